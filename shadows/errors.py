@@ -1,0 +1,30 @@
+"""The failures that users meet. Each is one line of text and an exit status."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class ShadowsError(Exception):
+    """A failure to report in one line, without a traceback."""
+
+    exit_status = 1
+
+
+class InputError(ShadowsError):
+    """A bad file, option or value."""
+
+    exit_status = 2
+
+
+class UnavailableError(ShadowsError):
+    """A valid request that cannot be met: no OpenGL, or past the Xbox 360's limits."""
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
+    """Words for a name that does not exist, with the nearest one that does."""
+    names = list(valid)
+    if not names:
+        return f"unknown {kind} {name!r}; there are none"
+    nearest = difflib.get_close_matches(name, names, n=1, cutoff=0)[0]
+    listed = f" (one of {', '.join(names)})" if len(names) <= 12 else ""
+    return f"unknown {kind} {name!r}; did you mean {nearest!r}?{listed}"

@@ -1,0 +1,1 @@
+"""Scene files, models, animation, camera and light. Nothing here needs OpenGL."""

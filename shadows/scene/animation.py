@@ -1,0 +1,104 @@
+"""Node trees and the clips that move them, as glTF defines both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shadows.limits import MAX_NODE_DEPTH
+from shadows.scene.transforms import Array, compose
+
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One property of several nodes, keyed at the same times."""
+
+    path: str  # translation, rotation or scale
+    interpolation: str  # STEP, LINEAR or CUBICSPLINE
+    nodes: Indices
+    times: Array
+    values: Array  # keys × nodes × components; a cubic key is three rows: in, value, out
+
+    def sample(self, time: float) -> Array:
+        last = len(self.times) - 1
+        key = min(max(int(np.searchsorted(self.times, time, side="right")) - 1, 0), last)
+        following = min(key + 1, last)
+        span = float(self.times[following] - self.times[key])
+        t = max(time - float(self.times[key]), 0.0) / span if span > 0 else 0.0
+        value: Array
+        if self.interpolation == "STEP":
+            value = self.values[key]
+        elif self.interpolation == "CUBICSPLINE":
+            _, start, leaving = self.values[3 * key : 3 * key + 3]
+            arriving, end, _ = self.values[3 * following : 3 * following + 3]
+            ease = t * t * (3 - 2 * t)
+            tangents = span * t * (1 - t) * ((1 - t) * leaving - t * arriving)
+            value = (1 - ease) * start + ease * end + tangents
+        elif self.path == "rotation":
+            value = _slerp(self.values[key], self.values[following], t)
+        else:
+            value = (1 - t) * self.values[key] + t * self.values[following]
+        return value
+
+
+def _slerp(start: Array, end: Array, t: float) -> Array:
+    """The shorter way round. The result is not of unit length: `compose` normalises."""
+    cosine = (start * end).sum(axis=-1, keepdims=True)
+    angle = np.arccos(np.minimum(np.abs(cosine), 1 - 1e-12))
+    result: Array = np.sin((1 - t) * angle) * start + np.copysign(np.sin(t * angle), cosine) * end
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    tracks: Sequence[Track]
+
+    @cached_property
+    def duration(self) -> float:
+        return max((float(track.times[-1]) for track in self.tracks), default=0.0)
+
+
+class Rig:
+    """A forest of nodes, each with a translation, rotation and scale, or a fixed matrix."""
+
+    def __init__(self, parents: Sequence[int]) -> None:
+        """`parents` holds -1 for a root. All nodes start at the identity."""
+        count = len(parents)
+        self.parents = np.array(parents, dtype=np.intp)
+        self.rest = {
+            "translation": np.zeros((count, 3)),
+            "rotation": np.tile([0.0, 0.0, 0.0, 1.0], (count, 1)),
+            "scale": np.ones((count, 3)),
+        }
+        self.matrices = np.tile(np.eye(4), (count, 1, 1))
+        self.generations = self._generations()
+
+    def pose(self, clip: Clip | None = None, time: float = 0.0) -> Array:
+        """model_from_node for every node. Clips loop."""
+        state = {path: values.copy() for path, values in self.rest.items()}
+        if clip:
+            if clip.duration > 0 and not 0 <= time <= clip.duration:
+                time %= clip.duration
+            for track in clip.tracks:
+                state[track.path][track.nodes] = track.sample(time)
+        pose = self.matrices @ compose(state["translation"], state["rotation"], state["scale"])
+        for nodes in self.generations[1:]:
+            pose[nodes] = pose[self.parents[nodes]] @ pose[nodes]
+        return pose
+
+    def _generations(self) -> list[Indices]:
+        """The roots, their children, and so on."""
+        generations: list[Indices] = []
+        nodes = np.flatnonzero(self.parents < 0)
+        while len(nodes):
+            if len(generations) == MAX_NODE_DEPTH:
+                raise ValueError(f"nodes: the tree is deeper than the limit of {MAX_NODE_DEPTH}")
+            generations.append(nodes)
+            nodes = np.flatnonzero(np.isin(self.parents, nodes))
+        if sum(map(len, generations)) < len(self.parents):
+            raise ValueError("nodes: the tree has a cycle, in which a node is its own ancestor")
+        return generations

@@ -1,0 +1,42 @@
+"""Models made from a seed. A scene file names them as `builtin:NAME`."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from shadows.errors import InputError, unknown
+from shadows.scene.builtin import figure, garden, masonry, plants, solids
+from shadows.scene.model import Model
+
+PREFIX = "builtin:"
+
+RECIPES: dict[str, Callable[[np.random.Generator], Model]] = {
+    "floor": solids.floor,
+    "box": solids.cube,
+    "sphere": solids.sphere,
+    "cylinder": solids.cylinder,
+    "meadow": garden.meadow,
+    "fence": garden.fence,
+    "armillary": garden.armillary,
+    "column": masonry.column,
+    "broken-column": masonry.broken_column,
+    "rotunda": masonry.rotunda,
+    "paving": masonry.paving,
+    "pedestal": masonry.pedestal,
+    "rock": masonry.rock,
+    "oak": plants.oak,
+    "birch": plants.birch,
+    "far-tree": plants.far_tree,
+    "bush": plants.bush,
+    "grass": plants.grass,
+    "flowers": plants.flowers,
+    "walker": figure.walker,
+}
+
+
+@lru_cache(maxsize=64)
+def make(name: str, seed: int) -> Model:
+    if name not in RECIPES:
+        raise InputError(unknown("built-in model", name, RECIPES))
+    return RECIPES[name](np.random.default_rng(seed))

@@ -1,0 +1,81 @@
+"""The scene file's tables. docs/scenes.md is their reference."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from shadows.limits import MAX_INSTANCES
+from shadows.scene.camera import Camera, Coordinate, Point
+from shadows.scene.light import Light, Sun
+from shadows.validation import Color, Table, one_of
+
+
+def _not_flat(scale: Point) -> Point:
+    if min(map(abs, scale)) < 1e-30:
+        raise ValueError("must not be zero")
+    return scale
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float)
+
+
+Count = Annotated[int, Field(ge=1, le=MAX_INSTANCES)]
+Length = Annotated[Coordinate, Field(ge=0)]
+Angles = Annotated[Point, BeforeValidator(lambda v: (0, v, 0) if _is_number(v) else v)]
+Factors = Annotated[
+    Point, BeforeValidator(lambda v: (v, v, v) if _is_number(v) else v), AfterValidator(_not_flat)
+]
+
+
+class Row(Table):
+    """Copies in a straight line."""
+
+    count: Count
+    step: Point
+
+
+class Scatter(Table):
+    """Copies at random in a ring round the object's position, each turned and sized at random."""
+
+    count: Count
+    radius: Length
+    inner_radius: Length = 0.0
+    size_variation: float = Field(default=0.25, ge=0, lt=1)
+    seed: int = Field(default=0, ge=0)
+
+
+class Object(Table):
+    model: str = Field(min_length=1)
+    position: Point = (0.0, 0.0, 0.0)
+    rotation_degrees: Angles = (0.0, 0.0, 0.0)
+    scale: Factors = (1.0, 1.0, 1.0)
+    animation: str | None = None
+    color: Color = (1.0, 1.0, 1.0)
+    seed: int = Field(default=0, ge=0)
+    wind: float = Field(default=0.0, ge=0, le=4)
+    spin_degrees_per_second: float = Field(default=0.0, ge=-3600, le=3600)
+    orbit_radius: Coordinate = 0.0
+    up: Annotated[str, one_of("y", "z")] = "y"
+    handedness: Annotated[str, one_of("right", "left")] = "right"
+    winding: Annotated[str, one_of("counter-clockwise", "clockwise")] = "counter-clockwise"
+    row: Row | None = None
+    scatter: Scatter | None = None
+
+    @property
+    def copies(self) -> int:
+        return (self.row.count if self.row else 1) * (self.scatter.count if self.scatter else 1)
+
+
+class Sky(Table):
+    color: Color = (0.38, 0.58, 0.86)  # overhead; at the horizon the sky is the fog
+    clouds: float = Field(default=0.5, ge=0, le=1)
+
+
+class SceneFile(Table):
+    description: str = ""
+    camera: Camera | None = None  # framed on the objects if absent
+    light: Light = Sun()
+    sky: Sky | None = None
+    object: tuple[Object, ...] = ()
+    settings: dict[str, Any] = Field(default_factory=dict)

@@ -1,0 +1,163 @@
+"""The part of glTF 2.0's JSON that is read, with the specification's defaults."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+from pydantic.alias_generators import to_camel
+
+Index = NonNegativeInt
+Vec2 = tuple[float, float]
+Vec3 = tuple[float, float, float]
+Vec4 = tuple[float, float, float, float]
+
+
+class Item(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, allow_inf_nan=False)
+    name: str | None = None
+    extensions: dict[str, Any] = {}
+
+
+class Buffer(Item):
+    uri: str | None = None
+
+
+class BufferView(Item):
+    buffer: Index
+    byte_length: Index
+    byte_offset: Index = 0
+    byte_stride: Index = 0
+
+
+class Slice(Item):
+    buffer_view: Index | None = None
+    byte_offset: Index = 0
+    component_type: Literal[5120, 5121, 5122, 5123, 5125, 5126] = 5126
+
+
+class Sparse(Item):
+    count: Index
+    indices: Slice
+    values: Slice
+
+
+class Accessor(Slice):
+    count: Index
+    type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
+    normalized: bool = False
+    sparse: Sparse | None = None
+
+
+class Image(Item):
+    uri: str | None = None
+    buffer_view: Index | None = None
+
+
+class Sampler(Item):
+    mag_filter: int = 9729
+    wrap_s: int = 10497
+    wrap_t: int = 10497
+
+
+class Texture(Item):
+    source: Index | None = None
+    sampler: Index | None = None
+
+
+class TextureTransform(Item):
+    offset: Vec2 = (0.0, 0.0)
+    rotation: float = 0.0
+    scale: Vec2 = (1.0, 1.0)
+    tex_coord: Index | None = None
+
+
+class TextureUse(Item):
+    index: Index
+    tex_coord: Index = 0
+
+
+class Surface(Item):
+    base_color_factor: Vec4 = (1.0, 1.0, 1.0, 1.0)
+    base_color_texture: TextureUse | None = None
+
+
+class Material(Item):
+    pbr_metallic_roughness: Surface = Surface()
+    alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
+    alpha_cutoff: float = 0.5
+    double_sided: bool = False
+
+
+class Primitive(Item):
+    attributes: dict[str, Index]
+    indices: Index | None = None
+    material: Index | None = None
+    mode: int = Field(default=4, ge=0, le=6)
+    targets: list[dict[str, Index]] = []
+
+
+class Mesh(Item):
+    primitives: list[Primitive]
+    weights: list[float] = []
+
+
+class Node(Item):
+    children: list[Index] = []
+    mesh: Index | None = None
+    skin: Index | None = None
+    matrix: list[float] | None = Field(default=None, min_length=16, max_length=16)
+    translation: Vec3 = (0.0, 0.0, 0.0)
+    rotation: Vec4 = (0.0, 0.0, 0.0, 1.0)
+    scale: Vec3 = (1.0, 1.0, 1.0)
+
+
+class Skin(Item):
+    joints: list[Index] = Field(min_length=1)
+    inverse_bind_matrices: Index | None = None
+
+
+class ChannelTarget(Item):
+    node: Index | None = None
+    path: str
+
+
+class Channel(Item):
+    sampler: Index
+    target: ChannelTarget
+
+
+class Curve(Item):
+    input: Index
+    output: Index
+    interpolation: Literal["STEP", "LINEAR", "CUBICSPLINE"] = "LINEAR"
+
+
+class Animation(Item):
+    channels: list[Channel]
+    samplers: list[Curve]
+
+
+class Scene(Item):
+    nodes: list[Index] = []
+
+
+class Asset(Item):
+    version: str = Field(pattern=r"^2\.")
+
+
+class Document(Item):
+    asset: Asset
+    extensions_required: list[str] = []
+    extensions_used: list[str] = []
+    buffers: list[Buffer] = []
+    buffer_views: list[BufferView] = []
+    accessors: list[Accessor] = []
+    images: list[Image] = []
+    samplers: list[Sampler] = []
+    textures: list[Texture] = []
+    materials: list[Material] = []
+    meshes: list[Mesh] = []
+    nodes: list[Node] = []
+    skins: list[Skin] = []
+    animations: list[Animation] = []
+    scenes: list[Scene] = []
+    scene: Index = 0

@@ -1,0 +1,29 @@
+"""Decodes the images that models refer to."""
+
+import io
+import warnings
+
+import numpy as np
+from PIL import Image
+
+from shadows.limits import MAX_TEXTURE_SIDE
+from shadows.scene.model import Pixels
+
+Image.MAX_IMAGE_PIXELS = MAX_TEXTURE_SIDE**2
+
+
+def decode_image(data: bytes, name: str) -> Pixels:
+    """RGBA bytes, top row first, from a palette, grey, 16-bit or colour image."""
+    too_large = ValueError(f"{name} is past the limit of {MAX_TEXTURE_SIDE} texels a side")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of sizes that are refused just below
+            image: Image.Image = Image.open(io.BytesIO(data))
+        if max(image.size) > MAX_TEXTURE_SIDE:
+            raise too_large
+        if image.mode.startswith("I"):  # Pillow would clip 16 bits to 8, not scale them
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        return np.array(image.convert("RGBA"))
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except OSError as error:
+        raise ValueError(f"{name} is cut off, or in no image format that we read") from error

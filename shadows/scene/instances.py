@@ -1,0 +1,126 @@
+"""Gathers the objects that show the same model, so that one draw call serves them all."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shadows.scene import hulls, transforms
+from shadows.scene.animation import Clip, Indices
+from shadows.scene.description import Object
+from shadows.scene.model import Model, Part, Records, linear
+from shadows.scene.transforms import Array
+
+# The rows of world_from_mesh; then wind strength, phase, and the mesh's height above its object.
+INSTANCE = np.dtype(
+    [("row0", "f4", 4), ("row1", "f4", 4), ("row2", "f4", 4), ("tint", "f4", 3), ("wind", "f4", 3)]
+)
+WIND_REACH = 0.3  # metres that a wind of strength 1 moves a vertex at most; see wind.glsl
+
+
+def _yaw(radians: Array) -> Array:
+    matrices = np.tile(np.eye(4), (len(radians), 1, 1))
+    matrices[:, 0, 0] = matrices[:, 2, 2] = np.cos(radians)
+    matrices[:, 0, 2] = np.sin(radians)
+    matrices[:, 2, 0] = -matrices[:, 0, 2]
+    return matrices
+
+
+def _copies(item: Object) -> tuple[Array, Array]:
+    """Where each copy of the object stands, and its shape there: local_from_model."""
+    shape = transforms.euler(item.rotation_degrees) @ transforms.scaling(item.scale)
+    if item.handedness == "left":
+        shape = shape @ transforms.scaling((1, 1, -1))
+    if item.up == "z":
+        shape = shape @ transforms.rotation(transforms.X, -90)
+    shapes = (transforms.translation((item.orbit_radius, 0, 0)) @ shape)[None]
+    places = np.array([item.position])
+    if ring := item.scatter:
+        area, bearing, yaw, size = np.random.default_rng(ring.seed).random((4, ring.count))
+        radius = np.sqrt(ring.inner_radius**2 * (1 - area) + ring.radius**2 * area)
+        places = places + radius[:, None] * _yaw(2 * np.pi * bearing)[:, :3, 0]
+        shapes = _yaw(2 * np.pi * yaw) @ shapes
+        shapes[:, :3] *= 1 + ring.size_variation * (2 * size[:, None, None] - 1)
+    if row := item.row:
+        places = (places + np.arange(row.count)[:, None, None] * row.step).reshape(-1, 3)
+        shapes = np.tile(shapes, (row.count, 1, 1))
+    return places, shapes
+
+
+class Group:
+    """Every copy of one model that plays one clip."""
+
+    def __init__(self, model: Model, clip: Clip | None, objects: Sequence[Object]) -> None:
+        self.model, self.clip = model, clip
+        self.places, self._shapes = map(np.concatenate, zip(*map(_copies, objects), strict=True))
+        counts = [item.copies for item in objects]
+        self.tints = linear([item.color for item in objects]).repeat(counts, axis=0)
+        self.winds = np.repeat([item.wind for item in objects], counts)
+        self._spins = np.radians([item.spin_degrees_per_second for item in objects]).repeat(counts)
+        # Converting handedness mirrors the coordinates but not the look, so it turns no face over.
+        self._reversed = np.repeat(
+            [(item.winding == "clockwise") != (item.handedness == "left") for item in objects],
+            counts,
+        )
+        self.spinning = bool(self._spins.any())
+        self.moves = clip is not None or self.spinning or bool(self.winds.any())
+
+    def local_from_model(self, time: float) -> Array:
+        """For each copy, its transform relative to its place."""
+        return _yaw(self._spins * time) @ self._shapes if self.spinning else self._shapes
+
+    def hull(self) -> Array:
+        """Points whose convex hull holds every copy at every time."""
+        model_hull = self.model.hull(self.clip)
+        points = []
+        for angle in np.linspace(0, 2 * np.pi, 32 if self.spinning else 1, endpoint=False):
+            matrices = _yaw(angle * (self._spins != 0)) @ self._shapes
+            matrices[:, :3, 3] += self.places
+            points.append(hulls.repeat(model_hull, matrices))
+        hull = hulls.enclose(np.concatenate(points))
+        if self.spinning:
+            hull = hulls.grown(hull, 1.01)  # the arcs between the sampled angles
+        if self.winds.any():
+            sway = hulls.box(np.array([[-1, -0.2, -1], [1, 0.2, 1]])) * WIND_REACH
+            hull = hulls.enclose((hull[:, None] + sway * self.winds.max()).reshape(-1, 3))
+        return hull
+
+    def batches(self) -> Iterator["Batch"]:
+        """One batch for each part, or two if some of its instances are mirrored."""
+        pose = self.model.rig.pose()
+        flipped = (np.linalg.det(self._shapes) < 0) != self._reversed
+        for part in self.model.parts:
+            clockwise = flipped[:, None] != (np.linalg.det(part.model_from_mesh(pose)) < 0)
+            for winding in np.unique(clockwise):
+                copies, nodes = np.nonzero(clockwise == winding)
+                yield Batch(self, part, bool(winding), copies, nodes)
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """What one draw call draws. Instance i is the part's node `nodes[i]` in copy `copies[i]`."""
+
+    group: Group
+    part: Part
+    clockwise: bool
+    copies: Indices
+    nodes: Indices
+
+    @property
+    def triangle_count(self) -> int:
+        return len(self.copies) * len(self.part.mesh.triangles)
+
+    def instances(self, local_from_model: Array, pose: Array, origin: Array) -> Records:
+        """INSTANCE records. Positions are relative to `origin`, which float32 needs far out."""
+        group = self.group
+        rows = (local_from_model[self.copies] @ self.part.model_from_mesh(pose)[self.nodes])[:, :3]
+        places = group.places[self.copies]
+        records = np.empty(len(rows), INSTANCE)
+        records["tint"] = group.tints[self.copies]
+        wind = records["wind"]
+        wind[:, 0] = group.winds[self.copies]
+        wind[:, 1] = places @ (0.31, 0.0, 0.17) % (20 * np.pi)  # gusts travel across the scene
+        wind[:, 2] = rows[:, 1, 3]
+        rows[:, :, 3] += places - origin
+        records["row0"], records["row1"], records["row2"] = rows[:, 0], rows[:, 1], rows[:, 2]
+        return records

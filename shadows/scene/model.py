@@ -1,0 +1,134 @@
+"""A model in memory, whatever file or recipe it came from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from shadows.limits import MAX_MODEL_TRIANGLES
+from shadows.scene import hulls
+from shadows.scene.animation import Clip, Indices, Rig
+from shadows.scene.transforms import Array, apply
+
+# A zero normal asks for flat shading. Colours are linear, and v runs down the texture.
+VERTEX = np.dtype([("position", "f4", 3), ("normal", "f4", 3), ("uv", "f4", 2), ("color", "f2", 4)])
+INFLUENCE = np.dtype([("joints", "f4", 4), ("weights", "f4", 4)])
+
+Records = NDArray[Any]  # an array of one of the structured types
+Pixels = NDArray[np.uint8]
+
+
+def linear(srgb: ArrayLike) -> Array:
+    """Linear light from sRGB values in 0 to 1."""
+    value = np.asarray(srgb, dtype=np.float64)
+    return np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
+
+
+def make_vertices(positions: NDArray[Any], **others: NDArray[Any] | None) -> Records:
+    """VERTEX records, white and flat-shaded unless a `normal`, `uv` or `color` is given."""
+    if not np.isfinite(positions).all():
+        raise ValueError("a vertex position is NaN or infinite")
+    vertices = np.zeros(len(positions), VERTEX)
+    vertices["position"] = positions
+    vertices["color"] = 1
+    for name, values in others.items():
+        if values is not None:
+            vertices[name][:, : values.shape[1]] = np.nan_to_num(values, posinf=0, neginf=0)
+    return vertices
+
+
+def check_triangle_count(count: int) -> None:
+    if count > MAX_MODEL_TRIANGLES:
+        raise ValueError(f"{count:,} triangles are past the limit of {MAX_MODEL_TRIANGLES:,}")
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    pixels: Pixels  # sRGB and alpha, top row first
+    repeat: tuple[bool, bool] = (True, True)
+    smooth: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    color: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)  # linear, and alpha
+    texture: Texture | None = None
+    cutoff: float | None = None  # alpha below this is clipped; None is opaque
+    double_sided: bool = False
+
+    @property
+    def translucent(self) -> bool:
+        """Clipped sheets, such as leaves, let light through to their far side."""
+        return self.cutoff is not None and self.double_sided
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    vertices: Records
+    triangles: NDArray[np.uint32]
+    material: Material
+    influences: Records | None = None
+
+    def __post_init__(self) -> None:
+        if self.triangles.max(initial=0) >= len(self.vertices):
+            raise ValueError("a triangle refers to a vertex that does not exist")
+
+    @cached_property
+    def hull(self) -> Array:
+        return hulls.enclose(self.vertices["position"])
+
+    @cached_property
+    def joint_boxes(self) -> dict[int, Array]:
+        """The corners of a box round the vertices that each joint moves."""
+        assert self.influences is not None
+        vertices, slots = np.nonzero(self.influences["weights"])
+        joints = self.influences["joints"][vertices, slots].astype(int)
+        positions = self.vertices["position"][vertices]
+        return {int(joint): hulls.box(positions[joints == joint]) for joint in np.unique(joints)}
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    joints: Indices  # nodes
+    joint_from_mesh: Array  # the inverse bind matrices
+
+    def palette(self, pose: Array) -> Array:
+        """model_from_mesh for each joint."""
+        return pose[self.joints] @ self.joint_from_mesh
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A mesh and every node that shows it. A skinned mesh follows its joints, not its node."""
+
+    mesh: Mesh
+    nodes: Sequence[int] = (0,)
+    skin: Skin | None = None
+
+    def model_from_mesh(self, pose: Array) -> Array:
+        return np.eye(4)[None] if self.skin else pose[self.nodes, :]
+
+    def hull(self, pose: Array) -> Array:
+        if self.skin:
+            palette = self.skin.palette(pose)
+            boxes = self.mesh.joint_boxes.items()
+            return np.concatenate([apply(palette[joint], box) for joint, box in boxes])
+        return hulls.repeat(self.mesh.hull, self.model_from_mesh(pose))
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    parts: Sequence[Part]
+    rig: Rig = field(default_factory=lambda: Rig([-1]))
+    clips: Mapping[str, Clip] = field(default_factory=dict)
+    notes: Sequence[str] = ()  # what the file holds that is not shown
+
+    def hull(self, clip: Clip | None = None) -> Array:
+        """Points whose convex hull holds the model all through the clip."""
+        times = np.linspace(0, clip.duration, 33) if clip else [0.0]
+        poses = [self.rig.pose(clip, time) for time in times]
+        points = np.concatenate([part.hull(pose) for pose in poses for part in self.parts])
+        return hulls.enclose(hulls.grown(points, 1.04) if clip else points)  # for between samples
