@@ -1,0 +1,58 @@
+// Smooths the edges of the lit image, in the manner of Lottes's FXAA, and shrinks it to size.
+
+#include "frame/tile_borders.glsl"
+
+uniform sampler2D lit;  // bilinear
+uniform vec2 surface_texel;
+uniform int supersample;
+uniform bool antialias;
+
+const int MAX_SEARCH = 6;  // strides along an edge, each way
+
+vec3 color_at(vec2 position) {
+    return textureLod(lit, position * surface_texel, 0.0).rgb;
+}
+
+float luma_at(vec2 position) {
+    return dot(color_at(position), vec3(0.3, 0.55, 0.15));
+}
+
+// Where to sample, in place of the pixel's centre, to get the share of an edge that covers it.
+vec2 smoothed(vec2 centre) {
+    const vec2 X = vec2(1.0, 0.0), Y = vec2(0.0, 1.0);
+    float here = luma_at(centre);
+    vec4 beside = vec4(luma_at(centre - X), luma_at(centre + X), luma_at(centre - Y), luma_at(centre + Y)) - here;
+    vec4 steps = abs(beside);
+    bool upright = max(steps.x, steps.y) > max(steps.z, steps.w);
+    vec2 pair = upright ? beside.xy : beside.zw;
+    vec2 along = upright ? Y : X;
+    vec2 across = (upright ? X : Y) * (abs(pair.x) > abs(pair.y) ? -1.0 : 1.0);
+    float contrast = abs(pair.x) > abs(pair.y) ? pair.x : pair.y;
+    bool is_edge = antialias && abs(contrast) > max(0.035, 0.09 * here);
+
+    // Walk both ways along the border between the two rows, to the ends of this stair step.
+    vec2 border = centre + 0.5 * across, run = vec2(0.0), change = vec2(0.0);
+    bvec2 walking = bvec2(is_edge);
+    for (int stride = 0; stride < MAX_SEARCH && any(walking); stride++) {
+        run += vec2(walking) * float(max(stride, 1));
+        change = vec2(luma_at(border - run.x * along), luma_at(border + run.y * along));
+        change = (change - here) / contrast - 0.5;  // toward the other row's luma, if positive
+        walking = bvec2(vec2(walking) * step(abs(change), vec2(0.25)));
+    }
+    bool nearer_end_is_theirs = (run.x < run.y ? change.x : change.y) > 0.0;
+    float stair = nearer_end_is_theirs ? 0.5 - (min(run.x, run.y) - 0.5) / (run.x + run.y - 1.0) : 0.0;
+    float speck = 0.12 * abs(dot(beside, vec4(1.0))) / abs(contrast);  // a pixel unlike all round it
+    return is_edge ? centre + across * max(stair, speck) : centre;
+}
+
+vec4 kernel(ivec2 pixel) {
+    vec3 sum = vec3(0.0);
+    for (int y = 0; y < supersample; y++) {
+        for (int x = 0; x < supersample; x++) {
+            vec3 color = color_at(smoothed(vec2(pixel * supersample + ivec2(x, y)) + 0.5));
+            sum += color * color;  // near enough to linear light
+        }
+    }
+    vec3 mean = sqrt(sum) / float(supersample);
+    return with_tile_borders(mean, (float(pixel.x) + 0.5) * target_texel.x, target_texel.x);
+}

@@ -1,0 +1,12 @@
+// The camera's surfaces. Positions are offsets from the eye, which keeps them small anywhere.
+
+#include "frame/packing.glsl"
+
+uniform sampler2D surface_color, surface_normal, surface_facet, surface_depth;
+uniform mat3 ray_from_pixel;
+uniform float pixel_width;  // in metres, one metre ahead
+
+// Through the pixel's centre, to one metre along the camera's axis.
+vec3 pixel_ray(ivec2 pixel) {
+    return ray_from_pixel * vec3(vec2(pixel) + 0.5, 1.0);
+}

@@ -1,0 +1,20 @@
+// A direction in two numbers from 0 to 1: its point on an octahedron, unfolded about +y.
+
+vec2 fold(vec2 p) {
+    return (1.0 - abs(p.yx)) * (2.0 * step(0.0, p) - 1.0);
+}
+
+// 32767 / 65535 stands for 0, so that the axes survive 16 bits exactly.
+const float PACKED_ZERO = 32767.0 / 65535.0;
+
+vec2 pack_normal(vec3 n) {
+    n /= abs(n.x) + abs(n.y) + abs(n.z);
+    return ((n.y >= 0.0 ? n.xz : fold(n.xz)) + 1.0) * PACKED_ZERO;
+}
+
+vec3 unpack_normal(vec2 stored) {
+    vec2 p = stored / PACKED_ZERO - 1.0;
+    float y = 1.0 - abs(p.x) - abs(p.y);
+    p = y >= 0.0 ? p : fold(p);
+    return normalize(vec3(p.x, y, p.y));
+}

@@ -1,0 +1,39 @@
+// The sky. At the horizon it is the fog, so the ground fades into it without a seam.
+
+#include "frame/fog.glsl"
+#include "frame/light.glsl"
+
+uniform bool has_sky;
+uniform vec3 zenith_color;
+uniform float cloud_cover;
+
+// The fog seen along `ray`: under a sky it glows toward the sun.
+vec3 haze(vec3 ray) {
+    float sunward = max(-dot(ray, light_forward), 0.0);
+    sunward *= sunward;
+    float glow = 0.16 * sunward + 0.3 * pow(sunward, 8.0);
+    return fog_color + light_color * glow * float(has_sky) * (1.0 - light_place.w);
+}
+
+// Wisps from sines that bend each other's paths: no texture, and no integer hash.
+float clouds(vec3 ray) {
+    vec2 p = ray.xz / (abs(ray.y) + 0.18) * vec2(1.3, 2.1);
+    p += 0.7 * sin(1.1 * p.yx + 1.0);
+    p += 0.3 * sin(2.9 * p.yx + 2.0);
+    p += 0.12 * sin(7.3 * p.yx);
+    return smoothstep(1.0 - 2.0 * cloud_cover, 2.4 - 2.0 * cloud_cover, sin(p.x) * sin(p.y));
+}
+
+vec3 sky(vec3 ray, vec3 horizon) {
+    vec3 above = mix(zenith_color + 0.5 * (horizon - fog_color), 1.35 * horizon, clouds(ray));
+    float up = max(ray.y, 0.0);
+    float clearness = 1.0 - exp(-5.0 * up * up / (up + 0.08));
+    return mix(horizon, above, clearness * float(has_sky));
+}
+
+// Sky light from above and a little bounce from below.
+vec3 ambient(vec3 normal) {
+    vec3 from_sky = 0.5 * mix(zenith_color, fog_color, 0.55);
+    vec3 from_ground = 0.12 * fog_color + vec3(0.045, 0.045, 0.025) * light_color;
+    return mix(from_ground, from_sky, 0.5 + 0.5 * normal.y);
+}

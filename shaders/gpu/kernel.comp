@@ -1,0 +1,25 @@
+// Runs a kernel as a compute shader.
+
+const int WORKGROUP = 8;
+layout(local_size_x = 8, local_size_y = 8) in;
+layout(binding = 0) writeonly uniform image2D target_image;
+uniform sampler2D tile_mask;
+
+void store(ivec2 texel) {
+    if (all(lessThan(texel, target_size))) imageStore(target_image, texel, kernel(texel));
+}
+
+void main() {
+#if MASK_TILE
+    // One workgroup walks one tile, or leaves at once.
+    const int SIDE = MASK_TILE / WORKGROUP;
+    ivec2 tile = ivec2(gl_WorkGroupID.xy);
+    int blocks = texelFetch(tile_mask, tile, 0).r > 0.0 ? SIDE * SIDE : 0;
+    for (int block = 0; block < blocks; block++) {
+        ivec2 corner = tile * MASK_TILE + ivec2(block % SIDE, block / SIDE) * WORKGROUP;
+        store(corner + ivec2(gl_LocalInvocationID.xy));
+    }
+#else
+    store(ivec2(gl_GlobalInvocationID.xy));
+#endif
+}

@@ -1,0 +1,28 @@
+// A fragment's colour, and the alpha test that the light's pass and the camera's share.
+
+uniform sampler2D base_texture;
+uniform float cutoff;          // the material's own
+uniform float leaf_threshold;  // the user's; at 0.5 it leaves the material's as it is
+
+in vec2 uv;
+in vec4 color;
+
+vec3 albedo() {
+#if TEXTURED
+    return color.rgb * texture(base_texture, uv).rgb;
+#else
+    return color.rgb;
+#endif
+}
+
+// Alpha comes from the full-size level only. Smaller levels blur it toward its mean, which would
+// thin the leaves out with distance, and differently for the light and the camera.
+void clip_leaves() {
+#if CLIPPED
+    float alpha = color.a;
+#if TEXTURED
+    alpha *= textureLod(base_texture, uv, 0.0).a;
+#endif
+    if (alpha < min(cutoff + leaf_threshold - 0.5, max(cutoff, 0.999))) discard;
+#endif
+}

@@ -1,0 +1,37 @@
+// Places a vertex. The light's pass and the camera's share this, so shadows follow every pose.
+
+#include "scene/skinning.glsl"
+#include "scene/wind.glsl"
+
+uniform mat4 clip_from_world;
+uniform vec3 eye;
+uniform vec4 base_color;
+
+in vec3 in_position, in_normal;
+in vec2 in_uv;
+in vec4 in_color;
+in vec4 in_row0, in_row1, in_row2;  // of world_from_mesh
+in vec3 in_tint;
+in vec3 in_wind;  // strength, phase, and the mesh's height above its object's foot
+
+out vec3 offset;  // from the eye, along the world's axes
+out vec3 normal;
+out vec2 uv;
+out vec4 color;
+
+void main() {
+    mat4x3 world_from_mesh = transpose(mat3x4(in_row0, in_row1, in_row2)) * skin();
+    mat3 axes = mat3(world_from_mesh);
+    vec3 local = axes * in_position;
+    local += wind(local + vec3(0.0, in_wind.z, 0.0), in_wind.x, in_wind.y);
+    vec3 world = local + world_from_mesh[3];
+
+    // The cofactor matrix keeps normals upright under any scale; a mirror turns them inward.
+    mat3 cofactor = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+    normal = cofactor * in_normal;
+    normal *= inversesqrt(max(dot(normal, normal), 1e-36));
+    offset = world - eye;
+    uv = in_uv;
+    color = base_color * in_color * vec4(in_tint, 1.0);
+    gl_Position = clip_from_world * vec4(world, 1.0);
+}

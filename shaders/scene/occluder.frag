@@ -1,0 +1,12 @@
+// The light's pass: position in the map (RG), coverage (B) and linear depth (A).
+// As alpha is taken, leaves cannot be blended, and are clipped.
+
+#include "scene/material.glsl"
+#include "techniques/encoding.glsl"
+
+out vec4 occluder;
+
+void main() {
+    clip_leaves();
+    occluder = vec4(encode_position(gl_FragCoord.xy), 1.0, linear_depth(1.0 - gl_FragCoord.z));
+}

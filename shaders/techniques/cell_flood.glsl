@@ -1,0 +1,12 @@
+// The coarse flood of `jfa-sweep`.
+
+#include "techniques/jump.glsl"
+#include "techniques/light_map.glsl"
+
+// The cone from a point toward the light holds a seed if penumbra_scale × (the seed's height − the
+// point's) exceeds their distance. So the seed of least cost is the first to enter the cone of
+// any point over this cell, however high or low the point lies.
+float cost(Seed seed, ivec2 cell) {
+    float away = distance(seed.position, (vec2(cell) + 0.5) * float(CELL));
+    return NEAREST == 1 ? away : away - penumbra_scale * seed.height;
+}

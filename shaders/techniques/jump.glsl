@@ -1,0 +1,28 @@
+// One pass of the jump flood: a texel keeps the best of the nine seeds that lie `jump` apart.
+// The including file defines `cost`.
+
+#include "techniques/seed.glsl"
+
+uniform sampler2D flood;
+uniform int jump;
+
+const float NEVER = 1e30;
+
+float cost(Seed seed, ivec2 texel);
+
+vec4 kernel(ivec2 texel) {
+    vec4 best = vec4(0.0);
+    float least = NEVER;
+    for (int y = -1; y <= 1; y++) {
+        for (int x = -1; x <= 1; x++) {
+            vec4 candidate = fetch(flood, texel + ivec2(x, y) * jump);
+            Seed seed = unpack_seed(candidate);
+            float price = exists(seed) ? cost(seed, texel) : NEVER;
+            if (price < least) {
+                least = price;
+                best = candidate;
+            }
+        }
+    }
+    return best;
+}

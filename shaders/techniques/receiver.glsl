@@ -1,0 +1,83 @@
+// The surface point behind a pixel, in map space, and the test of a texel against it.
+
+#include "frame/camera.glsl"
+#include "techniques/light_map.glsl"
+
+uniform mat4 map_from_offset, offset_from_map;
+uniform float texel_width;  // in metres; for a spot, one metre from the light
+uniform float bias_texels, normal_offset_texels;
+
+const float MAX_RADIUS_SHARE = 0.25;  // no penumbra is followed further than this much of the map
+
+struct Receiver {
+    vec2 position;    // in texels
+    float height;
+    vec2 slope;       // of its plane, in height per texel
+    float bias;       // how far above that plane a blocker must be
+    float footprint;  // the pixel's longer side on the surface, in texels
+    float depth;      // from the camera; 0 is the background
+    float distance;
+    bool in_map;
+    bool faces_light;
+};
+
+Receiver receiver_at(ivec2 pixel) {
+    Receiver r;
+    r.depth = fetch(surface_depth, pixel).r;
+    vec3 facet = unpack_normal(fetch(surface_facet, pixel).xy);
+    vec3 ray = pixel_ray(pixel), offset = ray * r.depth;
+    r.distance = length(ray) * r.depth;
+
+    vec4 projected = map_from_offset * vec4(offset, 1.0);
+    float texel_metres = texel_width * projected.w;
+    projected += map_from_offset * vec4(facet * normal_offset_texels * texel_metres, 0.0);
+    vec3 point = projected.xyz / projected.w;
+    r.position = point.xy;
+    r.height = point.z;
+    r.in_map = r.depth > 0.0 && projected.w > 0.0 && point.xy == clamp(point.xy, 0.0, map_size);
+
+    // A plane transforms by the inverse transpose.
+    vec4 plane = vec4(facet, -dot(facet, offset)) * offset_from_map;
+    r.faces_light = plane.z > 0.0;
+    r.slope = -plane.xy / max(abs(plane.z), 1e-20);
+    // The rasteriser snaps vertices to 1/256 of a texel, which shifts a steep plane.
+    float snapping = (abs(r.slope.x) + abs(r.slope.y)) / 64.0;
+    r.bias = bias_texels * texel_height(r.height) + snapping + height_error(r.height);
+    r.footprint = r.depth * pixel_width / (texel_metres * max(abs(dot(facet, ray)), 0.05));
+    return r;
+}
+
+// What lies above this height at a texel's centre is a blocker.
+float blocking_height(Receiver r, vec2 texel_centre) {
+    return max(r.height + r.bias + dot(r.slope, texel_centre - r.position), 0.0);
+}
+
+// How far above the receiver the blocker at `position` is; 0 or less if there is none.
+float blocker_rise(Receiver r, vec2 position) {
+    vec2 centre = floor(position) + 0.5;
+    float height = height_at(centre);
+    return height > blocking_height(r, centre) ? height - r.height : 0.0;
+}
+
+// 1 if the texel at `position` lets the light pass, else 0.
+float passes(Receiver r, vec2 position) {
+    vec2 centre = floor(position) + 0.5;
+    return float(height_at(centre) <= blocking_height(r, centre));
+}
+
+// The hard shadow, blended between the four nearest texels as depth-compare hardware does.
+float hard_shadow(Receiver r) {
+    vec2 corner = floor(r.position + 0.5), toward = r.position - corner;
+    vec4 limits = r.height + r.bias + r.slope.x * (QUAD_X - toward.x) + r.slope.y * (QUAD_Y - toward.y);
+    vec4 lit = step(heights_round(corner), max(limits, 0.0));
+    return mix(mix(lit.w, lit.z, toward.x + 0.5), mix(lit.x, lit.y, toward.x + 0.5), toward.y + 0.5);
+}
+
+// The widest penumbra that anything in the scene could throw here, in texels: where the cone
+// toward the light leaves the near plane or the scene's ceiling.
+float widest_penumbra(Receiver r) {
+    float headroom = dot(scene_ceiling, vec3(r.position, 1.0)) - r.height;
+    float closing = 1.0 - penumbra_scale * length(scene_ceiling.xy);
+    float rise = min(1.0 - r.height, max(headroom, 0.0) / max(closing, 1e-6));
+    return clamp(penumbra_scale * rise, 0.0, MAX_RADIUS_SHARE * map_size);
+}

@@ -1,0 +1,50 @@
+// The visibility pass. A technique includes this and defines `shadow`.
+
+#include "techniques/disc.glsl"
+#include "techniques/receiver.glsl"
+
+uniform float fade_distance;
+
+struct Shadow {
+    float visibility;  // the share of the light's disc that the receiver sees
+    bool dealt;        // this is only the pixel's part of the samples: denoise.glsl gathers them
+};
+
+// llvmpipe runs both sides of every `if`, and leaves only loops early. So costly work belongs in
+// a loop whose count is 0 where it is not needed. That suits GPUs as well.
+Shadow shadow(Receiver r, ivec2 pixel);
+
+// Where a penumbra is many pixels wide, the pixels of each 3×3 block split the samples.
+const int TEAM = 9;
+const float MIN_DEALT_PIXELS = 4.0;  // of radius; narrower penumbrae would be visibly blurred
+
+bool can_deal(Receiver r, float radius_texels) {
+    return DENOISE == 1 && radius_texels > MIN_DEALT_PIXELS * r.footprint;
+}
+
+// The pixel's place in its team, 0 to 8. Each row and column of a block spans the range.
+float seat(ivec2 pixel) {
+    vec2 p = mod(vec2(pixel) + 0.5, 3.0) - 0.5;
+    return 3.0 * mod(p.x + p.y, 3.0) + mod(p.x + 2.0 * p.y, 3.0);
+}
+
+// The surface itself hides the part of the light that has sunk below its plane.
+float above_horizon(Receiver r) {
+    float steepness = penumbra_scale * length(r.slope);
+    return disc_share((r.faces_light ? 1.0 : -1.0) / max(steepness, 1e-6));
+}
+
+vec4 kernel(ivec2 pixel) {
+    Receiver r = receiver_at(pixel);
+    float horizon = above_horizon(r);
+    bool in_map = r.in_map;
+    r.in_map = in_map && horizon > 0.0 && r.distance < fade_distance;
+    Shadow result = shadow(r, pixel);
+
+    float fade = smoothstep(0.85 * fade_distance, fade_distance, r.distance);
+    float visibility = r.in_map ? mix(result.visibility, 1.0, fade) : 1.0;
+    visibility = r.depth > 0.0 ? min(visibility, horizon) : 1.0;
+    // Inverse depth is linear across a plane on screen; its sign tells the denoiser to gather.
+    float nearness = r.depth > 0.0 ? 1.0 / r.depth : 0.0;
+    return vec4(visibility, r.in_map && result.dealt ? -nearness : nearness, 0.0, 0.0);
+}

@@ -1,0 +1,21 @@
+// A seed is a point on the near side of a silhouette. A texel of zeros holds none.
+
+#include "techniques/encoding.glsl"
+
+struct Seed {
+    vec2 position;  // in texels
+    float behind;   // the height of what lies beyond the edge
+    float height;
+};
+
+vec4 pack_seed(Seed seed) {
+    return vec4(encode_position(seed.position), seed.behind, seed.height);
+}
+
+Seed unpack_seed(vec4 stored) {
+    return Seed(decode_position(stored.xy), stored.z, stored.w);
+}
+
+bool exists(Seed seed) {
+    return seed.height > 0.0;
+}

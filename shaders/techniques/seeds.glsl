@@ -1,0 +1,18 @@
+// Finds the silhouettes: texels on the near side of a step in height.
+
+#include "techniques/light_map.glsl"
+#include "techniques/seed.glsl"
+
+vec4 kernel(ivec2 texel) {
+    vec4 occluder = fetch(occluders, texel);
+    vec2 centre = vec2(texel) + 0.5;
+    float height = height_of(occluder.a);
+    vec2 before = vec2(height_at(centre - vec2(1, 0)), height_at(centre - vec2(0, 1)));
+    vec2 after = vec2(height_at(centre + vec2(1, 0)), height_at(centre + vec2(0, 1)));
+
+    // A slope drops, but does not bend; the foot of a step bends, but does not drop.
+    vec2 bend = abs(before + after - 2.0 * height), lowest = min(before, after);
+    float behind = min(lowest.x, lowest.y);
+    bool is_edge = occluder.b > 0.0 && min(max(bend.x, bend.y), height - behind) > edge_height(height);
+    return is_edge ? pack_seed(Seed(decode_position(occluder.rg), behind, height)) : vec4(0.0);
+}

@@ -1,0 +1,30 @@
+// Vogel's spiral, which covers a disc evenly for any number of taps, and the filter made of it.
+
+#include "techniques/resolve.glsl"
+
+const vec2 GOLDEN_TURN = vec2(-0.7373688, 0.6754903);  // 137.5°
+
+// Each pixel of a team turns the spiral and shifts its rings by its own amount.
+struct Spiral {
+    vec2 heading;
+    float ring_shift;
+};
+
+Spiral spiral_for(ivec2 pixel) {
+    float place = seat(pixel);
+    return Spiral(direction(2.0 * PI * place / float(TEAM)), (mod(4.0 * place, 9.0) + 0.5) / 9.0);
+}
+
+// The share of a disc's taps that let the light pass. A `radius` of 0 takes no taps.
+Shadow filtered(Receiver r, Spiral spiral, float radius, int taps) {
+    // A team of nine with a third of the taps each still has three times the samples.
+    bool dealt = can_deal(r, radius);
+    float count = radius > 0.0 ? ceil(float(taps) / (dealt ? 3.0 : 1.0)) : 0.0;
+    vec2 arm = spiral.heading * radius * inversesqrt(count);
+    float lit = 0.0;
+    for (float i = 0.0; i < count; i++) {
+        lit += passes(r, r.position + arm * sqrt(i + spiral.ring_shift));
+        arm = rotated(arm, GOLDEN_TURN);
+    }
+    return Shadow(lit / max(count, 1.0), dealt);
+}

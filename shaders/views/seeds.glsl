@@ -1,0 +1,7 @@
+// The seeds, before any flooding.
+
+#include "views/flood_view.glsl"
+
+vec3 paint(vec2 position, float span) {
+    return exists(any_seed(position, span)) ? vec3(1.0, 0.85, 0.3) : relief(position);
+}

@@ -1,0 +1,1 @@
+"""A thin layer over moderngl that knows nothing of shadows."""

@@ -1,0 +1,52 @@
+"""Time per pass: timer queries on a GPU, and the wall clock on a software renderer."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import perf_counter
+from typing import Any
+
+import moderngl
+
+
+class Timer:
+    def __init__(self, context: moderngl.Context, use_queries: bool) -> None:
+        self.enabled = False
+        self.driver_seconds = 0.0  # spent drawing, dispatching, clearing and waiting, ever
+        self._context = context
+        self._use_queries = use_queries  # llvmpipe's queries miss its worker threads
+        self._spare: list[moderngl.Query] = []
+        self._pending: list[tuple[str, moderngl.Query]] = []
+        self._milliseconds: dict[str, float] = defaultdict(float)
+
+    def submit(self, call: Callable[..., object], *args: Any, **kwargs: Any) -> None:
+        """Makes a call in which the driver does the work, so that it is not Python's time."""
+        start = perf_counter()
+        call(*args, **kwargs)
+        self.driver_seconds += perf_counter() - start
+
+    @contextmanager
+    def measure(self, name: str) -> Iterator[None]:
+        if not self.enabled:
+            yield
+        elif self._use_queries:
+            query = self._spare.pop() if self._spare else self._context.query(time=True)
+            with query:
+                yield
+            self._pending.append((name, query))
+        else:
+            self.submit(self._context.finish)
+            start = perf_counter()
+            yield
+            self.submit(self._context.finish)
+            self._milliseconds[name] += (perf_counter() - start) * 1e3
+
+    def collect(self) -> dict[str, float]:
+        """Milliseconds per pass since the last call. Waits for the GPU to finish them."""
+        for name, query in self._pending:
+            self._milliseconds[name] += query.elapsed / 1e6
+            self._spare.append(query)
+        self._pending.clear()
+        result = dict(self._milliseconds)
+        self._milliseconds.clear()
+        return result

@@ -1,0 +1,11 @@
+"""The plain shadow map."""
+
+from shadows.settings import Settings
+from shadows.techniques.technique import Technique, visibility_passes
+
+
+class Hard(Technique):
+    summary = "One depth test: no penumbra at all."
+
+    def __init__(self, settings: Settings) -> None:
+        self.camera_passes = visibility_passes(settings, "techniques/hard.glsl")

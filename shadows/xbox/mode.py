@@ -1,0 +1,72 @@
+"""Runs a frame's own pass declarations under the console's limits."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from shadows.config import changed
+from shadows.errors import UnavailableError
+from shadows.gpu.passes import Pass
+from shadows.gpu.pipeline import Execution
+from shadows.plan import Plan
+from shadows.settings import SCREEN_VIEWS, Settings
+from shadows.xbox.edram import TILE_ALIGNMENT, Budget
+
+DISCARDED_PURPLE = (68 / 255, 34 / 255, 136 / 255, 1.0)
+
+
+def budget(step: Pass) -> Budget:
+    formats = tuple(target.format.name.lower() for target in step.colors)
+    return Budget(step.size, formats, depth=step.depth is not None)
+
+
+def budgets(plan: Plan) -> dict[str, Budget]:
+    return {step.name: budget(step) for step in plan.passes}
+
+
+def execution(plan: Plan) -> Execution:
+    """How the console would run the plan, or an UnavailableError that says why it could not."""
+    if plan.settings.image.backend == "compute":
+        raise UnavailableError("the Xbox 360 has no compute stage; use the fragment backend")
+    if refusal := why_refused(plan):
+        raise UnavailableError(refusal)
+    widths = {name: each.tile_width for name, each in budgets(plan).items()}
+    return Execution("fragment", {"XBOX": 1}, widths, DISCARDED_PURPLE)
+
+
+def why_refused(plan: Plan) -> str | None:
+    for step in plan.passes:
+        if problem := budget(step).problem:
+            width, height = step.size
+            message = f"Xbox mode: the {step.name} pass at {width}x{height} {problem}"
+            for option, change in _smaller(plan.settings, step):
+                passes = Plan(changed(plan.settings, change)).passes
+                if not any(budget(each).problem for each in passes if each.name == step.name):
+                    return f"{message}. The nearest that fits is {option}"
+            return message
+    return None
+
+
+def _smaller(settings: Settings, step: Pass) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Ever smaller values of the setting that sizes the pass."""
+    if step.name in ("occluders", "seeds") or step.name.startswith("flood"):
+        start = min(settings.shadow.map_size - 1, 8192) // TILE_ALIGNMENT * TILE_ALIGNMENT
+        for size in range(start, 0, -TILE_ALIGNMENT):
+            yield f"--map-size {size}", {"shadow.map_size": size}
+        return
+    for factor in range(settings.image.supersample - 1, 0, -1):
+        yield f"--set image.supersample={factor}", {"image.supersample": factor}
+    width, height = settings.image.size
+    start = min(width - 1, 8192) // TILE_ALIGNMENT * TILE_ALIGNMENT
+    for narrower in range(start, 0, -TILE_ALIGNMENT):
+        shorter = max(height * narrower // width, 1)
+        yield f"--size {narrower}x{shorter}", {"image.size": (narrower, shorter)}
+
+
+def tile_borders(settings: Settings, execution: Execution) -> dict[str, float]:
+    """The overlay's uniform: the tile width of the pass on show, as a share of its whole width."""
+    if not (settings.xbox.enabled and settings.xbox.show_tiles):
+        return {"tile_share": 0.0}
+    if settings.image.view in SCREEN_VIEWS:
+        return {"tile_share": execution.tile_widths["surfaces"] / settings.surface_size[0]}
+    shown = "occluders" if settings.image.view in ("light-depth", "occluder") else "seeds"
+    return {"tile_share": execution.tile_widths[shown] / settings.shadow.map_size}
