@@ -49,9 +49,6 @@ class Frame:
         """Runs a full-screen pass."""
         self._pipeline.run(step, self.uniforms | uniforms if uniforms else self.uniforms)
 
-    def clear(self, step: Pass) -> None:
-        self._pipeline.clear(step)
-
     def draw_from_light(self, step: Pass, shader: str) -> None:
         self._draw(step, shader, self.space.clip_from_world, clear=(0, 0, 0, 1), cull=False)
 

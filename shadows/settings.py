@@ -48,13 +48,14 @@ class Flood(Table):
     )
     rule: Annotated[str, one_of(*RULES)] = Field(description="Which seed a texel keeps")
     edge_texels: float = Field(gt=0, le=1000, description="Least depth step of a silhouette")
-    skip_tiles: bool = Field(description="jfa floods only the tiles that a penumbra can touch")
+    skip_tiles: bool = Field(description="Leave out the tiles that no penumbra can touch")
     show_pass: int = Field(ge=-1, le=32, description="The flood view stops after this pass")
 
 
 class SweepBudget(Table):
-    diameters: int = Field(ge=1, le=256, description="Diameters of the light behind each result")
-    taps: int = Field(ge=2, le=128, description="Most depth taps along a diameter")
+    spokes: int = Field(ge=1, le=256, description="Most spokes of the light behind each result")
+    taps: int = Field(ge=1, le=128, description="Most depth taps along a spoke")
+    density: float = Field(gt=0, le=1000, description="Taps per squared texel of a narrow radius")
 
 
 class Sweep(Table):

@@ -10,9 +10,11 @@ uniform bool tone_map;
 
 const vec3 THROUGH_LEAF = vec3(0.85, 0.85, 0.35);
 
-// Linear up to the knee, then an exponential shoulder that never quite reaches white.
+// As film does: a toe that deepens the darks, a straight part up to the knee, then a shoulder
+// that never quite reaches white.
 vec3 roll_off(vec3 radiance) {
-    const float KNEE = 0.45;
+    const float TOE = 0.09, KNEE = 0.45;
+    radiance *= (1.0 + TOE) * radiance / (radiance + TOE);
     vec3 over = max(radiance - KNEE, 0.0) / (1.0 - KNEE);
     return min(radiance, KNEE) + (1.0 - KNEE) * (1.0 - exp(-over));
 }

@@ -3,10 +3,6 @@
 #include "techniques/light_map.glsl"
 #include "techniques/seed.glsl"
 
-float largest(vec4 v) {
-    return max(max(v.x, v.y), max(v.z, v.w));
-}
-
 vec4 kernel(ivec2 cell) {
     // Quads from one texel before the cell to one after it, so that no edge hides on a border.
     const int QUADS = CELL / 2 + 1;

@@ -4,8 +4,7 @@ const float PI = 3.14159265;
 
 // The share of the unit disc that lies to the left of x = t.
 float disc_share(float t) {
-    t = clamp(t, -1.0, 1.0);
-    return clamp(0.5 + (t * sqrt(1.0 - t * t) + asin(t)) / PI, 0.0, 1.0);
+    return abs(t) < 1.0 ? clamp(0.5 + (t * sqrt(1.0 - t * t) + asin(t)) / PI, 0.0, 1.0) : step(0.0, t);
 }
 
 // Turns `v` by the angle of the unit vector `turn`.

@@ -1,58 +1,83 @@
-// Walks diameters of the light through the map, and marks in a bit mask what each blocker hides.
+// Walks spokes of the light through the map, and marks in a bit mask what each blocker hides.
+// Bit masks over the light are from Schwarz and Stamminger, "Bitmask Soft Shadows", 2007.
 
+#include "techniques/cone.glsl"
 #include "techniques/resolve.glsl"
-#include "techniques/seed.glsl"
 
-uniform sampler2D flood;
-uniform int diameters, taps;
+uniform int spokes, taps;
+uniform float density;
+
+const float BITS = 31.0;  // along a spoke; each stands for an equal area of the light
+const vec2 JITTER_STEPS = vec2(0.618034, 0.754878);  // irrational, so they spread evenly
 
 // The radius to sweep, in texels; 0 if no edge lies in the cone toward the light.
 float penumbra_radius(Receiver r) {
 #if FLOOD
-    Seed seed = unpack_seed(textureLod(flood, r.position / (vec2(textureSize(flood, 0)) * float(CELL)), 0.0));
+    Seed seed = cone_seed(r.position);
     float radius = min(penumbra_scale * (seed.height - r.height), MAX_RADIUS_SHARE * map_size);
-    float gap = length(max(abs(seed.position - r.position) - 0.5 * float(CELL) - 1.0, 0.0));
-    return exists(seed) && gap < radius ? radius : 0.0;
+    return exists(seed) && gap_to(seed, r.position) < radius ? radius : 0.0;
 #else
     return widest_penumbra(r);
 #endif
 }
 
-uint bits_below(float area, float jitter) {
-    int bit = int(clamp(16.0 * area + 16.0 + jitter, 0.0, 32.0));
-    return bit > 31 ? ~0u : (1u << bit) - 1u;
+// The bits from the light's centre out to a share `s` of its radius.
+uint bits_within(float s, float rounding) {
+    return (1u << int(min(BITS * s * s + rounding, BITS))) - 1u;
+}
+
+// What one pixel's spokes have in common.
+struct Sweep {
+    float highest_rise;  // above the receiver, of a blocker whose penumbra is the swept radius
+    float stride;        // between taps, as a share of that radius
+};
+
+// A blocker at a share t of the swept radius hides the light at t × its magnification, which is 1
+// for the highest blocker and greater for lower ones. 0 stands for no blocker.
+float magnification(Sweep sweep, float rise) {
+    return rise > 0.0 ? sweep.highest_rise / rise : 0.0;
+}
+
+// The share of the light that is hidden along one spoke. `jitter` shifts the taps and the bits.
+float hidden_along(Receiver r, Sweep sweep, vec2 spoke, vec2 jitter, float hub_rise) {
+    uint hidden = 0u;
+    float last_t = 0.0, last = magnification(sweep, hub_rise);
+    for (float t = jitter.x * sweep.stride; t < 1.0; t += sweep.stride) {
+        float here = magnification(sweep, blocker_rise(r, r.position + spoke * t));
+        // Two blocking taps hide all that lies between them; one alone hides its half of the way.
+        float middle = 0.5 * (last_t + t);
+        float from = last > 0.0 ? last_t * last : middle * here;
+        float to = here > 0.0 ? t * here : middle * last;
+        hidden |= bits_within(from, jitter.y) ^ bits_within(to, jitter.y);
+        last_t = t;
+        last = here;
+    }
+    // A blocker at the last tap runs on to the rim.
+    if (last > 0.0) hidden |= bits_within(last_t * last, jitter.y) ^ bits_within(1.0, 0.0);
+    return float(bitCount(hidden)) / BITS;
 }
 
 Shadow shadow(Receiver r, ivec2 pixel) {
+    float hub_rise, hard = hard_shadow(r, hub_rise);
     float radius = r.in_map ? penumbra_radius(r) : 0.0;
-    bool soft = radius > 0.75;
-    bool dealt = soft && can_deal(r, radius);
-    float n = float(taps), stride = dealt ? float(TEAM) : 1.0;
-    float k = dealt ? seat(pixel) : 0.0, last = soft ? float(diameters) : 0.0;
-    float full_rise = radius / penumbra_scale;
+    bool soft = radius > MIN_SOFT_TEXELS, dealt = can_deal(r, radius);
 
-    float hidden = 0.0, walked = 0.0;
-    for (; k < last; k += stride) {
-        vec2 arm = radius * direction(PI * (k + 0.5) / float(diameters));
-        float jitter = fract(0.5 + k * 0.618034);
-        uint mask = 0u;
-        float previous = 0.0; bool was = false;
-        float count = k < last ? n : 0.0;
-        for (float i = 0.0; i < count; i++) {
-            float t = 2.0 * (i + jitter) / n - 1.0;
-            float rise = blocker_rise(r, r.position + arm * (t * inversesqrt(max(abs(t), 1e-6))));
-            float q = full_rise / rise; q *= q;
-            float lo = (2.0 * i / n - 1.0) * q, hi = (2.0 * (i + 1.0) / n - 1.0) * q;
-            float lo2 = was ? min(lo, previous) : lo;
-            float hi2 = was ? max(hi, previous) : hi;
-            if (i == 0.0) lo2 = min(lo2, -1.0);
-            if (i == n - 1.0) hi2 = max(hi2, 1.0);
-            was = rise > 0.0;
-            if (was) mask |= bits_below(hi2, jitter) & ~bits_below(lo2, jitter);
-            previous = hi;
-        }
-        hidden += float(bitCount(mask));
-        walked += 32.0;
+    // A narrow penumbra gets fewer spokes and fewer taps, in equal measure.
+    float wanted = useful_taps(radius, density), team = dealt ? float(TEAM) : 1.0;
+    float effort = min(sqrt(wanted / float(spokes * taps)), 1.0);
+    float own_spokes = max(round(effort * float(spokes) / team), 1.0);
+    float all_spokes = soft ? own_spokes * team : 0.0;
+    float taps_each = soft ? clamp(round(wanted / all_spokes), 1.0, float(taps)) : 1.0;
+    Sweep sweep = Sweep(radius / penumbra_scale, 1.0 / taps_each);
+
+    float number = dealt ? seat(pixel) : 0.0, hidden = 0.0;
+    vec2 spoke = radius * direction(2.0 * PI * (number + 0.5) / (own_spokes * team));
+    vec2 turn = direction(2.0 * PI / own_spokes);
+    for (; number < all_spokes; number += team) {
+        vec2 jitter = fract(0.5 + number * JITTER_STEPS);
+        // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
+        hidden += hidden_along(r, sweep, spoke, jitter, jitter.y >= hard ? hub_rise : 0.0);
+        spoke = rotated(spoke, turn);
     }
-    return soft ? Shadow(1.0 - hidden / walked, dealt) : Shadow(hard_shadow(r), false);
+    return soft ? Shadow(1.0 - hidden / own_spokes, dealt) : Shadow(hard, false);
 }

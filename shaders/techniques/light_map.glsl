@@ -31,6 +31,10 @@ vec4 heights_round(vec2 corner) {
 #endif
 }
 
+float largest(vec4 v) {
+    return max(max(v.x, v.y), max(v.z, v.w));
+}
+
 // The height that spans as many metres as one texel is wide.
 float texel_height(float height) {
     return mix(texel_heights.x, texel_heights.y, height);

@@ -1,11 +1,13 @@
 // The surface point behind a pixel, in map space, and the test of a texel against it.
 
 #include "frame/camera.glsl"
+#include "techniques/disc.glsl"
 #include "techniques/light_map.glsl"
 
 uniform mat4 map_from_offset, offset_from_map;
 uniform float texel_width;  // in metres; for a spot, one metre from the light
 uniform float bias_texels, normal_offset_texels;
+uniform float fade_distance;  // from the camera, where shadows end
 
 const float MAX_RADIUS_SHARE = 0.25;  // no penumbra is followed further than this much of the map
 
@@ -23,8 +25,8 @@ struct Receiver {
 
 Receiver receiver_at(ivec2 pixel) {
     Receiver r;
-    r.depth = fetch(surface_depth, pixel).r;
-    vec3 facet = unpack_normal(fetch(surface_facet, pixel).xy);
+    r.depth = surface_at(surface_depth, pixel).r;
+    vec3 facet = unpack_normal(surface_at(surface_facet, pixel).xy);
     vec3 ray = pixel_ray(pixel), offset = ray * r.depth;
     r.distance = length(ray) * r.depth;
 
@@ -66,11 +68,30 @@ float passes(Receiver r, vec2 position) {
 }
 
 // The hard shadow, blended between the four nearest texels as depth-compare hardware does.
-float hard_shadow(Receiver r) {
+// `rise` is that of the highest blocker among them.
+float hard_shadow(Receiver r, out float rise) {
     vec2 corner = floor(r.position + 0.5), toward = r.position - corner;
-    vec4 limits = r.height + r.bias + r.slope.x * (QUAD_X - toward.x) + r.slope.y * (QUAD_Y - toward.y);
-    vec4 lit = step(heights_round(corner), max(limits, 0.0));
-    return mix(mix(lit.w, lit.z, toward.x + 0.5), mix(lit.x, lit.y, toward.x + 0.5), toward.y + 0.5);
+    vec4 plane = r.height + r.slope.x * (QUAD_X - toward.x) + r.slope.y * (QUAD_Y - toward.y);
+    vec4 heights = heights_round(corner), lit = step(heights, max(plane + r.bias, 0.0));
+    rise = largest((heights - r.height) * (1.0 - lit));
+    vec2 rows = mix(lit.wx, lit.zy, toward.x + 0.5);
+    return mix(rows.x, rows.y, toward.y + 0.5);
+}
+
+float hard_shadow(Receiver r) {
+    float rise;
+    return hard_shadow(r, rise);
+}
+
+// The surface itself hides the part of the light that has sunk below its plane.
+float above_horizon(Receiver r) {
+    float steepness = penumbra_scale * length(r.slope);
+    return disc_share((r.faces_light ? 1.0 : -1.0) / max(steepness, 1e-6));
+}
+
+// 0 where shadows are whole, rising to 1 where they end.
+float fade(Receiver r) {
+    return smoothstep(0.85 * fade_distance, fade_distance, r.distance);
 }
 
 // The widest penumbra that anything in the scene could throw here, in texels: where the cone

@@ -4,12 +4,10 @@
 
 uniform sampler2D sum;
 uniform bool is_first;
-uniform float fade_distance;
 
 vec4 kernel(ivec2 pixel) {
     Receiver r = receiver_at(pixel);
-    float fade = smoothstep(0.85 * fade_distance, fade_distance, r.distance);
-    float lit = r.in_map ? mix(passes(r, r.position), 1.0, fade) : 1.0;
+    float lit = r.in_map ? mix(passes(r, r.position), 1.0, fade(r)) : 1.0;
     if (r.depth > 0.0 && !r.faces_light) lit = 0.0;
     return vec4(is_first ? lit : lit + fetch(sum, pixel).r);
 }

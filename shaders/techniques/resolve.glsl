@@ -1,9 +1,6 @@
 // The visibility pass. A technique includes this and defines `shadow`.
 
-#include "techniques/disc.glsl"
 #include "techniques/receiver.glsl"
-
-uniform float fade_distance;
 
 struct Shadow {
     float visibility;  // the share of the light's disc that the receiver sees
@@ -14,9 +11,17 @@ struct Shadow {
 // a loop whose count is 0 where it is not needed. That suits GPUs as well.
 Shadow shadow(Receiver r, ivec2 pixel);
 
+const float MIN_SOFT_TEXELS = 1.1;  // of radius; the hard test's own blend is about as wide
+
+// A narrow penumbra is no truer than the few texels that it spans, so more taps would be wasted.
+// The count grows with the disc's area up to a radius of 8 texels, and then with its radius.
+float useful_taps(float radius_texels, float density) {
+    return 4.0 + density * radius_texels * min(radius_texels, 8.0);
+}
+
 // Where a penumbra is many pixels wide, the pixels of each 3×3 block split the samples.
 const int TEAM = 9;
-const float MIN_DEALT_PIXELS = 4.0;  // of radius; narrower penumbrae would be visibly blurred
+const float MIN_DEALT_PIXELS = 5.0;  // of radius; narrower penumbrae would be visibly blurred
 
 bool can_deal(Receiver r, float radius_texels) {
     return DENOISE == 1 && radius_texels > MIN_DEALT_PIXELS * r.footprint;
@@ -28,21 +33,13 @@ float seat(ivec2 pixel) {
     return 3.0 * mod(p.x + p.y, 3.0) + mod(p.x + 2.0 * p.y, 3.0);
 }
 
-// The surface itself hides the part of the light that has sunk below its plane.
-float above_horizon(Receiver r) {
-    float steepness = penumbra_scale * length(r.slope);
-    return disc_share((r.faces_light ? 1.0 : -1.0) / max(steepness, 1e-6));
-}
-
 vec4 kernel(ivec2 pixel) {
     Receiver r = receiver_at(pixel);
     float horizon = above_horizon(r);
-    bool in_map = r.in_map;
-    r.in_map = in_map && horizon > 0.0 && r.distance < fade_distance;
+    r.in_map = r.in_map && horizon > 0.0 && r.distance < fade_distance;
     Shadow result = shadow(r, pixel);
 
-    float fade = smoothstep(0.85 * fade_distance, fade_distance, r.distance);
-    float visibility = r.in_map ? mix(result.visibility, 1.0, fade) : 1.0;
+    float visibility = r.in_map ? mix(result.visibility, 1.0, fade(r)) : 1.0;
     visibility = r.depth > 0.0 ? min(visibility, horizon) : 1.0;
     // Inverse depth is linear across a plane on screen; its sign tells the denoiser to gather.
     float nearness = r.depth > 0.0 ? 1.0 / r.depth : 0.0;

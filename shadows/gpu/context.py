@@ -59,11 +59,11 @@ class Gpu:
             self._programs[key] = self._compile(defines, stages)
         return self._programs[key]
 
-    def draw_generated(self, program: Program, vertices: int, instances: int = 1) -> None:
-        """Draws triangles whose corners the vertex shader makes from their numbers."""
+    def draw_generated(self, program: Program, mode: int, vertices: int) -> None:
+        """Draws primitives whose vertices the vertex shader makes from their numbers."""
         if program not in self._bare_arrays:
             self._bare_arrays[program] = self.context.vertex_array(program.handle, [])
-        self.timer.submit(self._bare_arrays[program].render, vertices=vertices, instances=instances)
+        self.timer.submit(self._bare_arrays[program].render, mode, vertices)
 
     def _compile(
         self, defines: Mapping[str, int], stages: Mapping[str, tuple[str, ...]]

@@ -48,6 +48,7 @@ class Pass:
     defines: Mapping[str, int] = field(default_factory=dict)
     reads: Mapping[str, str] = field(default_factory=dict)  # sampler → target, where they differ
     mask: str = ""  # a target with one texel per MASK_TILE² of this pass; tiles at 0 are skipped
+    fill: float | None = None  # what skipped tiles hold in their first channel; None leaves them
 
     @property
     def colors(self) -> tuple[Target, ...]:

@@ -83,19 +83,20 @@ class Pipeline:
         )
         groups = blocks(step.size, MASK_TILE if step.mask else _WORKGROUP)
         with gpu.timer.measure(step.name):
+            if step.fill is not None:
+                gpu.timer.submit(self._framebuffers[step.name].clear, step.fill)
             if self.execution.backend == "compute":
                 self.textures[step.targets[0].name].bind_to_image(0, read=False, write=True)
                 gpu.timer.submit(kernel.handle.run, *groups)
                 gpu.timer.submit(gpu.context.memory_barrier)
             else:
-                gpu.context.enable_only(moderngl.NOTHING)
-                shape = (6, groups[0] * groups[1]) if step.mask else (3, 1)
+                if step.mask and gpu.is_software:
+                    # llvmpipe starts a vertex shader before the mask that it reads is drawn.
+                    gpu.timer.submit(gpu.context.finish)
+                gpu.context.enable_only(moderngl.PROGRAM_POINT_SIZE)
+                points = moderngl.POINTS, groups[0] * groups[1]
+                shape = points if step.mask else (moderngl.TRIANGLES, 3)
                 self._for_each_tile(step, lambda: gpu.draw_generated(kernel, *shape))
-
-    def clear(self, step: Pass) -> None:
-        """Fills the pass's targets with zeros."""
-        with self.gpu.timer.measure(step.name):
-            self.gpu.timer.submit(self._framebuffers[step.name].clear)
 
     def read(self, name: str) -> NDArray[Any]:
         """A colour target as rows × columns × channels, in its own type, bottom row first."""

@@ -33,6 +33,7 @@ def flood_passes(seeds: Pass, shader: str, steps: Sequence[int], **defines: int)
             name=f"flood {number} (step {step})",
             targets=(targets[number % 2],),
             shader=shader,
+            fill=seeds.fill if number == 1 else None,  # each target needs it once
             uniforms={"jump": step},
             defines={**seeds.defines, **defines},
             reads={"flood": targets[(number - 1) % 2].name},

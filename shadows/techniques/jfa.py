@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from shadows.frame import Frame
 from shadows.gpu.passes import MASK_TILE, Format, Pass, Target
 from shadows.settings import FLOOD_VIEWS, Settings
 from shadows.techniques.flood import edge_cells, flood_passes, shown_steps
@@ -29,7 +28,7 @@ class Jfa(Technique):
                 edges,
                 Pass("live tiles", edges.size, (mask,), shader, {"reach": reach}, edges.defines),
             ]
-            seeds = replace(seeds, mask=mask.name)
+            seeds = replace(seeds, mask=mask.name, fill=0.0)
         self._flood = flood_passes(
             seeds,
             "techniques/jfa_flood.glsl",
@@ -40,9 +39,3 @@ class Jfa(Technique):
         self.flood_result = self._flood[-1].targets[0].name
         (visibility,) = visibility_passes(settings, "techniques/jfa.glsl")
         self.camera_passes = [replace(visibility, reads={"flood": self.flood_result})]
-
-    def prepare(self, frame: Frame) -> None:
-        if self._tiles:  # a skipped tile must hold no seed in either target
-            for step in self._flood[:2]:
-                frame.clear(step)
-        super().prepare(frame)

@@ -9,4 +9,4 @@ class Pcss(Technique):
 
     def __init__(self, settings: Settings) -> None:
         uniforms = settings.pcss.model_dump()
-        self.camera_passes = visibility_passes(settings, "techniques/pcss.glsl", uniforms, True)
+        self.camera_passes = visibility_passes(settings, "techniques/pcss.glsl", uniforms, sampled=True)

@@ -17,7 +17,7 @@ def wide_format(settings: Settings) -> Format:
 
 
 def visibility_passes(
-    settings: Settings, shader: str, uniforms: Uniforms | None = None, sampled: bool = False
+    settings: Settings, shader: str, uniforms: Uniforms | None = None, sampled: bool = False, **defines: int
 ) -> list[Pass]:
     """The pass that calls the shader's `shadow()` for each pixel.
 
@@ -26,7 +26,7 @@ def visibility_passes(
     """
     size, denoise = settings.surface_size, sampled and settings.shadow.denoise
     target = _NOISY if denoise else VISIBILITY
-    passes = [Pass("visibility", size, (target,), shader, uniforms or {}, {"DENOISE": denoise})]
+    passes = [Pass("visibility", size, (target,), shader, uniforms or {}, {"DENOISE": denoise, **defines})]
     if denoise:
         passes.append(Pass("denoise", size, (VISIBILITY,), "techniques/denoise.glsl"))
     return passes

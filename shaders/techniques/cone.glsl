@@ -1,0 +1,17 @@
+// What the coarse flood says of the cone from a point toward the light.
+
+#include "techniques/light_map.glsl"
+#include "techniques/seed.glsl"
+
+uniform sampler2D flood;
+
+// The first seed to enter the cone of any point at `position`.
+Seed cone_seed(vec2 position) {
+    vec2 flood_texels = vec2(textureSize(flood, 0)) * float(CELL);
+    return unpack_seed(textureLod(flood, position / flood_texels, 0.0));
+}
+
+// From `position` to the seed's cell, in texels. A cell also answers for one texel round it.
+float gap_to(Seed seed, vec2 position) {
+    return length(max(abs(seed.position - position) - 0.5 * float(CELL) - 1.0, 0.0));
+}
