@@ -84,15 +84,14 @@ class Pipeline:
         groups = blocks(step.size, MASK_TILE if step.mask else _WORKGROUP)
         with gpu.timer.measure(step.name):
             if step.fill is not None:
-                gpu.timer.submit(self._framebuffers[step.name].clear, step.fill)
+                # Without a viewport, the last pass's scissor would cut the clear short.
+                whole = (0, 0, *step.size)
+                gpu.timer.submit(self._framebuffers[step.name].clear, step.fill, viewport=whole)
             if self.execution.backend == "compute":
                 self.textures[step.targets[0].name].bind_to_image(0, read=False, write=True)
                 gpu.timer.submit(kernel.handle.run, *groups)
                 gpu.timer.submit(gpu.context.memory_barrier)
             else:
-                if step.mask and gpu.is_software:
-                    # llvmpipe starts a vertex shader before the mask that it reads is drawn.
-                    gpu.timer.submit(gpu.context.finish)
                 gpu.context.enable_only(moderngl.PROGRAM_POINT_SIZE)
                 points = moderngl.POINTS, groups[0] * groups[1]
                 shape = points if step.mask else (moderngl.TRIANGLES, 3)
