@@ -1,5 +1,7 @@
 """The passes of a frame under given settings. Making a plan needs no OpenGL."""
 
+from collections.abc import Mapping
+
 from shadows.errors import UnavailableError
 from shadows.frame import LIGHT_DEPTH
 from shadows.gpu.passes import Format, Pass, Target
@@ -45,6 +47,11 @@ class Plan:
         technique = self.technique
         camera = [self.surfaces, *technique.camera_passes] if self.on_screen else []
         return [self.occluders, *technique.light_passes, *camera, *self.finish]
+
+    def shadow_ms(self, pass_ms: Mapping[str, float]) -> float:
+        """What the technique takes beyond a plain depth map and the camera's surfaces."""
+        own = (*self.technique.light_passes, *self.technique.camera_passes)
+        return sum(pass_ms.get(step.name, 0.0) for step in own)
 
     def _finish(self) -> list[Pass]:
         """The passes that make the picture of the chosen view."""

@@ -4,6 +4,8 @@ scene ─► occluders ─► the technique's light passes ─┐
   └────► surfaces ──────────────────────────► visibility ─► light and fog ─► picture
 """
 
+from typing import Self
+
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
@@ -74,7 +76,7 @@ class Renderer:
             while technique.progress < 1:
                 progress("Averaging hard shadows", technique.progress)
                 technique.resolve(frame)
-                self.gpu.context.finish()  # or the bar would run ahead of the GPU
+                self.gpu.timer.submit(self.gpu.context.finish)  # or the bar would run ahead
             self.draw(stage, shot)
 
     @property
@@ -95,6 +97,12 @@ class Renderer:
 
     def release(self) -> None:
         self.pipeline.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.release()
 
     def _check_sizes(self, settings: Settings) -> None:
         sizes = {"image.size": settings.surface_size, "shadow.map_size": settings.map_extent}

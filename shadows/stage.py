@@ -1,7 +1,7 @@
 """A scene on the GPU: its buffers and textures, posed for one moment and drawn in batches."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 import moderngl
 import numpy as np
@@ -50,6 +50,10 @@ class Stage:
         drawables = [drawable for members in self._groups.values() for drawable in members]
         self._drawables = sorted(drawables, key=lambda drawable: drawable.defines["CLIPPED"])
 
+    def invalidate(self) -> None:
+        """Makes the next pose upload everything that moves, as if time had passed."""
+        self._time = None
+
     def pose(self, time: float, origin: Array) -> None:
         """Uploads what has changed since the last pose. Positions become relative to `origin`."""
         rebased, stepped = origin.tolist() != self._origin, time != self._time
@@ -74,6 +78,12 @@ class Stage:
         for buffers in self._buffers.values():
             for buffer in buffers:
                 buffer.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.release()
 
     def _upload(self, texture: Texture) -> moderngl.Texture:
         pixels = np.ascontiguousarray(texture.pixels)

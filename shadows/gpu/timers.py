@@ -11,8 +11,8 @@ import moderngl
 
 class Timer:
     def __init__(self, context: moderngl.Context, use_queries: bool) -> None:
-        self.enabled = False
         self.driver_seconds = 0.0  # spent drawing, dispatching, clearing and waiting, ever
+        self._enabled = False
         self._context = context
         self._use_queries = use_queries  # llvmpipe's queries miss its worker threads
         self._spare: list[moderngl.Query] = []
@@ -26,8 +26,17 @@ class Timer:
         self.driver_seconds += perf_counter() - start
 
     @contextmanager
+    def recording(self, wanted: bool = True) -> Iterator[None]:
+        """Passes are timed only in here: timing them stalls a software renderer."""
+        self._enabled = wanted
+        try:
+            yield
+        finally:
+            self._enabled = False
+
+    @contextmanager
     def measure(self, name: str) -> Iterator[None]:
-        if not self.enabled:
+        if not self._enabled:
             yield
         elif self._use_queries:
             query = self._spare.pop() if self._spare else self._context.query(time=True)

@@ -139,7 +139,7 @@ def _check_limit(source: object, count: int, limit: int, what: str) -> None:
 
 
 def _load_model(item: Object, folder: Path) -> Model:
-    if item.model.lower().startswith(builtin.PREFIX):
+    if builtin.is_builtin(item.model):
         return builtin.make(item.model.lower().removeprefix(builtin.PREFIX), item.seed)
     return formats.read_model(locate(folder, item.model))
 

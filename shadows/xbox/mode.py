@@ -23,6 +23,14 @@ def budgets(plan: Plan) -> dict[str, Budget]:
     return {step.name: budget(step) for step in plan.passes}
 
 
+def as_json(plan: Plan) -> dict[str, Any]:
+    """The budget of the pass that needs the most tiles, and under `passes` those of all."""
+    each = budgets(plan)
+    worst = max(each.values(), key=lambda budget: (bool(budget.problem), budget.tiles or 0))
+    passes = [{"name": name, **budget.as_json()} for name, budget in each.items()]
+    return worst.as_json() | {"problem": why_refused(plan), "passes": passes}
+
+
 def execution(plan: Plan) -> Execution:
     """How the console would run the plan, or an UnavailableError that says why it could not."""
     if plan.settings.image.backend == "compute":

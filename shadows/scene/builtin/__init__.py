@@ -35,6 +35,10 @@ RECIPES: dict[str, Callable[[np.random.Generator], Model]] = {
 }
 
 
+def is_builtin(model: str) -> bool:
+    return model.lower().startswith(PREFIX)
+
+
 @lru_cache(maxsize=64)
 def make(name: str, seed: int) -> Model:
     if name not in RECIPES:

@@ -1,0 +1,3 @@
+from shadows.cli import main
+
+main()

@@ -1,0 +1,178 @@
+"""The commands. Each reads its options, calls the library and prints the result."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from shadows import offline
+from shadows.capture import is_capture
+from shadows.cli import terminal
+from shadows.cli.options import Options, Passes, with_options
+from shadows.config import changed
+from shadows.errors import InputError
+from shadows.files import check_writable
+from shadows.gpu.context import headless
+from shadows.lab import setups
+from shadows.lab.bench import bench as run_bench
+from shadows.plan import Plan
+from shadows.request import Request, layered
+from shadows.scene.scene import Progress, Shot
+from shadows.settings import Settings
+from shadows.xbox import mode
+from shadows.xbox.edram import FORMAT_BYTES, Budget
+
+app = typer.Typer(
+    help="Jump-flood soft shadows, beside PCSS and ray-traced truth. With no command: view.",
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_SCENE_HELP = "A built-in scene's name, a scene .toml, a model file or a capture."
+Scene = Annotated[str, Argument(help=_SCENE_HELP)]
+Scenes = Annotated[list[str] | None, Argument(help=_SCENE_HELP)]
+Techniques = Annotated[str | None, Option(help="Set-ups, as in pcss:16/32,jfa:xbox,jfa-sweep.")]
+Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
+
+
+def _open(request: Request, progress: Progress) -> tuple[Shot, Settings]:
+    shot, settings = request.open(progress)
+    for note in shot.scene.notes:
+        terminal.say(note)
+    return shot, settings
+
+
+def _names(listed: str | None) -> list[str]:
+    return [] if listed is None else [name.strip().lower() for name in listed.split(",")]
+
+
+@app.command()
+@with_options
+def view(options: Options, scene: Scene = "showcase", passes: Passes = None) -> None:
+    """The interactive demo."""
+    from shadows.viewer.loop import run  # the other commands need no window libraries
+
+    request = options.request(scene, passes)
+    with terminal.progress_bar() as progress:
+        shot, own_settings = request.load(progress)
+    run(shot, own_settings, request.layers)
+
+
+@app.command()
+@with_options
+def render(
+    options: Options,
+    output: Annotated[Path, Option("--output", "-o", help=".png, or .npy for exact values.")],
+    scene: Scene = "showcase",
+    passes: Passes = None,
+    frames: Annotated[
+        int | None, Option(min=1, max=10_000, help="Animate the light: .gif, .webp, .png or .npy.")
+    ] = None,
+    turn: Annotated[float, Option(help="Degrees that the light turns in each frame.")] = 0.1,
+) -> None:
+    """One frame, with no window."""
+    request = options.request(scene, passes)
+    if not abs(turn) <= 360:
+        raise InputError(f"--turn: must be within ±360 degrees (got {turn})")
+    offline.check_output(output, animated=frames is not None)
+    with terminal.progress_bar() as progress:
+        shot, settings = _open(request, progress)
+        if frames is None:
+            offline.save_still(output, shot, settings, progress)
+        else:
+            shots = offline.turning_light(shot, frames, turn)
+            offline.save_animation(output, shots, settings, progress)
+    print(f"Wrote {output}")
+
+
+@app.command()
+@with_options
+def compare(
+    options: Options,
+    scenes: Annotated[list[str] | None, Argument(help="One scene, or two captures.")] = None,
+    output: Annotated[Path, Option("--output", "-o", help="The report's folder.")] = Path("report"),
+    techniques: Techniques = None,
+    passes: Annotated[str | None, Option(help="Pass counts to compare, as in 1-12.")] = None,
+) -> None:
+    """Techniques, pass counts or two captures beside the truth, as a page, a sheet and JSON."""
+    from shadows.lab import comparison, report  # slow to import
+
+    sources = scenes or ["showcase"]
+    requests = [options.request(source) for source in sources]
+    names = _names(techniques or options.technique)
+    counts = [] if passes is None else setups.parse_passes(passes)
+    setups.parse_setups(names, layered(requests[0].layers))  # refuses a bad name early
+    pair = len(sources) == 2 and all(map(is_capture, sources))
+    if len(sources) > 1 and not pair:
+        raise InputError(f"compare takes one scene or two captures (got {', '.join(sources)})")
+    if pair and (names or counts or replace(options, config=None, set=None) != Options()):
+        raise InputError("two captures are compared as they are; only --set and --config apply")
+    check_writable(output / report.INDEX)
+    with terminal.progress_bar() as progress:
+        if pair:
+            result = comparison.compare_captures(requests, progress)
+        else:
+            shot, base = _open(requests[0], progress)
+            chosen = setups.to_compare(base, names, counts)
+            result = comparison.compare_setups(shot, base, chosen, progress)
+        progress("Writing the report", 0.99)
+        results = report.write_report(result, output)
+    terminal.show_comparison(results)
+    print(f"Wrote {output / report.INDEX}")
+
+
+@app.command()
+@with_options
+def bench(
+    options: Options,
+    scenes: Scenes = None,
+    techniques: Techniques = None,
+    passes: Passes = None,
+    rounds: Annotated[int, Option(min=1, max=10_000, help="Timed frames of each set-up.")] = 7,
+    as_json: Json = False,
+) -> None:
+    """Time per pass."""
+    results = []
+    for scene in scenes or ["showcase"]:
+        with terminal.progress_bar() as progress:
+            shot, base = _open(options.request(scene, passes), progress)
+            names = _names(techniques or options.technique) or setups.real_time(base)
+            timed = run_bench(shot, setups.parse_setups(names, base), rounds, progress)
+        results += timed
+        if not as_json:
+            terminal.show_bench(headless().name, timed)
+    if as_json:
+        print(json.dumps({"renderer": headless().name, "results": results}, indent=2))
+
+
+@app.command()
+@with_options
+def edram(
+    options: Options,
+    targets: Annotated[str | None, Option(help=f"Any of {', '.join(FORMAT_BYTES)}.")] = None,
+    depth: Annotated[bool, Option(help="Bind a depth buffer with the targets.")] = True,
+    msaa: Annotated[int, Option(help="Samples a pixel: 1, 2 or 4.")] = 1,
+    passes: Passes = None,
+    as_json: Json = False,
+) -> None:
+    """The Xbox 360's EDRAM budget, for --targets or else for every pass of the demo."""
+    settings = layered(options.layers(passes))
+    result: dict[str, Any]
+    if targets is not None:
+        budget = Budget(settings.image.size, tuple(_names(targets)), depth, msaa)
+        result = budget.as_json()
+        if not as_json:
+            terminal.show_budget(budget)
+    elif not depth or msaa != 1:
+        raise InputError("--no-depth and --msaa describe --targets; the demo's passes have their own")
+    else:
+        plan = Plan(changed(settings, {"xbox.enabled": True}))
+        result = mode.as_json(plan)
+        if not as_json:
+            terminal.show_budgets(mode.budgets(plan), result["problem"])
+    if as_json:
+        print(json.dumps(result, indent=2))
+    raise typer.Exit(0 if result["fits"] else 1)

@@ -1,0 +1,81 @@
+"""The options that the commands share, and how they become layers of settings."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from shadows.errors import InputError
+from shadows.files import locate, read_toml
+from shadows.request import Layer, Request
+from shadows.settings import BACKENDS, PRESETS, VIEWS, schedule
+from shadows.techniques import TECHNIQUES
+
+_KEYS = {
+    "technique": "shadow.technique",
+    "steps": "flood.steps",
+    "preset": "sweep.preset",
+    "view": "image.view",
+    "size": "image.size",
+    "map_size": "shadow.map_size",
+    "xbox": "xbox.enabled",
+    "backend": "image.backend",
+}
+
+Passes = Annotated[int | None, Option(help="The 1+JFA schedule of this many passes.")]
+
+
+@dataclass(frozen=True)
+class Options:
+    technique: Annotated[str | None, Option(help=", ".join(TECHNIQUES))] = None
+    steps: Annotated[str | None, Option(help="The flood's step lengths, as in 1,4,2,1.")] = None
+    preset: Annotated[str | None, Option(help=f"Of jfa-sweep: {', '.join(PRESETS)}")] = None
+    view: Annotated[str | None, Option(help=", ".join(VIEWS))] = None
+    size: Annotated[str | None, Option(metavar="WxH", help="The picture's size.")] = None
+    map_size: Annotated[int | None, Option(help="The shadow map's side, in texels.")] = None
+    time: Annotated[float | None, Option(help="The animation's time, in seconds.")] = None
+    xbox: Annotated[bool | None, Option(help="Run under the Xbox 360's limits.")] = None
+    backend: Annotated[str | None, Option(help=", ".join(BACKENDS))] = None
+    config: Annotated[Path | None, Option(help="A file of settings, like config.toml.")] = None
+    set: Annotated[
+        list[str] | None, Option(metavar="SECTION.KEY=VALUE", help="One setting; repeatable.")
+    ] = None
+
+    def layers(self, passes: int | None = None) -> list[Layer]:
+        """The file, then each --set, then the named options."""
+        layers: list[Layer] = []
+        if self.config:
+            layers.append((read_toml(locate(Path(), str(self.config))), self.config))
+        for assignment in self.set or ():
+            key, equals, value = assignment.partition("=")
+            if not equals:
+                raise InputError(f"--set: write section.key=value (got {assignment!r})")
+            layers.append(({key.strip(): value.strip().strip("\"'")}, "--set"))
+        for name, key in _KEYS.items():
+            if (given := getattr(self, name)) is not None:
+                layers.append(({key: given}, f"--{name.replace('_', '-')}"))
+        if passes is not None:
+            if self.steps is not None:
+                raise InputError("--passes and --steps both set the flood's steps; give only one")
+            layers.append(({"flood.steps": schedule(passes)}, "--passes"))
+        return layers
+
+    def request(self, scene: str, passes: int | None = None) -> Request:
+        return Request(scene, self.layers(passes), self.time)
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows typer each field of Options in place of the command's first parameter."""
+    shared = inspect.signature(Options).parameters
+    _, *own = inspect.signature(command).parameters.values()
+
+    @functools.wraps(command)
+    def gathered(**given: Any) -> None:
+        command(Options(**{name: given.pop(name) for name in shared}), **given)
+
+    vars(gathered)["__signature__"] = inspect.Signature([*own, *shared.values()])
+    return gathered

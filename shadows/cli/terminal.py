@@ -1,0 +1,111 @@
+"""What the commands print: progress, notes and tables."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import rich.progress
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from shadows.scene.scene import Progress
+from shadows.xbox.edram import EDRAM_BYTES, MAX_TILES, TILE_ALIGNMENT, Budget
+
+Row = Mapping[str, Any]
+
+
+def say(message: object) -> None:
+    """One line on standard error, which leaves standard output to results."""
+    print(" ".join(str(message).splitlines()), file=sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    console = Console(stderr=True)
+    columns = (
+        rich.progress.TextColumn("{task.description}", markup=False),
+        rich.progress.BarColumn(),
+        rich.progress.TaskProgressColumn(),
+        rich.progress.TimeElapsedColumn(),
+    )
+    hidden = not console.is_terminal
+    with rich.progress.Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda doing, share: bar.update(task, description=doing, completed=share)
+
+
+def _show(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for number, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(str, row))
+    print(title)
+    Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def show_comparison(results: Row) -> None:
+    columns = {"penumbra_error": ".4f", "rmse": ".4f", "ssim": ".4f", "shadow_ms": ".1f"}
+    rows = [
+        [row["label"], *("-" if row[k] is None else format(row[k], f) for k, f in columns.items())]
+        for row in results["results"]
+    ]
+    _show(f"{results['scene']} on {results['renderer']}", ["set-up", *columns], rows)
+    for key, (first, second) in results["differences"].items():
+        print(f"They differ in {key}: {first} and {second}")
+
+
+def show_bench(renderer: str, results: Sequence[Row]) -> None:
+    """One scene's results. A figure in brackets is the spread between the quartiles."""
+    first = results[0]
+    passes = dict.fromkeys(name for result in results for name in result["passes"])
+    rows = [
+        [name, *(f"{r['passes'][name]:.2f}" if name in r["passes"] else "" for r in results)]
+        for name in passes
+    ]
+    for name in ("shadow", "frame", "python"):
+        cells = (f"{r[f'{name}_ms']:.2f} ({r[f'{name}_spread_ms']:.2f})" for r in results)
+        rows.append([f"{name.upper()} (spread)", *cells])
+    if pcss := next((r["shadow_ms"] for r in results if r["technique"] == "pcss"), None):
+        rows.append(["SHADOW / pcss", *(f"{r['shadow_ms'] / pcss:.2f}" for r in results)])
+    width, height = first["size"]
+    title = f"{first['scene']} at {width}x{height}, {first['backend']} shaders on {renderer}"
+    _show(title, ["median ms", *(result["technique"] for result in results)], rows)
+
+
+def show_budget(budget: Budget) -> None:
+    """The tiling rule, step by step."""
+    (width, height), surfaces = budget.size, budget.surfaces
+    rows = [(name, each, f"{width * height * each:,}") for name, each in surfaces]
+    _show(f"{width}x{height}, MSAA {budget.msaa}", ("surface", "bytes a pixel", "bytes"), rows)
+    largest, share = width * budget.column_bytes, budget.share_bytes
+    print(f"\nShare of each surface: {EDRAM_BYTES:,} / {len(surfaces)} = {share:,} bytes")
+    print(f"Tiles by memory:       ceil({largest:,} / {share:,}) = {budget.tiles_by_memory}")
+    if budget.tiles:
+        print(
+            f"Tiles in multiples of {TILE_ALIGNMENT} pixels: {budget.tiles} of "
+            f"{budget.tile_width}x{height}, each {budget.tile_width * budget.column_bytes:,} bytes"
+        )
+    verdict = f"It fits: {budget.tiles} of at most {MAX_TILES} tiles."
+    print(f"It does not fit: it {budget.problem}." if budget.problem else verdict)
+
+
+def show_budgets(budgets: Mapping[str, Budget], refusal: str | None) -> None:
+    rows = [
+        (
+            name,
+            "{}x{}".format(*each.size),
+            ", ".join(surface for surface, _ in each.surfaces),
+            f"{each.total_bytes / 2**20:.1f}",
+            each.tiles_by_memory,
+            each.tiles or "-",
+            each.tile_width,
+            "no" if each.problem else "yes",
+        )
+        for name, each in budgets.items()
+    ]
+    headings = ("pass", "size", "surfaces", "MiB", "by memory", "tiles", "tile width", "fits")
+    _show(f"Against {EDRAM_BYTES >> 20} MiB of EDRAM and {MAX_TILES} tiles", headings, rows)
+    print(f"\nIt does not fit. {refusal}." if refusal else "\nEvery pass fits.")

@@ -1,0 +1,1 @@
+"""Judging techniques: error against the reference, time, and reports of both."""

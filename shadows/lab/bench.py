@@ -1,0 +1,92 @@
+"""Time per pass."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from shadows.config import changed
+from shadows.gpu.context import headless
+from shadows.lab.setups import Setup
+from shadows.renderer import Renderer
+from shadows.scene.scene import Progress, Shot, quietly
+from shadows.stage import Stage
+
+_FRAME_SECONDS = 1 / 60
+
+
+@dataclass(frozen=True)
+class Timing:
+    """One frame's milliseconds."""
+
+    passes: dict[str, float]
+    shadow_ms: float  # the technique's own passes
+    frame_ms: float  # the wall clock, until the GPU has finished
+    python_ms: float  # the wall clock, less the driver's drawing and waiting
+
+
+def time_frame(renderer: Renderer, stage: Stage, shot: Shot, progress: Progress = quietly) -> Timing:
+    """Draws a finished frame with every pass run, as if the light had moved."""
+    timer = renderer.gpu.timer
+    renderer.invalidate()
+    renderer.gpu.context.finish()
+    with timer.recording():
+        start, driver_start = perf_counter(), timer.driver_seconds
+        renderer.complete(stage, shot, progress)
+        timer.submit(renderer.gpu.context.finish)
+        wall, driver = perf_counter() - start, timer.driver_seconds - driver_start
+    passes = timer.collect()
+    return Timing(passes, renderer.plan.shadow_ms(passes), wall * 1e3, (wall - driver) * 1e3)
+
+
+def summary(timings: Sequence[Timing]) -> dict[str, Any]:
+    """Medians. A spread is the distance between the quartiles."""
+    result: dict[str, Any] = {"frames": len(timings)}
+    for name in ("shadow", "frame", "python"):
+        values = [getattr(timing, f"{name}_ms") for timing in timings]
+        low, median, high = np.percentile(values, (25, 50, 75)).tolist()
+        result |= {f"{name}_ms": round(median, 3), f"{name}_spread_ms": round(high - low, 3)}
+    result["passes"] = {
+        name: round(float(np.median([timing.passes[name] for timing in timings])), 3)
+        for name in timings[0].passes
+    }
+    return result
+
+
+def bench(
+    shot: Shot, setups: Sequence[Setup], rounds: int, progress: Progress = quietly
+) -> list[dict[str, Any]]:
+    """Times the set-ups in turn, round after round, so that any drift falls on all alike."""
+    gpu = headless()
+    # A ratio is fair only on one backend, and the console has only one.
+    common = {"image.backend": "fragment"} if any(s.settings.xbox.enabled for s in setups) else {}
+    with gpu.context, Stage(gpu, shot.scene) as stage, ExitStack() as stack:
+        renderers = [
+            stack.enter_context(Renderer(gpu, changed(setup.settings, common))) for setup in setups
+        ]
+        for renderer in renderers:
+            progress("Warming up", 0.0)
+            renderer.draw(stage, shot)
+        timings: list[list[Timing]] = [[] for _ in setups]
+        for number in range(rounds):
+            progress(f"Timing {shot.scene.name}", number / rounds)
+            for renderer, own in zip(renderers, timings, strict=True):
+                if number == 0 or renderer.settings.technique != "reference":  # once is enough
+                    stage.invalidate()
+                    moment = replace(shot, time=shot.time + number * _FRAME_SECONDS)
+                    own.append(time_frame(renderer, stage, moment))
+        return [
+            {
+                "scene": shot.scene.name,
+                "technique": setup.label,
+                "backend": renderer.backend,
+                "size": setup.settings.image.size,
+                "triangles": sum(batch.triangle_count for batch in shot.scene.batches),
+                "draw_calls": len(shot.scene.batches),
+                **summary(own),
+            }
+            for setup, renderer, own in zip(setups, renderers, timings, strict=True)
+        ]

@@ -1,0 +1,80 @@
+"""The contact sheet: each picture with its label, and zoomed crops of where set-ups differ most."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+from scipy.ndimage import uniform_filter
+
+from shadows.lab.comparison import Entry
+
+Box = tuple[float, float, float, float]  # left, top, right and bottom, as shares of the picture
+
+_WIDTH, _GAP, _CAPTION, _COLUMNS = 480, 12, 50, 4
+_CROP_COLORS = ("#ffc247", "#5cc8ff")
+_CROP_SIZE = ((_WIDTH - _GAP // 2) // 2, 160)
+_CROPS_ACROSS = 10  # would span the picture
+
+
+def telling_crops(entries: Sequence[Entry]) -> list[Box]:
+    """Separate places where the set-ups err most."""
+    truth = entries[0].truth
+    interest = 1e-3 * truth.scored * truth.visibility * (1 - truth.visibility)  # settles ties
+    for entry in entries:
+        if entry.truth is truth:
+            interest = interest + np.abs(truth.errors(entry.visibility))
+    height, width = interest.shape
+    across = max(width // _CROPS_ACROSS, 1)
+    down = min(max(across * _CROP_SIZE[1] // _CROP_SIZE[0], 1), height)
+    interest = uniform_filter(interest, (down, across), mode="constant")
+    boxes = []
+    for _ in _CROP_COLORS:
+        y, x = divmod(int(interest.argmax()), width)
+        interest[max(y - 2 * down, 0) : y + 2 * down, max(x - 2 * across, 0) : x + 2 * across] = -1
+        left = min(max(x - across // 2, 0), width - across)
+        top = min(max(y - down // 2, 0), height - down)
+        boxes.append((left / width, top / height, (left + across) / width, (top + down) / height))
+    return boxes
+
+
+def contact_sheet(entries: Sequence[Entry], columns: int = _COLUMNS) -> Image.Image:
+    crops = telling_crops(entries)
+    height, width, _ = entries[0].picture.shape
+    size = _WIDTH, min(max(_WIDTH * height // width, 1), 2 * _WIDTH)
+    cells = [_cell(entry, size, crops) for entry in entries]
+    columns = min(columns, len(cells))
+    pitch_x, pitch_y = cells[0].width + _GAP, cells[0].height + _GAP
+    rows = math.ceil(len(cells) / columns)
+    sheet = Image.new("RGB", (columns * pitch_x + _GAP, rows * pitch_y + _GAP), "#14171c")
+    for number, cell in enumerate(cells):
+        row, column = divmod(number, columns)
+        sheet.paste(cell, (_GAP + column * pitch_x, _GAP + row * pitch_y))
+    return sheet
+
+
+def _cell(entry: Entry, size: tuple[int, int], crops: Sequence[Box]) -> Image.Image:
+    picture = Image.fromarray(entry.picture)
+    crops_top = _CAPTION + size[1] + _GAP // 2
+    cell = Image.new("RGB", (_WIDTH, crops_top + _CROP_SIZE[1]), "#14171c")
+    cell.paste(picture.resize(size, Image.Resampling.LANCZOS), (0, _CAPTION))
+    pen = ImageDraw.Draw(cell)
+    pen.text((0, 0), entry.label, "#f2f4f8", ImageFont.load_default(22))
+    pen.text((0, 28), _caption(entry), "#a9b2c0", ImageFont.load_default(15))
+    for number, (box, color) in enumerate(zip(crops, _CROP_COLORS, strict=True)):
+        left, top, right, bottom = np.multiply(box, picture.size * 2).round().tolist()
+        zoomed = picture.resize(_CROP_SIZE, Image.Resampling.NEAREST, (left, top, right, bottom))
+        x = number * (_WIDTH - _CROP_SIZE[0])
+        cell.paste(zoomed, (x, crops_top))
+        pen.rectangle((x, crops_top, x + _CROP_SIZE[0] - 1, cell.height - 1), outline=color)
+        marked = np.multiply(box, size * 2) + np.array([0, _CAPTION, 0, _CAPTION])
+        pen.rectangle(marked.tolist(), outline=color)
+    return cell
+
+
+def _caption(entry: Entry) -> str:
+    if entry.is_truth:
+        return f"the mean of {entry.settings.reference.samples} hard shadows"
+    error = entry.truth.penumbra_error(entry.visibility)
+    judged = "no penumbra in view" if error is None else f"penumbra error {error:.4f}"
+    return f"{judged}, shadow {entry.timing['shadow_ms']:.1f} ms"
