@@ -1,0 +1,29 @@
+// Stretches the panes over the window, with the split's divider and the magnifier.
+
+uniform sampler2D left_pane, right_pane;
+uniform vec2 screen_size, pointer;
+uniform float split;  // a share of the width
+
+out vec4 result;
+
+const float ZOOM = 5.0;
+const float LENS_SHARE = 0.22;  // its radius, as a share of the height
+
+void main() {
+    vec2 uv = gl_FragCoord.xy / screen_size;
+    float line = 0.0;
+#if MAGNIFIER
+    float outside = distance(gl_FragCoord.xy, pointer) - LENS_SHARE * screen_size.y;
+    if (outside < 0.0) {  // shows the pane's own pixels, unfiltered
+        vec2 pane_size = vec2(textureSize(left_pane, 0));
+        uv = (floor(mix(pointer / screen_size, uv, 1.0 / ZOOM) * pane_size) + 0.5) / pane_size;
+    }
+    line = 1.5 - abs(outside);
+#endif
+    vec3 color = texture(left_pane, uv).rgb;
+#if SPLIT
+    if (uv.x > split) color = texture(right_pane, uv).rgb;
+    line = max(line, 1.5 - abs(uv.x - split) * screen_size.x);
+#endif
+    result = vec4(mix(color, vec3(1.0), clamp(line, 0.0, 1.0)), 1.0);
+}

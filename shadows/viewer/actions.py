@@ -1,0 +1,85 @@
+"""The changes that both keys and panel make. A `way` is +1 for more or next, and -1 for back."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from shadows.scene.light import Light, Sun
+from shadows.scene.scene import builtin_scenes
+from shadows.settings import MAX_PASSES, Settings, schedule
+from shadows.viewer.session import Session
+
+MAP_SIZES = (256, 512, 768, 1024, 2048, 4096, 8192)
+MAX_LIGHT_DEGREES = 30.0
+
+
+def following(choices: Sequence[Any], current: Any, way: int) -> Any:
+    return choices[(choices.index(current) + way) % len(choices) if current in choices else 0]
+
+
+def cycle(session: Session, key: str, choices: Sequence[Any], way: int) -> None:
+    session.change({key: following(choices, session.settings.get(key), way)}, announce=True)
+
+
+def toggle(session: Session, key: str) -> None:
+    cycle(session, key, (False, True), 1)
+
+
+def nudge(session: Session, key: str, by: float, most: float) -> None:
+    session.change({key: round(min(max(session.settings.get(key) + by, 0), most), 6)}, announce=True)
+
+
+def add_passes(session: Session, way: int) -> None:
+    count = min(max(len(session.settings.flood.steps) + way, 1), MAX_PASSES)
+    session.change({"flood.steps": schedule(count)}, announce=True)
+
+
+def toggle_first_step(session: Session) -> None:
+    """Between 1+JFA and plain JFA."""
+    steps = session.settings.flood.steps
+    session.change({"flood.steps": steps[1:] if steps[0] == 1 and steps[1:] else (1, *steps)}, announce=True)
+
+
+def step_flood(session: Session, way: int) -> None:
+    """Shows the flood one pass earlier or later."""
+    flood = session.settings.flood
+    shown = flood.show_pass if flood.show_pass >= 0 else len(flood.steps)
+    shown = (shown + way) % (len(flood.steps) + 1)
+    session.change({"image.view": "flood", "flood.show_pass": shown}, announce=True)
+
+
+def resize_map(session: Session, way: int) -> None:
+    size = session.settings.shadow.map_size
+    beyond = [other for other in MAP_SIZES[::way] if (other - size) * way > 0]
+    session.change({"shadow.map_size": beyond[0] if beyond else size}, announce=True)
+
+
+def xbox_changes(settings: Settings, enabled: bool) -> dict[str, Any]:
+    """The default technique gives way to the console's default, and comes back after it."""
+    is_default = settings.technique == "jfa-sweep"
+    return {"xbox.enabled": enabled} | ({"shadow.technique": "auto"} if is_default else {})
+
+
+def next_scene(session: Session, way: int) -> None:
+    session.open(following(builtin_scenes(), session.shot.scene.name, way))
+
+
+def light_degrees(light: Light) -> float:
+    """The light's angular diameter; a spot's as its target sees it."""
+    if isinstance(light, Sun):
+        return light.angular_diameter_degrees
+    return 2 * math.degrees(math.atan2(light.radius, light.distance))
+
+
+def size_light(session: Session, degrees: float) -> None:
+    light, degrees = session.shot.light, min(max(degrees, 0.0), MAX_LIGHT_DEGREES)
+    if isinstance(light, Sun):
+        size = {"angular_diameter_degrees": degrees}
+    else:
+        size = {"radius": light.distance * math.tan(math.radians(degrees) / 2)}
+    session.adjust(light=light.model_copy(update=size))
+
+
+def grow_light(session: Session, way: int) -> None:
+    size_light(session, light_degrees(session.shot.light) + 0.5 * way)
+    session.say(f"The light is {light_degrees(session.shot.light):.1f}° across")

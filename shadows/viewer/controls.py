@@ -1,0 +1,120 @@
+"""Hands the window's events to the panel or, if it does not want them, to the session."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from imgui_bundle import imgui
+
+from shadows.viewer.gui import Gui
+from shadows.viewer.keys import Binding
+from shadows.viewer.session import Session
+from shadows.viewer.window import Window
+
+MOUSE_HELP = (
+    ("Drag", "orbit; on the divider, move the split"),
+    ("Middle or Shift drag", "pan"),
+    ("Right drag", "move the light"),
+    ("Ctrl drag", "look round"),
+    ("Wheel", "zoom"),
+    ("W A S D, Q E", "fly"),
+    ("Drop a file", "open a model, scene or capture"),
+)
+
+_DEGREES_PER_HEIGHT = 180.0  # of a drag across the window
+_ZOOM_PER_NOTCH = 0.88
+_FLIGHT_PER_SECOND = 0.5  # of the distance to the camera's target
+_DIVIDER_GRIP = 0.012  # of the window's width
+
+
+class Controls:
+    def __init__(
+        self, window: Window, gui: Gui, session: Session, bindings: Sequence[Binding]
+    ) -> None:
+        self.pointer = window.width / 2, window.height / 2  # pixels from the top left
+        self._window, self._gui, self._session = window, gui, session
+        self._keys = {
+            getattr(window.keys, name): (binding, way)
+            for binding in bindings
+            for name, way in binding.ways.items()
+        }
+        self._dragging = ""
+        window.key_event_func = self._on_key
+        window.unicode_char_entered_func = gui.io.add_input_characters_utf8
+        window.mouse_position_event_func = self._on_move
+        window.mouse_drag_event_func = self._on_drag
+        window.mouse_press_event_func = self._on_press
+        window.mouse_release_event_func = self._on_release
+        window.mouse_scroll_event_func = self._on_scroll
+        window.files_dropped_event_func = self._on_drop
+        window.resize_func = lambda width, height: session.resize((width, height))
+
+    def fly(self, seconds: float) -> None:
+        def held(name: str) -> bool:
+            return bool(self._window.is_key_pressed(getattr(self._window.keys, name)))
+
+        axes = [held(forth) - held(back) for forth, back in ("DA", "EQ", "WS")]
+        if any(axes) and not self._gui.io.want_text_input:
+            camera = self._session.shot.camera
+            metres = _FLIGHT_PER_SECOND * camera.distance * seconds
+            self._session.adjust(camera=camera.moved(*(axis * metres for axis in axes)))
+
+    def _on_key(self, key: int, action: object, modifiers: Any) -> None:
+        io, pressed = self._gui.io, action == self._window.keys.ACTION_PRESS
+        if io.want_text_input or not pressed:
+            io.add_key_event(imgui.Key.mod_shift, modifiers.shift)
+            self._gui.key_event(key, action, modifiers)  # type: ignore[no-untyped-call]
+        elif key in self._keys:
+            binding, way = self._keys[key]
+            # On many keyboards Shift is needed to type + at all, so it reverses only letters.
+            binding.act(-way if modifiers.shift and len(binding.ways) == 1 else way)
+
+    def _on_move(self, x: float, y: float, dx: float = 0, dy: float = 0) -> None:
+        self.pointer = x, y
+        self._gui.io.add_mouse_pos_event(x, y)
+
+    def _on_press(self, x: float, y: float, button: int) -> None:
+        window, session = self._window, self._session
+        self._on_move(x, y)
+        self._gui.io.add_mouse_button_event(button - 1, True)
+        if self._gui.covers(x, y):
+            self._dragging = ""
+        elif button == window.mouse.right:
+            self._dragging = "light"
+        elif button == window.mouse.middle or window.modifiers.shift:
+            self._dragging = "pan"
+        elif session.rival and abs(x / window.width - session.split) < _DIVIDER_GRIP:
+            self._dragging = "split"
+        else:
+            self._dragging = "look" if window.modifiers.ctrl else "orbit"
+
+    def _on_release(self, x: float, y: float, button: int) -> None:
+        self._gui.io.add_mouse_button_event(button - 1, False)
+        self._dragging = ""
+
+    def _on_drag(self, x: float, y: float, dx: float, dy: float) -> None:
+        window, session = self._window, self._session
+        right, down = (x - self.pointer[0]) / window.height, (y - self.pointer[1]) / window.height
+        self._on_move(x, y)
+        camera, yaw, pitch = session.shot.camera, right * _DEGREES_PER_HEIGHT, down * _DEGREES_PER_HEIGHT
+        match self._dragging:
+            case "orbit":
+                session.adjust(camera=camera.orbited(-yaw, pitch))
+            case "look":
+                session.adjust(camera=camera.turned(-yaw / 3, -pitch / 3))
+            case "pan":  # so that the target stays under the pointer
+                metres = 2 * float(camera.half_extent(1.0)[1]) * camera.distance
+                session.adjust(camera=camera.moved(-right * metres, down * metres, 0))
+            case "light":
+                session.adjust(light=session.shot.light.orbited(yaw, -pitch / 2))
+            case "split":
+                session.split = min(max(x / window.width, 0.0), 1.0)
+
+    def _on_scroll(self, across: float, notches: float) -> None:
+        self._gui.io.add_mouse_wheel_event(across, notches)
+        if not self._gui.covers(*self.pointer):
+            self._session.adjust(camera=self._session.shot.camera.zoomed(_ZOOM_PER_NOTCH**notches))
+
+    def _on_drop(self, x: float, y: float, paths: Sequence[str | Path]) -> None:
+        if paths:
+            self._session.open(paths[0])

@@ -1,0 +1,93 @@
+"""Every key, with its help. docs/controls.md lists the same."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from shadows.settings import PRESETS, RULES, VIEWS
+from shadows.techniques import TECHNIQUES
+from shadows.viewer import actions
+from shadows.viewer.captures import Captures
+from shadows.viewer.session import Session
+
+
+@dataclass(frozen=True)
+class Binding:
+    shown: str
+    help: str
+    ways: dict[str, int]  # by moderngl-window's key name; Shift reverses the way
+    act: Callable[[int], object]
+
+
+def bindings(session: Session, captures: Captures) -> list[Binding]:
+    def letter(name: str, help: str, act: Callable[[int], object]) -> Binding:
+        return Binding(name, help, {name.upper(): 1}, act)
+
+    def switch(name: str, help: str, act: Callable[[], object]) -> Binding:
+        return letter(name, help, lambda _: act())
+
+    def choose(technique: str) -> None:
+        session.change({"shadow.technique": technique}, announce=True)
+
+    def flip(flag: str) -> Callable[[], None]:
+        return lambda: setattr(session, flag, not getattr(session, flag))
+
+    def toggle_xbox() -> None:
+        settings = session.settings
+        session.change(actions.xbox_changes(settings, not settings.xbox.enabled), announce=True)
+
+    def reset() -> None:
+        session.adjust(camera=session.shot.scene.camera, light=session.shot.scene.file.light)
+
+    names = list(TECHNIQUES)
+    cycle, nudge = partial(actions.cycle, session), partial(actions.nudge, session)
+    return [
+        Binding(
+            "Up / Down",
+            "more or fewer flood passes (+ and - too)",
+            {"UP": 1, "DOWN": -1, "EQUAL": 1, "MINUS": -1},
+            partial(actions.add_passes, session),
+        ),
+        switch("K", "1+JFA or plain JFA steps", partial(actions.toggle_first_step, session)),
+        letter("R", "the flood's rule", partial(cycle, "flood.rule", RULES)),
+        Binding(
+            ", / .",
+            "watch the flood, pass by pass",
+            {"COMMA": -1, "PERIOD": 1},
+            partial(actions.step_flood, session),
+        ),
+        switch(
+            "J",
+            "the 2007 jfa, or jfa-sweep",
+            lambda: choose("jfa-sweep" if session.settings.technique == "jfa" else "jfa"),
+        ),
+        letter(
+            "T",
+            "next technique",
+            lambda way: choose(actions.following(names, session.settings.technique, way)),
+        ),
+        letter("G", "next preset of jfa-sweep", partial(cycle, "sweep.preset", PRESETS)),
+        letter("V", "next view", partial(cycle, "image.view", VIEWS)),
+        letter("N", "next scene", partial(actions.next_scene, session)),
+        Binding(
+            "[ / ]",
+            "smaller or larger light",
+            {"LEFT_BRACKET": -1, "RIGHT_BRACKET": 1},
+            partial(actions.grow_light, session),
+        ),
+        letter("F", "more fog", lambda way: nudge("fog.density", 0.005 * way, 1)),
+        letter("L", "higher leaf threshold", lambda way: nudge("leaves.threshold", 0.1 * way, 1)),
+        letter("M", "larger shadow map", partial(actions.resize_map, session)),
+        switch("X", "Xbox 360 mode", toggle_xbox),
+        switch("B", "EDRAM tile borders", partial(actions.toggle, session, "xbox.show_tiles")),
+        switch("I", "split between two set-ups", session.toggle_split),
+        switch("Z", "magnifier", flip("magnifying")),
+        switch("O", "error heat map", session.toggle_heat_map),
+        switch("P", "save a screenshot", captures.screenshot),
+        switch("C", "save this view as a whole comparison", captures.comparison),
+        switch("Space", "pause", flip("paused")),
+        switch("Home", "reset the camera and the light", reset),
+        switch("Tab", "hide or show the panel", flip("shows_panel")),
+        switch("H", "this help", flip("shows_help")),
+        switch("Escape", "quit", flip("closing")),
+    ]

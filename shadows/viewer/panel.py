@@ -1,0 +1,162 @@
+"""The panel of settings and figures."""
+
+from imgui_bundle import imgui
+
+from shadows.plan import Plan
+from shadows.scene.scene import builtin_scenes
+from shadows.settings import MAX_PASSES, PRESETS, RULES, VIEWS, Settings, schedule
+from shadows.techniques import TECHNIQUES
+from shadows.validation import Table
+from shadows.viewer import actions
+from shadows.viewer.captures import Captures
+from shadows.viewer.gui import ACCENT
+from shadows.viewer.reach import reach_advice, reach_texels
+from shadows.viewer.session import Session
+from shadows.viewer.widgets import Form, choice, table, wrapped
+from shadows.xbox import mode
+from shadows.xbox.edram import EDRAM_BYTES, MAX_TILES
+
+WIDTH_EMS = 21.0
+
+
+def draw_panel(session: Session, captures: Captures) -> None:
+    em, screen = imgui.get_font_size(), imgui.get_io().display_size
+    width = WIDTH_EMS * em
+    imgui.set_next_window_pos((em / 2, em / 2))
+    imgui.set_next_window_size_constraints((width, 0), (width, screen.y - em))
+    flags = imgui.WindowFlags_.no_title_bar | imgui.WindowFlags_.always_auto_resize
+    imgui.begin("panel", None, flags | imgui.WindowFlags_.no_move)
+    imgui.push_item_width(-7 * em)
+    _heading(session)
+    _shadows(session)
+    if _section("Scene", is_open=True):
+        _scene(session)
+    if _section("Compare", is_open=True):
+        _compare(session, captures)
+    if _section("Xbox 360", is_open=True):
+        _xbox(session)
+    if _section("Time per pass", is_open=True):
+        _times(session)
+    if _section("All settings", is_open=False):
+        _all_settings(session)
+    imgui.pop_item_width()
+    imgui.end()
+
+
+def _section(title: str, is_open: bool) -> bool:
+    return imgui.collapsing_header(title, imgui.TreeNodeFlags_.default_open if is_open else 0)
+
+
+def _heading(session: Session) -> None:
+    width, height = session.settings.image.size
+    milliseconds = max(session.meters.frame_ms, 1e-3)
+    imgui.text(f"{milliseconds:.1f} ms, {1000 / milliseconds:.1f} fps at {width}×{height}")
+    wrapped("H shows the keys." + " Software renderer: started at lower quality." * session.gpu.is_software)
+
+
+def _setup(form: Form) -> None:
+    """The technique and the pass count, of either side of the split."""
+    if chosen := choice("technique", form.settings.technique, list(TECHNIQUES)):
+        form.change({"shadow.technique": chosen})
+    edited, count = imgui.slider_int("passes", len(form.settings.flood.steps), 1, MAX_PASSES)
+    if edited:
+        form.change({"flood.steps": schedule(min(max(count, 1), MAX_PASSES))})
+
+
+def _xbox_box(form: Form) -> None:
+    edited, enabled = imgui.checkbox("Xbox 360 limits", form.settings.xbox.enabled)
+    if edited:
+        form.change(actions.xbox_changes(form.settings, enabled))
+
+
+def _shadows(session: Session) -> None:
+    form, widest = Form(session.settings, session.change), session.meters.widest_texels
+    _setup(form)
+    form.text("steps", "flood.steps")
+    if reach := reach_texels(form.settings):
+        imgui.text(f"reach {reach} texels, widest penumbra {widest:.0f}")
+    wrapped(reach_advice(form.settings, widest), ACCENT)
+    if reach:
+        form.choice("flood rule", "flood.rule", RULES)
+    if form.settings.technique == "jfa-sweep":
+        form.choice("preset", "sweep.preset", PRESETS)
+    form.choice("map size", "shadow.map_size", actions.MAP_SIZES)
+    form.choice("view", "image.view", VIEWS)
+    if form.settings.image.view == "flood":
+        form.slider("after pass", "flood.show_pass", -1, len(form.settings.flood.steps))
+
+
+def _scene(session: Session) -> None:
+    form = Form(session.settings, session.change)
+    if chosen := choice("scene", session.shot.scene.name, builtin_scenes()):
+        session.open(chosen)
+    degrees = actions.light_degrees(session.shot.light)
+    edited, degrees = imgui.slider_float("light size", degrees, 0, actions.MAX_LIGHT_DEGREES, "%.2f°")
+    if edited:
+        actions.size_light(session, degrees)
+    form.slider("fog", "fog.density", 0, 0.1)
+    form.slider("leaf threshold", "leaves.threshold", 0, 1)
+    form.slider("resolution", "viewer.scale", 0.1, 1)
+    _, session.paused = imgui.checkbox(f"pause at {session.shot.time:.1f} s###pause", session.paused)
+
+
+def _compare(session: Session, captures: Captures) -> None:
+    if imgui.checkbox("split", bool(session.rival))[0]:
+        session.toggle_split()
+    imgui.same_line()
+    _, session.magnifying = imgui.checkbox("magnifier", session.magnifying)
+    imgui.same_line()
+    if imgui.checkbox("heat map", bool(session.judge))[0]:
+        session.toggle_heat_map()
+    if session.rival:
+        wrapped("Right of the split:")
+        imgui.push_id("rival")
+        form = Form(session.rival.settings, session.change_rival)
+        _setup(form)
+        _xbox_box(form)
+        imgui.pop_id()
+    if imgui.button("Screenshot"):
+        captures.screenshot()
+    imgui.same_line()
+    if imgui.button("Whole comparison"):
+        captures.comparison()
+
+
+def _xbox(session: Session) -> None:
+    form = Form(session.settings, session.change)
+    _xbox_box(form)
+    if form.settings.xbox.enabled:
+        imgui.same_line()
+        form.checkbox("tile borders", "xbox.show_tiles")
+        _budgets(session.main.plan)
+
+
+def _budgets(plan: Plan) -> None:
+    rows = [
+        (name, f"{each.total_bytes / 2**20:.1f} of {EDRAM_BYTES >> 20}", f"{each.tiles} of {MAX_TILES}")
+        for name, each in mode.budgets(plan).items()
+    ]
+    table("budgets", [("pass", "MiB", "tiles"), *rows])
+
+
+def _times(session: Session) -> None:
+    times, plan = session.meters.pass_ms, session.main.plan
+    rows = [
+        (step.name, f"{times[step.name]:.2f} ms" if step.name in times else "skipped")
+        for step in plan.passes
+    ]
+    table("times", [("the technique in all", f"{plan.shadow_ms(times):.2f} ms"), *rows])
+    wrapped(f"{session.main.backend} shaders on {session.gpu.name}")
+
+
+def _all_settings(session: Session) -> None:
+    form = Form(session.settings, session.change)
+    for section in Settings.model_fields:
+        if imgui.tree_node(section):
+            for name, value in getattr(form.settings, section):
+                key = f"{section}.{name}"
+                if isinstance(value, bool):
+                    form.checkbox(name, key)
+                elif not isinstance(value, Table) and key != "image.size":
+                    form.text(name, key)
+            imgui.tree_pop()

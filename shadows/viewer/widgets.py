@@ -1,0 +1,71 @@
+"""Widgets that show one setting and change it. Their help is the setting's own."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from imgui_bundle import imgui
+
+from shadows.config import Changes
+from shadows.settings import Settings
+
+
+def choice(label: str, current: Any, choices: Sequence[Any]) -> Any:
+    """The newly chosen one, or None."""
+    chosen = None
+    if imgui.begin_combo(label, str(current)):
+        for each in choices:
+            if imgui.selectable(str(each), each == current)[0]:
+                chosen = each
+        imgui.end_combo()
+    return chosen
+
+
+def wrapped(text: str, color: imgui.ImVec4 | None = None, width: float = 0.0) -> None:
+    imgui.push_style_color(imgui.Col_.text, color or imgui.get_style_color_vec4(imgui.Col_.text_disabled))
+    imgui.push_text_wrap_pos(width)
+    imgui.text_unformatted(text)
+    imgui.pop_text_wrap_pos()
+    imgui.pop_style_color()
+
+
+def table(name: str, rows: Sequence[Sequence[str]]) -> None:
+    if rows and imgui.begin_table(name, len(rows[0]), imgui.TableFlags_.sizing_stretch_prop):
+        for row in rows:
+            for cell in row:
+                imgui.table_next_column()
+                imgui.text_unformatted(cell)
+        imgui.end_table()
+
+
+class Form:
+    def __init__(self, settings: Settings, change: Callable[[Changes], None]) -> None:
+        self.settings, self.change = settings, change
+
+    def checkbox(self, label: str, key: str) -> None:
+        self._finish(key, *imgui.checkbox(label, self.settings.get(key)))
+
+    def choice(self, label: str, key: str, choices: Sequence[Any]) -> None:
+        chosen = choice(label, self.settings.get(key), choices)
+        self._finish(key, chosen is not None, chosen)
+
+    def slider(self, label: str, key: str, low: float, high: float) -> None:
+        value = self.settings.get(key)
+        if isinstance(value, int):
+            self._finish(key, *imgui.slider_int(label, value, int(low), int(high)))
+        else:
+            self._finish(key, *imgui.slider_float(label, value, low, high))
+
+    def text(self, label: str, key: str) -> None:
+        """Takes what --set takes, on Enter."""
+        value = self.settings.get(key)
+        shown = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+        flags = imgui.InputTextFlags_.enter_returns_true | imgui.InputTextFlags_.auto_select_all
+        self._finish(key, *imgui.input_text(label, shown, flags))
+
+    def _finish(self, key: str, edited: bool, value: Any) -> None:
+        section, name = key.split(".")
+        if imgui.is_item_hovered(imgui.HoveredFlags_.delay_normal):
+            field = type(getattr(self.settings, section)).model_fields[name]
+            imgui.set_tooltip(f"{field.description}\n{key}")
+        if edited:
+            self.change({key: value})

@@ -1,0 +1,34 @@
+"""Opens the window. Sizes and mouse positions are in real pixels on every platform."""
+
+import os
+import sys
+from typing import Any
+
+import moderngl_window
+import pyglet
+
+from shadows.errors import UnavailableError
+from shadows.gpu.context import newest_opengl
+from shadows.gpu.passes import Size
+
+Window = Any  # moderngl-window's pyglet window, whose class exists only once there is a display
+
+
+def open_window(size: Size) -> Window:
+    """`size` is in points: a HiDPI screen gives more pixels."""
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        raise UnavailableError("no display for a window; `render -o picture.png` needs none")
+    pyglet.options.dpi_scaling = "scaled"
+
+    def create(version: int) -> Window:
+        kind = moderngl_window.get_local_window_cls("pyglet")
+        return kind(title="jfa-shadows", gl_version=divmod(version // 10, 10), size=size)
+
+    window = newest_opengl(create)
+    window.exit_key = window.fullscreen_key = None  # keys.py has all the keys
+    window.on_resize(*window._window.get_framebuffer_size())
+    return window
+
+
+def pixels_per_point(window: Window) -> float:
+    return float(window._window.scale)
