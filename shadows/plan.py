@@ -58,10 +58,9 @@ class Plan:
         settings, image = self.settings, self.settings.image
         if image.view == "shaded":
             passes = [Pass("shade", settings.surface_size, (_LIT,), "frame/shade.glsl")]
-            options = {"supersample": image.supersample, "antialias": image.antialias}
-            passes.append(
-                Pass("antialias", image.size, (PICTURE,), "frame/antialias.glsl", options)
-            )
+            options, defines = {"antialias": image.antialias}, {"SUPERSAMPLE": image.supersample}
+            shader = "frame/antialias.glsl"
+            passes.append(Pass("antialias", image.size, (PICTURE,), shader, options, defines))
         else:
             reads = {"flood": self.technique.flood_result} if image.view in FLOOD_VIEWS else {}
             shader = f"views/{image.view.replace('-', '_')}.glsl"

@@ -4,7 +4,6 @@
 
 uniform sampler2D lit;  // bilinear
 uniform vec2 surface_texel;
-uniform int supersample;
 uniform bool antialias;
 
 const int MAX_SEARCH = 6;  // strides along an edge, each way
@@ -47,12 +46,12 @@ vec2 smoothed(vec2 centre) {
 
 vec4 kernel(ivec2 pixel) {
     vec3 sum = vec3(0.0);
-    for (int y = 0; y < supersample; y++) {
-        for (int x = 0; x < supersample; x++) {
-            vec3 color = color_at(smoothed(vec2(pixel * supersample + ivec2(x, y)) + 0.5));
+    for (int y = 0; y < SUPERSAMPLE; y++) {
+        for (int x = 0; x < SUPERSAMPLE; x++) {
+            vec3 color = color_at(smoothed(vec2(pixel * SUPERSAMPLE + ivec2(x, y)) + 0.5));
             sum += color * color;  // near enough to linear light
         }
     }
-    vec3 mean = sqrt(sum) / float(supersample);
+    vec3 mean = sqrt(sum) / float(SUPERSAMPLE);
     return with_tile_borders(mean, (float(pixel.x) + 0.5) * target_texel.x, target_texel.x);
 }
