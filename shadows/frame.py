@@ -80,7 +80,7 @@ class Frame:
     def _map_uniforms(self, space: LightSpace) -> dict[str, Any]:
         shadow = self._settings.shadow
         map_from_offset = space.map_from_world @ transforms.translation(self._eye)
-        offset_from_map = np.linalg.inv(map_from_offset)
+        offset_from_map = np.linalg.inv(map_from_offset).astype(np.float64)
         levels = self._shot.scene.hull[:, 1] - self._eye[1]
         return {
             "map_from_offset": matrix_bytes(map_from_offset),
@@ -128,7 +128,7 @@ class Frame:
 
 
 def _level_in_map(offset_from_map: Array, y: float, unbounded: float) -> tuple[float, float, float]:
-    """The level plane at `y` as height = a × texel x + b × texel y + c, if the light is above it."""
+    """The level plane at `y` as height = a × texel x + b × texel y + c, under a light above it."""
     a, b, rise, c = (offset_from_map[1] - y * offset_from_map[3]).tolist()
     if rise <= 1e-3 * abs(c):
         return 0.0, 0.0, unbounded

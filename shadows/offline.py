@@ -103,7 +103,9 @@ def save_animation(
 ) -> None:
     pixels = len(shots) * settings.image.size[0] * settings.image.size[1]
     if pixels > MAX_ANIMATION_PIXELS:
-        raise InputError(f"frames: {pixels:,} pixels are past the limit of {MAX_ANIMATION_PIXELS:,}")
+        raise InputError(
+            f"frames: {pixels:,} pixels are past the limit of {MAX_ANIMATION_PIXELS:,}"
+        )
     kind = path.suffix.lower().removeprefix(".")
     frames = draw(shots, settings, kind == "npy", progress)
     if kind == "npy":

@@ -43,8 +43,8 @@ class Stage:
             ]
         for batch in scene.batches:
             mesh = batch.part.mesh
-            texture = self._textures[mesh.material.texture] if mesh.material.texture else None
-            drawable = _Drawable(gpu, batch, self._buffers[mesh], texture)
+            uploaded = self._textures[mesh.material.texture] if mesh.material.texture else None
+            drawable = _Drawable(gpu, batch, self._buffers[mesh], uploaded)
             self._groups.setdefault(batch.group, []).append(drawable)
         # Opaque first, so that it hides what it can from the costlier clipped shaders.
         drawables = [drawable for members in self._groups.values() for drawable in members]

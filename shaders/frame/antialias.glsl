@@ -20,7 +20,8 @@ float luma_at(vec2 position) {
 vec2 smoothed(vec2 centre) {
     const vec2 X = vec2(1.0, 0.0), Y = vec2(0.0, 1.0);
     float here = luma_at(centre);
-    vec4 beside = vec4(luma_at(centre - X), luma_at(centre + X), luma_at(centre - Y), luma_at(centre + Y)) - here;
+    vec4 beside = vec4(luma_at(centre - X), luma_at(centre + X),
+                       luma_at(centre - Y), luma_at(centre + Y)) - here;
     vec4 steps = abs(beside);
     bool upright = max(steps.x, steps.y) > max(steps.z, steps.w);
     vec2 pair = upright ? beside.xy : beside.zw;
@@ -39,8 +40,9 @@ vec2 smoothed(vec2 centre) {
         walking = bvec2(vec2(walking) * step(abs(change), vec2(0.25)));
     }
     bool nearer_end_is_theirs = (run.x < run.y ? change.x : change.y) > 0.0;
-    float stair = nearer_end_is_theirs ? 0.5 - (min(run.x, run.y) - 0.5) / (run.x + run.y - 1.0) : 0.0;
-    float speck = 0.12 * abs(dot(beside, vec4(1.0))) / abs(contrast);  // a pixel unlike all round it
+    float from_end = (min(run.x, run.y) - 0.5) / (run.x + run.y - 1.0);
+    float stair = nearer_end_is_theirs ? 0.5 - from_end : 0.0;
+    float speck = 0.12 * abs(dot(beside, vec4(1.0))) / abs(contrast);  // a lone, unlike pixel
     return is_edge ? centre + across * max(stair, speck) : centre;
 }
 

@@ -9,7 +9,8 @@ vec3 wind(vec3 above_foot, float strength, float phase) {
     float height = clamp(above_foot.y, 0.0, 10.0);
     vec3 push = vec3(0.9, 0.0, 0.44) * gust * 0.002 * height * height;  // trunks bend
 #if CLIPPED
-    vec3 flutter = sin(vec3(2.9, 3.7, 2.3) * time + 2.1 * above_foot.yzx + 1.3 * above_foot.zxy + phase);
+    vec3 ripple = 2.1 * above_foot.yzx + 1.3 * above_foot.zxy + phase;
+    vec3 flutter = sin(vec3(2.9, 3.7, 2.3) * time + ripple);
     push += flutter * (0.75 + 0.25 * gust) * 0.04 * min(2.0 * height, 1.0);
 #endif
     return strength * push;

@@ -8,7 +8,8 @@ vec4 kernel(ivec2 cell) {
     const int QUADS = CELL / 2 + 1;
     vec2 first = vec2(cell * CELL);
     float origin = height_at(first - 0.5);
-    vec2 far_corners = vec2(height_at(first + vec2(CELL + 0.5, -0.5)), height_at(first + vec2(-0.5, CELL + 0.5)));
+    vec2 far_corners = vec2(height_at(first + vec2(CELL + 0.5, -0.5)),
+                            height_at(first + vec2(-0.5, CELL + 0.5)));
     vec2 slope = (far_corners - origin) / float(CELL + 1);
     vec4 first_plane = origin + slope.x * (QUAD_X + 0.5) + slope.y * (QUAD_Y + 0.5);
 
@@ -25,5 +26,6 @@ vec4 kernel(ivec2 cell) {
     // A bend of b between three texels leaves one of them at least b / 4 off any plane.
     float height = largest(highest);
     bool has_edge = largest(off_plane) > 0.25 * edge_height(height);
-    return has_edge ? pack_seed(Seed(first + 0.5 * float(CELL), -largest(-lowest), height)) : vec4(0.0);
+    Seed seed = Seed(first + 0.5 * float(CELL), -largest(-lowest), height);
+    return has_edge ? pack_seed(seed) : vec4(0.0);
 }

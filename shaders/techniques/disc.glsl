@@ -4,7 +4,8 @@ const float PI = 3.14159265;
 
 // The share of the unit disc that lies to the left of x = t.
 float disc_share(float t) {
-    return abs(t) < 1.0 ? clamp(0.5 + (t * sqrt(1.0 - t * t) + asin(t)) / PI, 0.0, 1.0) : step(0.0, t);
+    if (abs(t) >= 1.0) return step(0.0, t);
+    return clamp(0.5 + (t * sqrt(1.0 - t * t) + asin(t)) / PI, 0.0, 1.0);
 }
 
 // Turns `v` by the angle of the unit vector `turn`.

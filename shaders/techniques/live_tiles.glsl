@@ -10,7 +10,8 @@ vec4 kernel(ivec2 tile) {
     int range = (reach + CELL - 1) / CELL;
     // No receiver in this tile lies below the scene's floor.
     vec2 centre = (vec2(tile) + 0.5) * float(CELL);
-    float lowest = max(dot(scene_floor, vec3(centre, 1.0)) - float(CELL) * length(scene_floor.xy), 0.0);
+    float tilt = float(CELL) * length(scene_floor.xy);
+    float lowest = max(dot(scene_floor, vec3(centre, 1.0)) - tilt, 0.0);
     bool live = false;
     for (int y = -range; y <= range; y++) {
         for (int x = -range; x <= range; x++) {

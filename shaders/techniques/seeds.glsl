@@ -13,6 +13,7 @@ vec4 kernel(ivec2 texel) {
     // A slope drops, but does not bend; the foot of a step bends, but does not drop.
     vec2 bend = abs(before + after - 2.0 * height), lowest = min(before, after);
     float behind = min(lowest.x, lowest.y);
-    bool is_edge = occluder.b > 0.0 && min(max(bend.x, bend.y), height - behind) > edge_height(height);
+    float step_height = min(max(bend.x, bend.y), height - behind);
+    bool is_edge = occluder.b > 0.0 && step_height > edge_height(height);
     return is_edge ? pack_seed(Seed(decode_position(occluder.rg), behind, height)) : vec4(0.0);
 }

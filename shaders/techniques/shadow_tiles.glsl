@@ -46,7 +46,8 @@ vec4 kernel(ivec2 tile) {
     Seed seed = cone_seed(centre.position);
     float radius = penumbra_scale * (seed.height - lowest);
     bool no_edge = !exists(seed) || gap_to(seed, centre.position) > extent + max(radius, 0.0);
-    bool unshadowed = centre.in_map && no_edge && extent < sure_reach && passes(centre, centre.position) > 0.0;
+    bool uniform_light = centre.in_map && no_edge && extent < sure_reach;
+    bool unshadowed = uniform_light && passes(centre, centre.position) > 0.0;
     bool lit = centre.depth == 0.0 || (facing == 1.0 && (unshadowed || nearest > fade_distance));
     return vec4(!(lit && is_plane(first, last)));
 }

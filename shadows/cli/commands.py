@@ -167,7 +167,9 @@ def edram(
         if not as_json:
             terminal.show_budget(budget)
     elif not depth or msaa != 1:
-        raise InputError("--no-depth and --msaa describe --targets; the demo's passes have their own")
+        raise InputError(
+            "--no-depth and --msaa describe --targets; the demo's passes have their own"
+        )
     else:
         plan = Plan(changed(settings, {"xbox.enabled": True}))
         result = mode.as_json(plan)

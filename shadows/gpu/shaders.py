@@ -56,11 +56,12 @@ class Program:
         self._values: dict[str, Any] = {}
         self._samplers: list[str] = []
         self._sent: dict[str, object] = {}
-        for name in self.handle:
-            member: Any = self.handle[name]
-            if not isinstance(member, moderngl.Uniform) or name == "target_image":
+        uniforms = (name for name in handle if isinstance(handle[name], moderngl.Uniform))
+        for name in uniforms:
+            member = self.handle[name]
+            if name == "target_image":  # kernel.comp binds it
                 continue
-            if self.handle[name].gl_type == _SAMPLER_2D:
+            if member.gl_type == _SAMPLER_2D:
                 member.value = len(self._samplers)
                 self._samplers.append(name)
             else:

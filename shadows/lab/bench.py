@@ -28,7 +28,9 @@ class Timing:
     python_ms: float  # the wall clock, less the driver's drawing and waiting
 
 
-def time_frame(renderer: Renderer, stage: Stage, shot: Shot, progress: Progress = quietly) -> Timing:
+def time_frame(
+    renderer: Renderer, stage: Stage, shot: Shot, progress: Progress = quietly
+) -> Timing:
     """Draws a finished frame with every pass run, as if the light had moved."""
     timer = renderer.gpu.timer
     renderer.invalidate()

@@ -13,7 +13,9 @@ Mask = NDArray[np.bool_]
 
 HEAT_RANGE = 0.25  # the error at which a heat map's colours end
 _HEAT_STOPS = (-1.0, -0.3, 0.0, 0.3, 1.0)
-_HEAT_COLORS = np.array([(170, 235, 255), (30, 100, 220), (0, 0, 0), (210, 70, 20), (255, 235, 130)])
+_HEAT_COLORS = np.array(
+    [(170, 235, 255), (30, 100, 220), (0, 0, 0), (210, 70, 20), (255, 235, 130)]
+)
 
 
 @dataclass(frozen=True)

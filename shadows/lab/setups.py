@@ -10,7 +10,7 @@ from shadows.errors import InputError, unknown
 from shadows.settings import MAX_PASSES, PRESETS, Settings, schedule
 from shadows.techniques import TECHNIQUES
 
-_SURVEY_PASSES = (1, 3, 5, 6, 7, 8, 9)
+_SURVEY_PASSES = (1, 2, 3, 5, 9)
 _WORDS: dict[str, dict[str, Any]] = {
     "xbox": {"xbox.enabled": True, "image.backend": "fragment"},
     "float": {"xbox.enabled": False},
@@ -75,7 +75,9 @@ def parse_passes(text: str) -> list[int]:
 
 def real_time(base: Settings) -> list[str]:
     """The real-time techniques that can run under these settings, simplest first."""
-    able = (name for name, kind in TECHNIQUES.items() if not (base.xbox.enabled and kind.console_lacks))
+    able = (
+        name for name, kind in TECHNIQUES.items() if not (base.xbox.enabled and kind.console_lacks)
+    )
     return [name for name in able if name != "reference"][::-1]
 
 

@@ -25,7 +25,7 @@ def swing(vector: Array, yaw_degrees: float, pitch_degrees: float) -> Array:
     pitch = math.atan2(y, math.hypot(x, z)) + math.radians(pitch_degrees)
     pitch = min(max(pitch, -1.56), 1.56)
     heading = (math.cos(pitch) * math.sin(yaw), math.sin(pitch), math.cos(pitch) * math.cos(yaw))
-    return math.hypot(x, y, z) * np.array(heading)
+    return np.array(np.multiply(heading, math.hypot(x, y, z)))
 
 
 class Aimed(Table):
@@ -67,7 +67,8 @@ class Camera(Aimed):
 
     def half_extent(self, aspect: float) -> Array:
         """Half the width and height of the picture, one metre ahead."""
-        return math.tan(math.radians(self.fov_degrees) / 2) * np.array([aspect, 1.0])
+        half_height = math.tan(math.radians(self.fov_degrees) / 2)
+        return np.array([aspect * half_height, half_height])
 
     def clip_from_view(self, aspect: float) -> Array:
         half, near = self.half_extent(aspect), _NEAR_SHARE * self.distance

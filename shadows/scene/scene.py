@@ -156,7 +156,8 @@ def _find_clip(model: Model, name: str | None) -> Clip | None:
 def _framing(hull: Array) -> Camera:
     """A camera that sees all of the hull from above and in front."""
     low, high = hull.min(axis=0), hull.max(axis=0)
-    centre, radius = (low + high) / 2, max(math.dist(low, high) / 2, 1e-3)
+    centre = (low + high) / 2
+    radius = max(float(np.linalg.norm(hull - centre, axis=1).max()), 1e-3)
     eye = centre + unit((0.5, 0.45, 1.0)) * radius / math.sin(math.radians(19))
     return Camera.model_construct(position=triple(eye), target=triple(centre))
 
@@ -172,11 +173,12 @@ def _staged(path: Path, model: Model) -> SceneFile:
     clearance = (0.0, 0.002, 0.0)  # or a flat underside would fight the floor for the same pixels
     shown = {"model": path.name, "position": triple(clearance - foot * scale), "scale": scale}
     floor = {"model": "builtin:floor", "scale": 40, "color": (0.72, 0.70, 0.66)}
+    camera = _framing((hull - foot) * scale)
     file = {
-        "camera": _framing((hull - foot) * scale),
-        "light": Sun(direction=(0.75, -0.8, -0.25), angular_diameter_degrees=4.0),
+        "camera": camera,
+        "light": Sun(direction=(0.7, -0.8, -0.5), angular_diameter_degrees=4.0),
         "sky": Sky(),
         "object": [shown | {"animation": clip}, floor],
-        "settings": {"fog.density": 0.012, "shadow.distance": 30.0},
+        "settings": {"fog.density": 0.012, "shadow.distance": 2.5 * camera.distance},
     }
     return validate(SceneFile, file, path)

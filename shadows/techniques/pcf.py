@@ -9,4 +9,6 @@ class Pcf(Technique):
 
     def __init__(self, settings: Settings) -> None:
         uniforms = settings.pcf.model_dump()
-        self.camera_passes = visibility_passes(settings, "techniques/pcf.glsl", uniforms, sampled=True)
+        self.camera_passes = visibility_passes(
+            settings, "techniques/pcf.glsl", uniforms, sampled=True
+        )

@@ -9,4 +9,6 @@ class Pcss(Technique):
 
     def __init__(self, settings: Settings) -> None:
         uniforms = settings.pcss.model_dump()
-        self.camera_passes = visibility_passes(settings, "techniques/pcss.glsl", uniforms, sampled=True)
+        self.camera_passes = visibility_passes(
+            settings, "techniques/pcss.glsl", uniforms, sampled=True
+        )

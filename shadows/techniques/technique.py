@@ -17,7 +17,11 @@ def wide_format(settings: Settings) -> Format:
 
 
 def visibility_passes(
-    settings: Settings, shader: str, uniforms: Uniforms | None = None, sampled: bool = False, **defines: int
+    settings: Settings,
+    shader: str,
+    uniforms: Uniforms | None = None,
+    sampled: bool = False,
+    **defines: int,
 ) -> list[Pass]:
     """The pass that calls the shader's `shadow()` for each pixel.
 
@@ -26,7 +30,9 @@ def visibility_passes(
     """
     size, denoise = settings.surface_size, sampled and settings.shadow.denoise
     target = _NOISY if denoise else VISIBILITY
-    passes = [Pass("visibility", size, (target,), shader, uniforms or {}, {"DENOISE": denoise, **defines})]
+    passes = [
+        Pass("visibility", size, (target,), shader, uniforms or {}, {"DENOISE": denoise, **defines})
+    ]
     if denoise:
         passes.append(Pass("denoise", size, (VISIBILITY,), "techniques/denoise.glsl"))
     return passes

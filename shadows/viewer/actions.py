@@ -26,7 +26,9 @@ def toggle(session: Session, key: str) -> None:
 
 
 def nudge(session: Session, key: str, by: float, most: float) -> None:
-    session.change({key: round(min(max(session.settings.get(key) + by, 0), most), 6)}, announce=True)
+    session.change(
+        {key: round(min(max(session.settings.get(key) + by, 0), most), 6)}, announce=True
+    )
 
 
 def add_passes(session: Session, way: int) -> None:
@@ -37,7 +39,9 @@ def add_passes(session: Session, way: int) -> None:
 def toggle_first_step(session: Session) -> None:
     """Between 1+JFA and plain JFA."""
     steps = session.settings.flood.steps
-    session.change({"flood.steps": steps[1:] if steps[0] == 1 and steps[1:] else (1, *steps)}, announce=True)
+    session.change(
+        {"flood.steps": steps[1:] if steps[0] == 1 and steps[1:] else (1, *steps)}, announce=True
+    )
 
 
 def step_flood(session: Session, way: int) -> None:

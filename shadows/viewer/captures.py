@@ -34,7 +34,7 @@ class Captures:
         self._pending.append(self._screenshots.submit(_save, *self._view()))
 
     def comparison(self) -> None:
-        """The report of `compare` for this view. It runs as a process, with a context of its own."""
+        """The report of `compare` for this view. It is a process, with a context of its own."""
         self._session.say("Comparing all techniques from here, in the background...")
         samples = self._session.settings.reference.samples
         self._pending.append(self._comparisons.submit(_compare, *self._view(), samples))
@@ -78,8 +78,8 @@ def _save(picture: Pixels, shot: Shot, settings: Settings) -> Path:
 def _compare(picture: Pixels, shot: Shot, settings: Settings, samples: int) -> Path:
     folder = _free_path(shot, settings, "comparison").absolute()
     write_capture(folder / "view.png", picture, shot, settings)
-    command = [sys.executable, "-m", "shadows", "compare", folder / "view.png", "-o", folder]
-    command += ["--set", f"reference.samples={samples}"]
+    options = [f"--output={folder}", f"--set=reference.samples={samples}"]
+    command = [sys.executable, "-m", "shadows", "compare", str(folder / "view.png"), *options]
     done = subprocess.run(command, cwd=_PACKAGE_HOME, capture_output=True, text=True)
     if done.returncode:
         raise UnavailableError(f"the comparison failed: {done.stderr.strip()[-300:]}")

@@ -96,7 +96,11 @@ class Controls:
         window, session = self._window, self._session
         right, down = (x - self.pointer[0]) / window.height, (y - self.pointer[1]) / window.height
         self._on_move(x, y)
-        camera, yaw, pitch = session.shot.camera, right * _DEGREES_PER_HEIGHT, down * _DEGREES_PER_HEIGHT
+        camera, yaw, pitch = (
+            session.shot.camera,
+            right * _DEGREES_PER_HEIGHT,
+            down * _DEGREES_PER_HEIGHT,
+        )
         match self._dragging:
             case "orbit":
                 session.adjust(camera=camera.orbited(-yaw, pitch))

@@ -54,7 +54,8 @@ class Gui(ModernglWindowRenderer):
             self._serve(texture)
         self.ctx.enable_only(moderngl.BLEND)
         width, height = self.io.display_size.x, self.io.display_size.y
-        self.projMat.value = (2 / width, 0, 0, 0, 0, -2 / height, 0, 0, 0, 0, -1, 0, -1, 1, 0, 1)
+        projection: Any = self.projMat
+        projection.value = (2 / width, 0, 0, 0, 0, -2 / height, 0, 0, 0, 0, -1, 0, -1, 1, 0, 1)
         for commands in imgui.get_draw_data().cmd_lists:
             self._draw(commands, int(height))
         self.ctx.scissor = None
@@ -100,7 +101,10 @@ def _style(scale: float) -> None:
     for parts, rgba in (
         ((color.window_bg, color.title_bg, color.title_bg_active), (0.08, 0.09, 0.11, 0.9)),
         ((color.frame_bg, color.header, color.button), (0.19, 0.21, 0.26, 1.0)),
-        ((color.frame_bg_hovered, color.header_hovered, color.button_hovered), (0.28, 0.31, 0.38, 1)),
+        (
+            (color.frame_bg_hovered, color.header_hovered, color.button_hovered),
+            (0.28, 0.31, 0.38, 1),
+        ),
         ((color.slider_grab, color.plot_histogram), (0.62, 0.45, 0.15, 1.0)),
         ((color.check_mark,), (ACCENT.x, ACCENT.y, ACCENT.z, 1.0)),
         ((color.text_disabled,), (0.66, 0.7, 0.75, 1.0)),

@@ -24,7 +24,10 @@ _WHITE = imgui.ImVec4(1, 1, 1, 1)
 def _card(name: str, at: tuple[float, float], pivot: tuple[float, float]) -> Iterator[None]:
     """A box that lets the mouse through. `at` is in shares of the window."""
     screen, margin = imgui.get_io().display_size, imgui.get_font_size() / 2
-    x, y = at[0] * screen.x + margin * (1 - 2 * pivot[0]), at[1] * screen.y + margin * (1 - 2 * pivot[1])
+    x, y = (
+        at[0] * screen.x + margin * (1 - 2 * pivot[0]),
+        at[1] * screen.y + margin * (1 - 2 * pivot[1]),
+    )
     imgui.set_next_window_pos((x, y), pivot=pivot)
     flags = imgui.WindowFlags_
     imgui.begin(name, None, flags.no_decoration | flags.no_inputs | flags.always_auto_resize)

@@ -51,7 +51,10 @@ def _heading(session: Session) -> None:
     width, height = session.settings.image.size
     milliseconds = max(session.meters.frame_ms, 1e-3)
     imgui.text(f"{milliseconds:.1f} ms, {1000 / milliseconds:.1f} fps at {width}×{height}")
-    wrapped("H shows the keys." + " Software renderer: started at lower quality." * session.gpu.is_software)
+    wrapped(
+        "H shows the keys."
+        + " Software renderer: started at lower quality." * session.gpu.is_software
+    )
 
 
 def _setup(form: Form) -> None:
@@ -91,13 +94,17 @@ def _scene(session: Session) -> None:
     if chosen := choice("scene", session.shot.scene.name, builtin_scenes()):
         session.open(chosen)
     degrees = actions.light_degrees(session.shot.light)
-    edited, degrees = imgui.slider_float("light size", degrees, 0, actions.MAX_LIGHT_DEGREES, "%.2f°")
+    edited, degrees = imgui.slider_float(
+        "light size", degrees, 0, actions.MAX_LIGHT_DEGREES, "%.2f°"
+    )
     if edited:
         actions.size_light(session, degrees)
     form.slider("fog", "fog.density", 0, 0.1)
     form.slider("leaf threshold", "leaves.threshold", 0, 1)
     form.slider("resolution", "viewer.scale", 0.1, 1)
-    _, session.paused = imgui.checkbox(f"pause at {session.shot.time:.1f} s###pause", session.paused)
+    _, session.paused = imgui.checkbox(
+        f"pause at {session.shot.time:.1f} s###pause", session.paused
+    )
 
 
 def _compare(session: Session, captures: Captures) -> None:
@@ -128,12 +135,18 @@ def _xbox(session: Session) -> None:
     if form.settings.xbox.enabled:
         imgui.same_line()
         form.checkbox("tile borders", "xbox.show_tiles")
+        if form.settings.xbox.show_tiles:
+            wrapped("Borders are those of the pass on show. The light's views have the most.")
         _budgets(session.main.plan)
 
 
 def _budgets(plan: Plan) -> None:
     rows = [
-        (name, f"{each.total_bytes / 2**20:.1f} of {EDRAM_BYTES >> 20}", f"{each.tiles} of {MAX_TILES}")
+        (
+            name,
+            f"{each.total_bytes / 2**20:.1f} of {EDRAM_BYTES >> 20}",
+            f"{each.tiles} of {MAX_TILES}",
+        )
         for name, each in mode.budgets(plan).items()
     ]
     table("budgets", [("pass", "MiB", "tiles"), *rows])

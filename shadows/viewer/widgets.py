@@ -21,7 +21,9 @@ def choice(label: str, current: Any, choices: Sequence[Any]) -> Any:
 
 
 def wrapped(text: str, color: imgui.ImVec4 | None = None, width: float = 0.0) -> None:
-    imgui.push_style_color(imgui.Col_.text, color or imgui.get_style_color_vec4(imgui.Col_.text_disabled))
+    imgui.push_style_color(
+        imgui.Col_.text, color or imgui.get_style_color_vec4(imgui.Col_.text_disabled)
+    )
     imgui.push_text_wrap_pos(width)
     imgui.text_unformatted(text)
     imgui.pop_text_wrap_pos()

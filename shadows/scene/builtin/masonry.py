@@ -1,5 +1,7 @@
 """Weathered stonework."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from shadows.scene import transforms
@@ -69,7 +71,7 @@ def _course(rng: np.random.Generator, inner: float, outer: float, height: float)
     bearings = np.linspace(0, 2 * np.pi, round(5.5 * outer) + 4) + rng.random()
     return [
         _weathered(rng, _wedge(inner, outer, start, end, height + rng.uniform(-0.006, 0.006)))
-        for start, end in zip(bearings[:-1], bearings[1:], strict=True)
+        for start, end in pairwise(bearings)
     ]
 
 

@@ -26,7 +26,8 @@ def noise(seed: int, size: int, roughness: float, lowest: float = 1, stretch: fl
 
 def _mix(first: ArrayLike, second: ArrayLike, share: Array) -> Array:
     weight = np.clip(share, 0, 1)[..., None]
-    return np.asarray(first) * (1 - weight) + np.asarray(second) * weight
+    mixed: Array = np.asarray(first) * (1 - weight) + np.asarray(second) * weight
+    return mixed
 
 
 def _opaque(color: Array, shade: Array) -> Texture:

@@ -103,7 +103,7 @@ class MeshReader:
         cos, sin = np.cos(move.rotation), np.sin(move.rotation)
         uv = (uv * move.scale) @ np.array([[cos, -sin], [sin, cos]]) + move.offset
         sampler = self._sampler(use.index)
-        return uv / np.where(np.equal((sampler.wrap_s, sampler.wrap_t), _MIRROR), 2, 1)
+        return np.array(uv / np.where(np.equal((sampler.wrap_s, sampler.wrap_t), _MIRROR), 2, 1))
 
 
 def _triangles(indices: NDArray[np.uint32], mode: int) -> NDArray[np.uint32]:

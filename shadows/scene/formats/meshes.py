@@ -83,8 +83,7 @@ def read_obj(data: bytes, path: Path) -> Model:
 def _mtl_material(mesh: dict[str, Any], library: Path) -> Material:
     """Also moves the mesh's texture coordinates as the texture's -s and -o options say."""
     visual = mesh.get("visual")
-    keys = visual.material.kwargs if visual is not None else {}
-    if not keys:
+    if visual is None or not (keys := visual.material.kwargs):
         return _PLAIN
     pixels = None
     for key in ("map_color", "map_d"):
