@@ -13,7 +13,8 @@ Shadow shadow(Receiver r, ivec2 pixel) {
 
     // In shadow, the edge brings no light if what lies behind it blocks as well.
     float doubt = edge_height(r.height) + length(r.slope);
-    bool still_covered = !lit && seed.behind > blocking_height(r, seed.position) + doubt;
+    bool behind_blocks = seed.behind > blocking_height(r, seed.position) + doubt;
+    bool still_covered = NEAREST == 0 && !lit && behind_blocks;
     if (!exists(seed) || radius < 1.0 || away > radius + 0.5 || still_covered) {
         return Shadow(hard_shadow(r), false);
     }

@@ -49,9 +49,10 @@ Receiver receiver_at(ivec2 pixel) {
     return r;
 }
 
-// What lies above this height at a texel's centre is a blocker.
+// What lies above this height at a texel's centre is a blocker. It must clear the receiver as well
+// as the receiver's plane, or a wall would shade the floor in front of it.
 float blocking_height(Receiver r, vec2 texel_centre) {
-    return max(r.height + r.bias + dot(r.slope, texel_centre - r.position), 0.0);
+    return max(r.height + r.bias + max(dot(r.slope, texel_centre - r.position), 0.0), 0.0);
 }
 
 // How far above the receiver the blocker at `position` is; 0 or less if there is none.
@@ -71,8 +72,9 @@ float passes(Receiver r, vec2 position) {
 // `rise` is that of the highest blocker among them.
 float hard_shadow(Receiver r, out float rise) {
     vec2 corner = floor(r.position + 0.5), toward = r.position - corner;
-    vec4 plane = r.height + r.slope.x * (QUAD_X - toward.x) + r.slope.y * (QUAD_Y - toward.y);
-    vec4 heights = heights_round(corner), lit = step(heights, max(plane + r.bias, 0.0));
+    vec4 climb = r.slope.x * (QUAD_X - toward.x) + r.slope.y * (QUAD_Y - toward.y);
+    vec4 heights = heights_round(corner);
+    vec4 lit = step(heights, max(r.height + r.bias + max(climb, 0.0), 0.0));
     rise = largest((heights - r.height) * (1.0 - lit));
     vec2 rows = mix(lit.wx, lit.zy, toward.x + 0.5);
     return mix(rows.x, rows.y, toward.y + 0.5);

@@ -58,7 +58,7 @@ class Program:
         self._sent: dict[str, object] = {}
         uniforms = (name for name in handle if isinstance(handle[name], moderngl.Uniform))
         for name in uniforms:
-            member = self.handle[name]
+            member: Any = handle[name]
             if name == "target_image":  # kernel.comp binds it
                 continue
             if member.gl_type == _SAMPLER_2D:

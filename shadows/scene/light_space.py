@@ -52,8 +52,8 @@ class LightSpace:
     @property
     def map_from_world(self) -> Array:
         half = self.size / 2
-        map_from_clip = [[half, 0, 0, half], [0, half, 0, half], [0, 0, -0.5, 0.5], [0, 0, 0, 1]]
-        return np.array(map_from_clip @ self.clip_from_world)
+        rows = [[half, 0, 0, half], [0, half, 0, half], [0, 0, -0.5, 0.5], [0, 0, 0, 1]]
+        return np.array(rows, dtype=np.float64) @ self.clip_from_world
 
 
 def fit(

@@ -18,24 +18,22 @@ class Jfa(Technique):
         flood, reach = settings.flood, sum(settings.flood.steps)
         target = Target("seeds", wide_format(settings))
         seeds = Pass("seeds", settings.map_extent, (target,), "techniques/seeds.glsl")
-        self._tiles: list[Pass] = []
+        tiles: list[Pass] = []
         whole_map = settings.xbox.enabled or settings.image.view in FLOOD_VIEWS
         if flood.skip_tiles and not whole_map and reach <= _MAX_SKIPPING_REACH:
             edges = edge_cells(settings, "edge tiles", MASK_TILE, "edge_tiles")
             mask = Target("live_tiles", Format.SINGLE)
             shader = "techniques/live_tiles.glsl"
-            self._tiles = [
+            tiles = [
                 edges,
                 Pass("live tiles", edges.size, (mask,), shader, {"reach": reach}, edges.defines),
             ]
             seeds = replace(seeds, mask=mask.name, fill=0.0)
-        self._flood = flood_passes(
-            seeds,
-            "techniques/jfa_flood.glsl",
-            shown_steps(settings),
-            NEAREST=flood.rule == "nearest",
+        nearest = flood.rule == "nearest"
+        passes = flood_passes(
+            seeds, "techniques/jfa_flood.glsl", shown_steps(settings), NEAREST=nearest
         )
-        self.light_passes = self._tiles + self._flood
-        self.flood_result = self._flood[-1].targets[0].name
-        (visibility,) = visibility_passes(settings, "techniques/jfa.glsl")
+        self.light_passes = tiles + passes
+        self.flood_result = passes[-1].targets[0].name
+        (visibility,) = visibility_passes(settings, "techniques/jfa.glsl", NEAREST=nearest)
         self.camera_passes = [replace(visibility, reads={"flood": self.flood_result})]
