@@ -1,0 +1,46 @@
+# `make run` and `make test` each do all their own set-up.
+
+PYTHON ?= python3
+BIN := .venv/bin
+MESA := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 libglu1-mesa
+TEST_TOOLS := xvfb xdotool chromium
+
+.PHONY: run test lint lock pictures
+
+run: .venv/installed
+	@sh tools/debian-packages.sh $(MESA)
+	@if [ -n "$$DISPLAY" ] || [ "$$(uname)" != Linux ]; then $(BIN)/python app.py $(ARGS); else \
+	    echo "There is no display, so the picture goes to a file."; \
+	    $(BIN)/python app.py render $(ARGS) -o "$(CURDIR)/showcase.png"; fi
+
+test: .venv/installed-dev
+	@sh tools/debian-packages.sh $(MESA) $(TEST_TOOLS)
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# The pictures of docs/images, from the code as it stands.
+pictures: .venv/installed
+	$(BIN)/python -m tools.pictures
+
+# Pins every version anew. It needs uv.
+lock:
+	uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 \
+	    --no-header --no-annotate -o requirements.lock
+
+$(BIN)/pip:
+	@$(PYTHON) -c "import ensurepip" 2>/dev/null || sh tools/debian-packages.sh python3-venv
+	$(PYTHON) -m venv .venv
+
+.venv/installed: requirements.lock pyproject.toml | $(BIN)/pip
+	@echo "Installing the pinned Python packages into .venv."
+	$(BIN)/pip install -q --disable-pip-version-check -c requirements.lock -e .
+	@touch $@
+
+.venv/installed-dev: requirements.lock pyproject.toml | $(BIN)/pip
+	@echo "Installing the pinned Python packages and the test tools into .venv."
+	$(BIN)/pip install -q --disable-pip-version-check -c requirements.lock -e ".[dev]"
+	@touch $@ .venv/installed

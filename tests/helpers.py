@@ -1,0 +1,64 @@
+"""Small scenes, and short ways to render them."""
+
+from pathlib import Path
+
+import numpy as np
+
+from shadows import offline
+from shadows.lab.metrics import Truth
+from shadows.request import layered
+from shadows.scene.description import SceneFile
+from shadows.scene.scene import build_scene
+
+ROOT = Path(__file__).parents[1]
+ACCURACY = sorted((ROOT / "tests/accuracy").glob("*.toml"))
+SMALL = ("--size", "160x90", "--map-size", "256")
+
+FLOOR = {"model": "builtin:floor"}
+OVERHEAD_SUN = {"direction": (0, -1, 0), "angular_diameter_degrees": 0}
+
+
+def box(position, scale):
+    return {"model": "builtin:box", "position": position, "scale": scale}
+
+
+def make_shot(objects, light=None, camera=None, folder=Path(), time=0.0, **tables):
+    table = {"object": objects, "light": light or {}, "camera": camera, **tables}
+    return build_scene("test", SceneFile.model_validate(table), folder, "test").shot(time)
+
+
+def looking_down(height, half_depth, x=0.0):
+    """A camera that sees `half_depth` metres of floor each way in z. +x is right and +z down."""
+    fov = 2 * np.degrees(np.arctan(half_depth / height))
+    return {"position": (x, height, 0), "target": (x, 0, 0), "fov_degrees": fov}
+
+
+def settings_for(shot=None, technique="auto", size=(320, 180), **changes):
+    """Write `section.key` as `section__key`."""
+    dotted = {key.replace("__", "."): value for key, value in changes.items()}
+    own = shot.scene.file.settings if shot else {}
+    chosen = {"shadow.technique": technique, "image.size": size}
+    return layered([(own, "scene"), (chosen | dotted, "test")])
+
+
+def picture(shot, technique="auto", **changes):
+    return offline.draw([shot], settings_for(shot, technique, **changes), exact=True)[0]
+
+
+def visibility(shot, technique="auto", **changes):
+    return picture(shot, technique, image__view="visibility", **changes)
+
+
+def scored(shot, **changes):
+    return picture(shot, "hard", image__view="scored", **changes)[..., 0] > 0
+
+
+def reference_truth(shot, samples=192, **changes):
+    mean = visibility(shot, "reference", reference__samples=samples, **changes)
+    return Truth(mean, scored(shot, **changes))
+
+
+def disc_share(t):
+    """The share of the unit disc left of x = t."""
+    t = np.clip(t, -1, 1)
+    return 0.5 + (t * np.sqrt(1 - t * t) + np.arcsin(t)) / np.pi

@@ -1,0 +1,82 @@
+"""Every technique against ray-traced truth."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from gltf_writer import leaf_card
+from helpers import ACCURACY, FLOOR, box, make_shot, scored, visibility
+from ray_tracer import RayTracer
+
+from shadows.lab.metrics import Truth
+from shadows.scene.scene import load_scene
+
+SIZE = (480, 270)
+
+
+@cache
+def errors(technique, **changes):
+    result = []
+    for path in ACCURACY:
+        stored = np.load(path.with_suffix(".truth.npz"))
+        truth = Truth(stored["visibility"].astype("f4"), stored["scored"])
+        seen = visibility(load_scene(path).shot(), technique, size=SIZE, **changes)
+        result.append(truth.penumbra_error(seen))
+    return np.array(result)
+
+
+@pytest.mark.parametrize(
+    ("technique", "changes", "limit"),
+    [
+        ("jfa-sweep", {}, 0.0135),
+        ("jfa", {}, 0.05),
+        ("jfa", {"xbox__enabled": True}, 0.055),
+        ("pcss", {}, 0.028),
+        ("reference", {"reference__samples": 128}, 0.010),
+    ],
+)
+def test_mean_penumbra_error(technique, changes, limit):
+    assert errors(technique, **changes).mean() <= limit
+
+
+def test_the_sweep_beats_pcss_on_every_scene():
+    assert (errors("jfa-sweep") < errors("pcss")).all()
+
+
+def test_presets_and_the_flood_buy_accuracy():
+    default = errors("jfa-sweep").mean()
+    fast, best = (errors("jfa-sweep", sweep__preset=name).mean() for name in ("fast", "best"))
+    assert best < default < fast
+    assert default < errors("jfa-sweep", sweep__flood=False).mean()
+
+
+def test_the_penumbra_rule_beats_the_nearest_seed():
+    assert errors("jfa").mean() < 0.75 * errors("jfa", flood__rule="nearest").mean()
+
+
+def test_filtering_beats_the_hard_shadow():
+    assert errors("pcss").mean() < errors("pcf").mean() < errors("hard").mean()
+
+
+@pytest.mark.parametrize(
+    "light",
+    [
+        {"direction": (0.6, -0.8, 0.3), "angular_diameter_degrees": 8},
+        {"kind": "spot", "position": (-5, 10, -2), "target": (0, 0, 0), "radius": 1},
+    ],
+    ids=["sun", "spot"],
+)
+def test_the_reference_agrees_with_embree(light, tmp_path):
+    holes = np.kron(np.random.default_rng(1).integers(0, 2, (6, 6)), np.full((64, 64), 255))
+    leaf_card(tmp_path / "leaves.glb", holes)
+    objects = [
+        FLOOR | {"scale": 0.6},
+        {"model": "leaves.glb", "position": (-1.5, 2.5, -1), "scale": 1.5},
+        {"model": "builtin:sphere", "position": (1, 1, 1)},
+        box((-2, 0, 2), (0.5, 2, 0.5)),
+    ]
+    shot = make_shot(objects, light, {"position": (1, 7, 8), "target": (0, 0, 0)}, tmp_path)
+    size = (160, 90)
+    traced = RayTracer(shot.scene).visibility(shot.camera, shot.light, size)
+    seen = visibility(shot, "reference", size=size, reference__samples=256)
+    assert Truth(traced, scored(shot, size=size)).penumbra_error(seen) < 0.01

@@ -1,0 +1,58 @@
+"""A PNG carries all that is needed to draw it again."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from gltf_writer import leaf_card
+from helpers import ROOT, SMALL
+from PIL import Image
+
+from shadows.capture import read_capture
+from shadows.config import flatten
+
+
+def test_render_reproduces_a_capture(command):
+    options = ["--technique", "jfa", "--passes", 4, "--time", 2, "--set", "fog.density=0.05"]
+    command("render", "foliage", *SMALL, *options, "--xbox", "-o", "shot.png")
+    command("render", "shot.png", "-o", "again.png")
+    command("render", "shot.png", "--time", 3, "-o", "other.png")
+    shot, again, other = (Image.open(f"{name}.png") for name in ("shot", "again", "other"))
+    assert np.array_equal(shot, again)
+    assert shot.info == again.info
+    assert not np.array_equal(shot, other)
+
+
+@pytest.mark.parametrize("moved", ["project", "project/shots/shot.png"])
+def test_a_capture_finds_its_models_after_a_move(command, folder, moved):
+    (folder / "project").mkdir()
+    leaf_card(folder / "project/leaf.glb", np.full((2, 2), 255))
+    command("render", "project/leaf.glb", *SMALL, "-o", "project/shots/shot.png")
+    (folder / "far/away").mkdir(parents=True)
+    shutil.move(moved, "far/away")
+    (capture,) = folder.rglob("shot.png")
+    assert command("render", capture, "-o", "again.png")[0] == 0
+    assert np.array_equal(Image.open(capture), Image.open("again.png"))
+
+
+def test_a_stored_capture_of_format_1_opens_whole(command, folder):
+    stored = ROOT / "tests/stored/format-1.png"
+    assert command("render", stored, "-o", "again.png")[0] == 0
+    old, new = (json.loads(Image.open(path).info["jfa-shadows"]) for path in (stored, "again.png"))
+    for part in ("camera", "light", "settings"):
+        assert flatten(old[part]).items() <= flatten(new[part]).items()
+    for was, now in zip(old["scene"]["object"], new["scene"]["object"], strict=True):
+        assert was.items() <= now.items()
+    pixels = read_capture(folder / "again.png").pixels.astype(int)
+    assert np.abs(pixels - read_capture(stored).pixels).mean() < 2
+
+
+def test_a_png_that_is_no_capture(command, folder):
+    Image.new("RGB", (4, 4)).save("plain.png")
+    (folder / "cut.png").write_bytes((ROOT / "tests/stored/format-1.png").read_bytes()[:6000])
+    for name, words in (("plain.png", "not a capture"), ("cut.png", "cut off")):
+        status, _, err = command("render", name, "-o", "x.png")
+        assert status == 2
+        assert f"{name}: " in err
+        assert words in err

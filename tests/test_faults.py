@@ -1,0 +1,142 @@
+"""Faults that users of shadow maps report: the default technique against the reference."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from gltf_writer import leaf_card
+from helpers import (
+    FLOOR,
+    ROOT,
+    box,
+    looking_down,
+    make_shot,
+    reference_truth,
+    settings_for,
+    visibility,
+)
+from scipy.ndimage import uniform_filter
+
+from shadows import offline
+from shadows.scene.scene import load_scene
+
+FAULTS = ROOT / "tests/faults"
+SIZE = (480, 270)
+
+
+@cache
+def fault(name):
+    shot = load_scene(FAULTS / f"{name}.toml").shot()
+    return visibility(shot, size=SIZE), reference_truth(shot, size=SIZE)
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in FAULTS.glob("*.toml")))
+def test_it_matches_the_reference(name):
+    seen, truth = fault(name)
+    if name == "horizon":  # the light grazes the floor, so by the usual rule none of it is scored
+        truth = replace(truth, scored=np.ones_like(truth.scored))
+    assert truth.penumbra_error(seen) < 0.04
+    assert np.abs(uniform_filter(truth.errors(seen), 5)).max() < 0.15
+
+
+def test_a_thin_poles_shadow_does_not_break_up():
+    seen, truth = fault("pole")
+    # The shadow runs along the rows, so each column holds one cross-section of it.
+    kept, due = ((1 - each)[:, 180:330].sum(axis=0) for each in (seen, truth.visibility))
+    assert due.min() > 0.5
+    assert np.abs(kept / due - 1).max() < 0.25
+
+
+@pytest.mark.parametrize("name", ["sphere", "horizon"])
+def test_no_surface_speckles_itself(name):
+    seen, truth = fault(name)
+    in_full_light = uniform_filter(truth.visibility, 7) > 0.9999
+    assert in_full_light.mean() > 0.5
+    assert seen[in_full_light].min() > 0.97
+
+
+def test_a_shadow_stays_attached_however_soft():
+    seen, truth = fault("box")
+    umbra = truth.scored & (uniform_filter(truth.visibility, 3) < 1e-6)
+    assert umbra.sum() > 1000
+    assert seen[umbra].max() < 0.05
+
+
+@pytest.mark.parametrize("degrees", [0, 4, 16, 30])
+def test_no_light_gets_under_the_foot_of_a_wall(degrees):
+    sun = {"direction": (1, -1, 0), "angular_diameter_degrees": degrees}
+    objects = [FLOOR, box((-0.1, 0, 0), (0.2, 1, 4))]
+    shot = make_shot(objects, sun, looking_down(0.5, 0.1, x=0.101))
+    assert visibility(shot, size=(64, 64)).max() < 0.01
+
+
+@pytest.mark.parametrize("name", ["map-edge", "outside-view"])
+def test_a_caster_keeps_all_of_its_shadow(name):
+    seen, truth = fault(name)
+    kept, due = ((1 - each)[truth.scored].sum() for each in (seen, truth.visibility))
+    assert kept == pytest.approx(due, rel=0.03)
+
+
+def test_identical_posts_are_equally_soft():
+    seen, _ = fault("posts")
+    tips = seen[180:200]  # these rows cross the shadows and none of the posts
+    edges = np.flatnonzero(np.diff(tips.mean(axis=0) < 0.98)).reshape(-1, 2)
+    softness = [(tips * (1 - tips))[:, left - 3 : right + 4].sum() for left, right in edges]
+    assert len(softness) == 7
+    assert np.ptp(softness) < 0.08 * np.mean(softness)
+
+
+def test_far_from_the_origin_nothing_changes():
+    far = load_scene(FAULTS / "far-away.toml")
+    camera = {"position": (3, 3, 6), "target": (0, 0.6, 0)}
+    near = make_shot([FLOOR, box((0, 2, 0), (2, 0.1, 2))], far.file.light, camera)
+    seen, truth = fault("far-away")
+    assert np.abs(seen - visibility(near, size=SIZE))[truth.scored].max() < 0.05
+
+
+def test_a_graded_leafs_soft_shadow_follows_its_cutoff(tmp_path):
+    y, x = np.indices((128, 128)) - 63.5
+    leaf_card(tmp_path / "leaf.glb", 255 * np.clip(1 - np.hypot(x, y) / 64, 0, 1), alphaCutoff=0.3)
+    objects = [FLOOR, {"model": "leaf.glb", "position": (0, 3, 0)}]
+    sun = {"direction": (0, -1, 0), "angular_diameter_degrees": 6}
+    shot = make_shot(objects, sun, looking_down(2, 1), tmp_path)
+    seen = visibility(shot, size=(128, 128))
+    assert reference_truth(shot, size=(128, 128)).penumbra_error(seen) < 0.02
+    assert 4 * (1 - seen).mean() == pytest.approx(np.pi * 0.7**2, rel=0.03)
+
+
+@pytest.mark.parametrize("degrees", [0, 3])
+def test_edges_do_not_crawl_as_the_camera_moves(degrees):
+    objects = [FLOOR | {"scale": 100}, box((0, 6, 0), (1.5, 0.1, 1.5)) | {"rotation_degrees": 30}]
+    sun = {"direction": (0, -1, 0), "angular_diameter_degrees": degrees}
+    # Each move is a whole number of pixels and of denoising blocks, but not of texels.
+    shots = [make_shot(objects, sun, looking_down(5, 2, x=0.06 * n)) for n in range(4)]
+    frames = [visibility(shot, size=(200, 200), shadow__map_size=1024) for shot in shots]
+    truth = reference_truth(shots[0], size=(200, 200))
+    for n, frame in enumerate(frames):
+        assert np.abs(np.roll(frame, 3 * n, axis=1) - frames[0]).max() < 0.04
+        assert np.abs(truth.errors(np.roll(frame, 3 * n, axis=1))).mean() < 0.003
+
+
+def test_shadows_fade_out_at_their_distance():
+    objects = [FLOOR | {"scale": 100}, box((0, 3, 0), (500, 0.1, 500))]
+    sun = {"direction": (0, -1, 0), "angular_diameter_degrees": 1}
+    shot = make_shot(objects, sun, looking_down(2, 2))
+    seen = visibility(shot, size=(600, 100), shadow__distance=10)[50]
+    distance = np.hypot((np.arange(600) - 299.5) * 0.04, 2)
+    assert seen[distance < 8.4].max() == 0
+    assert seen[distance > 10].min() == 1
+    assert np.abs(np.diff(seen)).max() < 0.05
+
+
+def test_no_flicker_under_a_slowly_turning_light():
+    shot = load_scene(ROOT / "tests/accuracy/tree.toml").shot()
+    shots = [replace(shot, light=shot.light.orbited(0.05 * n, 0)) for n in range(8)]
+    settings = settings_for(shot, size=SIZE, image__view="visibility")
+    frames = np.array(offline.draw(shots, settings, exact=True))
+    stored = np.load(ROOT / "tests/accuracy/tree.truth.npz")
+    penumbra = stored["scored"] & (stored["visibility"] > 0) & (stored["visibility"] < 1)
+    # Steady motion changes each pixel steadily; flicker is what is left.
+    flicker = frames[1:-1] - (frames[:-2] + frames[2:]) / 2
+    assert np.abs(flicker[:, penumbra]).mean() < 0.01

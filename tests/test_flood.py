@@ -1,0 +1,118 @@
+"""The flood against an exact distance transform, and the passes' plumbing."""
+
+import numpy as np
+import pytest
+from helpers import ACCURACY, picture, settings_for, visibility
+from scipy.ndimage import distance_transform_edt
+
+from shadows.gpu.passes import Format, Pass, Target
+from shadows.gpu.pipeline import Execution, Pipeline
+from shadows.offline import studio
+from shadows.scene.scene import load_scene
+from shadows.settings import VIEWS, schedule
+from shadows.techniques import TECHNIQUES
+from shadows.techniques.flood import flood_passes
+
+SIDE = 256
+
+
+def flooded_distances(gpu, seeds, steps, backend="fragment"):
+    """From each texel to the seed that the nearest-seed flood gives it; infinite for none."""
+    source = Pass("seeds", (SIDE, SIDE), (Target("seeds", Format.VECTOR4),))
+    passes = flood_passes(source, "techniques/jfa_flood.glsl", steps, NEAREST=1)
+    pipeline = Pipeline(gpu)
+    pipeline.allocate(passes, Execution(backend, {"XBOX": 0}))
+    y, x = np.indices(seeds.shape) - SIDE // 2
+    texels = np.dstack([x, y, 0 * x, 1 + 0 * x]) * seeds[..., None]
+    pipeline.textures["seeds"].write(texels.astype("f4").tobytes())
+    for step in passes[1:]:
+        pipeline.run(step, {"map_size": float(SIDE)})
+    result = pipeline.read(passes[-1].targets[0].name)
+    pipeline.release()
+    return np.where(result[..., 3] > 0, np.hypot(result[..., 0] - x, result[..., 1] - y), np.inf)
+
+
+def test_the_schedule():
+    assert [schedule(n) for n in (1, 3, 7)] == [(1,), (1, 2, 1), (1, 32, 16, 8, 4, 2, 1)]
+    assert schedule(12)[:2] == (1, 1024)
+
+
+@pytest.mark.parametrize("backend", ["fragment", "compute"])
+def test_one_plus_jfa_errs_less_than_plain_jfa(gpu, backend):
+    wrong = {"1+JFA": 0, "JFA": 0}
+    for seed in range(4):
+        seeds = np.random.default_rng(seed).random((SIDE, SIDE)) < 0.02
+        exact = distance_transform_edt(~seeds)
+        for name, steps in (("1+JFA", schedule(9)), ("JFA", schedule(9)[1:])):
+            excess = flooded_distances(gpu, seeds, steps, backend) - exact
+            assert -1e-4 < excess.min() <= excess.max() < 2
+            wrong[name] += int((excess > 1e-4).sum())
+    assert wrong["1+JFA"] < wrong["JFA"] / 2 < 1e-3 * 4 * SIDE**2
+
+
+@pytest.mark.parametrize("passes", [1, 3, 7])
+def test_a_seed_travels_exactly_the_sum_of_the_steps(gpu, passes):
+    seeds = np.zeros((SIDE, SIDE), bool)
+    seeds[128, 128] = True
+    reached = np.isfinite(flooded_distances(gpu, seeds, schedule(passes)))
+    away = np.abs(np.indices(seeds.shape) - 128).max(axis=0)
+    assert np.array_equal(reached, away <= sum(schedule(passes)))
+
+
+@pytest.mark.parametrize("technique", TECHNIQUES)
+def test_backends_agree(technique):
+    shot, changes = load_scene(ACCURACY[3]).shot(), {"reference__samples": 8}
+    fragment, compute = (
+        picture(shot, technique, image__backend=backend, shadow__map_size=1024, **changes)
+        for backend in ("fragment", "compute")
+    )
+    assert (np.abs(fragment.astype(int) - compute) > 2).mean() < 1e-3
+
+
+@pytest.mark.parametrize("technique", ["jfa", "jfa-sweep"])
+def test_skipping_tiles_changes_nothing_whatever_was_drawn_before(technique):
+    first, shot = (load_scene(path).shot() for path in ACCURACY[4:6])
+    sizes = {"size": (333, 187), "shadow__map_size": 1000}  # partial tiles too
+    settings = settings_for(shot, technique, image__view="visibility", **sizes)
+    with studio(first, settings) as (renderer, stage):
+        renderer.draw(stage, first)
+        renderer.configure(settings)
+        with type(stage)(renderer.gpu, shot.scene) as second:
+            renderer.draw(second, shot)
+        skipping = renderer.read_visibility()
+    whole = visibility(shot, technique, flood__skip_tiles=False, **sizes)
+    assert (np.abs(skipping - whole) > 0.02).mean() < 5e-4
+
+
+def test_light_passes_run_only_when_the_light_or_a_caster_moves():
+    def passes_run(renderer, stage, shot):
+        with renderer.gpu.timer.recording():
+            renderer.draw(stage, shot)
+        return renderer.gpu.timer.collect().keys()
+
+    for name, casters_move in (("cut-off", False), ("foliage", True)):
+        shot = load_scene(name).shot()
+        with studio(shot, settings_for(shot, shadow__map_size=256)) as parts:
+            light_passes = {"occluders", "seeds", "flood 1 (step 1)"}
+            assert light_passes <= passes_run(*parts, shot)
+            assert not light_passes & passes_run(*parts, shot)
+            later = shot.scene.shot(1.0)
+            assert (light_passes <= passes_run(*parts, later)) == casters_move
+            turned = type(shot)(shot.scene, shot.camera, shot.light.orbited(1, 0), 1.0)
+            assert light_passes <= passes_run(*parts, turned)
+
+
+@pytest.mark.parametrize("technique", ["jfa", "jfa-sweep"])
+def test_every_view_shows_something_of_its_own(technique):
+    shot = load_scene("cut-off").shot()
+    views = [picture(shot, technique, image__view=view, shadow__map_size=512) for view in VIEWS]
+    assert all(view.std() > 0.05 for view in views)
+    assert len({view.tobytes() for view in views}) == len(VIEWS)
+
+
+def test_the_flood_view_spreads_pass_by_pass():
+    shot = load_scene("cut-off").shot()
+    shown = {"image__view": "flood", "shadow__map_size": 256, "size": (256, 256)}
+    frames = [picture(shot, "jfa", flood__show_pass=n, **shown) for n in range(5)]
+    reached = [int((frame.max(axis=2) > 130).sum()) for frame in frames]
+    assert reached == sorted(set(reached))

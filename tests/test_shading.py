@@ -1,0 +1,81 @@
+"""Fog, leaves and edges."""
+
+import numpy as np
+import pytest
+from gltf_writer import leaf_card
+from helpers import FLOOR, OVERHEAD_SUN, box, looking_down, make_shot, picture, visibility
+
+from shadows.scene.model import linear
+
+RAMP = np.tile(np.arange(256), (4, 1))  # alpha rises along x
+PLAIN = {"image__antialias": False, "image__tone_map": False}
+
+
+def is_green(pixels):
+    return pixels[..., 1].astype(int) > pixels[..., 0].astype(int) + 30
+
+
+@pytest.mark.parametrize("density", [0.02, 0.1])
+def test_fog_follows_its_formula_per_pixel_in_linear_light(density):
+    shot = make_shot([FLOOR | {"scale": 5}], OVERHEAD_SUN | {"intensity": 0.2}, looking_down(5, 10))
+    clear, foggy = (
+        linear(picture(shot, size=(64, 64), fog__density=each, **PLAIN) / 255)
+        for each in (0, density)
+    )
+    z, x = (np.indices((64, 64)) + 0.5 - 32) * 10 / 32
+    kept = np.exp(-density * np.sqrt(x * x + z * z + 25))[..., None]
+    assert np.abs(foggy - (clear * kept + linear((0.80, 0.85, 0.90)) * (1 - kept))).max() < 0.012
+
+
+@pytest.mark.parametrize(
+    ("material", "threshold", "clipped"),
+    [
+        ({}, 0.5, 0.5),
+        ({}, 0.2, 0.2),
+        ({}, 0.8, 0.8),
+        ({"alphaCutoff": 0.25}, 0.5, 0.25),
+        ({"alphaMode": "BLEND"}, 0.5, 0.5),
+        ({"alphaMode": "OPAQUE"}, 0.5, 0.0),
+    ],
+)
+def test_a_graded_leaf_and_its_shadow_end_at_the_cutoff(tmp_path, material, threshold, clipped):
+    leaf_card(tmp_path / "leaf.glb", RAMP, **material)
+    objects = [FLOOR, {"model": "leaf.glb", "position": (0, 3, 0)}]
+    changes = {"size": (200, 200), "leaves__threshold": threshold}
+    below = make_shot(objects, OVERHEAD_SUN, looking_down(2, 1), tmp_path)
+    assert visibility(below, **changes)[100].mean() == pytest.approx(clipped, abs=0.015)
+    above = make_shot(objects, OVERHEAD_SUN, looking_down(5, 2.5), tmp_path)
+    assert 1 - is_green(picture(above, **changes, **PLAIN))[100].mean() == pytest.approx(
+        clipped, abs=0.015
+    )
+
+
+def test_a_shadow_has_the_shape_of_the_mask(tmp_path):
+    mask = np.random.default_rng(0).integers(0, 2, (8, 8))
+    leaf_card(tmp_path / "leaf.glb", np.kron(mask, np.full((16, 16), 255)))
+    objects = [FLOOR, {"model": "leaf.glb", "position": (0, 3, 0)}]
+    shot = make_shot(objects, OVERHEAD_SUN, looking_down(2, 1), tmp_path)
+    assert np.array_equal(visibility(shot, size=(8, 8)), 1 - mask)
+
+
+def test_leaves_do_not_thin_out_with_distance(tmp_path):
+    mask = np.random.default_rng(0).random((128, 128)) < 0.3
+    leaf_card(tmp_path / "leaf.glb", np.kron(mask, np.full((8, 8), 255)))
+    objects = [FLOOR, {"model": "leaf.glb", "position": (0, 3, 0)}]
+    # A pixel, and a texel of the map, each span several of the mask's squares.
+    above = make_shot(objects, OVERHEAD_SUN, looking_down(5, 2.5), tmp_path)
+    assert is_green(picture(above, size=(41, 41), **PLAIN)).mean() == pytest.approx(0.3, abs=0.05)
+    below = make_shot(objects, OVERHEAD_SUN, looking_down(2, 0.9), tmp_path)
+    square = visibility(below, size=(64, 64), shadow__map_size=256)
+    assert 1 - square.mean() == pytest.approx(0.3, abs=0.05)
+
+
+def test_anti_aliasing_comes_nearer_to_a_supersampled_edge():
+    slab = box((0, 0, 0), (3, 0.1, 3)) | {"rotation_degrees": 9, "color": (0.1, 0.1, 0.1)}
+    shot = make_shot([slab], OVERHEAD_SUN, looking_down(8, 2.5))
+    fine = picture(shot, size=(96, 96), image__supersample=4).astype(int)
+    smoothed, jagged = (
+        np.square(picture(shot, size=(96, 96), image__antialias=each) - fine).sum()
+        for each in (True, False)
+    )
+    assert smoothed < 0.6 * jagged
