@@ -1,0 +1,110 @@
+"""Clips against closed forms, and the GPU's skinning against numpy's."""
+
+import numpy as np
+import pytest
+from gltf_writer import Gltf
+from helpers import FLOOR, make_shot, picture, visibility
+from scipy.interpolate import CubicHermiteSpline
+from scipy.spatial.transform import Rotation, Slerp
+
+from shadows.scene.formats import read_model
+from shadows.scene.scene import load_scene
+
+TIMES = np.float32([0, 1, 3])
+KEYS = np.float32([(0, 0, 0), (2, 1, 0), (-1, 3, 5)])
+SLOPES = np.float32([(1, 0, 2), (0, -3, 1), (2, 2, 0)])
+TURNS = Rotation.from_euler("xyz", [(0, 0, 0), (20, 0, 70), (-60, 30, -40)], degrees=True)
+
+
+def animate(gltf, node, path, values, interpolation="LINEAR"):
+    arrays = {"input": gltf.accessor(TIMES), "output": gltf.accessor(np.float32(values))}
+    channel = {"sampler": 0, "target": {"node": node, "path": path}}
+    samplers = [arrays | {"interpolation": interpolation}]
+    gltf.add("animations", {"name": "Bend", "channels": [channel], "samplers": samplers})
+
+
+def posed(tmp_path, time, *curve):
+    gltf = Gltf(nodes=[{"mesh": 0}])
+    gltf.mesh()
+    animate(gltf, 0, *curve)
+    model = read_model(gltf.save(tmp_path / "m.glb"))
+    return model.rig.pose(model.clips["Bend"], time)[0]
+
+
+@pytest.mark.parametrize("time", [0, 0.3, 1, 2.2, 3.3])
+def test_step_linear_and_cubic_keys(tmp_path, time):
+    looped = time % 3
+    cubic_keys = np.stack([SLOPES, KEYS, SLOPES], axis=1).reshape(-1, 3)
+    for interpolation, values, expected in (
+        ("STEP", KEYS, KEYS[int(looped >= 1)]),
+        ("LINEAR", KEYS, [np.interp(looped, TIMES, axis) for axis in KEYS.T]),
+        ("CUBICSPLINE", cubic_keys, CubicHermiteSpline(TIMES, KEYS, SLOPES)(looped)),
+    ):
+        matrix = posed(tmp_path, time, "translation", values, interpolation)
+        assert matrix[:3, 3] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("time", [0.3, 2.2])
+def test_rotations_take_the_shorter_arc(tmp_path, time):
+    matrix = posed(tmp_path, time, "rotation", TURNS.as_quat() * [[1], [-1], [1]])
+    assert matrix[:3, :3] == pytest.approx(Slerp(TIMES, TURNS)(time).as_matrix(), abs=1e-5)
+
+
+# An upright ribbon, 2 m tall, with an elbow at 1 m.
+RIBBON = np.float32([(x, y, 0) for y in np.linspace(0, 2, 9) for x in (-0.3, 0.3)])
+STRIP = np.uint16([(n, n + 1, n + 2, n + 1, n + 3, n + 2) for n in range(0, 16, 2)]).ravel()
+UPPER = np.clip(RIBBON[:, 1:2] - 0.5, 0, 1)  # the elbow's weight
+BOTH_SIDES = {"doubleSided": True}
+
+
+def skinned_ribbon(path):
+    nodes = [{"mesh": 0, "skin": 0, "translation": (9, 9, 9)}]  # which a skin must ignore
+    nodes += [{"children": [2], "translation": (0.5, 0, 0)}, {"translation": (0, 1, 0)}]
+    gltf = Gltf(nodes=nodes)
+    joints, weights = (
+        np.uint8([(0, 1, 0, 0)] * 18),
+        np.hstack([1 - UPPER, UPPER, 0 * UPPER, 0 * UPPER]),
+    )
+    gltf.mesh(RIBBON, STRIP, BOTH_SIDES, JOINTS_0=joints, WEIGHTS_0=weights)
+    binds = np.float32([np.eye(4), np.eye(4)])
+    binds[1, 3, 1] = -1  # by columns
+    gltf.add("skins", {"joints": [1, 2], "inverseBindMatrices": gltf.accessor(binds)})
+    animate(gltf, 2, "rotation", TURNS.as_quat())
+    return str(gltf.save(path))
+
+
+@pytest.mark.parametrize("time", [0.6, 2.5])
+def test_the_figure_and_its_shadow_take_the_pose_that_numpy_gives(tmp_path, time):
+    elbow = np.array([0, 1, 0])
+    bent = Slerp(TIMES, TURNS)(time).apply(RIBBON - elbow) + elbow
+    baked = Gltf(nodes=[{"mesh": 0, "translation": (0.5, 0, 0)}])
+    baked.mesh(np.float32((1 - UPPER) * RIBBON + UPPER * bent), STRIP, BOTH_SIDES)
+    skinned = {"model": skinned_ribbon(tmp_path / "skin.glb"), "animation": "bend"}
+    light, camera = {"direction": (0.3, -0.7, -0.8)}, {"position": (2, 3, 4), "target": (0, 0.7, 0)}
+    by_numpy, by_gpu, at_rest = (
+        make_shot([FLOOR | {"scale": 0.4}, item], light, camera, time=moment)
+        for item, moment in (
+            ({"model": str(baked.save(tmp_path / "baked.glb"))}, 0),
+            (skinned, time),
+            (skinned, 0),
+        )
+    )
+    for draw, tolerance in ((picture, 25), (visibility, 0.2)):
+        expected = draw(by_numpy, "hard").astype(float)
+        wrong, moved = (
+            (abs(draw(s, "hard") - expected) > tolerance).sum() for s in (by_gpu, at_rest)
+        )
+        assert moved > 200
+        assert wrong < 0.02 * moved
+
+
+def test_a_model_alone_plays_its_first_clip(tmp_path):
+    scene = load_scene(skinned_ribbon(tmp_path / "skin.glb"))
+    assert scene.file.object[0].animation == "Bend"
+    assert scene.moves
+
+
+def test_the_showcase_has_a_skinned_figure_that_walks():
+    (walker,) = {b.group for b in load_scene("showcase").batches if b.part.skin}
+    start, later = (walker.model.rig.pose(walker.clip, t * walker.clip.duration) for t in (0, 0.5))
+    assert np.abs(start - later)[:, :3, 3].max() > 0.2
