@@ -42,7 +42,8 @@ float magnification(Sweep sweep, float rise) {
 float hidden_along(Receiver r, Sweep sweep, vec2 spoke, vec2 jitter, float hub_rise) {
     uint hidden = 0u;
     float last_t = 0.0, last = magnification(sweep, hub_rise);
-    for (float t = jitter.x * sweep.stride; t < 1.0; t += sweep.stride) {
+    float t = jitter.x * sweep.stride;
+    do {
         float here = magnification(sweep, blocker_rise(r, r.position + spoke * t));
         // Two blocking taps hide all that lies between them; one alone hides its half of the way.
         float middle = 0.5 * (last_t + t);
@@ -51,7 +52,8 @@ float hidden_along(Receiver r, Sweep sweep, vec2 spoke, vec2 jitter, float hub_r
         hidden |= bits_within(from, jitter.y) ^ bits_within(to, jitter.y);
         last_t = t;
         last = here;
-    }
+        t += sweep.stride;
+    } while (t < 1.0);
     // A blocker at the last tap runs on to the rim.
     if (last > 0.0) hidden |= bits_within(last_t * last, jitter.y) ^ bits_within(1.0, 0.0);
     return float(bitCount(hidden)) / BITS;
@@ -60,24 +62,26 @@ float hidden_along(Receiver r, Sweep sweep, vec2 spoke, vec2 jitter, float hub_r
 Shadow shadow(Receiver r, ivec2 pixel) {
     float hub_rise, hard = hard_shadow(r, hub_rise);
     float radius = r.in_map ? penumbra_radius(r) : 0.0;
-    bool soft = radius > MIN_SOFT_TEXELS, dealt = can_deal(r, radius);
+    if (radius <= MIN_SOFT_TEXELS) return Shadow(hard, false);
 
     // A narrow penumbra gets fewer spokes and fewer taps, in equal measure.
+    bool dealt = can_deal(r, radius);
     float wanted = useful_taps(radius, density), team = dealt ? float(TEAM) : 1.0;
     float effort = min(sqrt(wanted / float(spokes * taps)), 1.0);
     float own_spokes = max(round(effort * float(spokes) / team), 1.0);
-    float all_spokes = soft ? own_spokes * team : 0.0;
-    float taps_each = soft ? clamp(round(wanted / all_spokes), 1.0, float(taps)) : 1.0;
+    float all_spokes = own_spokes * team;
+    float taps_each = clamp(round(wanted / all_spokes), 1.0, float(taps));
     Sweep sweep = Sweep(radius / penumbra_scale, 1.0 / taps_each);
 
     float number = dealt ? seat(pixel) : 0.0, hidden = 0.0;
-    vec2 spoke = radius * direction(2.0 * PI * (number + 0.5) / (own_spokes * team));
+    vec2 spoke = radius * direction(2.0 * PI * (number + 0.5) / all_spokes);
     vec2 turn = direction(2.0 * PI / own_spokes);
-    for (; number < all_spokes; number += team) {
+    do {
         vec2 jitter = fract(0.5 + number * JITTER_STEPS);
         // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
         hidden += hidden_along(r, sweep, spoke, jitter, jitter.y >= hard ? hub_rise : 0.0);
         spoke = rotated(spoke, turn);
-    }
-    return soft ? Shadow(1.0 - hidden / own_spokes, dealt) : Shadow(hard, false);
+        number += team;
+    } while (number < all_spokes);
+    return Shadow(1.0 - hidden / own_spokes, dealt);
 }

@@ -7,8 +7,8 @@ struct Shadow {
     bool dealt;        // this is only the pixel's part of the samples: denoise.glsl gathers them
 };
 
-// llvmpipe runs both sides of every `if`, and leaves only loops early. So costly work belongs in
-// a loop whose count is 0 where it is not needed. That suits GPUs as well.
+// llvmpipe runs both sides of every `if`, and leaves only loops early, so costly work belongs in a
+// loop. It also runs a `for` loop's body once more after the test has failed, and `do` spares that.
 Shadow shadow(Receiver r, ivec2 pixel);
 
 const float MIN_SOFT_TEXELS = 1.1;  // of radius; the hard test's own blend is about as wide

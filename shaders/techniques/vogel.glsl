@@ -15,17 +15,17 @@ Spiral spiral_for(ivec2 pixel) {
     return Spiral(direction(2.0 * PI * place / float(TEAM)), (mod(4.0 * place, 9.0) + 0.5) / 9.0);
 }
 
-// The share of a disc's taps that let the light pass. A `radius` of 0 takes no taps.
+// The share of a disc's taps that let the light pass.
 Shadow filtered(Receiver r, Spiral spiral, float radius, int taps) {
     // A team of nine with a third of the taps each still has three times the samples.
     bool dealt = can_deal(r, radius);
     float wanted = min(float(taps), useful_taps(radius, max(float(taps) / 32.0, 2.0)));
-    float count = radius > 0.0 ? ceil(wanted / (dealt ? 3.0 : 1.0)) : 0.0;
+    float count = ceil(wanted / (dealt ? 3.0 : 1.0));
     vec2 arm = spiral.heading * radius * inversesqrt(count);
-    float lit = 0.0;
-    for (float i = 0.0; i < count; i++) {
+    float lit = 0.0, i = 0.0;
+    do {
         lit += passes(r, r.position + arm * sqrt(i + spiral.ring_shift));
         arm = rotated(arm, GOLDEN_TURN);
-    }
-    return Shadow(lit / max(count, 1.0), dealt);
+    } while (++i < count);
+    return Shadow(lit / count, dealt);
 }

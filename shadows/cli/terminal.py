@@ -68,6 +68,7 @@ def show_bench(renderer: str, results: Sequence[Row]) -> None:
     for name in ("shadow", "frame", "python"):
         cells = (f"{r[f'{name}_ms']:.2f} ({r[f'{name}_spread_ms']:.2f})" for r in results)
         rows.append([f"{name.upper()} (spread)", *cells])
+    rows.append(["PYTHON, drawing left out", *(f"{r['python_alone_ms']:.2f}" for r in results)])
     if pcss := next((r["shadow_ms"] for r in results if r["technique"] == "pcss"), None):
         rows.append(["SHADOW / pcss", *(f"{r['shadow_ms'] / pcss:.2f}" for r in results)])
     width, height = first["size"]

@@ -12,7 +12,7 @@ import moderngl
 class Timer:
     def __init__(self, context: moderngl.Context, use_queries: bool) -> None:
         self.driver_seconds = 0.0  # spent drawing, dispatching, clearing and waiting, ever
-        self._enabled = False
+        self._enabled = self._dry = False
         self._context = context
         self._use_queries = use_queries  # llvmpipe's queries miss its worker threads
         self._spare: list[moderngl.Query] = []
@@ -21,9 +21,19 @@ class Timer:
 
     def submit(self, call: Callable[..., object], *args: Any, **kwargs: Any) -> None:
         """Makes a call in which the driver does the work, so that it is not Python's time."""
-        start = perf_counter()
-        call(*args, **kwargs)
-        self.driver_seconds += perf_counter() - start
+        if not self._dry:
+            start = perf_counter()
+            call(*args, **kwargs)
+            self.driver_seconds += perf_counter() - start
+
+    @contextmanager
+    def dry_run(self) -> Iterator[None]:
+        """In here nothing is drawn, though uniforms and buffers are still sent."""
+        self._dry = True
+        try:
+            yield
+        finally:
+            self._dry = False
 
     @contextmanager
     def recording(self, wanted: bool = True) -> Iterator[None]:

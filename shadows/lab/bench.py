@@ -16,6 +16,7 @@ from shadows.scene.scene import Progress, Shot, quietly
 from shadows.stage import Stage
 
 _FRAME_SECONDS = 1 / 60
+_DRY_FRAMES = 31
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,24 @@ def time_frame(
         wall, driver = perf_counter() - start, timer.driver_seconds - driver_start
     passes = timer.collect()
     return Timing(passes, renderer.plan.shadow_ms(passes), wall * 1e3, (wall - driver) * 1e3)
+
+
+def python_alone_ms(renderer: Renderer, stage: Stage, shot: Shot) -> float:
+    """The median frame with the drawing left out.
+
+    Between a software renderer's draw calls Python runs several times slower than this, since the
+    rasteriser's threads take the same cores and caches.
+    """
+    seconds = []
+    with renderer.gpu.timer.dry_run():
+        for _ in range(_DRY_FRAMES):
+            renderer.invalidate()
+            stage.invalidate()
+            start = perf_counter()
+            renderer.draw(stage, shot)
+            seconds.append(perf_counter() - start)
+    renderer.invalidate()
+    return round(float(np.median(seconds)) * 1e3, 3)
 
 
 def summary(timings: Sequence[Timing]) -> dict[str, Any]:
@@ -88,6 +107,7 @@ def bench(
                 "size": setup.settings.image.size,
                 "triangles": sum(batch.triangle_count for batch in shot.scene.batches),
                 "draw_calls": len(shot.scene.batches),
+                "python_alone_ms": python_alone_ms(renderer, stage, shot),
                 **summary(own),
             }
             for setup, renderer, own in zip(setups, renderers, timings, strict=True)
