@@ -8,13 +8,13 @@ TEST_TOOLS := xvfb xdotool chromium
 .PHONY: run test lint lock pictures
 
 run: .venv/installed
-	@sh tools/debian-packages.sh $(MESA)
+	@sh .ci/debian-packages.sh $(MESA)
 	@if [ -n "$$DISPLAY" ] || [ "$$(uname)" != Linux ]; then $(BIN)/python app.py $(ARGS); else \
 	    echo "There is no display, so the picture goes to a file."; \
 	    $(BIN)/python app.py render $(ARGS) -o "$(CURDIR)/showcase.png"; fi
 
 test: .venv/installed-dev
-	@sh tools/debian-packages.sh $(MESA) $(TEST_TOOLS)
+	@sh .ci/debian-packages.sh $(MESA) $(TEST_TOOLS)
 	$(BIN)/python -m pytest $(ARGS)
 
 lint: .venv/installed-dev
@@ -24,7 +24,7 @@ lint: .venv/installed-dev
 
 # The pictures of docs/images, from the code as it stands.
 pictures: .venv/installed
-	$(BIN)/python -m tools.pictures
+	$(BIN)/python docs/scripts/pictures.py
 
 # Pins every version anew. It needs uv.
 lock:
@@ -32,7 +32,7 @@ lock:
 	    --no-header --no-annotate -o requirements.lock
 
 $(BIN)/pip:
-	@$(PYTHON) -c "import ensurepip" 2>/dev/null || sh tools/debian-packages.sh python3-venv
+	@$(PYTHON) -c "import ensurepip" 2>/dev/null || sh .ci/debian-packages.sh python3-venv
 	$(PYTHON) -m venv .venv
 
 .venv/installed: requirements.lock pyproject.toml | $(BIN)/pip

@@ -8,6 +8,8 @@ from gltf_writer import CARD, CARD_INDICES, CARD_UV, Gltf, leaf_card
 from helpers import OVERHEAD_SUN, looking_down, make_shot, picture
 from PIL import Image
 
+from shadows import InputError
+from shadows.scene.formats import read_model
 from shadows.scene.scene import load_scene
 
 # Red and green in the top row, blue and yellow below.
@@ -151,6 +153,57 @@ def test_obj_with_mtl(tmp_path, lines, expected):
     (tmp_path / "my card.mtl").write_text(f"newmtl card\n{lines}\n", "utf-8-sig", newline="\r\n")
     (tmp_path / "card.OBJ").write_text(OBJ, "utf-8-sig", newline="\r\n")
     assert quarters(tmp_path / "card.OBJ") == expected
+
+
+def test_obj_geometry_agrees_with_trimesh(tmp_path):
+    sphere = trimesh.creation.icosphere(2)
+    sphere.export(tmp_path / "m.obj", include_normals=True)
+    (part,) = read_model(tmp_path / "m.obj").parts
+    corners = part.mesh.vertices[part.mesh.triangles]
+    assert corners["position"] == pytest.approx(sphere.triangles, abs=1e-6)
+    assert corners["normal"] == pytest.approx(sphere.vertex_normals[sphere.faces], abs=1e-6)
+
+
+@pytest.mark.parametrize("block", [1, 1 << 20])
+def test_obj_in_its_rarer_spellings(tmp_path, monkeypatch, block):
+    monkeypatch.setattr("shadows.scene.formats.obj_text._BLOCK_LETTERS", block)
+    (tmp_path / "m.mtl").write_text("newmtl Material #1\nKd 1 0 0\nnewmtl Material #2\nKd 0 0 1")
+    (tmp_path / "m.obj").write_text(
+        "mtllib m.mtl\nvn 0 1 0\n"
+        "  v -1 0 -1 # indented\nv\t-1\t0\t0\nv 0 0 0 1.0\nv 0 0 -1e0\n"
+        "usemtl Material #1\nf -4//1 -3//1 \\\n -2//1 -1//1\n"
+        "v 0 0 1\nv 1 0 1\nv 1 0 0\nv 0.5 0 0\nl 1 2\n"
+        "g other\nusemtl Material #2\nf 3 -4 -3 -2 -1"
+    )
+    assert quarters(tmp_path / "m.obj") == "r..b"
+    (tmp_path / "m.obj").write_text("v -1 0 -1 0 1 0\nv -1 0 2 0 1 0\nv 1.5 0 -1 0 1 0\nf 1 2 3")
+    assert quarters(tmp_path / "m.obj") == "ggg."
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "words"),
+    [
+        ("4/4", "9/4", "does not exist"),
+        ("4/4", "-9/4", "does not exist"),
+        ("4/4", "4/-9", "does not exist"),
+        ("4/4", "4", "cut off"),
+        ("v 1 0 1", "v 1 0", "cut off"),
+        ("v 1 0 1", "v 1,5 0 1", "not a number"),
+        ("v 1 0 1", "v 1 nan 1", "NaN"),
+        ("f 1/1", "l 1/1", "no triangles"),
+    ],
+)
+def test_a_damaged_obj(tmp_path, good, bad, words):
+    (tmp_path / "m.obj").write_text(OBJ.replace(good, bad))
+    with pytest.raises(InputError, match=words):
+        read_model(tmp_path / "m.obj")
+
+
+def test_an_obj_point_may_have_several_normals(tmp_path):
+    lines = ["v 0 0 0", "v 1 0 0", "v 0 1 0", "v 0 0 1", "vn 0 0 1", "vn 0 1 0"]
+    (tmp_path / "m.obj").write_text("\n".join([*lines, "f 1//1 2//1 3//1", "f 1//2 4//2 2//2"]))
+    mesh = read_model(tmp_path / "m.obj").parts[0].mesh
+    assert mesh.vertices["normal"][mesh.triangles].tolist() == [[[0, 0, 1]] * 3, [[0, 1, 0]] * 3]
 
 
 def test_a_missing_mtl_is_mentioned(tmp_path):

@@ -6,7 +6,8 @@ from shadows.errors import InputError, ShadowsError, unknown
 from shadows.files import read_bytes
 from shadows.limits import MAX_MODEL_BYTES
 from shadows.scene.formats.gltf import read_gltf
-from shadows.scene.formats.meshes import read_obj, read_ply, read_stl
+from shadows.scene.formats.obj import read_obj
+from shadows.scene.formats.ply_stl import read_ply, read_stl
 from shadows.scene.model import Model
 
 READERS = {

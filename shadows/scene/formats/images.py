@@ -2,14 +2,24 @@
 
 import io
 import warnings
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from shadows.limits import MAX_TEXTURE_SIDE
+from shadows.files import locate, read_bytes
+from shadows.limits import MAX_MODEL_BYTES, MAX_TEXTURE_SIDE
 from shadows.scene.model import Pixels
 
 Image.MAX_IMAGE_PIXELS = MAX_TEXTURE_SIDE**2
+
+
+def read_image(folder: Path, name: str) -> Pixels:
+    """Exporters write the paths of their own machine, so the bare file name is tried too."""
+    path = locate(folder, name)
+    if not path.is_file():
+        path = locate(folder, path.name)
+    return decode_image(read_bytes(path, MAX_MODEL_BYTES), path.name)
 
 
 def decode_image(data: bytes, name: str) -> Pixels:
