@@ -1,0 +1,86 @@
+"""Draws every picture of docs/images but viewer.jpg, which is a screenshot of the window."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from shadows import render
+from shadows.lab.metrics import Truth
+
+IMAGES = Path(__file__).parents[1] / "images"
+CAPTION, GAP = 34, 6
+
+
+def strip(name: str, panels: Mapping[str, NDArray[Any]], columns: int = 0) -> None:
+    """Saves equally large pictures, each under its caption."""
+    columns = columns or len(panels)
+    height, width = next(iter(panels.values())).shape[:2]
+    pitch_x, pitch_y = width + GAP, height + CAPTION
+    size = columns * pitch_x - GAP, -(-len(panels) // columns) * pitch_y
+    sheet = Image.new("RGB", size, "#14171c")
+    for number, (caption, pixels) in enumerate(panels.items()):
+        x, y = number % columns * pitch_x, number // columns * pitch_y
+        shown = pixels if pixels.ndim == 3 else (pixels * 255).round().astype(np.uint8)
+        sheet.paste(Image.fromarray(shown), (x, y + CAPTION))
+        ImageDraw.Draw(sheet).text((x + 8, y + 6), caption, "#f2f4f8", ImageFont.load_default(18))
+    sheet.save(IMAGES / name, quality=93, subsampling=0, optimize=True)
+
+
+def showcase() -> None:
+    pixels = render(size=(1600, 900), time=3.0, settings={"image.supersample": 2})
+    Image.fromarray(pixels).save(IMAGES / "showcase.jpg", quality=90, subsampling=0)
+
+
+def tree() -> None:
+    size, crop = (1280, 720), np.s_[410:710, 480:880]
+    names = ("reference", "pcss", "jfa", "jfa-sweep")
+    shaded = {name: render("foliage", technique=name, size=size) for name in names}
+    seen = {name: render("foliage", technique=name, size=size, view="visibility") for name in names}
+    truth = Truth(seen["reference"], render("foliage", size=size, view="scored")[..., 0] > 0)
+    panels = {"truth" if name == "reference" else name: shaded[name][crop] for name in names}
+    whole = Image.fromarray(shaded["reference"][:, 160:1120]).resize((400, 300))
+    panels["the whole view"] = np.array(whole)
+    for name in names[1:]:
+        caption = f"{name}: error {truth.penumbra_error(seen[name]):.3f}"
+        panels[caption] = truth.heat_map(seen[name])[crop]
+    strip("tree.jpg", panels, columns=4)
+
+
+def pipeline() -> None:
+    def view(name: str, technique: str = "jfa", after: int = -1) -> NDArray[Any]:
+        settings = {"flood.show_pass": after, "shadow.map_size": 768}
+        return render("contact", technique=technique, view=name, size=(384, 384), settings=settings)
+
+    stages = ("light-depth", "seeds", "flood", "penumbra")
+    strip("pipeline.jpg", {name: view(name) for name in stages})
+    strip("flood.jpg", {f"after pass {n}": view("flood", after=n) for n in (2, 3, 4, 7)})
+    strip("cells.jpg", {name: view(name, "jfa-sweep") for name in stages[1:]})
+
+
+def cut_off() -> None:
+    panels = {f"jfa, {n} passes": render("cut-off", passes=n, size=(512, 288)) for n in (4, 6, 9)}
+    strip("cut-off.jpg", panels)
+
+
+def halves() -> None:
+    def both(scene: str, view: str) -> list[NDArray[Any]]:
+        modes = ({"xbox.enabled": on} for on in (False, True))
+        return [render(scene, technique="jfa", view=view, settings=mode) for mode in modes]
+
+    for scene in ("contact", "showcase", "deep"):
+        full, half = both(scene, "visibility")
+        lost = np.abs(full - half)[render(scene, view="scored")[..., 0] > 0]
+        print(f"| `{scene}` | {lost.mean():.5f} | {(lost > 0.1).mean():.2%} |")
+    full, half = (
+        np.array(Image.fromarray(each).resize((768, 432))) for each in both("deep", "shaded")
+    )
+    strip("halves.jpg", {"32-bit floats": full, "Xbox mode: 16-bit halves": half})
+
+
+if __name__ == "__main__":
+    for draw in (showcase, tree, pipeline, cut_off, halves):
+        draw()
