@@ -66,7 +66,8 @@ Shadow shadow(Receiver r, ivec2 pixel) {
 
     // A narrow penumbra gets fewer spokes and fewer taps, in equal measure.
     bool dealt = can_deal(r, radius);
-    float wanted = useful_taps(radius, density), team = dealt ? float(TEAM) : 1.0;
+    // A team of nine with a third of the taps each still has three times the samples.
+    float team = dealt ? float(TEAM) : 1.0, wanted = useful_taps(radius, density) * sqrt(team);
     float effort = min(sqrt(wanted / float(spokes * taps)), 1.0);
     float own_spokes = max(round(effort * float(spokes) / team), 1.0);
     float all_spokes = own_spokes * team;
