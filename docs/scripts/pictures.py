@@ -52,8 +52,8 @@ def tree() -> None:
 
 def pipeline() -> None:
     def view(name: str, technique: str = "jfa", after: int = -1) -> NDArray[Any]:
-        settings = {"flood.show_pass": after, "shadow.map_size": 768}
-        return render("contact", technique=technique, view=name, size=(384, 384), settings=settings)
+        settings = {"shadow.technique": technique, "shadow.map_size": 768, "flood.show_pass": after}
+        return render("cut-off", view=name, size=(384, 384), passes=7, settings=settings)
 
     stages = ("light-depth", "seeds", "flood", "penumbra")
     strip("pipeline.jpg", {name: view(name) for name in stages})
