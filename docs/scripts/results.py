@@ -1,25 +1,28 @@
 """Prints the tables of error and time in docs/results.md. Its argument is the backend."""
 
 import sys
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from shadows import offline
+from shadows import offline, render
 from shadows.config import changed
 from shadows.gpu.context import headless
 from shadows.lab.bench import bench
 from shadows.lab.metrics import Truth
 from shadows.lab.setups import parse_setups
 from shadows.request import Request
+from shadows.scene.scene import builtin_scenes
+from shadows.settings import schedule
 
 SCENES = sorted((Path(__file__).parents[2] / "tests/accuracy").glob("*.toml"))
 SETUPS = [
     *("hard", "pcf", "pcss:16/32", "pcss", "pcss:64/128", "jfa:nearest", "jfa", "jfa:xbox"),
     *("jfa-sweep:no-flood", "jfa-sweep:fast", "jfa-sweep", "jfa-sweep:best"),
 ]
-ROUNDS = 7
+ROUNDS = 11
+SEVEN_PASSES = {"flood.steps": schedule(7)}  # the default, which the cut-off lesson changes
 
 
 def error(scene: Path, label: str) -> float:
@@ -31,36 +34,55 @@ def error(scene: Path, label: str) -> float:
     return truth.penumbra_error(offline.draw([shot], setup.settings, exact=True)[0]) or 0.0
 
 
-def times(scene: Path | str, labels: list[str], backend: str) -> list[dict[str, Any]]:
+def times(scene: Path | str, labels: list[str], backend: str) -> list[float]:
     shot, base = Request(scene).open()
-    base = changed(base, {"image.size": (1920, 1080), "image.backend": backend})
-    return bench(shot, parse_setups(labels, base), ROUNDS)
+    base = changed(base, {"image.size": (1920, 1080), "image.backend": backend} | SEVEN_PASSES)
+    return [result["shadow_ms"] for result in bench(shot, parse_setups(labels, base), ROUNDS)]
 
 
 def row(*cells: str) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def main(backend: str = "fragment") -> None:
-    print(f"{backend} shaders on {headless().name}\n")
-    row("set-up", "mean", *(scene.stem for scene in SCENES))
-    print("|---" + "|--:" * (len(SCENES) + 1) + "|")
+def header(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" + "|--:" * (len(cells) - 1) + "|")
+
+
+def error_table() -> None:
+    header("set-up", "mean", *(scene.stem for scene in SCENES))
     for label in [*SETUPS, "reference"]:
         errors = [error(scene, label) for scene in SCENES]
         row(f"`{label}`", f"**{np.mean(errors):.4f}**", *(f"{each:.4f}" for each in errors))
 
+
+def time_table(backend: str) -> None:
+    header(f"set-up ({backend})", "mean ms", "× `pcss`", "worst scene, × `pcss`")
     labels = [label for label in SETUPS if backend == "fragment" or "xbox" not in label]
-    runs = [times(scene, labels, backend) for scene in [*SCENES, "showcase"]]
-    ms = np.array([[result["shadow_ms"] for result in run] for run in runs]).T
-    print()
-    row("set-up", "mean ms", "× `pcss`", "worst scene, × `pcss`", "showcase ms", "× `pcss`")
-    print("|---" + "|--:" * 5 + "|")
+    ms = np.array([times(scene, labels, backend) for scene in SCENES]).T
     pcss = ms[labels.index("pcss")]
     for label, own in zip(labels, ms, strict=True):
-        mean, ratios = own[:-1].mean(), own / pcss
-        suite = f"{mean:.0f}", f"**{mean / pcss[:-1].mean():.2f}**", f"{ratios[:-1].max():.2f}"
-        row(f"`{label}`", *suite, f"{own[-1]:.0f}", f"{ratios[-1]:.2f}")
-    print("\nThe showcase:", runs[-1][labels.index("jfa-sweep")])
+        ratio, worst = own.mean() / pcss.mean(), (own / pcss).max()
+        row(f"`{label}`", f"{own.mean():.0f}", f"**{ratio:.2f}**", f"{worst:.2f}")
+
+
+def builtin_table(backend: str) -> None:
+    labels = ["pcss", "jfa", "jfa-sweep"]
+    header("scene", *(f"`{x}` error" for x in labels), *(f"`{x}` × `pcss`" for x in labels[1:]))
+    for scene in builtin_scenes():
+        seen = partial(render, scene, view="visibility", settings=SEVEN_PASSES)
+        truth = Truth(seen(technique="reference"), render(scene, view="scored")[..., 0] > 0)
+        errors = [truth.penumbra_error(seen(technique=label)) for label in labels]
+        pcss, *others = times(scene, labels, backend)
+        row(f"`{scene}`", *(f"{x:.4f}" for x in errors), *(f"{x / pcss:.2f}" for x in others))
+
+
+def main(backend: str = "fragment") -> None:
+    print(headless().name)
+    error_table()
+    time_table(backend)
+    builtin_table(backend)
 
 
 if __name__ == "__main__":
