@@ -1,0 +1,92 @@
+"""The manual names all that users can type, and its examples run."""
+
+import re
+import shutil
+from unittest.mock import Mock
+
+import numpy as np
+import pytest
+from helpers import ROOT, SMALL
+
+import shadows
+from shadows.config import defaults, flatten
+from shadows.gpu import shaders
+from shadows.scene import description
+from shadows.scene.builtin import RECIPES
+from shadows.scene.camera import Camera
+from shadows.scene.formats.gltf import EXTENSIONS
+from shadows.scene.light import Spot, Sun
+from shadows.scene.scene import builtin_scenes
+from shadows.settings import VIEWS
+from shadows.techniques import TECHNIQUES
+from shadows.viewer.controls import MOUSE_HELP
+from shadows.viewer.keys import bindings
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def unnamed(name, words):
+    return [word for word in words if f"`{word}`" not in page(name)]
+
+
+def example(name, language):
+    return re.search(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
+
+
+def test_every_setting_is_listed():
+    keys = {".".join(key.split(".")[:2]) for key in flatten(defaults().model_dump())}
+    assert not unnamed("settings.md", keys)
+
+
+def test_every_scene_key_and_model_is_listed():
+    tables = (Camera, Sun, Spot, description.Sky, description.Object, description.Scatter)
+    keys = [key for table in tables for key in table.model_fields]
+    assert not unnamed("scenes.md", [*keys, *RECIPES, *builtin_scenes(), *EXTENSIONS])
+
+
+def test_every_control_and_view_is_listed():
+    keys = [(f"`{key.shown}`", key.help) for key in bindings(Mock(), Mock())]
+    for shown, help in [*keys, *MOUSE_HELP]:
+        assert f"| {shown} | {help} |" in page("controls.md")
+    assert not unnamed("controls.md", VIEWS)
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):
+        target = path.parent / file if file else path
+        assert target.exists()
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [title.lower().replace(" ", "-") for title in titles]
+
+
+def test_the_example_scene_renders(command, folder):
+    (folder / "walk.toml").write_text(example("scenes.md", "toml"))
+    assert command("render", "walk.toml", *SMALL, "-o", "walk.png")[0] == 0
+
+
+def test_the_python_example_runs():
+    names = {}
+    exec(example("commands.md", "python"), names)
+    assert names["seen"].shape == names["picture"].shape[:2]
+
+
+def test_the_example_technique_casts_a_soft_shadow(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "shaders", tmp_path / "shaders")
+    source = example("adding-a-technique.md", "glsl")
+    (tmp_path / "shaders/techniques/ring.glsl").write_text(source)
+    monkeypatch.setattr(shaders, "DATA", tmp_path)
+    names = {}
+    exec(example("adding-a-technique.md", "python"), names)
+    monkeypatch.setitem(TECHNIQUES, "ring", names["Ring"])
+    ring, hard = (
+        shadows.render("contact", technique=name, view="visibility", size=(320, 180))
+        for name in ("ring", "hard")
+    )
+    assert ring.mean() == pytest.approx(hard.mean(), abs=0.005)
+    assert np.abs(ring - 0.5).mean() < np.abs(hard - 0.5).mean()
