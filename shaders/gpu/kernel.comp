@@ -14,11 +14,11 @@ void main() {
     // One workgroup walks one tile, or leaves at once.
     const int SIDE = MASK_TILE / WORKGROUP;
     ivec2 tile = ivec2(gl_WorkGroupID.xy);
-    int blocks = texelFetch(tile_mask, tile, 0).r > 0.0 ? SIDE * SIDE : 0;
-    for (int block = 0; block < blocks; block++) {
+    int block = 0, blocks = texelFetch(tile_mask, tile, 0).r > 0.0 ? SIDE * SIDE : 0;
+    do {  // techniques/resolve.glsl says why this is no `for`
         ivec2 corner = tile * MASK_TILE + ivec2(block % SIDE, block / SIDE) * WORKGROUP;
-        store(corner + ivec2(gl_LocalInvocationID.xy));
-    }
+        if (blocks > 0) store(corner + ivec2(gl_LocalInvocationID.xy));
+    } while (++block < blocks);
 #else
     store(ivec2(gl_GlobalInvocationID.xy));
 #endif
