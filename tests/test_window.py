@@ -42,7 +42,8 @@ def xdotool(*words):
 def demo(folder, monkeypatch):
     with running("Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1280x720x24") as server:
         monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
-        with running(sys.executable, ROOT / "app.py", "cut-off", "--size", "800x450") as demo:
+        options = "--size", "800x450", "--set", "viewer.scale=0.5"
+        with running(sys.executable, ROOT / "app.py", "cut-off", *options) as demo:
             assert "software renderer" in demo.stdout.readline()
             window = xdotool("search", "--sync", "--name", "jfa-shadows")
             xdotool("windowmove", window, 0, 0, "windowfocus", "--sync", window)
@@ -80,7 +81,7 @@ def test_keys_mouse_and_screenshots(demo, folder, command):
             "mousemove", 600, 200, "mousedown", button, "mousemove", 640, 210, "mouseup", button
         )
     xdotool("windowsize", "--sync", demo.window, 1000, 600)
-    wait_for(lambda: screenshot(demo, folder).pixels.shape == (300, 500, 3))
+    wait_for(lambda: screenshot(demo, folder).pixels.shape == (300, 500, 3))  # at half scale
     moved = screenshot(demo, folder).record
     assert moved.camera != few.record.camera
     assert moved.light != few.record.light
