@@ -25,6 +25,7 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
     names = list(valid)
     if not names:
         return f"unknown {kind} {name!r}; there are none"
-    nearest = difflib.get_close_matches(name, names, n=1, cutoff=0)[0]
+    nearest = difflib.get_close_matches(name, names, n=1, cutoff=0.1)
+    hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
     listed = f" (one of {', '.join(names)})" if len(names) <= 12 else ""
-    return f"unknown {kind} {name!r}; did you mean {nearest!r}?{listed}"
+    return f"unknown {kind} {name!r}{hint}{listed}"
