@@ -14,9 +14,9 @@ Shadow shadow(Receiver r, ivec2 pixel);
 const float MIN_SOFT_TEXELS = 1.1;  // of radius; the hard test's own blend is about as wide
 
 // A narrow penumbra is no truer than the few texels that it spans, so more taps would be wasted.
-// The count grows with the disc's area up to a radius of 8 texels, and then with its radius.
+// The count grows with the disc's area up to a radius of 3 texels, and then with its radius.
 float useful_taps(float radius_texels, float density) {
-    return 4.0 + density * radius_texels * min(radius_texels, 8.0);
+    return 4.0 + density * radius_texels * min(radius_texels, 3.0);
 }
 
 // Where a penumbra is many pixels wide, the pixels of each 3×3 block split the samples.
