@@ -11,7 +11,6 @@ Seed cone_seed(vec2 position) {
     return unpack_seed(textureLod(flood, position / flood_texels, 0.0));
 }
 
-// From `position` to the seed's cell, in texels. A cell also answers for one texel round it.
 float gap_to(Seed seed, vec2 position) {
-    return length(max(abs(seed.position - position) - 0.5 * float(CELL) - 1.0, 0.0));
+    return gap_to_cell(seed, position, float(CELL));
 }

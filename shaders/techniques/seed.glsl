@@ -19,3 +19,8 @@ Seed unpack_seed(vec4 stored) {
 bool exists(Seed seed) {
     return seed.height > 0.0;
 }
+
+// From `position` to a coarse seed's cell, in texels. A cell also answers for one texel round it.
+float gap_to_cell(Seed seed, vec2 position, float side) {
+    return length(max(abs(seed.position - position) - 0.5 * side - 1.0, 0.0));
+}
