@@ -1,4 +1,4 @@
-"""Prints the tables of error and time in docs/results.md. Its argument is the backend."""
+"""Prints the tables of error and time in docs/results.md. Its argument is the backend to time."""
 
 import sys
 from functools import partial
@@ -25,13 +25,14 @@ ROUNDS = 11
 SEVEN_PASSES = {"flood.steps": schedule(7)}  # the default, which the cut-off lesson changes
 
 
-def error(scene: Path, label: str) -> float:
+def errors_on(scene: Path, labels: list[str]) -> list[float]:
     stored = np.load(scene.with_suffix(".truth.npz"))
     truth = Truth(stored["visibility"].astype(np.float32), stored["scored"])
     shot, base = Request(scene).open()
     view = {"image.view": "visibility", "image.size": truth.scored.shape[::-1]}
-    (setup,) = parse_setups([label], changed(base, view))
-    return truth.penumbra_error(offline.draw([shot], setup.settings, exact=True)[0]) or 0.0
+    setups = parse_setups(labels, changed(base, view))
+    seen = (offline.draw([shot], setup.settings, exact=True)[0] for setup in setups)
+    return [truth.penumbra_error(each) or 0.0 for each in seen]
 
 
 def times(scene: Path | str, labels: list[str], backend: str) -> list[float]:
@@ -52,8 +53,9 @@ def header(*cells: str) -> None:
 
 def error_table() -> None:
     header("set-up", "mean", *(scene.stem for scene in SCENES))
-    for label in [*SETUPS, "reference"]:
-        errors = [error(scene, label) for scene in SCENES]
+    labels = [*SETUPS, "reference"]
+    table = np.array([errors_on(scene, labels) for scene in SCENES]).T
+    for label, errors in zip(labels, table, strict=True):
         row(f"`{label}`", f"**{np.mean(errors):.4f}**", *(f"{each:.4f}" for each in errors))
 
 
@@ -80,7 +82,8 @@ def builtin_table(backend: str) -> None:
 
 def main(backend: str = "fragment") -> None:
     print(headless().name)
-    error_table()
+    if backend == "fragment":  # errors are drawn on `auto`, so once is enough
+        error_table()
     time_table(backend)
     builtin_table(backend)
 
