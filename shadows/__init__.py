@@ -5,7 +5,10 @@
 (360, 640)
 """
 
+from shadows import released
 from shadows.errors import InputError, ShadowsError, UnavailableError
-from shadows.offline import render
+from shadows.render.offline import render
+
+released.install()
 
 __all__ = ["InputError", "ShadowsError", "UnavailableError", "render"]

@@ -1,7 +1,7 @@
 """The pydantic base of every table that users write, and its one-line error messages."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -33,15 +33,19 @@ class Table(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
+    @classmethod
+    def known_keys(cls) -> Collection[str]:
+        return cls.model_fields
+
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: Any) -> Any:
+    def _check_keys(cls, data: Any) -> Any:
         if not isinstance(data, Mapping):
             return data
-        data = fold_keys(data)
+        data, known = fold_keys(data), cls.known_keys()
         for key in data:
-            if key not in cls.model_fields:
-                raise ValueError(unknown("key", key, cls.model_fields))
+            if key not in known:
+                raise ValueError(unknown("key", key, known))
         return data
 
 

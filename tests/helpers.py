@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from shadows import offline
 from shadows.lab.metrics import Truth
-from shadows.request import layered
+from shadows.render import offline
 from shadows.scene.description import SceneFile
 from shadows.scene.scene import build_scene
+from shadows.settings import layered
 
 ROOT = Path(__file__).parents[1]
 ACCURACY = sorted((ROOT / "tests/accuracy").glob("*.toml"))
@@ -58,7 +58,7 @@ def reference_truth(shot, samples=192, **changes):
     return Truth(mean, scored(shot, **changes))
 
 
-def disc_share(t):
+def disc_fraction(t):
     """The share of the unit disc left of x = t."""
     t = np.clip(t, -1, 1)
     return 0.5 + (t * np.sqrt(1 - t * t) + np.arcsin(t)) / np.pi

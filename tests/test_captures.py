@@ -9,8 +9,8 @@ from gltf_writer import leaf_card
 from helpers import ROOT, SMALL
 from PIL import Image
 
-from shadows.capture import read_capture
-from shadows.config import flatten
+from shadows.render.capture import read_capture
+from shadows.settings import flatten
 
 
 def test_render_reproduces_a_capture(command):

@@ -9,7 +9,6 @@ import pytest
 from helpers import ROOT, SMALL
 
 import shadows
-from shadows.config import defaults, flatten
 from shadows.gpu import shaders
 from shadows.scene import description
 from shadows.scene.builtin import RECIPES
@@ -17,7 +16,7 @@ from shadows.scene.camera import Camera
 from shadows.scene.formats.gltf import EXTENSIONS
 from shadows.scene.light import Spot, Sun
 from shadows.scene.scene import builtin_scenes
-from shadows.settings import VIEWS
+from shadows.settings import VIEWS, defaults, flatten
 from shadows.techniques import TECHNIQUES
 from shadows.viewer.controls import MOUSE_HELP
 from shadows.viewer.keys import bindings

@@ -18,7 +18,7 @@ from helpers import (
 )
 from scipy.ndimage import uniform_filter
 
-from shadows import offline
+from shadows.render import offline
 from shadows.scene.scene import load_scene
 
 FAULTS = ROOT / "tests/faults"

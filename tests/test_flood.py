@@ -7,7 +7,7 @@ from scipy.ndimage import distance_transform_edt
 
 from shadows.gpu.passes import Format, Pass, Target
 from shadows.gpu.pipeline import Execution, Pipeline
-from shadows.offline import studio
+from shadows.render.offline import studio
 from shadows.scene.scene import load_scene
 from shadows.settings import VIEWS, schedule
 from shadows.techniques import TECHNIQUES

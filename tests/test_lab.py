@@ -10,9 +10,9 @@ from helpers import ROOT, SMALL
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from shadows.config import defaults
 from shadows.lab.metrics import Truth, ssim
 from shadows.lab.setups import parse_passes, parse_setup, to_compare
+from shadows.settings import defaults
 
 QUICK = (*SMALL, "--set", "reference.samples=16")
 MARKUP = "<img src=x onerror=alert(1)> & [bold]"

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import FLOOR, box, disc_share, looking_down, make_shot, visibility
+from helpers import FLOOR, box, disc_fraction, looking_down, make_shot, visibility
 
 from shadows.settings import schedule
 
@@ -36,7 +36,7 @@ def profile(light, technique, height=HEIGHT, **changes):
 def test_width_and_profile(light, technique):
     radius = 0.25
     seen = profile(light(radius), technique, reference__samples=128).mean(axis=0)
-    assert np.abs(seen - disc_share(X / radius)).max() < 0.03
+    assert np.abs(seen - disc_fraction(X / radius)).max() < 0.03
     tenth, ninth = np.interp([0.1, 0.9], np.maximum.accumulate(seen), X)
     assert (ninth - tenth) / 2 == pytest.approx(0.687 * radius, rel=0.06)
 
@@ -44,7 +44,7 @@ def test_width_and_profile(light, technique):
 @pytest.mark.parametrize("technique", SOFT)
 def test_shadows_harden_toward_contact(technique):
     seen = profile(sun(0.3), technique, height=HEIGHT / 4).mean(axis=0)
-    assert np.abs(seen - disc_share(X / (0.3 / 4))).max() < 0.06
+    assert np.abs(seen - disc_fraction(X / (0.3 / 4))).max() < 0.06
 
 
 @pytest.mark.parametrize("technique", [*SOFT, "pcf", "reference"])
@@ -59,7 +59,7 @@ def test_a_light_of_no_size_gives_a_hard_shadow(light, technique):
 def test_the_real_sun(technique):
     radius = HEIGHT * np.tan(np.radians(0.53 / 2))
     seen = profile(sun(radius), technique).mean(axis=0)
-    assert np.abs(seen - disc_share(X / radius)).max() < 0.1
+    assert np.abs(seen - disc_fraction(X / radius)).max() < 0.1
 
 
 @pytest.mark.parametrize("passes", [5, 6, 7])
@@ -73,13 +73,13 @@ def test_jfa_is_cut_off_at_the_reach_of_its_steps(passes):
 
 def test_more_passes_cure_the_cut_off():
     seen = profile(sun(1.0), "jfa", flood__steps=schedule(9)).mean(axis=0)
-    assert np.abs(seen - disc_share(X / 1.0)).max() < 0.01
+    assert np.abs(seen - disc_fraction(X / 1.0)).max() < 0.01
 
 
 def test_the_sweep_follows_a_penumbra_of_256_texels_without_grain():
     radius = 256 * TEXEL
     seen = profile(sun(radius), "jfa-sweep")[2:-2]
-    assert np.abs(seen - disc_share(X / radius)).max() < 0.04
+    assert np.abs(seen - disc_fraction(X / radius)).max() < 0.04
     assert seen.std(axis=0).mean() < 1 / 255
 
 
@@ -89,4 +89,4 @@ def test_softness_depends_on_neither_the_map_size_nor_the_fit(technique):
     for floor, map_size in ((0.5, 1024), (0.5, 2048), (100, 2048)):
         shot = make_shot([FLOOR | {"scale": floor}, roof], sun(0.25), camera)
         seen = visibility(shot, technique, size=SIZE, shadow__map_size=map_size, shadow__distance=6)
-        assert np.abs(seen.mean(axis=0) - disc_share(X / 0.25)).max() < 0.04
+        assert np.abs(seen.mean(axis=0) - disc_fraction(X / 0.25)).max() < 0.04

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from shadows.request import Request
+from shadows.render.request import Request
 from shadows.settings import schedule
 from shadows.viewer.captures import Captures
 from shadows.viewer.keys import bindings

@@ -11,7 +11,7 @@ import pytest
 from helpers import ROOT
 from PIL import Image, ImageGrab
 
-from shadows.capture import read_capture
+from shadows.render.capture import read_capture
 
 
 def wait_for(condition):

@@ -8,7 +8,7 @@ from helpers import ACCURACY, FLOOR, make_shot, picture, scored, settings_for, v
 from scipy.ndimage import minimum_filter
 
 from shadows import UnavailableError
-from shadows.offline import studio
+from shadows.render.offline import studio
 from shadows.scene.scene import load_scene
 from shadows.settings import VIEWS
 from shadows.xbox.mode import DISCARDED_PURPLE

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from shadows import offline, render
-from shadows.config import changed
+from shadows import render
 from shadows.gpu.context import headless
 from shadows.lab.bench import bench
 from shadows.lab.metrics import Truth
 from shadows.lab.setups import parse_setups
-from shadows.request import Request
+from shadows.render import offline
+from shadows.render.request import Request
 from shadows.scene.scene import builtin_scenes
-from shadows.settings import schedule
+from shadows.settings import changed, schedule
 
 SCENES = sorted((Path(__file__).parents[2] / "tests/accuracy").glob("*.toml"))
 SETUPS = [

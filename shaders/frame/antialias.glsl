@@ -3,20 +3,20 @@
 #include "frame/tile_borders.glsl"
 
 uniform sampler2D lit;  // bilinear
-uniform vec2 surface_texel;
+uniform vec2 gbuffer_texel;
 uniform bool antialias;
 
 const int MAX_SEARCH = 6;  // strides along an edge, each way
 
 vec3 color_at(vec2 position) {
-    return textureLod(lit, position * surface_texel, 0.0).rgb;
+    return textureLod(lit, position * gbuffer_texel, 0.0).rgb;
 }
 
 float luma_at(vec2 position) {
     return dot(color_at(position), vec3(0.3, 0.55, 0.15));
 }
 
-// Where to sample, in place of the pixel's centre, to get the share of an edge that covers it.
+// Where to sample, in place of the pixel's centre, to get the fraction of an edge that covers it.
 vec2 smoothed(vec2 centre) {
     const vec2 X = vec2(1.0, 0.0), Y = vec2(0.0, 1.0);
     float here = luma_at(centre);

@@ -18,3 +18,8 @@ vec3 incoming_light(vec3 to_light) {
     float spread = target_distance * target_distance / max(dot(to_light, to_light), 1e-12);
     return light_color * cone_falloff(to_light) * spread;
 }
+
+// A leaf is lit through its thickness, so its shadow is that of the side toward the light.
+vec3 shadowed_side(vec3 normal, vec3 offset, float translucency) {
+    return translucency > 0.0 && dot(normal, toward_light(offset)) < 0.0 ? -normal : normal;
+}

@@ -1,6 +1,6 @@
 // Light and fog, in linear space; then the tone curve and sRGB.
 
-#include "frame/camera.glsl"
+#include "frame/gbuffer.glsl"
 #include "frame/sky.glsl"
 
 uniform sampler2D visibility;
@@ -29,8 +29,8 @@ float dither(ivec2 pixel) {
 }
 
 vec3 reflected(ivec2 pixel, vec3 offset) {
-    vec4 surface = fetch(surface_color, pixel);
-    vec3 normal = unpack_normal(fetch(surface_normal, pixel).xy);
+    vec4 surface = fetch(gbuffer_albedo, pixel);
+    vec3 normal = unpack_normal(fetch(gbuffer_normal, pixel).xy);
     vec3 to_light = toward_light(offset);
     float facing = dot(normal, normalize(to_light));
     // Easing in hides the facets where a smooth mesh turns away into its own shadow.
@@ -43,7 +43,7 @@ vec3 reflected(ivec2 pixel, vec3 offset) {
 }
 
 vec4 kernel(ivec2 pixel) {
-    float depth = fetch(surface_depth, pixel).r;
+    float depth = fetch(gbuffer_depth, pixel).r;
     vec3 offset = pixel_ray(pixel) * depth, ray = normalize(pixel_ray(pixel));
     if (depth == 0.0 && backdrop.a > 0.0) return backdrop;
 

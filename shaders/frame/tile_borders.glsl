@@ -1,10 +1,10 @@
 // The overlay of Xbox mode: a line wherever one EDRAM tile ends and the next begins.
 
-uniform float tile_share;  // a tile's width over the whole width; 0 hides the lines
+uniform float tile_fraction;  // a tile's width over the whole width; 0 hides the lines
 
 // `x` runs from 0 to 1 across the tiled target, and `pixel` is one pixel of it.
 vec4 with_tile_borders(vec3 color, float x, float pixel) {
-    bool past_first = tile_share > 0.0 && x > tile_share && x < 1.0;
-    bool on_border = past_first && mod(x, tile_share) < 2.0 * pixel;
+    bool past_first = tile_fraction > 0.0 && x > tile_fraction && x < 1.0;
+    bool on_border = past_first && mod(x, tile_fraction) < 2.0 * pixel;
     return vec4(on_border ? vec3(1.0, 0.55, 0.0) : color, 1.0);
 }

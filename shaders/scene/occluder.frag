@@ -2,7 +2,7 @@
 // As alpha is taken, leaves cannot be blended, and are clipped.
 
 #include "scene/material.glsl"
-#include "techniques/encoding.glsl"
+#include "shadow/encoding.glsl"
 
 out vec4 occluder;
 

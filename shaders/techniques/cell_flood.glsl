@@ -1,7 +1,7 @@
 // The coarse flood of `jfa-sweep`.
 
 #include "techniques/jump.glsl"
-#include "techniques/light_map.glsl"
+#include "shadow/map.glsl"
 
 // The cone from a point toward the light holds a seed if penumbra_scale × (the seed's height − the
 // point's) exceeds their distance. So the seed of least cost is the first to enter the cone of

@@ -1,6 +1,6 @@
 // One seed for each cell of CELL² texels that is not flat: its centre and its greatest height.
 
-#include "techniques/light_map.glsl"
+#include "shadow/map.glsl"
 #include "techniques/seed.glsl"
 
 vec4 kernel(ivec2 cell) {
@@ -26,6 +26,6 @@ vec4 kernel(ivec2 cell) {
     // A bend of b between three texels leaves one of them at least b / 4 off any plane.
     float height = largest(highest);
     bool has_edge = largest(off_plane) > 0.25 * edge_height(height);
-    Seed seed = Seed(first + 0.5 * float(CELL), -largest(-lowest), height);
+    Seed seed = Seed(first + 0.5 * float(CELL), smallest(lowest), height);
     return has_edge ? pack_seed(seed) : vec4(0.0);
 }

@@ -1,6 +1,6 @@
 // What the coarse flood says of the cone from a point toward the light.
 
-#include "techniques/light_map.glsl"
+#include "shadow/map.glsl"
 #include "techniques/seed.glsl"
 
 uniform sampler2D flood;

@@ -1,6 +1,6 @@
 // The penumbra from one seed, taken as a straight edge across the light's disc.
 
-#include "techniques/resolve.glsl"
+#include "shadow/resolve.glsl"
 #include "techniques/seed.glsl"
 
 uniform sampler2D flood;
@@ -9,7 +9,7 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     Seed seed = unpack_seed(textureLod(flood, r.position * map_texel, 0.0));
     float radius = penumbra_scale * (seed.height - r.height);
     float away = distance(seed.position, r.position);
-    bool lit = passes(r, r.position) > 0.0;
+    bool lit = is_lit(r, r.position) > 0.0;
 
     // In shadow, the edge brings no light if what lies behind it blocks as well.
     float doubt = edge_height(r.height) + length(r.slope);
@@ -19,5 +19,5 @@ Shadow shadow(Receiver r, ivec2 pixel) {
         return Shadow(hard_shadow(r), false);
     }
     // The edge itself lies half a texel outside the seed's centre.
-    return Shadow(disc_share(((lit ? away : -away) - 0.5) / radius), false);
+    return Shadow(disc_fraction(((lit ? away : -away) - 0.5) / radius), false);
 }

@@ -1,7 +1,7 @@
 // The full-size flood of `jfa`.
 
 #include "techniques/jump.glsl"
-#include "techniques/light_map.glsl"
+#include "shadow/map.glsl"
 
 float cost(Seed seed, ivec2 texel) {
     vec2 centre = vec2(texel) + 0.5;
@@ -9,7 +9,7 @@ float cost(Seed seed, ivec2 texel) {
 #if NEAREST
     return away;
 #else
-    // The distance as a share of the seed's penumbra, on the lowest surface that it could fall on.
+    // The distance as a fraction of the seed's penumbra, on the lowest surface that it could fall on.
     float drop = seed.height - min(height_at(centre), seed.behind);
     return (away + 0.5) / max(drop, 1e-9);
 #endif

@@ -2,7 +2,7 @@
 // Bit masks over the light are from Schwarz and Stamminger, "Bitmask Soft Shadows", 2007.
 
 #include "techniques/cone.glsl"
-#include "techniques/resolve.glsl"
+#include "shadow/resolve.glsl"
 
 uniform int spokes, taps;
 uniform float density;
@@ -14,14 +14,14 @@ const vec2 JITTER_STEPS = vec2(0.618034, 0.754878);  // irrational, so they spre
 float penumbra_radius(Receiver r) {
 #if FLOOD
     Seed seed = cone_seed(r.position);
-    float radius = min(penumbra_scale * (seed.height - r.height), MAX_RADIUS_SHARE * map_size);
+    float radius = min(penumbra_scale * (seed.height - r.height), MAX_RADIUS_FRACTION * map_size);
     return exists(seed) && gap_to(seed, r.position) < radius ? radius : 0.0;
 #else
     return widest_penumbra(r);
 #endif
 }
 
-// The bits from the light's centre out to a share `s` of its radius.
+// The bits from the light's centre out to a fraction `s` of its radius.
 uint bits_within(float s, float rounding) {
     return (1u << int(min(BITS * s * s + rounding, BITS))) - 1u;
 }
@@ -29,16 +29,16 @@ uint bits_within(float s, float rounding) {
 // What one pixel's spokes have in common.
 struct Sweep {
     float highest_rise;  // above the receiver, of a blocker whose penumbra is the swept radius
-    float stride;        // between taps, as a share of that radius
+    float stride;        // between taps, as a fraction of that radius
 };
 
-// A blocker at a share t of the swept radius hides the light at t × its magnification, which is 1
+// A blocker at a fraction t of the swept radius hides the light at t × its magnification, which is 1
 // for the highest blocker and greater for lower ones. 0 stands for no blocker.
 float magnification(Sweep sweep, float rise) {
     return rise > 0.0 ? sweep.highest_rise / rise : 0.0;
 }
 
-// The share of the light that is hidden along one spoke. `jitter` shifts the taps and the bits.
+// The fraction of the light that is hidden along one spoke. `jitter` shifts the taps and the bits.
 float hidden_along(Receiver r, Sweep sweep, vec2 spoke, vec2 jitter, float hub_rise) {
     uint hidden = 0u;
     float last_t = 0.0, last = magnification(sweep, hub_rise);
@@ -65,16 +65,17 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     if (radius <= MIN_SOFT_TEXELS) return Shadow(hard, false);
 
     // A narrow penumbra gets fewer spokes and fewer taps, in equal measure.
-    bool dealt = can_deal(r, radius);
-    // A team of nine with a third of the taps each still has three times the samples.
-    float team = dealt ? float(TEAM) : 1.0, wanted = useful_taps(radius, density) * sqrt(team);
+    bool interleaved = can_interleave(r, radius);
+    // A block of nine with a third of the taps each still has three times the samples.
+    float block = interleaved ? float(BLOCK_PIXELS) : 1.0;
+    float wanted = useful_taps(radius, density) * sqrt(block);
     float effort = min(sqrt(wanted / float(spokes * taps)), 1.0);
-    float own_spokes = max(round(effort * float(spokes) / team), 1.0);
-    float all_spokes = own_spokes * team;
+    float own_spokes = max(round(effort * float(spokes) / block), 1.0);
+    float all_spokes = own_spokes * block;
     float taps_each = clamp(round(wanted / all_spokes), 1.0, float(taps));
     Sweep sweep = Sweep(radius / penumbra_scale, 1.0 / taps_each);
 
-    float number = dealt ? seat(pixel) : 0.0, hidden = 0.0;
+    float number = interleaved ? interleave_index(pixel) : 0.0, hidden = 0.0;
     vec2 spoke = radius * direction(2.0 * PI * (number + 0.5) / all_spokes);
     vec2 turn = direction(2.0 * PI / own_spokes);
     do {
@@ -82,7 +83,7 @@ Shadow shadow(Receiver r, ivec2 pixel) {
         // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
         hidden += hidden_along(r, sweep, spoke, jitter, jitter.y >= hard ? hub_rise : 0.0);
         spoke = rotated(spoke, turn);
-        number += team;
+        number += block;
     } while (number < all_spokes);
-    return Shadow(1.0 - hidden / own_spokes, dealt);
+    return Shadow(1.0 - hidden / own_spokes, interleaved);
 }

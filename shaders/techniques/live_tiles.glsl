@@ -1,6 +1,6 @@
 // Marks the tiles that some penumbra can touch. `jfa` floods only those.
 
-#include "techniques/light_map.glsl"
+#include "shadow/map.glsl"
 #include "techniques/seed.glsl"
 
 uniform sampler2D edge_tiles;

@@ -1,4 +1,4 @@
-#include "techniques/vogel.glsl"
+#include "shadow/vogel.glsl"
 
 uniform int blocker_taps, filter_taps;
 

@@ -1,6 +1,6 @@
 // A seed is a point on the near side of a silhouette. A texel of zeros holds none.
 
-#include "techniques/encoding.glsl"
+#include "shadow/encoding.glsl"
 
 struct Seed {
     vec2 position;  // in texels

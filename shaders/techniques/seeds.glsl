@@ -1,6 +1,6 @@
 // Finds the silhouettes: texels on the near side of a step in height.
 
-#include "techniques/light_map.glsl"
+#include "shadow/map.glsl"
 #include "techniques/seed.glsl"
 
 vec4 kernel(ivec2 texel) {

@@ -2,18 +2,18 @@
 
 uniform sampler2D left_pane, right_pane;
 uniform vec2 screen_size, pointer;
-uniform float split;  // a share of the width
+uniform float split;  // a fraction of the width
 
 out vec4 result;
 
 const float ZOOM = 5.0;
-const float LENS_SHARE = 0.22;  // its radius, as a share of the height
+const float LENS_FRACTION = 0.22;  // its radius, as a fraction of the height
 
 void main() {
     vec2 uv = gl_FragCoord.xy / screen_size;
     float line = 0.0;
 #if MAGNIFIER
-    float outside = distance(gl_FragCoord.xy, pointer) - LENS_SHARE * screen_size.y;
+    float outside = distance(gl_FragCoord.xy, pointer) - LENS_FRACTION * screen_size.y;
     if (outside < 0.0) {  // shows the pane's own pixels, unfiltered
         vec2 pane_size = vec2(textureSize(left_pane, 0));
         uv = (floor(mix(pointer / screen_size, uv, 1.0 / ZOOM) * pane_size) + 0.5) / pane_size;

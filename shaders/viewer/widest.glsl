@@ -1,20 +1,24 @@
 // The radius of the widest penumbra at a coarse grid of pixels, in texels. It searches the map
 // itself, so it also sees what the flood does not reach.
 
-#include "techniques/receiver.glsl"
+#include "shadow/cascades/blend.glsl"
+#include "shadow/receiver.glsl"
+
+uniform float cascade;  // the one whose pixels count
 
 const int SPOKES = 12, TAPS = 12;
 
 vec4 kernel(ivec2 probe) {
-    Receiver r = receiver_at(ivec2((vec2(probe) + 0.5) * target_texel / surface_texel));
+    Receiver r = receiver_at(ivec2((vec2(probe) + 0.5) * target_texel / gbuffer_texel));
+    r.in_map = r.in_map && abs(level_at(probe) - cascade) <= 0.5;
     // A lit point with a blocker in its cone toward the light lies in that blocker's penumbra.
     bool lit = r.in_map && r.distance < fade_distance && above_horizon(r) == 1.0;
-    int spokes = lit && passes(r, r.position) > 0.0 ? SPOKES : 0;
+    int spokes = lit && is_lit(r, r.position) > 0.0 ? SPOKES : 0;
     float search = widest_penumbra(r), widest = 0.0;
     for (int spoke = 0; spoke < spokes; spoke++) {
         vec2 heading = direction(2.0 * PI * float(spoke) / float(SPOKES));
         for (int tap = 1; tap <= TAPS; tap++) {
-            float share = float(tap) / float(TAPS), away = search * share * share;
+            float fraction = float(tap) / float(TAPS), away = search * fraction * fraction;
             float radius = penumbra_scale * blocker_rise(r, r.position + heading * away);
             if (radius > away) widest = max(widest, radius);
         }

@@ -1,7 +1,7 @@
 // Shows the light's square map in the middle of the picture. The including file defines `paint`.
 
 #include "frame/tile_borders.glsl"
-#include "techniques/light_map.glsl"
+#include "shadow/map.glsl"
 
 // `span` is the width of one pixel, in texels.
 vec3 paint(vec2 position, float span);
@@ -18,7 +18,7 @@ float closeness(vec2 position) {
 
 // A dim relief of the scene, for the other views to draw on.
 vec3 relief(vec2 position) {
-    float covered = textureLod(occluders, position * map_texel, 0.0).b;
+    float covered = float(height_at(position) > 0.0);
     return vec3(0.05, 0.06, 0.08) + 0.3 * covered * (0.1 + closeness(position));
 }
 

@@ -9,7 +9,7 @@ vec3 paint(vec2 position, float span) {
     float receiver = inner ? seed.behind : height;
     float side = flood_unit();
     float away = side > 1.0 ? gap_to_cell(seed, position, side) : distance(position, seed.position);
-    float share = away / (penumbra_scale * (seed.height - receiver));
-    if (!exists(seed) || receiver <= 0.0 || !(share < 1.0)) return relief(position);
-    return (inner ? vec3(1.0, 0.55, 0.15) : vec3(0.25, 0.65, 1.0)) * (1.0 - 0.65 * share);
+    float fraction = away / (penumbra_scale * (seed.height - receiver));
+    if (!exists(seed) || receiver <= 0.0 || !(fraction < 1.0)) return relief(position);
+    return (inner ? vec3(1.0, 0.55, 0.15) : vec3(0.25, 0.65, 1.0)) * (1.0 - 0.65 * fraction);
 }

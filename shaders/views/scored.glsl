@@ -1,24 +1,30 @@
 // White where errors are counted: not on the background, on outlines, outside the light's cone or
 // where the light grazes the surface. There, no two renderers agree on what the pixel shows.
 
-#include "frame/camera.glsl"
+#include "frame/gbuffer.glsl"
 #include "frame/light.glsl"
 
 const float LEAST_COSINE = 0.2;   // between the surface's normal and the light
 const float MOST_CREASE = 0.9;    // the least cosine between neighbouring normals
 const float MOST_OFF_PLANE = 2.0; // pixel widths
 
+vec3 normal_at(ivec2 pixel) {
+    vec3 normal = unpack_normal(fetch(gbuffer_geometric_normal, pixel).xy);
+    vec3 offset = pixel_ray(pixel) * fetch(gbuffer_depth, pixel).r;
+    return shadowed_side(normal, offset, fetch(gbuffer_albedo, pixel).a);
+}
+
 vec4 kernel(ivec2 pixel) {
-    float depth = fetch(surface_depth, pixel).r;
-    vec3 facet = unpack_normal(fetch(surface_facet, pixel).xy), offset = pixel_ray(pixel) * depth;
+    float depth = fetch(gbuffer_depth, pixel).r;
+    vec3 normal = normal_at(pixel), offset = pixel_ray(pixel) * depth;
     vec3 to_light = toward_light(offset);
-    bool scored = depth > 0.0 && cone_falloff(to_light) > 0.0 && dot(facet, offset) < 0.0;
-    scored = scored && dot(facet, normalize(to_light)) > LEAST_COSINE;
+    bool scored = depth > 0.0 && cone_falloff(to_light) > 0.0 && dot(normal, offset) < 0.0;
+    scored = scored && dot(normal, normalize(to_light)) > LEAST_COSINE;
     for (int i = 0; i < 4; i++) {
         ivec2 beside = pixel + ivec2(i == 0, i == 1) - ivec2(i == 2, i == 3);
-        vec3 there = pixel_ray(beside) * fetch(surface_depth, beside).r;
-        scored = scored && abs(dot(facet, there - offset)) < MOST_OFF_PLANE * pixel_width * depth;
-        scored = scored && dot(facet, unpack_normal(fetch(surface_facet, beside).xy)) > MOST_CREASE;
+        vec3 there = pixel_ray(beside) * fetch(gbuffer_depth, beside).r;
+        scored = scored && abs(dot(normal, there - offset)) < MOST_OFF_PLANE * pixel_width * depth;
+        scored = scored && dot(normal, normal_at(beside)) > MOST_CREASE;
     }
     return vec4(vec3(scored), 1.0);
 }

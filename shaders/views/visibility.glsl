@@ -1,4 +1,4 @@
-// The share of the light that each point sees, as a grey level with no gamma.
+// The fraction of the light that each point sees, as a grey level with no gamma.
 
 #include "frame/tile_borders.glsl"
 

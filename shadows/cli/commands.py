@@ -8,20 +8,19 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from shadows import offline
-from shadows.capture import is_capture
 from shadows.cli import terminal
 from shadows.cli.options import Options, Passes, with_options
-from shadows.config import changed
 from shadows.errors import InputError
 from shadows.files import check_writable
 from shadows.gpu.context import headless
 from shadows.lab import setups
 from shadows.lab.bench import bench as run_bench
-from shadows.plan import Plan
-from shadows.request import Request, layered
+from shadows.render import offline
+from shadows.render.capture import is_capture
+from shadows.render.plan import Plan
+from shadows.render.request import Request
 from shadows.scene.scene import Progress, Shot
-from shadows.settings import Settings
+from shadows.settings import Settings, changed, layered
 from shadows.xbox import mode
 from shadows.xbox.edram import FORMAT_BYTES, Budget
 

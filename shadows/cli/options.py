@@ -11,8 +11,8 @@ from typer import Option
 
 from shadows.errors import InputError
 from shadows.files import locate, read_toml
-from shadows.request import Layer, Request
-from shadows.settings import BACKENDS, PRESETS, VIEWS, schedule
+from shadows.render.request import Request
+from shadows.settings import BACKENDS, PRESETS, VIEWS, Layer, schedule
 from shadows.techniques import TECHNIQUES
 
 _KEYS = {
@@ -31,6 +31,8 @@ Passes = Annotated[int | None, Option(help="The 1+JFA schedule of this many pass
 
 @dataclass(frozen=True)
 class Options:
+    """The options that every command takes."""
+
     technique: Annotated[str | None, Option(help=", ".join(TECHNIQUES))] = None
     steps: Annotated[str | None, Option(help="The flood's step lengths, as in 1,4,2,1.")] = None
     preset: Annotated[str | None, Option(help=f"Of jfa-sweep: {', '.join(PRESETS)}")] = None

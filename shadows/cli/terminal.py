@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 from shadows.scene.scene import Progress
+from shadows.techniques import BASELINE
 from shadows.xbox.edram import EDRAM_BYTES, MAX_TILES, TILE_ALIGNMENT, Budget
 
 Row = Mapping[str, Any]
@@ -65,12 +66,13 @@ def show_bench(renderer: str, results: Sequence[Row]) -> None:
         [name, *(f"{r['passes'][name]:.2f}" if name in r["passes"] else "" for r in results)]
         for name in passes
     ]
-    for name in ("shadow", "frame", "python"):
+    for name in ("maps", "shadow", "frame", "python"):
         cells = (f"{r[f'{name}_ms']:.2f} ({r[f'{name}_spread_ms']:.2f})" for r in results)
         rows.append([f"{name.upper()} (spread)", *cells])
     rows.append(["PYTHON, drawing left out", *(f"{r['python_alone_ms']:.2f}" for r in results)])
-    if pcss := next((r["shadow_ms"] for r in results if r["technique"] == "pcss"), None):
-        rows.append(["SHADOW / pcss", *(f"{r['shadow_ms'] / pcss:.2f}" for r in results)])
+    rows.append(["targets, MiB", *(f"{r['megabytes']:.0f}" for r in results)])
+    if base := next((r["shadow_ms"] for r in results if r["technique"] == BASELINE), None):
+        rows.append([f"SHADOW / {BASELINE}", *(f"{r['shadow_ms'] / base:.2f}" for r in results)])
     width, height = first["size"]
     title = f"{first['scene']} at {width}x{height}, {first['backend']} shaders on {renderer}"
     _show(title, ["median ms", *(result["technique"] for result in results)], rows)

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import moderngl
 
-from shadows.errors import UnavailableError
-from shadows.gpu.shaders import Program, assemble
+from shadows.errors import InputError, UnavailableError
+from shadows.gpu.shaders import Program, assemble, first_mistake
 from shadows.gpu.timers import Timer
 
 T = TypeVar("T")
@@ -30,6 +30,8 @@ def newest_opengl(create: Callable[[int], T]) -> T:
 
 
 class Gpu:
+    """One OpenGL context, with its abilities, its timer and its compiled programs."""
+
     def __init__(self, context: moderngl.Context) -> None:
         self.context = context
         self.name: str = context.info["GL_RENDERER"]
@@ -78,10 +80,9 @@ class Gpu:
                     vertex_shader=built["vertex"][0], fragment_shader=built["fragment"][0]
                 )
             )
-        except Exception as error:
-            for stage, (_, files) in built.items():
-                error.add_note(f"{stage} sources: {dict(enumerate(files))}")
-            raise
+        except moderngl.Error as error:
+            stage = "vertex" if "vertex_shader" in str(error) else list(built)[-1]
+            raise InputError(first_mistake(str(error), built[stage][1])) from error
 
 
 @cache

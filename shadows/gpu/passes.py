@@ -1,9 +1,11 @@
 """Declarations of passes and their targets. Plain data: reading them needs no OpenGL."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
+
+from shadows.errors import InputError, unknown
 
 Size = tuple[int, int]
 Uniforms = Mapping[str, Any]
@@ -46,9 +48,15 @@ class Pass:
     shader: str = ""  # the GLSL file of a full-screen pass; a pass without one draws geometry
     uniforms: Uniforms = field(default_factory=dict)
     defines: Mapping[str, int] = field(default_factory=dict)
-    reads: Mapping[str, str] = field(default_factory=dict)  # sampler → target, where they differ
+    reads: Mapping[str, str] = field(default_factory=dict)  # sampler → target; see `reading`
     mask: str = ""  # a target with one texel per MASK_TILE² of this pass; tiles at 0 are skipped
     fill: float | None = None  # what skipped tiles hold in their first channel; None leaves them
+    per_view: bool = False  # it runs once for each view, and each has its own copy of the targets
+    additive: bool = False  # the views add up in one target instead, which `fill` clears first
+    view_mask: str = ""  # like `mask`; a view skips the tiles in which its own bit is clear
+
+    def also_reading(self, *targets: Target, **renamed: str) -> "Pass":
+        return replace(self, reads={**self.reads, **reading(*targets, **renamed)})
 
     @property
     def colors(self) -> tuple[Target, ...]:
@@ -60,6 +68,38 @@ class Pass:
 
 
 MASK_TILE = 16
+
+
+def reading(*targets: Target, **renamed: str) -> dict[str, str]:
+    """A pass's reads: targets under their own names, and `sampler=target name` for the rest."""
+    return {target.name: target.name for target in targets} | renamed
+
+
+def check_passes(passes: Sequence[Pass]) -> None:
+    """Refuses a read of what no pass writes, and a name that stands for two things."""
+    written: dict[str, tuple[Target, Size]] = {}
+    named: set[str] = set()
+    for step in passes:
+        if step.name in named:
+            raise InputError(f"two passes are named {step.name!r}")
+        named.add(step.name)
+        for target in step.targets:
+            if written.setdefault(target.name, (target, step.size)) != (target, step.size):
+                raise InputError(f"{step.name}: two different targets are named {target.name!r}")
+    for step in passes:
+        for name in filter(None, (*step.reads.values(), step.mask, step.view_mask)):
+            if name not in written:
+                raise InputError(f"{step.name}: it reads an {unknown('target', name, written)}")
+
+
+def target_views(passes: Sequence[Pass], views: int) -> dict[str, tuple[Target, Size, int]]:
+    """Each target by name, with its size and its number of copies."""
+    own = {t.name for step in passes if step.per_view and not step.additive for t in step.targets}
+    return {
+        target.name: (target, step.size, views if target.name in own else 1)
+        for step in passes
+        for target in step.targets
+    }
 
 
 def blocks(size: Size, side: int) -> Size:

@@ -1,18 +1,22 @@
 """Allocates the targets of a list of passes, and runs the passes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from shadows.errors import InputError
 from shadows.gpu.context import Gpu
-from shadows.gpu.passes import MASK_TILE, Format, Pass, Size, Target, Uniforms, blocks
+from shadows.gpu.passes import MASK_TILE, Format, Pass, Size, Target, Uniforms, blocks, target_views
 from shadows.gpu.shaders import Program
 
 Rgba = tuple[float, float, float, float]
+Textures = dict[str, moderngl.Texture]
+_Tile = tuple[int, int, int, int]
 
 _WORKGROUP = 8  # local_size in kernel.comp
 _NUMPY_TYPES = {"f1": np.uint8, "nu2": np.uint16, "f2": np.float16, "f4": np.float32}
@@ -26,93 +30,156 @@ class Execution:
     defines: Mapping[str, int] = field(default_factory=dict)
     tile_widths: Mapping[str, int] = field(default_factory=dict)  # by pass: drawn once per column
     discarded: Rgba | None = None  # fills a target as it is bound
+    blends: bool = True  # if not, an additive pass overwrites, and must discard what is not its own
+
+
+class _Bound:
+    """A pass joined to its program and to one view's textures, so that running it is cheap."""
+
+    def __init__(
+        self, gpu: Gpu, step: Pass, kernel: Program | None, textures: Textures, view: int
+    ) -> None:
+        colors = [textures[target.name] for target in step.colors]
+        depth = textures[step.depth.name] if step.depth else None
+        self.framebuffer = gpu.context.framebuffer(colors, depth)
+        self.kernel, self.image = kernel, colors[0] if colors else None
+        self.additive, self.discardable = step.additive, step.fill is None
+        self.fill = None if step.additive and view else step.fill
+        masked = step.mask or step.view_mask
+        self.groups = columns, rows = blocks(step.size, MASK_TILE if masked else _WORKGROUP)
+        self.shape = (moderngl.POINTS, columns * rows) if masked else (moderngl.TRIANGLES, 3)
+
+        reads = {"tile_mask": step.mask, "view_mask": step.view_mask, **step.reads}
+        samplers, used = (kernel.samplers, kernel.uniforms) if kernel else ([], frozenset[str]())
+        self.inputs = [
+            (i, name, textures.get(reads.get(name, name))) for i, name in enumerate(samplers)
+        ]
+        constants = {
+            **step.uniforms,
+            "target_size": step.size,
+            "target_texel": (1 / step.size[0], 1 / step.size[1]),
+            "view_index": view,
+        }
+        self.constants = {name: constants[name] for name in used & constants.keys()}
+        self.declared = step.uniforms
+        self.variables = tuple(used - constants.keys())
 
 
 class Pipeline:
+    """The targets and programs of a list of passes."""
+
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
-        self.textures: dict[str, moderngl.Texture] = {}
         self.execution = Execution("fragment")
-        self._allocated: dict[str, tuple[Target, Size]] = {}
-        self._framebuffers: dict[str, moderngl.Framebuffer] = {}
-        self._kernels: dict[str, Program] = {}
+        self.view_textures: list[Textures] = [{}]  # by view; a shared target stands in each
+        self._allocated: dict[str, tuple[Target, Size, int]] = {}
+        self._copies: dict[str, list[moderngl.Texture]] = {}
+        self._bound: dict[str, list[_Bound]] = {}
 
-    def allocate(self, passes: Sequence[Pass], execution: Execution) -> None:
-        """Makes exactly the targets that `passes` declare, keeping those that already fit."""
-        wanted = {target.name: (target, step.size) for step in passes for target in step.targets}
-        for framebuffer in self._framebuffers.values():
-            framebuffer.release()
+    @property
+    def textures(self) -> Textures:
+        """The shared targets, and the first view's own."""
+        return self.view_textures[0]
+
+    def allocate(self, passes: Sequence[Pass], execution: Execution, views: int = 1) -> None:
+        """Makes exactly the targets that `passes` declare, keeping those that already fit.
+
+        If a program is refused, nothing has changed.
+        """
+        wanted = target_views(passes, views)
+        kernels = {s.name: self._kernel(s, execution, wanted) for s in passes if s.shader}
+        for bound in chain.from_iterable(self._bound.values()):
+            bound.framebuffer.release()
         for name, held in self._allocated.items():
-            if wanted.get(name) != held:
-                self.textures.pop(name).release()
-        for name, (target, size) in wanted.items():
-            if name not in self.textures:
-                self.textures[name] = self._texture(target, size)
-        self._allocated = wanted
-        self.execution = execution
-        self._framebuffers = {step.name: self._framebuffer(step) for step in passes}
-        self._kernels = {step.name: self._kernel(step) for step in passes if step.shader}
+            for texture in self._copies.pop(name) if wanted.get(name) != held else ():
+                texture.release()
+        for name, (target, size, copies) in wanted.items():
+            if name not in self._copies:
+                self._copies[name] = [self._texture(target, size) for _ in range(copies)]
+        self._allocated, self.execution = wanted, execution
+        self.view_textures = [
+            {name: copies[view % len(copies)] for name, copies in self._copies.items()}
+            for view in range(views)
+        ]
+        self._bound = {
+            step.name: [
+                _Bound(self.gpu, step, kernels.get(step.name), self.view_textures[view], view)
+                for view in range(views if step.per_view else 1)
+            ]
+            for step in passes
+        }
 
     def release(self) -> None:
         self.allocate([], self.execution)
 
-    def draw(self, step: Pass, clear: Rgba, draw_geometry: Callable[[], None]) -> None:
+    def views_of(self, step: Pass) -> int:
+        """For how many views the pass can run."""
+        return len(self._bound[step.name])
+
+    def draw(
+        self, step: Pass, clear: Rgba, draw_geometry: Callable[[], None], view: int = 0
+    ) -> None:
         """Runs a geometry pass."""
-        framebuffer = self._framebuffers[step.name]
-
-        def draw_tile() -> None:
-            self.gpu.timer.submit(framebuffer.clear, *clear, viewport=framebuffer.scissor)
-            draw_geometry()
-
+        bound = self._bound[step.name][view]
         with self.gpu.timer.measure(step.name):
-            self._for_each_tile(step, draw_tile)
+            for tile in self._tiles(step, bound):
+                self.gpu.timer.submit(bound.framebuffer.clear, *clear, viewport=tile)
+                draw_geometry()
 
-    def run(self, step: Pass, uniforms: Uniforms) -> None:
+    def run(self, step: Pass, uniforms: Uniforms, view: int = 0) -> None:
         """Runs a full-screen pass: its GLSL `kernel(texel)`, once for each texel of its target."""
-        gpu, kernel = self.gpu, self._kernels[step.name]
-        kernel.bind(
-            {
-                **uniforms,
-                **self.textures,
-                **{sampler: self.textures[name] for sampler, name in step.reads.items()},
-                **step.uniforms,
-                "target_size": step.size,
-                "target_texel": (1 / step.size[0], 1 / step.size[1]),
-                "tile_mask": self.textures.get(step.mask),
-            }
-        )
-        groups = blocks(step.size, MASK_TILE if step.mask else _WORKGROUP)
-        with gpu.timer.measure(step.name):
-            if step.fill is not None:
-                # Without a viewport, the last pass's scissor would cut the clear short.
-                whole = (0, 0, *step.size)
-                gpu.timer.submit(self._framebuffers[step.name].clear, step.fill, viewport=whole)
-            if self.execution.backend == "compute":
-                self.textures[step.targets[0].name].bind_to_image(0, read=False, write=True)
-                gpu.timer.submit(kernel.handle.run, *groups)
-                gpu.timer.submit(gpu.context.memory_barrier)
-            else:
-                gpu.context.enable_only(moderngl.PROGRAM_POINT_SIZE)
-                points = moderngl.POINTS, groups[0] * groups[1]
-                shape = points if step.mask else (moderngl.TRIANGLES, 3)
-                self._for_each_tile(step, lambda: gpu.draw_generated(kernel, *shape))
+        bound = self._bound[step.name][view]
+        kernel = bound.kernel
+        assert kernel
+        for unit, name, texture in bound.inputs:
+            (texture or uniforms[name]).use(unit)
+        kernel.send(uniforms, bound.variables)
+        kernel.send(bound.constants, bound.constants)
+        if step.uniforms is not bound.declared:
+            kernel.send(step.uniforms, kernel.uniforms & step.uniforms.keys())
+        self.gpu.timer.timed(step.name, self._launch, step, bound, kernel)
 
-    def read(self, name: str) -> NDArray[Any]:
+    def _launch(self, step: Pass, bound: _Bound, kernel: Program) -> None:
+        gpu, execution = self.gpu, self.execution
+        if bound.fill is not None:
+            # Without a viewport, the last pass's scissor would cut the clear short.
+            gpu.timer.submit(bound.framebuffer.clear, bound.fill, viewport=(0, 0, *step.size))
+        if execution.backend == "compute":
+            assert bound.image
+            bound.image.bind_to_image(0, read=bound.additive, write=True)
+            gpu.timer.submit(kernel.handle.run, *bound.groups)
+            gpu.timer.submit(gpu.context.memory_barrier)
+            return
+        if bound.additive and execution.blends:
+            gpu.context.enable_only(moderngl.PROGRAM_POINT_SIZE | moderngl.BLEND)
+            gpu.context.blend_func = gpu.context.ONE, gpu.context.ONE
+        else:
+            gpu.context.enable_only(moderngl.PROGRAM_POINT_SIZE)
+        for _ in self._tiles(step, bound):
+            gpu.draw_generated(kernel, *bound.shape)
+
+    def read(self, name: str, view: int = 0) -> NDArray[Any]:
         """A colour target as rows × columns × channels, in its own type, bottom row first."""
-        target, (width, height) = self._allocated[name]
-        texels = np.frombuffer(self.textures[name].read(), _NUMPY_TYPES[target.format.dtype])
-        return texels.reshape(height, width, -1)
+        target, (width, height), _ = self._allocated[name]
+        self.gpu.timer.submit(self.gpu.context.finish)  # so that the wait is not Python's time
+        data = self.view_textures[view][name].read()
+        return np.frombuffer(data, _NUMPY_TYPES[target.format.dtype]).reshape(height, width, -1)
 
-    def _for_each_tile(self, step: Pass, draw: Callable[[], None]) -> None:
-        framebuffer = self._framebuffers[step.name]
-        self.gpu.timer.submit(framebuffer.use)
-        width, height = step.size
+    def _tiles(self, step: Pass, bound: _Bound) -> Iterable[_Tile]:
+        """Binds the targets, and gives each column that is to be drawn."""
+        self.gpu.timer.submit(bound.framebuffer.use)
+        if self.execution.tile_widths or self.execution.discarded:
+            return self._scissored_tiles(step, bound)
+        return ((0, 0, *step.size),)
+
+    def _scissored_tiles(self, step: Pass, bound: _Bound) -> Iterator[_Tile]:
+        framebuffer, (width, height) = bound.framebuffer, step.size
         tile_width = self.execution.tile_widths.get(step.name, width)
         for left in range(0, width, tile_width):
             tile = framebuffer.scissor = (left, 0, min(tile_width, width - left), height)
-            if self.execution.discarded:
+            if self.execution.discarded and bound.discardable:
                 self.gpu.timer.submit(framebuffer.clear, *self.execution.discarded, viewport=tile)
-            draw()
+            yield tile
         framebuffer.scissor = (0, 0, width, height)
 
     def _texture(self, target: Target, size: Size) -> moderngl.Texture:
@@ -126,17 +193,25 @@ class Pipeline:
         texture.repeat_x = texture.repeat_y = False
         return texture
 
-    def _framebuffer(self, step: Pass) -> moderngl.Framebuffer:
-        return self.gpu.context.framebuffer(
-            [self.textures[target.name] for target in step.colors],
-            self.textures[step.depth.name] if step.depth else None,
-        )
-
-    def _kernel(self, step: Pass) -> Program:
-        defines = {**self.execution.defines, **step.defines}
-        defines["MASK_TILE"] = MASK_TILE if step.mask else 0
+    def _kernel(self, step: Pass, execution: Execution, targets: Collection[str]) -> Program:
+        """The pass's program. A sampler that it has not declared may still name a target."""
+        masked = step.mask or step.view_mask
+        defines = {
+            **execution.defines,
+            **step.defines,
+            "MASK_TILE": MASK_TILE if masked else 0,
+            "TILE_MASKED": bool(step.mask),
+            "VIEW_MASKED": bool(step.view_mask),
+            "ADDITIVE_CHANNELS": step.additive * step.targets[0].format.channels,
+        }
         body = ("gpu/kernel.glsl", step.shader)
-        if self.execution.backend == "compute":
-            return self.gpu.program(defines, compute=(*body, "gpu/kernel.comp"))
-        vertex = "gpu/tiles.vert" if step.mask else "gpu/screen.vert"
-        return self.gpu.program(defines, vertex=(vertex,), fragment=(*body, "gpu/kernel.frag"))
+        if execution.backend == "compute":
+            kernel = self.gpu.program(defines, compute=(*body, "gpu/kernel.comp"))
+        else:
+            vertex = "gpu/tiles.vert" if masked else "gpu/screen.vert"
+            fragment = (*body, "gpu/kernel.frag")
+            kernel = self.gpu.program(defines, vertex=(vertex,), fragment=fragment)
+        for name in kernel.samplers:
+            if name not in (*step.reads, *targets, "tile_mask", "view_mask"):
+                raise InputError(f"{step.shader}: nothing supplies its sampler {name!r}")
+        return kernel

@@ -2,14 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from time import perf_counter
 from typing import Any
 
 import moderngl
 
+_UNTIMED = nullcontext()
+
 
 class Timer:
+    """Keeps the time of each pass, and tells the driver's time from Python's."""
+
     def __init__(self, context: moderngl.Context, use_queries: bool) -> None:
         self.driver_seconds = 0.0  # spent drawing, dispatching, clearing and waiting, ever
         self._enabled = self._dry = False
@@ -44,11 +48,21 @@ class Timer:
         finally:
             self._enabled = False
 
+    def measure(self, name: str) -> AbstractContextManager[None]:
+        """Adds the time of what is drawn in here to the pass of this name."""
+        return self._measuring(name) if self._enabled else _UNTIMED
+
+    def timed(self, name: str, call: Callable[..., object], *args: Any) -> None:
+        """Makes the call inside `measure`, at less cost while nothing is recorded."""
+        if self._enabled:
+            with self._measuring(name):
+                call(*args)
+        else:
+            call(*args)
+
     @contextmanager
-    def measure(self, name: str) -> Iterator[None]:
-        if not self._enabled:
-            yield
-        elif self._use_queries:
+    def _measuring(self, name: str) -> Iterator[None]:
+        if self._use_queries:
             query = self._spare.pop() if self._spare else self._context.query(time=True)
             with query:
                 yield

@@ -5,21 +5,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from shadows.capture import picture_settings, read_capture
-from shadows.config import changed, defaults, flatten
 from shadows.gpu.context import headless
 from shadows.lab.bench import summary, time_frame
 from shadows.lab.metrics import Shares, Truth
 from shadows.lab.setups import Setup
 from shadows.lab.truth import scored_pixels, truth_settings
-from shadows.offline import studio
-from shadows.renderer import Renderer
-from shadows.request import Request, layered
+from shadows.render.capture import picture_settings, read_capture
+from shadows.render.gpu_scene import GpuScene
+from shadows.render.offline import studio
+from shadows.render.renderer import Renderer
+from shadows.render.request import Request
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, quietly
-from shadows.settings import Settings
-from shadows.stage import Stage
-from shadows.techniques import TECHNIQUES
+from shadows.settings import Settings, changed, defaults, flatten, layered
+from shadows.techniques import TECHNIQUES, TRUTH
 
 _TIMED_FRAMES = 3
 
@@ -36,6 +35,8 @@ class Subject:
 
 @dataclass(frozen=True)
 class Entry:
+    """One set-up's picture, with all that was measured of it."""
+
     label: str
     shot: Shot
     settings: Settings
@@ -63,6 +64,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Comparison:
+    """All that a report shows."""
+
     renderer: str
     entries: Sequence[Entry]  # a truth comes first
     differences: dict[str, tuple[Any, Any]] = field(default_factory=dict)  # of two captures
@@ -72,8 +75,8 @@ def compare_setups(
     shot: Shot, base: Settings, setups: Sequence[Setup], progress: Progress = quietly
 ) -> Comparison:
     truth = truth_settings(base)
-    subjects = [Subject(setup, shot, truth) for setup in setups if setup.label != "reference"]
-    return Comparison(headless().name, _judge(shot, truth, subjects, "reference", progress))
+    subjects = [Subject(setup, shot, truth) for setup in setups if setup.label != TRUTH]
+    return Comparison(headless().name, _judge(shot, truth, subjects, TRUTH, progress))
 
 
 def compare_captures(requests: Sequence[Request], progress: Progress = quietly) -> Comparison:
@@ -85,11 +88,11 @@ def compare_captures(requests: Sequence[Request], progress: Progress = quietly) 
         for request, path in zip(requests, paths, strict=True)
     )
     if _facts(first.shot, first.truth_settings) == _facts(second.shot, second.truth_settings):
-        entries = _judge(first.shot, first.truth_settings, [first, second], "reference", progress)
+        entries = _judge(first.shot, first.truth_settings, [first, second], TRUTH, progress)
     else:
         entries = []
         for each in (first, second):
-            name = f"reference for {each.setup.label}"
+            name = f"{TRUTH} for {each.setup.label}"
             entries += _judge(each.shot, each.truth_settings, [each], name, progress)
     a, b = (_facts(each.shot, each.setup.settings) for each in (first, second))
     differences = {key: (a.get(key), b.get(key)) for key in a | b if a.get(key) != b.get(key)}
@@ -102,8 +105,8 @@ def _captured(request: Request, label: str, progress: Progress) -> Subject:
     own = capture.record.settings, capture.path
     settings = layered([own])
     # A reference may have been captured half-way, and its truth must not stop there too.
-    unfinished = settings.technique == "reference"
-    whole = {"reference.samples": defaults().reference.samples} if unfinished else {}
+    kind = TECHNIQUES[settings.technique]
+    whole = {key: defaults().get(key) for key in kind.numbers if kind.progressive}
     as_captured = {"image.size": settings.image.size}
     truth = layered([own, (whole, "truth"), *request.layers, (as_captured, "truth")])
     shot = capture.load_shot(progress)
@@ -148,12 +151,12 @@ def _judge(
 
 
 def _shoot(
-    renderer: Renderer, stage: Stage, shot: Shot, progress: Progress
+    renderer: Renderer, stage: GpuScene, shot: Shot, progress: Progress
 ) -> tuple[Pixels, Shares, dict[str, Any]]:
     """The picture, the visibility and the timings under the renderer's settings."""
     settings = renderer.settings
     renderer.draw(stage, shot)  # a warm-up
-    frames = 1 if settings.technique == "reference" else _TIMED_FRAMES
+    frames = 1 if renderer.plan.technique.progressive else _TIMED_FRAMES
     timings = [time_frame(renderer, stage, shot, progress) for _ in range(frames)]
     picture = renderer.read_picture()
     if not renderer.plan.on_screen or settings.surface_size != settings.image.size:

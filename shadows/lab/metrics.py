@@ -20,6 +20,8 @@ _HEAT_COLORS = np.array(
 
 @dataclass(frozen=True)
 class Truth:
+    """The true visibility of one shot, and the measures of error against it."""
+
     visibility: Shares
     scored: Mask  # see views/scored.glsl
 

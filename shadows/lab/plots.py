@@ -11,6 +11,8 @@ Row = Mapping[str, Any]  # an entry's figures
 
 @dataclass(frozen=True)
 class Axis:
+    """One axis of a plot, with its ticks."""
+
     title: str
     ticks: Sequence[float]  # ascending; the first and last are its ends
     logarithmic: bool
@@ -24,6 +26,8 @@ class Axis:
 
 @dataclass(frozen=True)
 class Plot:
+    """Series of labelled points between two axes."""
+
     title: str
     x: Axis
     y: Axis

@@ -9,12 +9,12 @@ from typing import Any
 import jinja2
 from PIL import Image
 
-from shadows.capture import encode, write_capture
 from shadows.files import write_bytes
 from shadows.lab.comparison import Comparison
 from shadows.lab.metrics import HEAT_RANGE
 from shadows.lab.plots import plots
 from shadows.lab.sheet import contact_sheet
+from shadows.render.capture import encode, write_capture
 from shadows.scene.model import Pixels
 
 INDEX = "index.html"

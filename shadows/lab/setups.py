@@ -3,30 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from shadows.config import changed
 from shadows.errors import InputError, unknown
-from shadows.settings import MAX_PASSES, PRESETS, Settings, schedule
-from shadows.techniques import TECHNIQUES
+from shadows.settings import MAX_PASSES, Changes, Settings, changed, schedule
+from shadows.techniques import CLASSIC, TECHNIQUES
 
 _SURVEY_PASSES = (1, 2, 3, 5, 9)
-_WORDS: dict[str, dict[str, Any]] = {
+_MODES: dict[str, Changes] = {
     "xbox": {"xbox.enabled": True, "image.backend": "fragment"},
     "float": {"xbox.enabled": False},
-    "nearest": {"flood.rule": "nearest"},
-    "no-flood": {"sweep.flood": False},
-    **{name: {"sweep.preset": name} for name in PRESETS},
-}
-_NUMBERS = {
-    "pcss": ("pcss.blocker_taps", "pcss.filter_taps"),
-    "pcf": ("pcf.taps",),
-    "reference": ("reference.samples",),
+    **{fit: {"shadow.fit": fit} for fit in ("receivers", "scene")},
 }
 
 
 @dataclass(frozen=True)
 class Setup:
+    """Settings, under the label that the user wrote for them."""
+
     label: str
     settings: Settings
 
@@ -45,12 +38,13 @@ def parse_setups(texts: Sequence[str], base: Settings) -> list[Setup]:
     return list({setup.label: setup for setup in setups}.values())
 
 
-def _varied(technique: str, variation: str) -> dict[str, Any]:
-    if variation in _WORDS:
-        return _WORDS[variation]
+def _varied(technique: str, variation: str) -> Changes:
+    words = _MODES | {w: c for kind in TECHNIQUES.values() for w, c in kind.variations.items()}
+    if variation in words:
+        return words[variation]
     if not re.fullmatch(r"\d{1,9}(/\d{1,9})?", variation):
-        raise InputError(f"techniques: {unknown('variation', variation, _WORDS)}")
-    numbers, keys = variation.split("/"), _NUMBERS.get(technique, ())
+        raise InputError(f"techniques: {unknown('variation', variation, words)}")
+    numbers, keys = variation.split("/"), TECHNIQUES[technique].numbers
     if len(numbers) == 1 and TECHNIQUES[technique].flood_unit_texels:
         return {"flood.steps": schedule(int(variation))}
     if len(numbers) != len(keys):
@@ -78,7 +72,7 @@ def real_time(base: Settings) -> list[str]:
     able = (
         name for name, kind in TECHNIQUES.items() if not (base.xbox.enabled and kind.console_lacks)
     )
-    return [name for name in able if name != "reference"][::-1]
+    return [name for name in able if not TECHNIQUES[name].progressive][::-1]
 
 
 def to_compare(base: Settings, techniques: Sequence[str], passes: Sequence[int]) -> list[Setup]:
@@ -89,18 +83,22 @@ def to_compare(base: Settings, techniques: Sequence[str], passes: Sequence[int])
     """
     xbox, base = base.xbox.enabled, changed(base, {"xbox.enabled": False})
     if not techniques and not passes:
-        labels = [*real_time(base), "jfa:xbox", *(f"jfa:{count}" for count in _SURVEY_PASSES)]
+        labels = [
+            *real_time(base),
+            f"{CLASSIC}:xbox",
+            *(f"{CLASSIC}:{count}" for count in _SURVEY_PASSES),
+        ]
         return parse_setups(labels, base)
     chosen = parse_setups(techniques, base)
     kinds = {setup.label: TECHNIQUES[setup.settings.technique] for setup in chosen}
     varied = [label for label, kind in kinds.items() if passes and kind.flood_unit_texels]
     labels = [label for label in kinds if label not in varied]
-    labels += [f"{label}:{count}" for label in varied or ["jfa"] for count in passes]
+    labels += [f"{label}:{count}" for label in varied or [CLASSIC] for count in passes]
     setups = parse_setups(labels, base)
     if xbox:
         able = [s for s in setups if not TECHNIQUES[s.settings.technique].console_lacks]
         twins = [f"{s.label}:xbox" for s in able if not s.settings.xbox.enabled]
-        return parse_setups([*labels, *(twins or ["jfa:xbox"])], base)
+        return parse_setups([*labels, *(twins or [f"{CLASSIC}:xbox"])], base)
     return setups
 
 

@@ -74,7 +74,7 @@ def _cell(entry: Entry, size: tuple[int, int], crops: Sequence[Box]) -> Image.Im
 
 def _caption(entry: Entry) -> str:
     if entry.is_truth:
-        return f"the mean of {entry.settings.reference.samples} hard shadows"
+        return f"the mean of {entry.settings.get('reference.samples')} hard shadows"
     error = entry.truth.penumbra_error(entry.visibility)
     judged = "no penumbra in view" if error is None else f"penumbra error {error:.4f}"
     return f"{judged}, shadow {entry.timing['shadow_ms']:.1f} ms"

@@ -55,6 +55,8 @@ def _slerp(start: Array, end: Array, t: float) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Clip:
+    """One animation of a model. It loops."""
+
     tracks: Sequence[Track]
 
     @cached_property

@@ -59,6 +59,8 @@ class Aimed(Table):
 
 
 class Camera(Aimed):
+    """An upright pinhole camera."""
+
     fov_degrees: float = Field(default=40.0, ge=0.1, le=170)  # vertical
 
     @property

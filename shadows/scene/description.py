@@ -46,6 +46,8 @@ class Scatter(Table):
 
 
 class Object(Table):
+    """One model, placed once or many times."""
+
     model: str = Field(min_length=1)
     position: Point = (0.0, 0.0, 0.0)
     rotation_degrees: Angles = (0.0, 0.0, 0.0)
@@ -68,11 +70,15 @@ class Object(Table):
 
 
 class Sky(Table):
+    """The sky behind the scene, which also lights its shade."""
+
     color: Color = (0.38, 0.58, 0.86)  # overhead; at the horizon the sky is the fog
     clouds: float = Field(default=0.5, ge=0, le=1)
 
 
 class SceneFile(Table):
+    """A scene as its file describes it, with no model loaded yet."""
+
     description: str = ""
     camera: Camera | None = None  # framed on the objects if absent
     light: Light = Sun()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -51,8 +52,8 @@ class Group:
     """Every copy of one model that plays one clip."""
 
     def __init__(self, model: Model, clip: Clip | None, objects: Sequence[Object]) -> None:
-        self.model, self.clip = model, clip
-        self.places, self._shapes = map(np.concatenate, zip(*map(_copies, objects), strict=True))
+        self.model, self.clip, self.rest_pose = model, clip, model.rig.pose()
+        self.places, self.shapes = map(np.concatenate, zip(*map(_copies, objects), strict=True))
         counts = [item.copies for item in objects]
         self.tints = linear([item.color for item in objects]).repeat(counts, axis=0)
         self.winds = np.repeat([item.wind for item in objects], counts)
@@ -65,18 +66,21 @@ class Group:
         self.spinning = bool(self._spins.any())
         self.moves = clip is not None or self.spinning or bool(self.winds.any())
 
+    @cached_property
+    def model_hull(self) -> Array:
+        return self.model.hull(self.clip)
+
     def local_from_model(self, time: float) -> Array:
         """For each copy, its transform relative to its place."""
-        return _yaw(self._spins * time) @ self._shapes if self.spinning else self._shapes
+        return _yaw(self._spins * time) @ self.shapes if self.spinning else self.shapes
 
     def hull(self) -> Array:
         """Points whose convex hull holds every copy at every time."""
-        model_hull = self.model.hull(self.clip)
         points = []
         for angle in np.linspace(0, 2 * np.pi, 32 if self.spinning else 1, endpoint=False):
-            matrices = _yaw(angle * (self._spins != 0)) @ self._shapes
+            matrices = _yaw(angle * (self._spins != 0)) @ self.shapes
             matrices[:, :3, 3] += self.places
-            points.append(hulls.repeat(model_hull, matrices))
+            points.append(hulls.repeat(self.model_hull, matrices))
         hull = hulls.enclose(np.concatenate(points))
         if self.spinning:
             hull = hulls.grown(hull, 1.01)  # the arcs between the sampled angles
@@ -87,8 +91,8 @@ class Group:
 
     def batches(self) -> Iterator["Batch"]:
         """One batch for each part, or two if some of its instances are mirrored."""
-        pose = self.model.rig.pose()
-        flipped = (np.linalg.det(self._shapes) < 0) != self._reversed
+        pose = self.rest_pose
+        flipped = (np.linalg.det(self.shapes) < 0) != self._reversed
         for part in self.model.parts:
             clockwise = flipped[:, None] != (np.linalg.det(part.model_from_mesh(pose)) < 0)
             for winding in np.unique(clockwise):

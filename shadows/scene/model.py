@@ -47,6 +47,8 @@ def check_triangle_count(count: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Texture:
+    """An image, and how it is sampled."""
+
     pixels: Pixels  # sRGB and alpha, top row first
     repeat: tuple[bool, bool] = (True, True)
     smooth: bool = True
@@ -54,6 +56,8 @@ class Texture:
 
 @dataclass(frozen=True, eq=False)
 class Material:
+    """What a surface looks like, and where it is clipped away."""
+
     color: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)  # linear, and alpha
     texture: Texture | None = None
     cutoff: float | None = None  # alpha below this is clipped; None is opaque
@@ -67,6 +71,8 @@ class Material:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
+    """Triangles of one material."""
+
     vertices: Records
     triangles: NDArray[np.uint32]
     material: Material
@@ -92,6 +98,8 @@ class Mesh:
 
 @dataclass(frozen=True, eq=False)
 class Skin:
+    """The joints that bend a mesh."""
+
     joints: Indices  # nodes
     joint_from_mesh: Array  # the inverse bind matrices
 
@@ -121,6 +129,8 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """Meshes on a tree of nodes, and the clips that move them."""
+
     parts: Sequence[Part]
     rig: Rig = field(default_factory=lambda: Rig([-1]))
     clips: Mapping[str, Clip] = field(default_factory=dict)

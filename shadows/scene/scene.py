@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,8 @@ def quietly(doing: str, share: float) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    """A scene file with its models loaded, and gathered into batches."""
+
     name: str
     file: SceneFile
     folder: Path  # that the file's paths start from
@@ -41,6 +44,11 @@ class Scene:
     hull: Array  # points whose convex hull holds everything, at every time
     moves: bool
     notes: Sequence[str]
+
+    @cached_property
+    def levels(self) -> tuple[float, float]:
+        """The heights of its lowest point and of its highest."""
+        return float(self.hull[:, 1].min()), float(self.hull[:, 1].max())
 
     def shot(self, time: float = 0.0) -> "Shot":
         """The scene through its own camera, under its own light."""
@@ -60,6 +68,10 @@ class Shot:
     def light_now(self) -> Light:
         turn = self.light.turn_degrees_per_second * self.time
         return self.light.orbited(turn, 0) if turn else self.light
+
+    @property
+    def lights_now(self) -> Sequence[Light]:
+        return (self.light_now,)
 
 
 def builtin_scenes() -> list[str]:
@@ -179,6 +191,6 @@ def _staged(path: Path, model: Model) -> SceneFile:
         "light": Sun(direction=(0.7, -0.8, -0.5), angular_diameter_degrees=4.0),
         "sky": Sky(),
         "object": [shown | {"animation": clip}, floor],
-        "settings": {"fog.density": 0.012, "shadow.distance": 2.5 * camera.distance},
+        "settings": {"fog.density": 0.012, "shadow.scene_fit_distance": 2.5 * camera.distance},
     }
     return validate(SceneFile, file, path)

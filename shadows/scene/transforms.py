@@ -7,8 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 from pyrr import matrix44
 
 Array = NDArray[np.float64]
+Pair = Array | tuple[float, float]
 
 X, Y, Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
+_IDENTITY = np.eye(4)
 
 
 def unit(vectors: ArrayLike) -> Array:
@@ -19,13 +21,20 @@ def unit(vectors: ArrayLike) -> Array:
     return result
 
 
+def direction(vector: ArrayLike) -> tuple[float, float, float]:
+    """As `unit`, for one vector, and several times faster."""
+    x, y, z = np.asarray(vector).tolist()
+    length = max(math.hypot(x, y, z), 1e-300)
+    return x / length, y / length, z / length
+
+
 def triple(vector: Array) -> tuple[float, float, float]:
     x, y, z = vector[:3].tolist()
     return x, y, z
 
 
 def translation(offset: ArrayLike) -> Array:
-    matrix = np.eye(4)
+    matrix = _IDENTITY.copy()
     matrix[:3, 3] = offset
     return matrix
 
@@ -71,23 +80,27 @@ def apply(matrix: Array, points: ArrayLike) -> Array:
 
 def look_along(eye: ArrayLike, forward: ArrayLike) -> Array:
     """view_from_world for an upright camera. Looking straight up or down is fine."""
-    x, y, z = unit(forward).tolist()
+    x, y, z = direction(forward)
     level = math.hypot(x, z)
     right_x, right_z = (-z / level, x / level) if level > 1e-9 else (1.0, 0.0)
-    up = (-right_z * y, right_z * x - right_x * z, right_x * y)
-    matrix = np.eye(4)
-    matrix[:3, :3] = (right_x, 0.0, right_z), up, (-x, -y, -z)
-    matrix[:3, 3] = -matrix[:3, :3] @ np.asarray(eye)
-    return matrix
+    up = -right_z * y, right_z * x - right_x * z, right_x * y
+    turn: Array = np.array((right_x, 0, right_z, 0, *up, 0, -x, -y, -z, 0, 0, 0, 0, 1)).reshape(4, 4)
+    return turn @ translation(np.negative(eye))
 
 
-def orthographic(low: Array, high: Array, near: float, far: float) -> Array:
+def orthographic(low: Pair, high: Pair, near: float, far: float) -> Array:
     """clip_from_view for the box whose cross-section runs from `low` to `high`."""
-    box = low[0], high[0], low[1], high[1], near, far
-    return np.array(matrix44.create_orthogonal_projection(*box).T)
+    (x, x0), (y, y0), (z, z0) = map(_to_clip, (*low, near), (*high, far))
+    return np.array((x, 0, 0, x0, 0, y, 0, y0, 0, 0, -z, z0, 0, 0, 0, 1)).reshape(4, 4)
 
 
-def perspective(low: Array, high: Array, near: float, far: float) -> Array:
+def perspective(low: Pair, high: Pair, near: float, far: float) -> Array:
     """clip_from_view for the frustum whose section at distance 1 runs from `low` to `high`."""
-    box = low[0] * near, high[0] * near, low[1] * near, high[1] * near, near, far
-    return np.array(matrix44.create_perspective_projection_from_bounds(*box).T)
+    (x, x0), (y, y0), (z, z0) = map(_to_clip, (*low, near), (*high, far))
+    rows = x, 0, -x0, 0, 0, y, -y0, 0, 0, 0, z0, -z * near * far, 0, 0, -1, 0
+    return np.array(rows).reshape(4, 4)
+
+
+def _to_clip(low: float, high: float) -> tuple[float, float]:
+    """The scale and offset that take low to −1 and high to 1."""
+    return 2 / (high - low), (low + high) / (low - high)

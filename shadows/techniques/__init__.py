@@ -1,5 +1,6 @@
 """The table of techniques. docs/adding-a-technique.md walks through a new line in it."""
 
+from shadows.settings import CATALOG
 from shadows.techniques.hard import Hard
 from shadows.techniques.jfa import Jfa
 from shadows.techniques.jfa_sweep import JfaSweep
@@ -16,3 +17,11 @@ TECHNIQUES: dict[str, type[Technique]] = {
     "hard": Hard,
     "reference": Reference,
 }
+
+# The parts that some of them play in the viewer and the lab.
+DEFAULT = "jfa-sweep"
+CLASSIC = "jfa"  # the console's default, whose flood stands in for a technique that has none
+BASELINE = "pcss"  # times are given as a ratio to it
+TRUTH = "reference"
+
+CATALOG.techniques, CATALOG.default, CATALOG.console_default = TECHNIQUES, DEFAULT, CLASSIC

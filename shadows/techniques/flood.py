@@ -1,10 +1,11 @@
 """The jump flood's passes (Rong and Tan, 2006), which both jump-flood techniques use."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from shadows.gpu.passes import Format, Pass, Target, blocks
-from shadows.settings import Settings
+from shadows.gpu.passes import Pass, Target, blocks
+from shadows.settings import Settings, defaults
+from shadows.techniques.inputs import map_reads, wide_format
 
 
 def shown_steps(settings: Settings) -> Sequence[int]:
@@ -17,26 +18,43 @@ def shown_steps(settings: Settings) -> Sequence[int]:
     )
 
 
+def widest_followed(settings: Settings) -> int:
+    """The radius, in steps, up to which a cascade keeps a penumbra rather than pass it on.
+
+    It never falls below the default reach: too few passes should show as a cut-off, and not
+    hide behind a coarser map.
+    """
+    return max(sum(settings.flood.steps), sum(defaults().flood.steps))
+
+
 def edge_cells(settings: Settings, name: str, side: int, target: str) -> Pass:
     """The pass that finds which cells of `side`² texels hold an edge, and how high each is."""
-    size, targets = blocks(settings.map_extent, side), (Target(target, Format.VECTOR4),)
-    return Pass(name, size, targets, "techniques/cell_seeds.glsl", defines={"CELL": side})
+    size, targets = blocks(settings.map_extent, side), (Target(target, wide_format(settings)),)
+    shader, reads = "techniques/cell_seeds.glsl", map_reads(settings)
+    return Pass(name, size, targets, shader, defines={"CELL": side}, reads=reads)
 
 
-def flood_passes(seeds: Pass, shader: str, steps: Sequence[int], **defines: int) -> list[Pass]:
+def flood_passes(
+    seeds: Pass,
+    shader: str,
+    steps: Sequence[int],
+    reads: Mapping[str, str] | None = None,
+    name: str = "flood",
+    **defines: int,
+) -> list[Pass]:
     """`seeds`, then one pass for each step, back and forth between its target and a second one."""
     first = seeds.targets[0]
     targets = first, replace(first, name=f"{first.name}_swap")
     return [seeds] + [
         replace(
             seeds,
-            name=f"flood {number} (step {step})",
+            name=f"{name} {number} (step {step})",
             targets=(targets[number % 2],),
             shader=shader,
             fill=seeds.fill if number == 1 else None,  # each target needs it once
             uniforms={"jump": step},
             defines={**seeds.defines, **defines},
-            reads={"flood": targets[(number - 1) % 2].name},
+            reads={**(reads or {}), "flood": targets[(number - 1) % 2].name},
         )
         for number, step in enumerate(steps, start=1)
     ]

@@ -5,6 +5,8 @@ from shadows.techniques.technique import Technique, visibility_passes
 
 
 class Hard(Technique):
+    """What the others start from, and the least that a shadow can cost."""
+
     summary = "One depth test: no penumbra at all."
 
     def __init__(self, settings: Settings) -> None:

@@ -1,14 +1,28 @@
 """Percentage-closer filtering (Reeves, Salesin and Cook, 1987)."""
 
-from shadows.settings import Settings
+from pydantic import Field
+
+from shadows.settings import Options, Settings, Taps
 from shadows.techniques.technique import Technique, visibility_passes
 
 
+class PcfOptions(Options):
+    """The filter's disc."""
+
+    section = "pcf"
+    taps: Taps = Field(description="Depth comparisons per pixel")
+    radius_texels: float = Field(ge=0, le=256, description="The fixed filter radius")
+
+
 class Pcf(Technique):
+    """Blurs the hard shadow, by the same width everywhere."""
+
     summary = "Depth tests over a disc of fixed size: equally soft everywhere."
+    options = PcfOptions
+    numbers = ("pcf.taps",)
 
     def __init__(self, settings: Settings) -> None:
-        uniforms = settings.pcf.model_dump()
+        uniforms = settings.options(PcfOptions).model_dump()
         self.camera_passes = visibility_passes(
             settings, "techniques/pcf.glsl", uniforms, sampled=True
         )

@@ -1,14 +1,28 @@
 """Percentage-closer soft shadows (Fernando, 2005)."""
 
-from shadows.settings import Settings
+from pydantic import Field
+
+from shadows.settings import Options, Settings, Taps
 from shadows.techniques.technique import Technique, visibility_passes
 
 
+class PcssOptions(Options):
+    """The taps of its two steps."""
+
+    section = "pcss"
+    blocker_taps: Taps = Field(description="Taps of the blocker search")
+    filter_taps: Taps = Field(description="Taps of the filter")
+
+
 class Pcss(Technique):
+    """The usual way to contact-hardening shadows, and the rival that times are held against."""
+
     summary = "Searches for blockers, then filters as widely as their mean depth asks."
+    options = PcssOptions
+    numbers = ("pcss.blocker_taps", "pcss.filter_taps")
 
     def __init__(self, settings: Settings) -> None:
-        uniforms = settings.pcss.model_dump()
+        uniforms = settings.options(PcssOptions).model_dump()
         self.camera_passes = visibility_passes(
             settings, "techniques/pcss.glsl", uniforms, sampled=True
         )

@@ -1,12 +1,15 @@
-"""The truth: the mean of many hard shadows, each cast from one point of the light's disc."""
+"""The mean of many hard shadows, each cast from one point of the light's disc."""
 
 import math
 
-from shadows.frame import LIGHT_DEPTH, Frame
-from shadows.gpu.passes import Format, Pass, Target
-from shadows.settings import Settings
-from shadows.techniques.technique import VISIBILITY, Technique
+from pydantic import Field
 
+from shadows.gpu.passes import Format, Pass, Target, reading
+from shadows.settings import Changes, Options, Settings
+from shadows.techniques.inputs import LIGHT_DEPTH, VISIBILITY
+from shadows.techniques.technique import Frame, Technique, receiver_pass
+
+_SAMPLE = Target("one_sample", Format.SINGLE)
 _SAMPLES_PER_CALL = 4  # so that the viewer stays responsive while it refines
 
 
@@ -29,22 +32,35 @@ def light_sample(index: int) -> tuple[tuple[float, float], tuple[float, float]]:
     return (radius * math.cos(angle), radius * math.sin(angle)), (x - 0.5, y - 0.5)
 
 
+class ReferenceOptions(Options):
+    """How long it refines."""
+
+    section = "reference"
+    samples: int = Field(ge=1, le=65536, description="Hard shadows in the mean")
+
+
 class Reference(Technique):
-    summary = "The truth: the mean of many hard shadows over the light's disc."
+    """The slow and obvious way: it has the maps' resolution, but no blocker is hidden from it."""
+
+    summary = "The mean of many hard shadows over the light's disc."
+    options = ReferenceOptions
+    numbers = ("reference.samples",)
+    progressive = True
     console_lacks = "full-precision depth maps to stand as the truth"
 
     def __init__(self, settings: Settings) -> None:
         self.samples_done = 0
-        self._samples = settings.reference.samples
+        self._samples = settings.options(ReferenceOptions).samples
         size, sums = settings.surface_size, ("sum_even", "sum_odd")
         self._depth = Pass("sample depth", settings.map_extent, (LIGHT_DEPTH,))
+        self._test = receiver_pass(settings, "sample", _SAMPLE, "techniques/reference.glsl")
         self._add = [
             Pass(
                 f"add {new}",
                 size,
                 (Target(new, Format.SINGLE),),
-                "techniques/reference.glsl",
-                reads={"sum": old},
+                "techniques/add.glsl",
+                reads=reading(_SAMPLE, sum=old),
             )
             for new, old in (sums, sums[::-1])
         ]
@@ -54,7 +70,7 @@ class Reference(Technique):
             )
             for name in sums
         ]
-        self.camera_passes = [self._depth, *self._add, *self._mean]
+        self.camera_passes = [self._depth, self._test, *self._add, *self._mean]
 
     def restart(self) -> None:
         self.samples_done = 0
@@ -67,10 +83,14 @@ class Reference(Technique):
             point, jitter = light_sample(index)
             frame.aim(frame.light.point(*point), jitter)
             frame.draw_from_light(self._depth, "scene/depth.frag")
+            frame.run(self._test)
             frame.run(self._add[index % 2], is_first=index == 0)
-        frame.aim(frame.light)
         frame.run(self._mean[(self.samples_done - 1) % 2], count=float(self.samples_done))
 
     @property
     def progress(self) -> float:
         return self.samples_done / self._samples
+
+    @property
+    def so_far(self) -> Changes:
+        return {"reference.samples": self.samples_done}

@@ -1,19 +1,54 @@
-"""What every technique is: passes that turn the light's map and the surfaces into visibility."""
+"""What every technique is: passes that turn a shadow view and the G-buffer into visibility."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Protocol
 
-from shadows.frame import Frame
-from shadows.gpu.passes import Format, Pass, Target, Uniforms
-from shadows.settings import Settings
+from shadows.gpu.passes import Format, Pass, Target, Uniforms, reading
+from shadows.scene.light import Light
+from shadows.settings import Changes, Options, Settings
+from shadows.techniques.inputs import RECEIVER_READS, VISIBILITY, map_reads, wide_format
 
-VISIBILITY = Target("visibility", Format.SINGLE)
+__all__ = ["VISIBILITY", "Frame", "Technique", "receiver_pass", "visibility_passes", "wide_format"]
+
 _NOISY = Target("noisy_visibility", Format.VECTOR2)
 
 
-def wide_format(settings: Settings) -> Format:
-    """Four floats a texel, or four halves on the console, which has no 128-bit target."""
-    return Format.HALFVECTOR4 if settings.xbox.enabled else Format.VECTOR4
+class Frame(Protocol):
+    """What a technique may ask of the frame that is being drawn."""
+
+    light: Light
+
+    def run(self, step: Pass, **uniforms: Any) -> None:
+        """Runs a full-screen pass, once for each shadow view if it is such a pass."""
+
+    def aim(self, light: Light, jitter_texels: tuple[float, float] = ...) -> None:
+        """Places the shadow views for the frame's light, or for one point of it."""
+
+    def draw_from_light(self, step: Pass, shader: str) -> None:
+        """Draws the scene into each shadow view."""
+
+
+def receiver_pass(
+    settings: Settings,
+    name: str,
+    target: Target,
+    shader: str,
+    uniforms: Uniforms | None = None,
+    **defines: int,
+) -> Pass:
+    """A pass in which each shadow view adds the pixels that it serves; see shadow/resolve.glsl."""
+    return Pass(
+        name,
+        settings.surface_size,
+        (target,),
+        shader,
+        uniforms or {},
+        defines,
+        RECEIVER_READS | map_reads(settings),
+        per_view=True,
+        additive=True,
+    )
 
 
 def visibility_passes(
@@ -25,29 +60,43 @@ def visibility_passes(
 ) -> list[Pass]:
     """The pass that calls the shader's `shadow()` for each pixel.
 
-    A `sampled` technique may deal its samples out among neighbouring pixels; a second pass then
+    A `sampled` technique may interleave its samples among neighbouring pixels; a second pass then
     gathers them.
     """
-    size, denoise = settings.surface_size, sampled and settings.shadow.denoise
+    denoise = sampled and settings.shadow.denoise
     target = _NOISY if denoise else VISIBILITY
-    passes = [
-        Pass("visibility", size, (target,), shader, uniforms or {}, {"DENOISE": denoise, **defines})
-    ]
-    if denoise:
-        passes.append(Pass("denoise", size, (VISIBILITY,), "techniques/denoise.glsl"))
-    return passes
+    first = receiver_pass(
+        settings, "visibility", target, shader, uniforms, DENOISE=denoise, **defines
+    )
+    if not denoise:
+        return [first]
+    gather = Pass(
+        "denoise", first.size, (VISIBILITY,), "shadow/denoise.glsl", reads=reading(_NOISY)
+    )
+    return [first, gather]
 
 
 class Technique:
-    """A subclass declares its passes in `__init__`. The last one writes VISIBILITY."""
+    """A way to turn a light's map into visibility.
+
+    A subclass declares its passes in `__init__`. The last one writes VISIBILITY.
+    """
 
     summary: ClassVar[str]
+    options: ClassVar[type[Options] | None] = None  # its own table of settings
+    numbers: ClassVar[tuple[str, ...]] = ()  # the settings that a set-up such as pcss:16/32 sets
+    variations: ClassVar[Mapping[str, Changes]] = {}  # what words such as `:fast` change
+    choices: ClassVar[Mapping[str, Sequence[str]]] = {}  # settings that the panel puts up front
+    default_fit: ClassVar[str] = "receivers"
+    progressive: ClassVar[bool] = False  # it refines over frames, so it is not real-time
     console_lacks: ClassVar[str] = ""  # what it needs that the Xbox 360 does not have
     flood_unit_texels: ClassVar[int] = 0  # what a flood step of 1 spans; 0 without a flood
 
-    light_passes: Sequence[Pass] = ()  # rerun only when the light or a caster moves
+    light_passes: Sequence[Pass] = ()  # for each view, and only when its map has changed
     camera_passes: Sequence[Pass] = ()
     flood_result = ""  # the target that the seeds, flood and penumbra views show
+    reach_texels = 0  # how far its flood carries a seed
+    widest_texels = math.inf  # a penumbra with a larger radius is given to a wider cascade
 
     def __init__(self, settings: Settings) -> None:
         raise NotImplementedError
@@ -67,3 +116,8 @@ class Technique:
     def progress(self) -> float:
         """Below 1 while calling `resolve` again would refine the result."""
         return 1.0
+
+    @property
+    def so_far(self) -> Changes:
+        """The changes of settings under which a finished picture equals the present one."""
+        return {}

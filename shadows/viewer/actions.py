@@ -1,12 +1,11 @@
 """The changes that both keys and panel make. A `way` is +1 for more or next, and -1 for back."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
-from shadows.scene.light import Light, Sun
 from shadows.scene.scene import builtin_scenes
 from shadows.settings import MAX_PASSES, Settings, schedule
+from shadows.techniques import DEFAULT
 from shadows.viewer.session import Session
 
 MAP_SIZES = (256, 512, 768, 1024, 2048, 4096, 8192)
@@ -52,6 +51,14 @@ def step_flood(session: Session, way: int) -> None:
     session.change({"image.view": "flood", "flood.show_pass": shown}, announce=True)
 
 
+def next_cascade(session: Session, way: int) -> None:
+    """Shows the next cascade from the light, starting with the one that was last on show."""
+    if session.main.plan.on_screen:
+        session.change({"image.view": "light-depth"}, announce=True)
+    else:
+        cycle(session, "image.cascade", range(session.main.maps.cascades), way)
+
+
 def resize_map(session: Session, way: int) -> None:
     size = session.settings.shadow.map_size
     beyond = [other for other in MAP_SIZES[::way] if (other - size) * way > 0]
@@ -60,7 +67,7 @@ def resize_map(session: Session, way: int) -> None:
 
 def xbox_changes(settings: Settings, enabled: bool) -> dict[str, Any]:
     """The default technique gives way to the console's default, and comes back after it."""
-    is_default = settings.technique == "jfa-sweep"
+    is_default = settings.technique == DEFAULT
     return {"xbox.enabled": enabled} | ({"shadow.technique": "auto"} if is_default else {})
 
 
@@ -68,22 +75,10 @@ def next_scene(session: Session, way: int) -> None:
     session.open(following(builtin_scenes(), session.shot.scene.name, way))
 
 
-def light_degrees(light: Light) -> float:
-    """The light's angular diameter; a spot's as its target sees it."""
-    if isinstance(light, Sun):
-        return light.angular_diameter_degrees
-    return 2 * math.degrees(math.atan2(light.radius, light.distance))
-
-
 def size_light(session: Session, degrees: float) -> None:
-    light, degrees = session.shot.light, min(max(degrees, 0.0), MAX_LIGHT_DEGREES)
-    if isinstance(light, Sun):
-        size = {"angular_diameter_degrees": degrees}
-    else:
-        size = {"radius": light.distance * math.tan(math.radians(degrees) / 2)}
-    session.adjust(light=light.model_copy(update=size))
+    session.adjust(light=session.shot.light.resized(min(max(degrees, 0.0), MAX_LIGHT_DEGREES)))
 
 
 def grow_light(session: Session, way: int) -> None:
-    size_light(session, light_degrees(session.shot.light) + 0.5 * way)
-    session.say(f"The light is {light_degrees(session.shot.light):.1f}° across")
+    size_light(session, session.shot.light.degrees_across + 0.5 * way)
+    session.say(f"The light is {session.shot.light.degrees_across:.1f}° across")

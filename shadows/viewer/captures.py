@@ -5,21 +5,21 @@ import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from shadows.capture import write_capture
-from shadows.config import changed
 from shadows.errors import UnavailableError
 from shadows.files import unused_path
 from shadows.lab.setups import describe
+from shadows.render.capture import write_capture
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Shot
-from shadows.settings import Settings
-from shadows.techniques.reference import Reference
+from shadows.settings import Settings, changed
 from shadows.viewer.session import Session
 
 _PACKAGE_HOME = Path(__file__).parents[2]  # where `python -m shadows` finds this very package
 
 
 class Captures:
+    """The screenshots and comparisons that are being saved."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         # One worker each, so that names are chosen in turn and no screenshot waits for a report.
@@ -36,7 +36,7 @@ class Captures:
     def comparison(self) -> None:
         """The report of `compare` for this view. It is a process, with a context of its own."""
         self._session.say("Comparing all techniques from here, in the background...")
-        samples = self._session.settings.reference.samples
+        samples = self._session.settings.get("reference.samples")
         self._pending.append(self._comparisons.submit(_compare, *self._view(), samples))
 
     def report(self) -> None:
@@ -58,9 +58,7 @@ class Captures:
         """The main pane, without the panel. It is drawn anew, as a key may just have changed it."""
         session = self._session
         session.main.draw(session.stage, session.shot)
-        settings, technique = session.settings, session.main.plan.technique
-        if isinstance(technique, Reference):
-            settings = changed(settings, {"reference.samples": technique.samples_done})
+        settings = changed(session.settings, session.main.plan.technique.so_far)
         return session.main.read_picture(), session.shot, settings
 
 

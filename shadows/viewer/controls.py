@@ -28,6 +28,8 @@ _DIVIDER_GRIP = 0.012  # of the window's width
 
 
 class Controls:
+    """The mouse and the keyboard."""
+
     def __init__(
         self, window: Window, gui: Gui, session: Session, bindings: Sequence[Binding]
     ) -> None:

@@ -22,6 +22,8 @@ _FONT = Path(imgui_bundle.__file__).parent / "assets/fonts/Roboto/Roboto-Regular
 
 
 class Gui(ModernglWindowRenderer):
+    """Dear ImGui's renderer for the window."""
+
     def __init__(self, window: Window) -> None:
         imgui.create_context()
         super().__init__(window)  # type: ignore[no-untyped-call]
@@ -53,6 +55,7 @@ class Gui(ModernglWindowRenderer):
         for texture in imgui.get_platform_io().textures:
             self._serve(texture)
         self.ctx.enable_only(moderngl.BLEND)
+        self.ctx.blend_func = self.ctx.SRC_ALPHA, self.ctx.ONE_MINUS_SRC_ALPHA
         width, height = self.io.display_size.x, self.io.display_size.y
         projection: Any = self.projMat
         projection.value = (2 / width, 0, 0, 0, 0, -2 / height, 0, 0, 0, 0, -1, 0, -1, 1, 0, 1)

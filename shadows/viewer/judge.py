@@ -6,25 +6,28 @@ from time import monotonic
 
 import moderngl
 
-from shadows.config import changed
 from shadows.gpu.context import Gpu
 from shadows.lab.metrics import Truth
 from shadows.lab.truth import truth_settings
-from shadows.renderer import Renderer
+from shadows.render.gpu_scene import GpuScene
+from shadows.render.renderer import Renderer
 from shadows.scene.scene import Shot
-from shadows.settings import Settings
-from shadows.stage import Stage
+from shadows.settings import Settings, changed
 
 _INTERVAL_SECONDS = 0.25  # between verdicts, which are worked out on the CPU
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """How far one pane is from the truth."""
+
     penumbra_error: float | None
     heat_map: moderngl.Texture
 
 
 class Judge:
+    """The truth behind the heat map."""
+
     def __init__(self, gpu: Gpu, settings: Settings) -> None:
         self.verdicts: dict[Renderer, Verdict] = {}
         self._reference = Renderer(gpu, _scoring(settings))
@@ -40,7 +43,7 @@ class Judge:
         if (wanted := _scoring(settings)) != self._reference.settings:
             self._reference.configure(wanted)
 
-    def update(self, stage: Stage, shot: Shot, panes: Sequence[Renderer | None]) -> None:
+    def update(self, stage: GpuScene, shot: Shot, panes: Sequence[Renderer | None]) -> None:
         reference = self._reference
         reference.draw(stage, shot)
         shown = [pane for pane in panes if pane and pane.plan.on_screen]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from shadows.settings import PRESETS, RULES, VIEWS
-from shadows.techniques import TECHNIQUES
+from shadows.techniques import CLASSIC, DEFAULT, TECHNIQUES
 from shadows.viewer import actions
 from shadows.viewer.captures import Captures
 from shadows.viewer.session import Session
@@ -13,6 +13,8 @@ from shadows.viewer.session import Session
 
 @dataclass(frozen=True)
 class Binding:
+    """Keys, what they do and how the help shows them."""
+
     shown: str
     help: str
     ways: dict[str, int]  # by moderngl-window's key name; Shift reverses the way
@@ -59,7 +61,7 @@ def bindings(session: Session, captures: Captures) -> list[Binding]:
         switch(
             "J",
             "the 2007 jfa, or jfa-sweep",
-            lambda: choose("jfa-sweep" if session.settings.technique == "jfa" else "jfa"),
+            lambda: choose(DEFAULT if session.settings.technique == CLASSIC else CLASSIC),
         ),
         letter(
             "T",
@@ -68,6 +70,7 @@ def bindings(session: Session, captures: Captures) -> list[Binding]:
         ),
         letter("G", "next preset of jfa-sweep", partial(cycle, "sweep.preset", PRESETS)),
         letter("V", "next view", partial(cycle, "image.view", VIEWS)),
+        letter("U", "next cascade in the light's views", partial(actions.next_cascade, session)),
         letter("N", "next scene", partial(actions.next_scene, session)),
         Binding(
             "[ / ]",

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from time import perf_counter
 
 from shadows.gpu.context import Gpu
-from shadows.plan import Plan
-from shadows.request import Layer, layered
+from shadows.render.plan import Plan
 from shadows.scene.scene import Shot
+from shadows.settings import Layer, layered
 from shadows.viewer.captures import Captures
 from shadows.viewer.controls import Controls
 from shadows.viewer.gui import Gui

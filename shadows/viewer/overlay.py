@@ -7,7 +7,7 @@ from time import monotonic
 from imgui_bundle import imgui
 
 from shadows.lab.setups import describe
-from shadows.renderer import Renderer
+from shadows.render.renderer import Renderer
 from shadows.viewer.captures import Captures
 from shadows.viewer.controls import MOUSE_HELP
 from shadows.viewer.gui import ACCENT, ALARM
@@ -66,7 +66,8 @@ def _news(session: Session, captures: Captures) -> None:
     if message and monotonic() - message.since < _MESSAGE_SECONDS:
         lines.append((message.text, ALARM if message.is_error else _WHITE))
         if message.text.startswith("flood.steps"):
-            lines.append((reach_advice(session.settings, session.meters.widest_texels), ACCENT))
+            widest = session.meters.widest_texels, session.meters.widest_cascade
+            lines.append((reach_advice(session.settings, *widest), ACCENT))
     if captures.busy:
         lines.append(("Saving...", ACCENT))
     loading, width = session.loading, 34 * imgui.get_font_size()

@@ -2,9 +2,9 @@
 
 from imgui_bundle import imgui
 
-from shadows.plan import Plan
+from shadows.render.plan import Plan
 from shadows.scene.scene import builtin_scenes
-from shadows.settings import MAX_PASSES, PRESETS, RULES, VIEWS, Settings, schedule
+from shadows.settings import FITS, MAX_CASCADES, MAX_PASSES, RULES, VIEWS, schedule
 from shadows.techniques import TECHNIQUES
 from shadows.validation import Table
 from shadows.viewer import actions
@@ -74,17 +74,24 @@ def _xbox_box(form: Form) -> None:
 
 def _shadows(session: Session) -> None:
     form, widest = Form(session.settings, session.change), session.meters.widest_texels
+    cascade = session.meters.widest_cascade
     _setup(form)
     form.text("steps", "flood.steps")
     if reach := reach_texels(form.settings):
-        imgui.text(f"reach {reach} texels, widest penumbra {widest:.0f}")
-    wrapped(reach_advice(form.settings, widest), ACCENT)
+        where = "" if cascade is None else f" in cascade {cascade}"
+        imgui.text_wrapped(f"reach {reach} texels, widest penumbra {widest:.0f}{where}")
+    wrapped(reach_advice(form.settings, widest, cascade), ACCENT)
     if reach:
         form.choice("flood rule", "flood.rule", RULES)
-    if form.settings.technique == "jfa-sweep":
-        form.choice("preset", "sweep.preset", PRESETS)
+    for key, choices in session.main.plan.technique.choices.items():
+        form.choice(key.partition(".")[2], key, choices)
+    form.choice("fit", "shadow.fit", FITS)
+    if form.settings.fit == "receivers":
+        form.slider("cascades", "shadow.cascades", 1, MAX_CASCADES)
     form.choice("map size", "shadow.map_size", actions.MAP_SIZES)
     form.choice("view", "image.view", VIEWS)
+    if not session.main.plan.on_screen and session.main.maps.cascades > 1:
+        form.slider("cascade", "image.cascade", 0, session.main.maps.cascades - 1)
     if form.settings.image.view == "flood":
         form.slider("after pass", "flood.show_pass", -1, len(form.settings.flood.steps))
 
@@ -93,7 +100,7 @@ def _scene(session: Session) -> None:
     form = Form(session.settings, session.change)
     if chosen := choice("scene", session.shot.scene.name, builtin_scenes()):
         session.open(chosen)
-    degrees = actions.light_degrees(session.shot.light)
+    degrees = session.shot.light.degrees_across
     edited, degrees = imgui.slider_float(
         "light size", degrees, 0, actions.MAX_LIGHT_DEGREES, "%.2f°"
     )
@@ -158,13 +165,14 @@ def _times(session: Session) -> None:
         (step.name, f"{times[step.name]:.2f} ms" if step.name in times else "skipped")
         for step in plan.passes
     ]
-    table("times", [("the technique in all", f"{plan.shadow_ms(times):.2f} ms"), *rows])
+    sums = {"the maps in all": plan.maps_ms(times), "the technique in all": plan.shadow_ms(times)}
+    table("times", [*((name, f"{ms:.2f} ms") for name, ms in sums.items()), *rows])
     wrapped(f"{session.main.backend} shaders on {session.gpu.name}")
 
 
 def _all_settings(session: Session) -> None:
     form = Form(session.settings, session.change)
-    for section in Settings.model_fields:
+    for section in form.settings.known_keys():
         if imgui.tree_node(section):
             for name, value in getattr(form.settings, section):
                 key = f"{section}.{name}"

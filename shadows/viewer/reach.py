@@ -1,21 +1,22 @@
 """What the flood's passes can and cannot change in the picture."""
 
 from shadows.settings import Settings
-from shadows.techniques import TECHNIQUES
+from shadows.techniques import CLASSIC, TECHNIQUES
 
 
 def reach_texels(settings: Settings) -> int:
     """How far the flood carries a seed; 0 for a technique without one."""
-    if settings.technique == "jfa-sweep" and not settings.sweep.flood:
-        return 0
-    return TECHNIQUES[settings.technique].flood_unit_texels * sum(settings.flood.steps)
+    return TECHNIQUES[settings.technique](settings).reach_texels
 
 
-def reach_advice(settings: Settings, widest_texels: float) -> str:
+def reach_advice(settings: Settings, widest_texels: float, cascade: int | None = None) -> str:
+    """`widest_texels` is the radius of the widest penumbra in view, in its own `cascade`."""
     reach = reach_texels(settings)
     if not reach:
-        return "No flood here, so passes change nothing. J switches to jfa."
+        return f"No flood here, so passes change nothing. J switches to {CLASSIC}."
     if reach < widest_texels:
-        return "The widest penumbrae are cut off: add passes."
-    hint = " J switches to jfa, which needs more." * (settings.technique == "jfa-sweep")
+        where = "" if cascade is None else f", in cascade {cascade},"
+        return f"The widest penumbrae{where} are cut off: add passes."
+    coarse = TECHNIQUES[settings.technique].flood_unit_texels > 1
+    hint = f" J switches to {CLASSIC}, which needs more." * coarse
     return f"The flood spans every penumbra in view, so more passes change nothing.{hint}"

@@ -3,7 +3,7 @@
 import moderngl
 
 from shadows.gpu.passes import Size
-from shadows.renderer import Renderer
+from shadows.render.renderer import Renderer
 from shadows.viewer.session import Session
 
 

@@ -8,27 +8,31 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from shadows.config import Changes, changed, flatten
 from shadows.errors import ShadowsError
 from shadows.gpu.context import Gpu
 from shadows.gpu.passes import Size
-from shadows.renderer import Renderer
-from shadows.request import Layer, Request, layered
+from shadows.render.gpu_scene import GpuScene
+from shadows.render.renderer import Renderer
+from shadows.render.request import Request
 from shadows.scene.scene import Shot
-from shadows.settings import Settings
-from shadows.stage import Stage
+from shadows.settings import Changes, Layer, Settings, changed, flatten, layered
+from shadows.techniques import BASELINE
 from shadows.viewer.judge import Judge
 from shadows.viewer.meters import Meters
 
 
 @dataclass(frozen=True)
 class Message:
+    """A line on screen, and when it was said."""
+
     text: str
     is_error: bool
     since: float
 
 
 class Session:
+    """All that the window shows, and the changes that keys and panel can make to it."""
+
     def __init__(
         self, gpu: Gpu, shot: Shot, own: Layer, layers: Sequence[Layer], window_size: Size
     ) -> None:
@@ -44,11 +48,11 @@ class Session:
         self.meters = Meters(gpu)
         self._own, self._layers, self._window_size = own, layers, window_size
         self._edits: dict[str, Any] = {}  # made in the demo
-        self._rival_edits: dict[str, Any] = {"shadow.technique": "pcss", "xbox.enabled": False}
+        self._rival_edits: dict[str, Any] = {"shadow.technique": BASELINE, "xbox.enabled": False}
         self._worker = ThreadPoolExecutor(1)
         self._arriving: Future[tuple[Shot, Layer]] | None = None
         self.main = Renderer(gpu, self._layered(own, {}))
-        self.stage = Stage(gpu, shot.scene)
+        self.stage = GpuScene(gpu, shot.scene)
         self._welcome()
 
     @property
@@ -59,7 +63,7 @@ class Session:
     def refining(self) -> bool:
         """Time stands still for the reference, which starts again whenever anything moves."""
         panes = filter(None, (self.main, self.rival))
-        return bool(self.judge) or any(pane.settings.technique == "reference" for pane in panes)
+        return bool(self.judge) or any(pane.plan.technique.progressive for pane in panes)
 
     def say(self, text: str, is_error: bool = False) -> None:
         self.message = Message(text, is_error, monotonic())
@@ -135,7 +139,7 @@ class Session:
             self.adjust(time=self.shot.time + seconds)
         self.meters.draw(self.main, self.stage, self.shot, seconds)
         if self.rival:
-            self.rival.draw(self.stage, self.shot)
+            self.rival.draw(self.stage, self.shot, steady=True)
         if self.judge:
             self.judge.update(self.stage, self.shot, [self.main, self.rival])
 
@@ -179,7 +183,7 @@ class Session:
         """Shows a loaded scene. What it sets overrides the changes made in the demo."""
         layered([own])
         edits = {key: value for key, value in self._edits.items() if key not in flatten(own[0])}
-        stage = Stage(self.gpu, shot.scene)
+        stage = GpuScene(self.gpu, shot.scene)
         try:
             self._configure(self._layered(own, edits))
         except ShadowsError:

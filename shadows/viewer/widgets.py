@@ -5,8 +5,7 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from shadows.config import Changes
-from shadows.settings import Settings
+from shadows.settings import Changes, Settings
 
 
 def choice(label: str, current: Any, choices: Sequence[Any]) -> Any:
@@ -40,6 +39,8 @@ def table(name: str, rows: Sequence[Sequence[str]]) -> None:
 
 
 class Form:
+    """Widgets bound to one set of settings."""
+
     def __init__(self, settings: Settings, change: Callable[[Changes], None]) -> None:
         self.settings, self.change = settings, change
 

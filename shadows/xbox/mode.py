@@ -1,15 +1,18 @@
 """Runs a frame's own pass declarations under the console's limits."""
 
-from collections.abc import Iterator
-from typing import Any
+from __future__ import annotations
 
-from shadows.config import changed
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
 from shadows.errors import UnavailableError
 from shadows.gpu.passes import Pass
 from shadows.gpu.pipeline import Execution
-from shadows.plan import Plan
-from shadows.settings import SCREEN_VIEWS, Settings
+from shadows.settings import FLOOD_VIEWS, SCREEN_VIEWS, Settings
 from shadows.xbox.edram import TILE_ALIGNMENT, Budget
+
+if TYPE_CHECKING:
+    from shadows.render.plan import Plan
 
 DISCARDED_PURPLE = (68 / 255, 34 / 255, 136 / 255, 1.0)
 
@@ -38,7 +41,7 @@ def execution(plan: Plan) -> Execution:
     if refusal := why_refused(plan):
         raise UnavailableError(refusal)
     widths = {name: each.tile_width for name, each in budgets(plan).items()}
-    return Execution("fragment", {"XBOX": 1}, widths, DISCARDED_PURPLE)
+    return Execution("fragment", {"XBOX": 1}, widths, DISCARDED_PURPLE, blends=False)
 
 
 def why_refused(plan: Plan) -> str | None:
@@ -47,7 +50,7 @@ def why_refused(plan: Plan) -> str | None:
             width, height = step.size
             message = f"Xbox mode: the {step.name} pass at {width}x{height} {problem}"
             for option, change in _smaller(plan.settings, step):
-                passes = Plan(changed(plan.settings, change)).passes
+                passes = plan.changed(change).passes
                 if not any(budget(each).problem for each in passes if each.name == step.name):
                     return f"{message}. The nearest that fits is {option}"
             return message
@@ -56,7 +59,7 @@ def why_refused(plan: Plan) -> str | None:
 
 def _smaller(settings: Settings, step: Pass) -> Iterator[tuple[str, dict[str, Any]]]:
     """Ever smaller values of the setting that sizes the pass."""
-    if step.name in ("occluders", "seeds") or step.name.startswith("flood"):
+    if step.per_view and step.size == settings.map_extent:
         start = min(settings.shadow.map_size - 1, 8192) // TILE_ALIGNMENT * TILE_ALIGNMENT
         for size in range(start, 0, -TILE_ALIGNMENT):
             yield f"--map-size {size}", {"shadow.map_size": size}
@@ -71,10 +74,10 @@ def _smaller(settings: Settings, step: Pass) -> Iterator[tuple[str, dict[str, An
 
 
 def tile_borders(settings: Settings, execution: Execution) -> dict[str, float]:
-    """The overlay's uniform: the tile width of the pass on show, as a share of its whole width."""
+    """The overlay's uniform: the tile width of the pass on show, over its whole width."""
     if not (settings.xbox.enabled and settings.xbox.show_tiles):
-        return {"tile_share": 0.0}
+        return {"tile_fraction": 0.0}
     if settings.image.view in SCREEN_VIEWS:
-        return {"tile_share": execution.tile_widths["surfaces"] / settings.surface_size[0]}
-    shown = "occluders" if settings.image.view in ("light-depth", "occluder") else "seeds"
-    return {"tile_share": execution.tile_widths[shown] / settings.shadow.map_size}
+        return {"tile_fraction": execution.tile_widths["surfaces"] / settings.surface_size[0]}
+    shown = "seeds" if settings.image.view in FLOOD_VIEWS else "occluders"
+    return {"tile_fraction": execution.tile_widths[shown] / settings.shadow.map_size}

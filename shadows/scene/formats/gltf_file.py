@@ -31,6 +31,8 @@ def _unpack_glb(data: bytes) -> tuple[bytes, memoryview]:
 
 
 class GltfFile:
+    """An open glTF file, which reads each buffer and image once."""
+
     def __init__(self, data: bytes, path: Path) -> None:
         self.path = path
         text, self._chunk = _unpack_glb(data) if data[:4] == b"glTF" else (data, memoryview(b""))

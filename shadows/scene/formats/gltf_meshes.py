@@ -18,6 +18,8 @@ Arrays = dict[str, NDArray[Any]]
 
 
 class MeshReader:
+    """Turns one file's primitives into meshes that share their textures."""
+
     def __init__(self, file: GltfFile) -> None:
         self._file = file
         self._document = file.document

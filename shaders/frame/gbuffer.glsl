@@ -1,0 +1,18 @@
+// The G-buffer. Positions are offsets from the eye, which keeps them small anywhere.
+
+#include "frame/packing.glsl"
+
+uniform sampler2D gbuffer_albedo, gbuffer_normal, gbuffer_geometric_normal, gbuffer_depth;
+uniform mat3 ray_from_pixel;
+uniform float pixel_width;  // in metres, one metre ahead
+uniform vec2 gbuffer_texel;
+
+// One pixel of the G-buffer, from a pass of any size.
+vec4 gbuffer_at(sampler2D target, ivec2 pixel) {
+    return textureLod(target, (vec2(pixel) + 0.5) * gbuffer_texel, 0.0);
+}
+
+// Through the pixel's centre, to one metre along the camera's axis.
+vec3 pixel_ray(ivec2 pixel) {
+    return ray_from_pixel * vec3(vec2(pixel) + 0.5, 1.0);
+}

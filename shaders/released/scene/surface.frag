@@ -1,0 +1,1 @@
+#include "scene/gbuffer.frag"

@@ -1,0 +1,2 @@
+#include "released/names.glsl"
+#include "shadow/disc.glsl"

@@ -1,0 +1,36 @@
+// Gives each pixel the finest cascade that holds its whole cone toward the light. A level of 1.25
+// is three parts of cascade 1 and one of cascade 2; −1 is none. It runs in cascade 0's map space.
+
+#include "frame/gbuffer.glsl"
+#include "techniques/cone.glsl"
+
+uniform vec3 finer_windows[FINER_CASCADES];  // the centre, and how many of its texels span one here
+uniform float widest_texels;                 // the radius up to which the technique follows a cone
+uniform float blend_texels;
+
+const float BLEND_STEPS = 64.0;  // a power of two, so that the parts add up to exactly 1
+
+float cone_radius(vec3 point) {
+    Seed seed = cone_seed(point.xy);
+    float radius = min(penumbra_scale * (seed.height - point.z), widest_penumbra(point.xy, point.z));
+    // The seed was chosen for the middle of a cell, so another may be a cell's width closer.
+    return exists(seed) && gap_to(seed, point.xy) < radius + float(CELL) ? max(radius, 0.0) : 0.0;
+}
+
+vec4 kernel(ivec2 pixel) {
+    float depth = fetch(gbuffer_depth, pixel).r;
+    vec4 projected = map_from_offset * vec4(pixel_ray(pixel) * depth, 1.0);
+    vec3 point = projected.xyz / projected.w;
+    float radius = penumbra_scale > 0.0 ? cone_radius(point) : 0.0, level = 0.0, held = 1.0;
+    for (int i = 0; i < FINER_CASCADES; i++) {
+        vec3 window = finer_windows[i];
+        vec2 away = abs(point.xy - window.xy) * window.z;
+        float to_border = 0.5 * map_size - 1.0 - max(away.x, away.y), own_radius = radius * window.z;
+        float inside = (to_border - own_radius) / blend_texels;
+        float followed = 8.0 * (1.0 - own_radius / widest_texels);  // blends over the last eighth
+        held = clamp(min(inside, followed), 0.0, held);
+        level += held;
+    }
+    level = projected.w > 0.0 ? floor(level * BLEND_STEPS) / BLEND_STEPS : 0.0;
+    return vec4(depth > 0.0 ? level : -1.0);
+}

@@ -1,0 +1,23 @@
+// Where the G-buffer's pixels lie on the light's plane. light_space.py defines that plane.
+
+#include "frame/gbuffer.glsl"
+
+uniform mat4 plane_from_offset;
+uniform vec4 plane_bounds;    // of what the light can reach: left, bottom, right and top
+uniform float fade_distance;  // from the camera, where shadows end
+uniform ivec2 gbuffer_size;
+
+struct OnPlane {
+    vec2 position;
+    float pixel;  // the pixel's width there, but for a constant factor
+    bool is_receiver;
+};
+
+OnPlane on_plane(vec2 pixel_centre, float depth) {
+    vec3 offset = ray_from_pixel * vec3(pixel_centre, 1.0) * depth;
+    vec4 point = plane_from_offset * vec4(offset, 1.0);
+    vec2 position = point.xy / point.w, inside = clamp(position, plane_bounds.xy, plane_bounds.zw);
+    bool reached = point.w > 0.0 && position == inside;
+    bool unfaded = dot(offset, offset) < fade_distance * fade_distance;
+    return OnPlane(position, length(offset) / point.w, depth > 0.0 && reached && unfaded);
+}

@@ -1,0 +1,66 @@
+// Reads a shadow view's map, in map space: texels across, and height toward the light.
+
+#include "gpu/quad.glsl"
+#include "shadow/encoding.glsl"
+
+uniform sampler2D occluders, light_depth;
+uniform mat4 map_from_offset, offset_from_map;
+uniform float fade_distance;   // from the camera, where shadows end
+uniform float map_texel;       // 1 / map_size
+uniform float penumbra_scale;  // texels of penumbra radius per unit of height; 0 for a point light
+uniform vec2 texel_heights;    // a texel's width as a height, at the far and near planes
+uniform float edge_texels;
+uniform vec3 scene_floor, scene_ceiling;  // planes that bound the scene: height = plane · (x, y, 1)
+
+const float MAX_RADIUS_FRACTION = 0.25;  // no penumbra is followed further than this much of a map
+
+// 0 where the light meets nothing.
+float height_at(vec2 position) {
+#if XBOX
+    return height_of(textureLod(occluders, position * map_texel, 0.0).a);
+#else
+    return 1.0 - textureLod(light_depth, position * map_texel, 0.0).r;
+#endif
+}
+
+vec4 heights_round(vec2 corner) {
+#if XBOX  // the console has no gather
+    vec4 heights;
+    for (int i = 0; i < 4; i++) heights[i] = height_at(corner + vec2(QUAD_X[i], QUAD_Y[i]));
+    return heights;
+#else
+    return 1.0 - textureGather(light_depth, corner * map_texel);
+#endif
+}
+
+// The height that spans as many metres as one texel is wide.
+float texel_height(float height) {
+    return mix(texel_heights.x, texel_heights.y, height);
+}
+
+// How far a stored height may be from the true one.
+float height_error(float height) {
+#if XBOX
+    // One whole step of the half, since drivers may round or truncate. The step doubles at each
+    // power of two, so look a little deeper, where the neighbouring taps may lie.
+    float depth = linear_depth(height);
+    float half_step = exp2(floor(log2(max(1.05 * depth, exp2(-14.0)))) - 10.0);
+    return height_of(depth) - height_of(depth + half_step);
+#else
+    return exp2(-21.0);  // a few steps of the 24-bit depth buffer and of float arithmetic
+#endif
+}
+
+// The least step in height that is a silhouette.
+float edge_height(float height) {
+    return edge_texels * texel_height(height) + 2.0 * height_error(height);
+}
+
+// The widest penumbra that anything in the scene could throw here, in texels: where the cone
+// toward the light leaves the near plane or the scene's ceiling.
+float widest_penumbra(vec2 position, float height) {
+    float headroom = dot(scene_ceiling, vec3(position, 1.0)) - height;
+    float closing = 1.0 - penumbra_scale * length(scene_ceiling.xy);
+    float rise = min(1.0 - height, max(headroom, 0.0) / max(closing, 1e-6));
+    return max(penumbra_scale * rise, 0.0);
+}

@@ -1,0 +1,99 @@
+// The surface point behind a pixel, in map space, and the test of a texel against it.
+
+#include "frame/gbuffer.glsl"
+#include "frame/light.glsl"
+#include "shadow/disc.glsl"
+#include "shadow/map.glsl"
+
+uniform float texel_width;  // in metres; for a spot, one metre from the light
+uniform float bias_texels, normal_offset_texels;
+
+struct Receiver {
+    vec2 position;    // in texels
+    float height;
+    vec2 slope;       // of its plane, in height per texel
+    float bias;       // how far above that plane a blocker must be
+    float footprint;  // the pixel's longer side on the surface, in texels
+    float depth;      // from the camera; 0 is the background
+    float distance;
+    bool in_map;
+    bool faces_light;
+};
+
+Receiver receiver_at(ivec2 pixel) {
+    Receiver r;
+    r.depth = gbuffer_at(gbuffer_depth, pixel).r;
+    vec3 normal = unpack_normal(gbuffer_at(gbuffer_geometric_normal, pixel).xy);
+    vec3 ray = pixel_ray(pixel), offset = ray * r.depth;
+    normal = shadowed_side(normal, offset, gbuffer_at(gbuffer_albedo, pixel).a);
+    r.distance = length(ray) * r.depth;
+
+    vec4 projected = map_from_offset * vec4(offset, 1.0);
+    float texel_metres = texel_width * projected.w;
+    projected += map_from_offset * vec4(normal * normal_offset_texels * texel_metres, 0.0);
+    vec3 point = projected.xyz / projected.w;
+    r.position = point.xy;
+    r.height = point.z;
+    r.in_map = r.depth > 0.0 && projected.w > 0.0 && point.xy == clamp(point.xy, 0.0, map_size);
+
+    // A plane transforms by the inverse transpose.
+    vec4 plane = vec4(normal, -dot(normal, offset)) * offset_from_map;
+    r.faces_light = plane.z > 0.0;
+    r.slope = -plane.xy / max(abs(plane.z), 1e-20);
+    // The rasteriser snaps vertices to 1/256 of a texel, which shifts a steep plane.
+    float snapping = (abs(r.slope.x) + abs(r.slope.y)) / 64.0;
+    r.bias = bias_texels * texel_height(r.height) + snapping + height_error(r.height);
+    r.footprint = r.depth * pixel_width / (texel_metres * max(abs(dot(normal, ray)), 0.05));
+    return r;
+}
+
+// What lies above this height at a texel's centre is a blocker. It must clear the receiver as well
+// as the receiver's plane, or a wall would shade the floor in front of it.
+float blocking_height(Receiver r, vec2 texel_centre) {
+    return max(r.height + r.bias + max(dot(r.slope, texel_centre - r.position), 0.0), 0.0);
+}
+
+// How far above the receiver the blocker at `position` is; 0 or less if there is none.
+float blocker_rise(Receiver r, vec2 position) {
+    vec2 centre = floor(position) + 0.5;
+    float height = height_at(centre);
+    return height > blocking_height(r, centre) ? height - r.height : 0.0;
+}
+
+// 1 if the texel at `position` lets the light pass, else 0.
+float is_lit(Receiver r, vec2 position) {
+    vec2 centre = floor(position) + 0.5;
+    return float(height_at(centre) <= blocking_height(r, centre));
+}
+
+// The hard shadow, blended between the four nearest texels as depth-compare hardware does.
+// `rise` is that of the highest blocker among them.
+float hard_shadow(Receiver r, out float rise) {
+    vec2 corner = floor(r.position + 0.5), toward = r.position - corner;
+    vec4 climb = r.slope.x * (QUAD_X - toward.x) + r.slope.y * (QUAD_Y - toward.y);
+    vec4 heights = heights_round(corner);
+    vec4 lit = step(heights, max(r.height + r.bias + max(climb, 0.0), 0.0));
+    rise = largest((heights - r.height) * (1.0 - lit));
+    vec2 rows = mix(lit.wx, lit.zy, toward.x + 0.5);
+    return mix(rows.x, rows.y, toward.y + 0.5);
+}
+
+float hard_shadow(Receiver r) {
+    float rise;
+    return hard_shadow(r, rise);
+}
+
+// The surface itself hides the part of the light that has sunk below its plane.
+float above_horizon(Receiver r) {
+    float steepness = penumbra_scale * length(r.slope);
+    return disc_fraction((r.faces_light ? 1.0 : -1.0) / max(steepness, 1e-6));
+}
+
+// 0 where shadows are whole, rising to 1 where they end.
+float fade(Receiver r) {
+    return smoothstep(0.85 * fade_distance, fade_distance, r.distance);
+}
+
+float widest_penumbra(Receiver r) {
+    return min(widest_penumbra(r.position, r.height), MAX_RADIUS_FRACTION * map_size);
+}

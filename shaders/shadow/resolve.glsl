@@ -1,0 +1,50 @@
+// The visibility pass. A technique includes this and defines `shadow`.
+
+#include "shadow/cascades/blend.glsl"
+#include "shadow/receiver.glsl"
+
+struct Shadow {
+    float visibility;  // the fraction of the light's disc that the receiver sees
+    bool interleaved;  // this is only the pixel's part of the samples: denoise.glsl gathers them
+};
+
+// llvmpipe runs both sides of every `if`, and leaves only loops early, so costly work belongs in a
+// loop. It also runs a `for` loop's body once more after the test has failed, and `do` spares that.
+Shadow shadow(Receiver r, ivec2 pixel);
+
+const float MIN_SOFT_TEXELS = 1.1;  // of radius; the hard test's own blend is about as wide
+
+// A narrow penumbra is no truer than the few texels that it spans, so more taps would be wasted.
+// The count grows with the disc's area up to a radius of 3 texels, and then with its radius.
+float useful_taps(float radius_texels, float density) {
+    return 4.0 + density * radius_texels * min(radius_texels, 3.0);
+}
+
+// Where a penumbra is many pixels wide, the pixels of each 3×3 block split the samples.
+const int BLOCK_PIXELS = 9;
+const float MIN_INTERLEAVED_PIXELS = 5.0;  // of radius; narrower penumbrae would be visibly blurred
+
+bool can_interleave(Receiver r, float radius_texels) {
+    return DENOISE == 1 && radius_texels > MIN_INTERLEAVED_PIXELS * r.footprint;
+}
+
+// The pixel's place in its block, 0 to 8. Each row and column of a block spans the range.
+float interleave_index(ivec2 pixel) {
+    vec2 p = mod(vec2(pixel) + 0.5, 3.0) - 0.5;
+    return 3.0 * mod(p.x + p.y, 3.0) + mod(p.x + 2.0 * p.y, 3.0);
+}
+
+vec4 kernel(ivec2 pixel) {
+    Receiver r = receiver_at(pixel);
+    float horizon = above_horizon(r), level = level_at(pixel);
+    r.in_map = r.in_map && horizon > 0.0 && r.distance < fade_distance;
+    r.in_map = r.in_map && view_weight(level, pixel) > 0.0;  // or its work would be wasted
+    Shadow result = shadow(r, pixel);
+
+    float visibility = r.in_map ? mix(result.visibility, 1.0, fade(r)) : 1.0;
+    visibility = r.depth > 0.0 ? min(visibility, horizon) : 1.0;
+    // Inverse depth is linear across a plane on screen; its sign tells the denoiser to gather.
+    float nearness = r.depth > 0.0 ? 1.0 / r.depth : 0.0;
+    if (r.in_map && result.interleaved) nearness = -nearness;
+    return view_result(level, pixel, visibility, nearness);
+}

@@ -1,0 +1,31 @@
+// Vogel's spiral, which covers a disc evenly for any number of taps, and the filter made of it.
+
+#include "shadow/resolve.glsl"
+
+const vec2 GOLDEN_TURN = vec2(-0.7373688, 0.6754903);  // 137.5°
+
+// Each pixel of a block turns the spiral and shifts its rings by its own amount.
+struct Spiral {
+    vec2 heading;
+    float ring_shift;
+};
+
+Spiral spiral_for(ivec2 pixel) {
+    float place = interleave_index(pixel);
+    return Spiral(direction(2.0 * PI * place / float(BLOCK_PIXELS)), (mod(4.0 * place, 9.0) + 0.5) / 9.0);
+}
+
+// The fraction of a disc's taps that let the light pass.
+Shadow filtered(Receiver r, Spiral spiral, float radius, int taps) {
+    // A block of nine with a third of the taps each still has three times the samples.
+    bool interleaved = can_interleave(r, radius);
+    float wanted = min(float(taps), useful_taps(radius, max(float(taps) / 16.0, 4.0)));
+    float count = ceil(wanted / (interleaved ? 3.0 : 1.0));
+    vec2 arm = spiral.heading * radius * inversesqrt(count);
+    float lit = 0.0, i = 0.0;
+    do {
+        lit += is_lit(r, r.position + arm * sqrt(i + spiral.ring_shift));
+        arm = rotated(arm, GOLDEN_TURN);
+    } while (++i < count);
+    return Shadow(lit / count, interleaved);
+}

@@ -1,0 +1,89 @@
+"""The passes round the cascades: where the receivers are, and which cascade serves each pixel.
+
+scene/cascades.py does the fitting between the two.
+"""
+
+from dataclasses import replace
+
+from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, blocks, reading
+from shadows.gpu.pipeline import Pipeline
+from shadows.scene.cascades import BLEND_FRACTION, MAX_RADIUS_FRACTION, Receivers
+from shadows.scene.transforms import Array
+from shadows.settings import Settings
+from shadows.techniques.flood import edge_cells, flood_passes
+from shadows.techniques.inputs import GBUFFER_DEPTH, wide_format
+
+CASCADE_LEVEL = Target("cascade_level", Format.SINGLE)
+
+_CASCADE_TILES = Target("cascade_tiles", Format.SINGLE)
+_BOXES, _SAMPLES = "receiver_boxes", "receiver_samples"
+_BOX_GRID, _SAMPLE_GRID = (128, 4), (32, 32)
+_SURVEY_CELLS = 64  # along a side of cascade 0
+_SURVEY_STEPS = (9, 4, 2, 1)  # in all MAX_RADIUS_FRACTION of those cells
+
+
+def receiver_passes(settings: Settings) -> list[Pass]:
+    """Reduces the G-buffer to two small grids, which `read_receivers` reads back."""
+    return [
+        Pass(
+            name.replace("_", " "),
+            size,
+            (Target(name, wide_format(settings)),),
+            f"shadow/cascades/{name}.glsl",
+            {"gbuffer_size": settings.surface_size},
+            reads=reading(GBUFFER_DEPTH),
+        )
+        for name, size in ((_BOXES, _BOX_GRID), (_SAMPLES, _SAMPLE_GRID))
+    ]
+
+
+def read_receivers(pipeline: Pipeline, origin: Array) -> Receivers:
+    boxes = pipeline.read(_BOXES).reshape(-1, 4).T.copy()
+    left, bottom, minus_right, minus_top = boxes.min(axis=1).tolist()
+    samples = pipeline.read(_SAMPLES).reshape(-1, 4).astype("f4", copy=False)
+    return Receivers(origin, (left, bottom, -minus_right, -minus_top), samples)
+
+
+def survey_passes(settings: Settings) -> list[Pass]:
+    """A very coarse flood over cascade 0, which tells each pixel how wide its penumbra is."""
+    seeds = edge_cells(settings, "survey", _survey_cell(settings), "survey")
+    return flood_passes(
+        seeds, "techniques/cell_flood.glsl", _SURVEY_STEPS, name="survey", NEAREST=0
+    )
+
+
+def assignment_passes(settings: Settings, survey: Target, widest_texels: float) -> list[Pass]:
+    """Gives each pixel its cascade, and lists for each tile the cascades of its pixels."""
+    size, map_size = settings.surface_size, settings.shadow.map_size
+    levels = Pass(
+        "cascade levels",
+        size,
+        (CASCADE_LEVEL,),
+        "shadow/cascades/levels.glsl",
+        {
+            "widest_texels": min(widest_texels, MAX_RADIUS_FRACTION * map_size),
+            "blend_texels": BLEND_FRACTION * map_size,
+        },
+        {"CELL": _survey_cell(settings), "FINER_CASCADES": settings.shadow.cascades - 1},
+        reading(GBUFFER_DEPTH, flood=survey.name),
+    )
+    tiles = Pass(
+        "cascade tiles",
+        blocks(size, MASK_TILE),
+        (_CASCADE_TILES,),
+        "shadow/cascades/tiles.glsl",
+        defines={"TILE": MASK_TILE},
+        reads=reading(CASCADE_LEVEL),
+    )
+    return [levels, tiles]
+
+
+def shared_among_cascades(step: Pass, settings: Settings) -> Pass:
+    """An additive pass, as it runs when each cascade adds only its own pixels or tiles."""
+    if step.size != settings.surface_size:
+        return replace(step.also_reading(view_mask=_CASCADE_TILES.name), fill=0.0)
+    return replace(step.also_reading(CASCADE_LEVEL), fill=1.0, view_mask=_CASCADE_TILES.name)
+
+
+def _survey_cell(settings: Settings) -> int:
+    return 2 * -(-settings.shadow.map_size // (2 * _SURVEY_CELLS))

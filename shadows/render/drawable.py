@@ -1,0 +1,137 @@
+"""One batch on the GPU, and the parts of it that each view draws."""
+
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from shadows.gpu.context import Gpu
+from shadows.gpu.shaders import Program
+from shadows.gpu.vertices import attributes
+from shadows.scene.culling import triangle_runs
+from shadows.scene.instances import INSTANCE, Batch
+from shadows.scene.model import INFLUENCE, VERTEX
+from shadows.scene.transforms import Array
+
+_UNBROKEN = re.compile(b"\x01+")
+
+
+@dataclass
+class _Instances:
+    """A buffer of some of a batch's instances, and its vertex array for each shader."""
+
+    buffer: moderngl.Buffer
+    chosen: bytes  # 1 or 0 for each instance
+    arrays: dict[str, tuple[Program, moderngl.VertexArray]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The instances and the ranges of indices that a view draws of one batch."""
+
+    instances: _Instances
+    count: int
+    ranges: Sequence[tuple[int, int]]  # the number of indices, and the first
+
+
+class Drawable:
+    """One batch: its instances, its joints and its material."""
+
+    def __init__(
+        self,
+        gpu: Gpu,
+        batch: Batch,
+        buffers: list[moderngl.Buffer],
+        texture: moderngl.Texture | None,
+    ) -> None:
+        self._gpu, self.batch, self._buffers = gpu, batch, buffers
+        material, skin, count = batch.part.mesh.material, batch.part.skin, len(batch.copies)
+        self._records = np.zeros(count, INSTANCE)
+        self._runs = [3 * triangle for triangle in triangle_runs(batch)]
+        self._used: dict[Program, frozenset[str]] = {}  # of the material's uniforms
+        self._subsets: dict[Hashable, _Instances] = {}
+        self.whole = Selection(self._new_instances(), count, [(self._runs[-1], 0)])
+        self._joints = gpu.context.texture((4, len(skin.joints)), 4, dtype="f4") if skin else None
+        self.culled_state = (
+            moderngl.DEPTH_TEST | (0 if material.double_sided else moderngl.CULL_FACE),
+            "cw" if batch.clockwise else "ccw",
+        )
+        self.defines: Mapping[str, int] = {
+            "CLIPPED": material.cutoff is not None,
+            "TEXTURED": texture is not None,
+            "SKINNED": skin is not None,
+            "WINDY": bool(batch.group.winds.any()),
+        }
+        self.uniforms: dict[str, Any] = {
+            "base_color": np.array(material.color, np.float32).tobytes(),
+            "base_texture": texture,
+            "cutoff": material.cutoff,
+            "translucency": float(material.translucent),
+            "joint_palette": self._joints,
+        }
+
+    def pose(self, local_from_model: Array, pose: Array, origin: Array) -> None:
+        self._records = self.batch.instances(local_from_model, pose, origin)
+        self.whole.instances.buffer.write(self._records.tobytes())
+        for subset in self._subsets.values():
+            self._write(subset)
+        if self._joints and (skin := self.batch.part.skin):
+            self._joints.write(skin.palette(pose).transpose(0, 2, 1).astype(np.float32).tobytes())
+
+    def select(self, visible: bytes, viewer: Hashable) -> Selection:
+        """The pieces whose byte is 1. A subset of the instances goes to the viewer's own buffer."""
+        whole, runs = self.whole, self._runs
+        if 0 not in visible:
+            return whole
+        if whole.count == 1:
+            spans = (match.span() for match in _UNBROKEN.finditer(visible))
+            return Selection(whole.instances, 1, [(runs[b] - runs[a], runs[a]) for a, b in spans])
+        if viewer not in self._subsets:
+            self._subsets[viewer] = self._new_instances()
+        subset = self._subsets[viewer]
+        if subset.chosen != visible:
+            subset.chosen = visible
+            self._write(subset)
+        return Selection(subset, visible.count(1), whole.ranges)
+
+    def connect(self, shader: str, selection: Selection) -> tuple[Program, moderngl.VertexArray]:
+        arrays = selection.instances.arrays
+        if shader not in arrays:
+            stages = {"vertex": ("scene/mesh.vert",), "fragment": (shader,)}
+            program = self._gpu.program(self.defines, **stages)
+            self._used[program] = program.uniforms.intersection(self.uniforms)
+            indices, vertices, *influences = self._buffers
+            content = [
+                attributes(program, vertices, VERTEX),
+                attributes(program, selection.instances.buffer, INSTANCE, per_instance=True),
+            ]
+            if self._joints:
+                content.append(attributes(program, influences[0], INFLUENCE))
+            array = self._gpu.context.vertex_array(program.handle, content, indices)
+            arrays[shader] = program, array
+        return arrays[shader]
+
+    def render(self, program: Program, array: moderngl.VertexArray, selection: Selection) -> None:
+        """The frame's uniforms have been sent; this adds the material's."""
+        program.bind(self.uniforms, self._used[program])
+        for indices, first in selection.ranges:
+            self._gpu.timer.submit(
+                array.render, moderngl.TRIANGLES, indices, first, instances=selection.count
+            )
+
+    def release(self) -> None:
+        for instances in (self.whole.instances, *self._subsets.values()):
+            for _, array in instances.arrays.values():
+                array.release()
+            instances.buffer.release()
+        if self._joints:
+            self._joints.release()
+
+    def _new_instances(self) -> _Instances:
+        return _Instances(self._gpu.context.buffer(reserve=self._records.nbytes), b"")
+
+    def _write(self, subset: _Instances) -> None:
+        subset.buffer.write(self._records[np.frombuffer(subset.chosen, bool)].tobytes())

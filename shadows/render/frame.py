@@ -1,0 +1,122 @@
+"""One frame in the making: the uniforms that its passes share, and the calls that run them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from shadows.gpu.passes import Pass
+from shadows.gpu.pipeline import Pipeline
+from shadows.gpu.shaders import matrix_bytes
+from shadows.render import gbuffer
+from shadows.render.gpu_scene import GpuScene
+from shadows.render.plan import Plan
+from shadows.render.shading import light_uniforms, look_uniforms
+from shadows.render.shadow_maps import ShadowMaps
+from shadows.render.shadow_view import ShadowView
+from shadows.scene import transforms
+from shadows.scene.light import Light
+from shadows.scene.scene import Shot
+from shadows.scene.transforms import triple
+
+_ORIGIN_GRID = 256.0  # metres; positions on the GPU are relative to the grid point by the camera
+_WIND_PERIOD = 200 * math.pi  # seconds after which every wave of wind.glsl repeats
+
+
+class Frame:
+    """Runs the passes of one frame. It is what a technique's `prepare` and `resolve` are given."""
+
+    light: Light
+
+    def __init__(
+        self, pipeline: Pipeline, plan: Plan, maps: ShadowMaps, stage: GpuScene, shot: Shot
+    ) -> None:
+        self._pipeline, self._plan, self._maps = pipeline, plan, maps
+        self._scene, self._shot = stage, shot
+        self._eye = np.array(shot.camera.position)
+        origin = np.round(self._eye / _ORIGIN_GRID) * _ORIGIN_GRID
+        self._world_from_gpu = transforms.translation(origin)
+        self.redrawn: Sequence[ShadowView] = ()  # by the last `draw_from_light`
+        settings = plan.settings
+        self._shared = {
+            **gbuffer.camera_uniforms(shot.camera, settings),
+            **look_uniforms(settings, shot.scene.file.sky),
+            "eye": triple(self._eye - origin),
+            "time": shot.time % _WIND_PERIOD,
+            "leaf_threshold": settings.leaves.threshold,
+            "bias_texels": settings.shadow.bias_texels,
+            "normal_offset_texels": settings.shadow.normal_offset_texels,
+            "edge_texels": settings.flood.edge_texels,
+        }
+        self._by_view: dict[ShadowView, dict[str, Any]] = {}
+        stage.pose(shot.time, origin)
+
+    @property
+    def uniforms(self) -> dict[str, Any]:
+        """All that a shader may declare, as the widest view sees it."""
+        return self.uniforms_of(self._maps.views[0])
+
+    def uniforms_of(self, view: ShadowView) -> dict[str, Any]:
+        if view not in self._by_view:
+            self._by_view[view] = self._shared | view.uniforms
+        return self._by_view[view]
+
+    def draw_gbuffer(self) -> None:
+        camera, (width, height) = self._shot.camera, self._plan.settings.image.size
+        clip_from_world = camera.clip_from_view(width / height) @ camera.view_from_world
+        sight = self._scene.look(clip_from_world, "camera")
+        matrix = matrix_bytes(clip_from_world @ self._world_from_gpu)
+        uniforms = self._shared | {"clip_from_world": matrix}
+        self._pipeline.draw(
+            self._plan.surfaces,
+            (0, 0, 0, 0),
+            lambda: self._scene.draw(gbuffer.SHADER, uniforms, True, sight),
+        )
+
+    def shine(self, light: Light) -> None:
+        """Makes this the frame's light."""
+        self.light = light
+        self._shared |= light_uniforms(light, self._eye)
+        self._by_view.clear()
+
+    def aim(
+        self, light: Light, jitter_texels: tuple[float, float] = (0.0, 0.0), steady: bool = False
+    ) -> None:
+        """Places the shadow views for the frame's light, or for one point of it."""
+        projection = light.projection(self._shot.scene.hull, self.light)
+        self._maps.place(projection, self._shot, self._eye, self._shared, jitter_texels, steady)
+        self._by_view.clear()
+
+    def draw_from_light(self, step: Pass, shader: str) -> None:
+        """Draws each view that has changed, and gives each pixel the view that is to serve it."""
+        views = self._maps.views
+        self.redrawn = [view for view in views if self._draw_view(view, step, shader)]
+        if views[0] in self.redrawn and views[0].space.penumbra_scale > 0:
+            for survey in self._plan.survey:
+                self._pipeline.run(survey, self.uniforms)
+        for assignment in self._plan.assignment:
+            self.run(assignment, finer_windows=self._maps.finer_windows())
+
+    def run(self, step: Pass, **uniforms: Any) -> None:
+        """Runs a full-screen pass: once, or for each view. A light pass skips those that stand."""
+        views = self.redrawn if step.name in self._plan.light_pass_names else self._maps.views
+        for view in views[: self._pipeline.views_of(step)]:
+            shared = self.uniforms_of(view)
+            self._pipeline.run(step, shared | uniforms if uniforms else shared, view.index)
+
+    def _draw_view(self, view: ShadowView, step: Pass, shader: str) -> bool:
+        """False if its targets hold this very map already."""
+        space = view.space
+        sight = self._scene.look(space.clip_from_world, view.index)
+        matrix = matrix_bytes(space.clip_from_world @ self._world_from_gpu)
+        moment = self._shot.time if sight.moves else None
+        origin = self._world_from_gpu.tobytes()
+        contents = self._scene, step.name, origin, matrix, space.penumbra_scale, moment
+        if contents == view.contents:
+            return False
+        view.contents, uniforms = contents, self.uniforms_of(view) | {"clip_from_world": matrix}
+        self._pipeline.draw(
+            step, (0, 0, 0, 1), lambda: self._scene.draw(shader, uniforms, False, sight), view.index
+        )
+        return True

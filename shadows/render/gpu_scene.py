@@ -1,0 +1,140 @@
+"""A scene on the GPU: its buffers and textures, posed for one moment and drawn in batches."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple, Self
+
+import moderngl
+import numpy as np
+
+from shadows.errors import InputError
+from shadows.gpu.context import Gpu
+from shadows.gpu.passes import Uniforms
+from shadows.render.drawable import Drawable, Selection
+from shadows.scene.culling import Culler
+from shadows.scene.instances import Group
+from shadows.scene.model import Mesh, Texture
+from shadows.scene.scene import Scene
+from shadows.scene.transforms import Array
+
+_SRGB8_ALPHA8 = 0x8C43
+
+
+class Sight(NamedTuple):
+    """What one view can see of a scene."""
+
+    visible: bytes  # as Culler gives it
+    selections: Sequence[tuple[Drawable, Selection]]
+    moves: bool
+
+
+class GpuScene:
+    """A scene's buffers and textures, which every renderer of that scene shares."""
+
+    def __init__(self, gpu: Gpu, scene: Scene) -> None:
+        self.gpu, self.scene = gpu, scene
+        self._textures: dict[Texture, moderngl.Texture] = {}
+        self._buffers: dict[Mesh, list[moderngl.Buffer]] = {}
+        self._groups: dict[Group, list[Drawable]] = {}
+        self._time: float | None = None
+        self._origin: list[float] | None = None
+        meshes = dict.fromkeys(batch.part.mesh for batch in scene.batches)
+        textures = dict.fromkeys(mesh.material.texture for mesh in meshes if mesh.material.texture)
+        for texture in textures:
+            if max(texture.pixels.shape) > gpu.max_texture_size:
+                raise InputError(
+                    f"{scene.name}: a texture of {max(texture.pixels.shape)} texels a side is "
+                    f"past this driver's limit of {gpu.max_texture_size}"
+                )
+        self._textures = {texture: self._upload(texture) for texture in textures}
+        for mesh in meshes:
+            arrays = (mesh.triangles, mesh.vertices, mesh.influences)
+            self._buffers[mesh] = [
+                gpu.context.buffer(np.ascontiguousarray(a)) for a in arrays if a is not None
+            ]
+        for batch in scene.batches:
+            mesh = batch.part.mesh
+            uploaded = self._textures[mesh.material.texture] if mesh.material.texture else None
+            drawable = Drawable(gpu, batch, self._buffers[mesh], uploaded)
+            self._groups.setdefault(batch.group, []).append(drawable)
+        # Opaque first, so that it hides what it can from the costlier clipped shaders.
+        drawables = [drawable for members in self._groups.values() for drawable in members]
+        self._drawables = sorted(drawables, key=lambda drawable: drawable.defines["CLIPPED"])
+        self._culler = Culler([drawable.batch for drawable in self._drawables])
+        self._everything = Sight(b"", [(each, each.whole) for each in self._drawables], scene.moves)
+        self._sights: dict[Hashable, Sight] = {}
+
+    def invalidate(self) -> None:
+        """Makes the next pose upload everything that moves, as if time had passed."""
+        self._time = None
+
+    def pose(self, time: float, origin: Array) -> None:
+        """Uploads what has changed since the last pose. Positions become relative to `origin`."""
+        rebased, stepped = origin.tolist() != self._origin, time != self._time
+        self._origin, self._time = origin.tolist(), time
+        for group, drawables in self._groups.items():
+            if rebased or (stepped and (group.clip or group.spinning)):
+                pose = group.model.rig.pose(group.clip, time) if group.clip else group.rest_pose
+                local_from_model = group.local_from_model(time)
+                for drawable in drawables:
+                    drawable.pose(local_from_model, pose, origin)
+
+    def draw(self, shader: str, uniforms: Uniforms, cull: bool, sight: Sight | None = None) -> None:
+        """Draws what is in `sight`, or all. `cull` hides single-sided back faces."""
+        context, prepared, state = self.gpu.context, set(), None
+        for drawable, selection in (sight or self._everything).selections:
+            program, array = drawable.connect(shader, selection)
+            if program not in prepared:
+                prepared.add(program)
+                program.send(uniforms, program.uniforms - drawable.uniforms.keys())
+            wanted = drawable.culled_state if cull else (moderngl.DEPTH_TEST, "ccw")
+            if wanted != state:
+                state = wanted
+                context.enable_only(state[0])
+                context.front_face = state[1]
+            drawable.render(program, array, selection)
+
+    def look(self, clip_from_world: Array, viewer: Hashable) -> Sight:
+        """What a view can see. Each `viewer` keeps its buffers while that stays the same."""
+        visible, last = self._culler.visible(clip_from_world), self._sights.get(viewer)
+        if last and last.visible == visible:
+            return last
+        selections = [
+            (drawable, drawable.select(visible[span], viewer))
+            for drawable, span in zip(self._drawables, self._culler.spans, strict=True)
+            if 1 in visible[span]
+        ]
+        moves = any(drawable.batch.group.moves for drawable, _ in selections)
+        sight = self._sights[viewer] = Sight(visible, selections, moves)
+        return sight
+
+    def release(self) -> None:
+        for drawable in self._drawables:
+            drawable.release()
+        for texture in self._textures.values():
+            texture.release()
+        for buffers in self._buffers.values():
+            for buffer in buffers:
+                buffer.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.release()
+
+    def _upload(self, texture: Texture) -> moderngl.Texture:
+        pixels = np.ascontiguousarray(texture.pixels)
+        clear = pixels[..., 3] == 0
+        if clear.any() and not clear.all() and not pixels[clear].any():
+            # Editors leave clear texels black, which would seep into the leaves' smaller levels.
+            pixels = pixels.copy()
+            pixels[clear, :3] = pixels[~clear, :3].mean(axis=0)
+        size = pixels.shape[1], pixels.shape[0]
+        uploaded = self.gpu.context.texture(size, 4, pixels, internal_format=_SRGB8_ALPHA8)
+        uploaded.build_mipmaps()
+        enlarged = moderngl.LINEAR if texture.smooth else moderngl.NEAREST
+        uploaded.filter = moderngl.LINEAR_MIPMAP_LINEAR, enlarged
+        uploaded.repeat_x, uploaded.repeat_y = texture.repeat
+        if not self.gpu.is_software:  # where it costs more than the rest of the frame
+            uploaded.anisotropy = 8.0
+        return uploaded

@@ -1,0 +1,133 @@
+"""One frame, from top to bottom.
+
+scene ─► G-buffer ─► where the receivers are ─► for each light: its shadow views
+            │                                        │ depth, (occluder data), seeds, flood
+            └───────────────────────────────► visibility ─► light and fog ─► picture
+"""
+
+from dataclasses import replace
+from typing import Self
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from shadows.errors import InputError
+from shadows.gpu.context import Gpu
+from shadows.gpu.pipeline import Execution, Pipeline
+from shadows.limits import MAX_IMAGE_PIXELS
+from shadows.render.frame import Frame
+from shadows.render.gpu_scene import GpuScene
+from shadows.render.plan import PICTURE, Plan
+from shadows.render.shadow_maps import ShadowMaps
+from shadows.scene.scene import Progress, Shot, quietly
+from shadows.settings import Settings
+from shadows.techniques.technique import VISIBILITY
+from shadows.xbox import mode
+
+
+class Renderer:
+    """Draws frames under one set of settings, and keeps what the next frame can use again."""
+
+    def __init__(self, gpu: Gpu, settings: Settings) -> None:
+        self.gpu = gpu
+        self.pipeline = Pipeline(gpu)
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
+        """Switches to `settings`. If they are refused, nothing has changed."""
+        plan = Plan(settings)
+        self._check_sizes(settings)
+        if settings.xbox.enabled:
+            execution = mode.execution(plan)
+        else:
+            execution = Execution(self.gpu.backend(settings.image.backend), {"XBOX": 0})
+        defines = {**execution.defines, "CASCADED": plan.views > 1}
+        self.pipeline.allocate(plan.passes, replace(execution, defines=defines), plan.views)
+        self.settings, self.plan = settings, plan
+        self.invalidate()
+
+    def invalidate(self) -> None:
+        """Makes the next frame run every pass, as if the light had moved."""
+        self.maps = ShadowMaps(self.pipeline, self.plan)
+        self._seen: object = None  # all that the G-buffer depends on
+        self._lit: object = None  # all that the shadow views depend on
+
+    def draw(self, stage: GpuScene, shot: Shot, steady: bool = False) -> Frame:
+        """Draws one frame into `picture`. A progressive technique refines it on each call.
+
+        The frame depends on the shot and the settings alone, unless it is `steady`: then the
+        cascades keep the last frame's texel sizes while those are nearly as good.
+        """
+        plan, technique = self.plan, self.plan.technique
+        steady = steady and not technique.progressive
+        frame = Frame(self.pipeline, plan, self.maps, stage, shot)
+
+        seen = stage, shot.camera, shot.time if shot.scene.moves else None
+        if plan.needs_gbuffer and seen != self._seen:
+            frame.draw_gbuffer()
+        self._seen = seen
+
+        for light in shot.lights_now:
+            frame.shine(light)
+            if (seen, light, steady) != self._lit:
+                self._lit = seen, light, steady
+                frame.aim(light, steady=steady)
+                frame.draw_from_light(plan.occluders, plan.occluder_shader)
+                if frame.redrawn:
+                    technique.prepare(frame)
+                technique.restart()
+            if plan.on_screen:
+                technique.resolve(frame)
+
+        for step in plan.finish:
+            frame.run(step, **mode.tile_borders(self.settings, self.pipeline.execution))
+        return frame
+
+    def complete(self, stage: GpuScene, shot: Shot, progress: Progress = quietly) -> None:
+        """Draws the frame until a progressive technique has nothing to add."""
+        frame, technique = self.draw(stage, shot), self.plan.technique
+        if self.plan.on_screen and technique.progress < 1:
+            while technique.progress < 1:
+                progress("Averaging hard shadows", technique.progress)
+                technique.resolve(frame)
+                self.gpu.timer.submit(self.gpu.context.finish)  # or the bar would run ahead
+            self.draw(stage, shot)
+
+    @property
+    def backend(self) -> str:
+        return self.pipeline.execution.backend
+
+    @property
+    def picture(self) -> moderngl.Texture:
+        return self.pipeline.textures[PICTURE.name]
+
+    def read_picture(self) -> NDArray[np.uint8]:
+        """Height × width × 3 sRGB bytes, top row first."""
+        return self.pipeline.read(PICTURE.name)[::-1, :, :3].copy()
+
+    def read_visibility(self) -> NDArray[np.float32]:
+        """Height × width fractions of the light's disc, top row first."""
+        return self.pipeline.read(VISIBILITY.name)[::-1, :, 0].copy()
+
+    def release(self) -> None:
+        self.pipeline.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.release()
+
+    def _check_sizes(self, settings: Settings) -> None:
+        sizes = {"image.size": settings.surface_size, "shadow.map_size": settings.map_extent}
+        for key, (width, height) in sizes.items():
+            if max(width, height) > self.gpu.max_texture_size:
+                raise InputError(
+                    f"{key}: {width}x{height} is past this driver's limit of "
+                    f"{self.gpu.max_texture_size} a side"
+                )
+            if width * height > MAX_IMAGE_PIXELS and not settings.xbox.enabled:
+                raise InputError(
+                    f"{key}: {width}x{height} is past the limit of {MAX_IMAGE_PIXELS:,} pixels"
+                )

@@ -1,0 +1,64 @@
+"""Which parts of a scene a view can see."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from shadows.scene import hulls
+from shadows.scene.instances import WIND_REACH, Batch
+from shadows.scene.transforms import Array
+
+_RUN_TRIANGLES, _MAX_RUNS = 1024, 128
+_SIDES = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1)], np.float64)
+
+
+def triangle_runs(batch: Batch) -> list[int]:
+    """Where the runs of a mesh's triangles start and end. Only a large, lone mesh has several."""
+    count = len(batch.part.mesh.triangles)
+    whole = len(batch.copies) > 1 or batch.part.skin or batch.group.clip
+    runs = 1 if whole else min(max(count // _RUN_TRIANGLES, 1), _MAX_RUNS)
+    return [count * run // runs for run in range(runs + 1)]
+
+
+class Culler:
+    """A box round each piece of a scene that holds it at every time.
+
+    A batch's pieces are its instances, or the runs of its triangles.
+    """
+
+    def __init__(self, batches: Sequence[Batch]) -> None:
+        boxes = [_piece_boxes(batch) for batch in batches]
+        self.spans = [slice(*ends) for ends in pairwise(accumulate(map(len, boxes), initial=0))]
+        self._boxes = np.concatenate([np.zeros((0, 7)), *boxes]).T.copy()
+
+    def visible(self, clip_from_world: Array) -> bytes:
+        """For each piece, 1 if it may lie between the view's four sides, else 0."""
+        planes = _SIDES @ clip_from_world
+        deepest = np.concatenate((planes, np.abs(planes[:, :3])), axis=1) @ self._boxes
+        return bytes((deepest.min(axis=0) >= 0).tobytes())
+
+
+def _piece_boxes(batch: Batch) -> Array:
+    """Rows of the centre, 1, and the half extent."""
+    group, part, pose = batch.group, batch.part, batch.group.rest_pose
+    local_from_piece = group.shapes[batch.copies]
+    if group.clip:
+        corners = [hulls.box(hulls.grown(group.model_hull, 1.1))]
+    elif part.skin:
+        corners = [hulls.box(part.hull(pose))]
+    else:
+        local_from_piece = local_from_piece @ part.model_from_mesh(pose)[batch.nodes]
+        positions, triangles = part.mesh.vertices["position"], part.mesh.triangles
+        runs = pairwise(triangle_runs(batch))
+        corners = [hulls.box(positions[triangles[start:end].ravel()]) for start, end in runs]
+    low, high = np.min(corners, axis=1)[..., None], np.max(corners, axis=1)[..., None]
+    axes = local_from_piece[:, :3, :3]
+    centres = (axes @ (low + high) / 2)[..., 0] + local_from_piece[:, :3, 3]
+    halves = (np.abs(axes) @ (high - low) / 2)[..., 0]
+    if group.spinning:
+        halves[:, ::2] = np.hypot(*(np.abs(centres) + halves)[:, ::2].T)[:, None]
+        centres[:, ::2] = 0
+    centres += group.places[batch.copies]
+    halves += WIND_REACH * group.winds[batch.copies, None]
+    return np.column_stack([centres, np.ones(len(centres)), halves])

@@ -1,0 +1,43 @@
+"""The settings, their layers and their validation. Techniques bring their own options."""
+
+from shadows.settings.catalog import CATALOG, Options
+from shadows.settings.layers import Changes, Layer, changed, defaults, flatten, layered
+from shadows.settings.tables import (
+    BACKENDS,
+    FITS,
+    FLOOD_VIEWS,
+    MAX_CASCADES,
+    MAX_PASSES,
+    PRESETS,
+    RULES,
+    SCREEN_VIEWS,
+    VIEWS,
+    Preset,
+    Settings,
+    Taps,
+    schedule,
+)
+
+__all__ = [
+    "BACKENDS",
+    "CATALOG",
+    "FITS",
+    "FLOOD_VIEWS",
+    "MAX_CASCADES",
+    "MAX_PASSES",
+    "PRESETS",
+    "RULES",
+    "SCREEN_VIEWS",
+    "VIEWS",
+    "Changes",
+    "Layer",
+    "Options",
+    "Preset",
+    "Settings",
+    "Taps",
+    "changed",
+    "defaults",
+    "flatten",
+    "layered",
+    "schedule",
+]

@@ -1,0 +1,61 @@
+"""Builds settings in layers: the defaults, then a scene's, a file's and single changes."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from shadows.errors import InputError, unknown
+from shadows.files import DATA, read_toml
+from shadows.settings.catalog import CATALOG
+from shadows.settings.tables import Settings
+from shadows.validation import fold_keys, validate
+
+Changes = Mapping[str, Any]  # nested tables, dotted keys, or both
+Layer = tuple[Changes, object]  # changes, and the source that their errors name
+
+
+@cache
+def defaults() -> Settings:
+    path = DATA / "config.toml"
+    return validate(Settings, read_toml(path), path)
+
+
+def flatten(table: Changes) -> dict[str, Any]:
+    """The table with one dotted, lower-case key for each value."""
+    flat: dict[str, Any] = {}
+    for key, value in fold_keys(table).items():
+        if isinstance(value, Mapping):
+            flat |= {f"{key}.{inner}": leaf for inner, leaf in flatten(value).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def changed(settings: Settings, changes: Changes, source: object = "settings") -> Settings:
+    """`settings` with `changes` laid over them. Errors name `source`."""
+    data = settings.model_dump()
+    known = flatten(data)
+    try:
+        flat = flatten(changes)
+    except ValueError as error:
+        raise InputError(f"{source}: {error}") from error
+    for key, value in flat.items():
+        if key not in known:
+            raise InputError(f"{source}: {unknown('setting', key, known)}")
+        *sections, name = key.split(".")
+        table = data
+        for section in sections:
+            table = table[section]
+        table[name] = value
+    result = validate(Settings, data, source)
+    if result.technique not in CATALOG.techniques:
+        raise InputError(f"{source}: {unknown('technique', result.technique, CATALOG.techniques)}")
+    return result
+
+
+def layered(layers: Sequence[Layer]) -> Settings:
+    """The defaults with each layer laid over them in turn."""
+    settings = defaults()
+    for changes, source in layers:
+        settings = changed(settings, changes, source)
+    return settings

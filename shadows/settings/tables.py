@@ -1,0 +1,184 @@
+"""The shared settings, with their ranges and help. The defaults are in config.toml."""
+
+from collections.abc import Collection
+from functools import cache
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model, model_validator
+
+from shadows.errors import InputError
+from shadows.settings.catalog import CATALOG, Options
+from shadows.validation import Color, Listed, Table, one_of
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+MAX_PASSES = 16
+MAX_CASCADES = 8
+SCREEN_VIEWS = ("shaded", "visibility", "scored", "cascades")
+FLOOD_VIEWS = ("seeds", "flood", "penumbra")
+VIEWS = (*SCREEN_VIEWS, "light-depth", "occluder", *FLOOD_VIEWS)
+PRESETS = ("fast", "default", "best")
+RULES = ("penumbra", "nearest")
+FITS = ("auto", "receivers", "scene")
+BACKENDS = ("auto", "fragment", "compute")
+
+Step = Annotated[int, Field(ge=1, le=1 << 16)]
+Side = Annotated[int, Field(ge=1)]
+Size = Annotated[tuple[Side, Side], Listed]
+MapSize = Annotated[int, Field(ge=32)]
+Taps = Annotated[int, Field(ge=1, le=1024)]
+Preset = Annotated[str, one_of(*PRESETS)]
+Scale = Annotated[float, Field(ge=0.1, le=1)]
+
+
+def schedule(passes: int) -> tuple[int, ...]:
+    """The steps of 1+JFA: one short step, then halving steps down to 1."""
+    if not 1 <= passes <= MAX_PASSES:
+        raise InputError(f"passes: must be from 1 to {MAX_PASSES} (got {passes})")
+    return (1, *(1 << power for power in reversed(range(passes - 1))))
+
+
+class Shadow(Table):
+    """The light's maps, and what every technique does with them."""
+
+    technique: Annotated[str, StringConstraints(to_lower=True, strip_whitespace=True)] = Field(
+        description="What turns the light's map into visibility"
+    )
+    map_size: MapSize = Field(description="Texels along each side of the light's map")
+    fit: Annotated[str, one_of(*FITS)] = Field(description="What the light's maps are fitted to")
+    cascades: int = Field(ge=1, le=MAX_CASCADES, description="Most maps that a light may use")
+    distance: float = Field(ge=0, le=1e6, description="Metres that a sun's shadows reach; 0: auto")
+    scene_fit_distance: float = Field(
+        ge=0, le=1e6, description="What a distance of 0 means for the single map of fit = scene"
+    )
+    bias_texels: float = Field(ge=0, le=16, description="Least height of a blocker")
+    normal_offset_texels: float = Field(ge=0, le=16, description="Lift of the receiver")
+    denoise: bool = Field(description="Neighbouring pixels share samples in wide penumbrae")
+
+
+class Flood(Table):
+    """The jump flood, for every technique that has one."""
+
+    steps: Annotated[tuple[Step, ...], Listed] = Field(
+        min_length=1, max_length=32, description="The length of each pass's jump"
+    )
+    rule: Annotated[str, one_of(*RULES)] = Field(description="Which seed a texel keeps")
+    edge_texels: float = Field(gt=0, le=1000, description="Least depth step of a silhouette")
+    skip_tiles: bool = Field(description="Leave out the tiles that no penumbra can touch")
+    show_pass: int = Field(ge=-1, le=32, description="The flood view stops after this pass")
+
+
+class Leaves(Table):
+    """The alpha test."""
+
+    threshold: float = Field(ge=0, le=1, description="Alpha below this is clipped")
+
+
+class Fog(Table):
+    """Exponential fog."""
+
+    density: float = Field(ge=0, le=10, description="Extinction per metre")
+    color: Color = Field(description="The fog, and the sky at the horizon")
+
+
+class Image(Table):
+    """What the picture shows, and at what size."""
+
+    size: Size = Field(description="Width and height in pixels")
+    view: Annotated[str, one_of(*VIEWS)] = Field(description="The picture, or a step on the way")
+    cascade: int = Field(ge=0, lt=MAX_CASCADES, description="The one that the light's views show")
+    backend: Annotated[str, one_of(*BACKENDS)] = Field(description="How full-screen passes run")
+    antialias: bool = Field(description="Smooth the edges of the shaded view")
+    supersample: int = Field(ge=1, le=4, description="Samples along each side of a shaded pixel")
+    exposure: float = Field(gt=0, le=64, description="Multiplies all light")
+    tone_map: bool = Field(description="Roll highlights off instead of clipping them")
+
+
+class Xbox(Table):
+    """The console's limits."""
+
+    enabled: bool = Field(description="Run under the Xbox 360's limits")
+    show_tiles: bool = Field(description="Draw the borders of the EDRAM tiles")
+
+
+class SoftwareQuality(Table):
+    """The viewer's lower quality, for a software renderer."""
+
+    scale: Scale
+    map_size: MapSize
+    preset: Preset
+
+
+class Viewer(Table):
+    """The window."""
+
+    scale: Scale = Field(description="Rendered pixels per window pixel")
+    captures: str = Field(min_length=1, description="The folder for screenshots")
+    software: SoftwareQuality
+
+
+@cache
+def _tables_of(sections: tuple[tuple[str, type[Options]], ...]) -> type[BaseModel]:
+    fields: dict[str, Any] = {
+        name: (table, Field(default={}, validate_default=True)) for name, table in sections
+    }
+    return create_model("TechniqueOptions", **fields)
+
+
+class Settings(Table):
+    """All settings: the shared tables below, and one more for each technique with options."""
+
+    model_config = ConfigDict(extra="allow")
+
+    shadow: Shadow
+    flood: Flood
+    leaves: Leaves
+    fog: Fog
+    image: Image
+    xbox: Xbox
+    viewer: Viewer
+
+    @classmethod
+    def known_keys(cls) -> Collection[str]:
+        return [*cls.model_fields, *CATALOG.sections]
+
+    @model_validator(mode="after")
+    def _read_technique_options(self) -> Self:
+        assert self.model_extra is not None
+        tables = _tables_of(tuple(CATALOG.sections.items())).model_validate(self.model_extra)
+        self.model_extra.update(tables)
+        return self
+
+    def options(self, table: type[OptionsT]) -> OptionsT:
+        """A technique's own settings."""
+        own: OptionsT = getattr(self, table.section)
+        return own
+
+    @property
+    def technique(self) -> str:
+        """The technique's name, with `auto` decided."""
+        if self.shadow.technique != "auto":
+            return self.shadow.technique
+        return CATALOG.console_default if self.xbox.enabled else CATALOG.default
+
+    @property
+    def fit(self) -> str:
+        """`receivers` or `scene`, with `auto` decided."""
+        if self.shadow.fit != "auto":
+            return self.shadow.fit
+        return "scene" if self.xbox.enabled else CATALOG.techniques[self.technique].default_fit
+
+    @property
+    def map_extent(self) -> tuple[int, int]:
+        return self.shadow.map_size, self.shadow.map_size
+
+    @property
+    def surface_size(self) -> tuple[int, int]:
+        """The size of the G-buffer: only the shaded view is supersampled."""
+        factor = self.image.supersample if self.image.view == "shaded" else 1
+        return self.image.size[0] * factor, self.image.size[1] * factor
+
+    def get(self, key: str) -> Any:
+        """The value of `section.key`."""
+        section, name = key.split(".")
+        return getattr(getattr(self, section), name)
