@@ -4,6 +4,7 @@ MAX_TOML_BYTES = 16 << 20
 MAX_MODEL_BYTES = 1 << 30  # each file of a model, and a capture
 MAX_MODEL_TRIANGLES = 20_000_000
 MAX_SCENE_TRIANGLES = 200_000_000  # counting every instance
+MAX_TRACED_TRIANGLES = 40_000_000  # likewise; Embree holds each copy
 MAX_INSTANCES = 200_000
 MAX_TEXTURE_SIDE = 16384
 MAX_NODE_DEPTH = 1024

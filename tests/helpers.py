@@ -53,8 +53,8 @@ def scored(shot, **changes):
     return picture(shot, "hard", image__view="scored", **changes)[..., 0] > 0
 
 
-def reference_truth(shot, samples=192, **changes):
-    mean = visibility(shot, "reference", reference__samples=samples, **changes)
+def traced_truth(shot, samples=128, **changes):
+    mean = visibility(shot, "raytraced", raytraced__samples=samples, **changes)
     return Truth(mean, scored(shot, **changes))
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 from gltf_writer import leaf_card
-from helpers import ACCURACY, FLOOR, box, make_shot, scored, visibility
+from helpers import ACCURACY, FLOOR, ROOT, box, make_shot, scored, visibility
 from ray_tracer import RayTracer
 
 from shadows.lab.metrics import Truth
@@ -14,29 +14,41 @@ from shadows.scene.scene import load_scene
 SIZE = (480, 270)
 
 
+def error_on(path, technique, **changes):
+    stored = np.load(path.with_suffix(".truth.npz"))
+    truth = Truth(stored["visibility"].astype("f4"), stored["scored"])
+    return truth.penumbra_error(
+        visibility(load_scene(path).shot(), technique, size=SIZE, **changes)
+    )
+
+
 @cache
 def errors(technique, **changes):
-    result = []
-    for path in ACCURACY:
-        stored = np.load(path.with_suffix(".truth.npz"))
-        truth = Truth(stored["visibility"].astype("f4"), stored["scored"])
-        seen = visibility(load_scene(path).shot(), technique, size=SIZE, **changes)
-        result.append(truth.penumbra_error(seen))
-    return np.array(result)
+    return np.array([error_on(path, technique, **changes) for path in ACCURACY])
 
 
 @pytest.mark.parametrize(
     ("technique", "changes", "limit"),
     [
-        ("jfa-sweep", {}, 0.0135),
+        ("jfa-sweep", {}, 0.0111),
         ("jfa", {}, 0.05),
         ("jfa", {"xbox__enabled": True}, 0.055),
         ("pcss", {}, 0.028),
-        ("reference", {"reference__samples": 128}, 0.010),
+        ("jfa", {"shadow__fit": "receivers"}, 0.05),
+        ("jfa-sweep", {"shadow__fit": "scene"}, 0.0135),
+        ("raytraced", {"raytraced__samples": 128}, 0.008),
     ],
 )
 def test_mean_penumbra_error(technique, changes, limit):
     assert errors(technique, **changes).mean() <= limit
+
+
+@pytest.mark.parametrize("name", ["street", "torch", "wide-cone"])
+def test_cascades_at_least_halve_the_error_where_one_map_is_wasted(name):
+    path = ROOT / f"tests/accuracy/large/{name}.toml"
+    fitted = error_on(path, "jfa-sweep")
+    assert fitted < 0.025
+    assert fitted < 0.5 * error_on(path, "jfa-sweep", shadow__fit="scene")
 
 
 def test_the_sweep_beats_pcss_on_every_scene():
@@ -66,7 +78,8 @@ def test_filtering_beats_the_hard_shadow():
     ],
     ids=["sun", "spot"],
 )
-def test_the_reference_agrees_with_embree(light, tmp_path):
+@pytest.mark.parametrize("technique", ["reference", "raytraced"])
+def test_the_slow_techniques_agree_with_an_independent_tracer(technique, light, tmp_path):
     holes = np.kron(np.random.default_rng(1).integers(0, 2, (6, 6)), np.full((64, 64), 255))
     leaf_card(tmp_path / "leaves.glb", holes)
     objects = [
@@ -78,5 +91,5 @@ def test_the_reference_agrees_with_embree(light, tmp_path):
     shot = make_shot(objects, light, {"position": (1, 7, 8), "target": (0, 0, 0)}, tmp_path)
     size = (160, 90)
     traced = RayTracer(shot.scene).visibility(shot.camera, shot.light, size)
-    seen = visibility(shot, "reference", size=size, reference__samples=256)
+    seen = visibility(shot, technique, size=size, reference__samples=256, shadow__map_size=1024)
     assert Truth(traced, scored(shot, size=size)).penumbra_error(seen) < 0.01

@@ -36,8 +36,9 @@ def test_a_capture_finds_its_models_after_a_move(command, folder, moved):
     assert np.array_equal(Image.open(capture), Image.open("again.png"))
 
 
-def test_a_stored_capture_of_format_1_opens_whole(command, folder):
-    stored = ROOT / "tests/stored/format-1.png"
+@pytest.mark.parametrize("name", ["format-1.png", "format-1-showcase.png"])
+def test_a_stored_capture_of_format_1_opens_whole(command, folder, name):
+    stored = ROOT / "tests/stored" / name
     assert command("render", stored, "-o", "again.png")[0] == 0
     old, new = (json.loads(Image.open(path).info["jfa-shadows"]) for path in (stored, "again.png"))
     for part in ("camera", "light", "settings"):
@@ -45,7 +46,14 @@ def test_a_stored_capture_of_format_1_opens_whole(command, folder):
     for was, now in zip(old["scene"]["object"], new["scene"]["object"], strict=True):
         assert was.items() <= now.items()
     pixels = read_capture(folder / "again.png").pixels.astype(int)
-    assert np.abs(pixels - read_capture(stored).pixels).mean() < 2
+    assert np.abs(pixels - read_capture(stored).pixels).mean() < 0.3
+    assert (old["format"], new["format"], new["settings"]["shadow"]["fit"]) == (1, 2, "scene")
+
+
+def test_a_capture_of_format_1_can_take_todays_cascades(command, folder):
+    stored = ROOT / "tests/stored/format-1-showcase.png"
+    command("render", stored, "--set", "shadow.fit=receivers", "-o", "new.png")
+    assert np.abs(np.array(Image.open("new.png"), int) - read_capture(stored).pixels).mean() > 0.5
 
 
 def test_a_png_that_is_no_capture(command, folder):

@@ -75,16 +75,23 @@ def test_the_python_example_runs():
     assert names["seen"].shape == names["picture"].shape[:2]
 
 
-def test_the_example_technique_casts_a_soft_shadow(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "name", ["adding-a-technique.md", "../tests/stored/adding-a-technique-1.md"]
+)
+@pytest.mark.parametrize("backend", ["fragment", "compute"])
+def test_the_example_technique_casts_a_soft_shadow(tmp_path, monkeypatch, gpu, name, backend):
+    """Today's page, and the page as it was first released."""
     shutil.copytree(ROOT / "shaders", tmp_path / "shaders")
-    source = example("adding-a-technique.md", "glsl")
-    (tmp_path / "shaders/techniques/ring.glsl").write_text(source)
+    (tmp_path / "shaders/techniques/ring.glsl").write_text(example(name, "glsl"))
     monkeypatch.setattr(shaders, "DATA", tmp_path)
-    names = {}
-    exec(example("adding-a-technique.md", "python"), names)
+    monkeypatch.setattr(gpu, "_programs", {})
+    names, settings = {}, {"image.backend": backend}
+    exec(example(name, "python"), names)
     monkeypatch.setitem(TECHNIQUES, "ring", names["Ring"])
     ring, hard = (
-        shadows.render("contact", technique=name, view="visibility", size=(320, 180))
+        shadows.render(
+            "contact", technique=name, view="visibility", size=(320, 180), settings=settings
+        )
         for name in ("ring", "hard")
     )
     assert ring.mean() == pytest.approx(hard.mean(), abs=0.005)

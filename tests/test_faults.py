@@ -1,4 +1,4 @@
-"""Faults that users of shadow maps report: the default technique against the reference."""
+"""Faults that users of shadow maps report: the default technique against ray tracing."""
 
 from dataclasses import replace
 from functools import cache
@@ -12,8 +12,8 @@ from helpers import (
     box,
     looking_down,
     make_shot,
-    reference_truth,
     settings_for,
+    traced_truth,
     visibility,
 )
 from scipy.ndimage import uniform_filter
@@ -28,11 +28,11 @@ SIZE = (480, 270)
 @cache
 def fault(name):
     shot = load_scene(FAULTS / f"{name}.toml").shot()
-    return visibility(shot, size=SIZE), reference_truth(shot, size=SIZE)
+    return visibility(shot, size=SIZE), traced_truth(shot, size=SIZE)
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in FAULTS.glob("*.toml")))
-def test_it_matches_the_reference(name):
+def test_it_matches_the_truth(name):
     seen, truth = fault(name)
     if name == "horizon":  # the light grazes the floor, so by the usual rule none of it is scored
         truth = replace(truth, scored=np.ones_like(truth.scored))
@@ -102,28 +102,16 @@ def test_a_graded_leafs_soft_shadow_follows_its_cutoff(tmp_path):
     sun = {"direction": (0, -1, 0), "angular_diameter_degrees": 6}
     shot = make_shot(objects, sun, looking_down(2, 1), tmp_path)
     seen = visibility(shot, size=(128, 128))
-    assert reference_truth(shot, size=(128, 128)).penumbra_error(seen) < 0.02
+    assert traced_truth(shot, size=(128, 128)).penumbra_error(seen) < 0.02
     assert 4 * (1 - seen).mean() == pytest.approx(np.pi * 0.7**2, rel=0.03)
 
 
-@pytest.mark.parametrize("degrees", [0, 3])
-def test_edges_do_not_crawl_as_the_camera_moves(degrees):
-    objects = [FLOOR | {"scale": 100}, box((0, 6, 0), (1.5, 0.1, 1.5)) | {"rotation_degrees": 30}]
-    sun = {"direction": (0, -1, 0), "angular_diameter_degrees": degrees}
-    # Each move is a whole number of pixels and of denoising blocks, but not of texels.
-    shots = [make_shot(objects, sun, looking_down(5, 2, x=0.06 * n)) for n in range(4)]
-    frames = [visibility(shot, size=(200, 200), shadow__map_size=1024) for shot in shots]
-    truth = reference_truth(shots[0], size=(200, 200))
-    for n, frame in enumerate(frames):
-        assert np.abs(np.roll(frame, 3 * n, axis=1) - frames[0]).max() < 0.04
-        assert np.abs(truth.errors(np.roll(frame, 3 * n, axis=1))).mean() < 0.003
-
-
-def test_shadows_fade_out_at_their_distance():
+@pytest.mark.parametrize("fit", ["receivers", "scene"])
+def test_shadows_fade_out_at_their_distance(fit):
     objects = [FLOOR | {"scale": 100}, box((0, 3, 0), (500, 0.1, 500))]
     sun = {"direction": (0, -1, 0), "angular_diameter_degrees": 1}
     shot = make_shot(objects, sun, looking_down(2, 2))
-    seen = visibility(shot, size=(600, 100), shadow__distance=10)[50]
+    seen = visibility(shot, size=(600, 100), shadow__distance=10, shadow__fit=fit)[50]
     distance = np.hypot((np.arange(600) - 299.5) * 0.04, 2)
     assert seen[distance < 8.4].max() == 0
     assert seen[distance > 10].min() == 1

@@ -61,7 +61,10 @@ def test_a_seed_travels_exactly_the_sum_of_the_steps(gpu, passes):
 
 @pytest.mark.parametrize("technique", TECHNIQUES)
 def test_backends_agree(technique):
-    shot, changes = load_scene(ACCURACY[3]).shot(), {"reference__samples": 8}
+    shot, changes = (
+        load_scene(ACCURACY[3]).shot(),
+        {"reference__samples": 8, "raytraced__samples": 2},
+    )
     fragment, compute = (
         picture(shot, technique, image__backend=backend, shadow__map_size=1024, **changes)
         for backend in ("fragment", "compute")

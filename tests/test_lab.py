@@ -150,7 +150,10 @@ def test_bench_prints_json_alone(command):
     ]
     assert len({row["backend"] for row in report["results"]}) == 1
     for row in report["results"]:
-        shared = ("occluders", "surfaces", "shade", "antialias")
-        own = [ms for name, ms in row["passes"].items() if name not in shared]
+        maps = ("occluders", "receiver", "survey", "cascade")
+        shared = ("surfaces", "shade", "antialias", *maps)
+        own = [ms for name, ms in row["passes"].items() if not name.startswith(shared)]
+        placing = [ms for name, ms in row["passes"].items() if name.startswith(maps)]
+        assert row["maps_ms"] == pytest.approx(sum(placing), abs=0.01)
         assert row["shadow_ms"] == pytest.approx(sum(own), abs=0.01)
     assert {"seeds", "flood 2 (step 1)", "visibility"} <= report["results"][0]["passes"].keys()

@@ -100,7 +100,8 @@ def test_nothing_and_degenerate_triangles_give_a_lit_picture(tmp_path, technique
 def test_a_forest_costs_no_more_draw_calls_than_a_tree(monkeypatch):
     def instances_per_call(trees):
         shot = make_shot([FLOOR, *trees])
-        with studio(shot, settings_for(shot, size=(32, 18), shadow__map_size=64)) as parts:
+        small = {"size": (32, 18), "shadow__map_size": 64, "shadow__fit": "scene"}
+        with studio(shot, settings_for(shot, **small)) as parts:
             calls = []
             monkeypatch.setattr("moderngl.VertexArray.render", lambda *_, **k: calls.append(k))
             parts[0].draw(parts[1], shot)

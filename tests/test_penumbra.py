@@ -78,7 +78,7 @@ def test_more_passes_cure_the_cut_off():
 
 def test_the_sweep_follows_a_penumbra_of_256_texels_without_grain():
     radius = 256 * TEXEL
-    seen = profile(sun(radius), "jfa-sweep")[2:-2]
+    seen = profile(sun(radius), "jfa-sweep", shadow__fit="scene")[2:-2]
     assert np.abs(seen - disc_fraction(X / radius)).max() < 0.04
     assert seen.std(axis=0).mean() < 1 / 255
 

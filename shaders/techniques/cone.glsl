@@ -7,7 +7,7 @@ uniform sampler2D flood;
 
 // The first seed to enter the cone of any point at `position`.
 Seed cone_seed(vec2 position) {
-    vec2 flood_texels = vec2(textureSize(flood, 0)) * float(CELL);
+    float flood_texels = ceil(map_size / float(CELL)) * float(CELL);
     return unpack_seed(textureLod(flood, position / flood_texels, 0.0));
 }
 

@@ -47,6 +47,8 @@ class _Bound:
         self.fill = None if step.additive and view else step.fill
         masked = step.mask or step.view_mask
         self.groups = columns, rows = blocks(step.size, MASK_TILE if masked else _WORKGROUP)
+        if masked:  # a point is clipped by its centre, which for a partial tile may lie outside
+            self.framebuffer.viewport = 0, 0, columns * MASK_TILE, rows * MASK_TILE
         self.shape = (moderngl.POINTS, columns * rows) if masked else (moderngl.TRIANGLES, 3)
 
         reads = {"tile_mask": step.mask, "view_mask": step.view_mask, **step.reads}

@@ -68,10 +68,17 @@ class Timer:
                 yield
             self._pending.append((name, query))
         else:
-            self.submit(self._context.finish)
-            start = perf_counter()
-            yield
-            self.submit(self._context.finish)
+            with self.on_the_cpu(name):
+                yield
+
+    @contextmanager
+    def on_the_cpu(self, name: str) -> Iterator[None]:
+        """As `measure`, by the wall clock."""
+        self.submit(self._context.finish)
+        start = perf_counter()
+        yield
+        self.submit(self._context.finish)
+        if self._enabled:
             self._milliseconds[name] += (perf_counter() - start) * 1e3
 
     def collect(self) -> dict[str, float]:

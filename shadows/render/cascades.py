@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, blocks, reading
 from shadows.gpu.pipeline import Pipeline
-from shadows.scene.cascades import BLEND_FRACTION, MAX_RADIUS_FRACTION, Receivers
+from shadows.scene.cascades import BLEND_FRACTION, MAX_RADIUS_FRACTION, Receivers, survey_cell
 from shadows.scene.transforms import Array
 from shadows.settings import Settings
 from shadows.techniques.flood import edge_cells, flood_passes
@@ -17,9 +17,8 @@ CASCADE_LEVEL = Target("cascade_level", Format.SINGLE)
 
 _CASCADE_TILES = Target("cascade_tiles", Format.SINGLE)
 _BOXES, _SAMPLES = "receiver_boxes", "receiver_samples"
-_BOX_GRID, _SAMPLE_GRID = (128, 4), (32, 32)
-_SURVEY_CELLS = 64  # along a side of cascade 0
-_SURVEY_STEPS = (9, 4, 2, 1)  # in all MAX_RADIUS_FRACTION of those cells
+_BOX_GRID, _SAMPLE_GRID = (128, 4), (40, 32)
+_SURVEY_STEPS = (9, 4, 2, 1)  # in all MAX_RADIUS_FRACTION of SURVEY_CELLS
 
 
 def receiver_passes(settings: Settings) -> list[Pass]:
@@ -46,7 +45,7 @@ def read_receivers(pipeline: Pipeline, origin: Array) -> Receivers:
 
 def survey_passes(settings: Settings) -> list[Pass]:
     """A very coarse flood over cascade 0, which tells each pixel how wide its penumbra is."""
-    seeds = edge_cells(settings, "survey", _survey_cell(settings), "survey")
+    seeds = edge_cells(settings, "survey", survey_cell(settings.shadow.map_size), "survey")
     return flood_passes(
         seeds, "techniques/cell_flood.glsl", _SURVEY_STEPS, name="survey", NEAREST=0
     )
@@ -64,7 +63,7 @@ def assignment_passes(settings: Settings, survey: Target, widest_texels: float) 
             "widest_texels": min(widest_texels, MAX_RADIUS_FRACTION * map_size),
             "blend_texels": BLEND_FRACTION * map_size,
         },
-        {"CELL": _survey_cell(settings), "FINER_CASCADES": settings.shadow.cascades - 1},
+        {"CELL": survey_cell(map_size), "FINER_CASCADES": settings.shadow.cascades - 1},
         reading(GBUFFER_DEPTH, flood=survey.name),
     )
     tiles = Pass(
@@ -83,7 +82,3 @@ def shared_among_cascades(step: Pass, settings: Settings) -> Pass:
     if step.size != settings.surface_size:
         return replace(step.also_reading(view_mask=_CASCADE_TILES.name), fill=0.0)
     return replace(step.also_reading(CASCADE_LEVEL), fill=1.0, view_mask=_CASCADE_TILES.name)
-
-
-def _survey_cell(settings: Settings) -> int:
-    return 2 * -(-settings.shadow.map_size // (2 * _SURVEY_CELLS))

@@ -1,10 +1,11 @@
 """One frame in the making: the uniforms that its passes share, and the calls that run them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shadows.gpu.passes import Pass
 from shadows.gpu.pipeline import Pipeline
@@ -33,7 +34,7 @@ class Frame:
         self, pipeline: Pipeline, plan: Plan, maps: ShadowMaps, stage: GpuScene, shot: Shot
     ) -> None:
         self._pipeline, self._plan, self._maps = pipeline, plan, maps
-        self._scene, self._shot = stage, shot
+        self._scene, self.shot = stage, shot
         self._eye = np.array(shot.camera.position)
         origin = np.round(self._eye / _ORIGIN_GRID) * _ORIGIN_GRID
         self._world_from_gpu = transforms.translation(origin)
@@ -63,7 +64,7 @@ class Frame:
         return self._by_view[view]
 
     def draw_gbuffer(self) -> None:
-        camera, (width, height) = self._shot.camera, self._plan.settings.image.size
+        camera, (width, height) = self.shot.camera, self._plan.settings.image.size
         clip_from_world = camera.clip_from_view(width / height) @ camera.view_from_world
         sight = self._scene.look(clip_from_world, "camera")
         matrix = matrix_bytes(clip_from_world @ self._world_from_gpu)
@@ -84,8 +85,8 @@ class Frame:
         self, light: Light, jitter_texels: tuple[float, float] = (0.0, 0.0), steady: bool = False
     ) -> None:
         """Places the shadow views for the frame's light, or for one point of it."""
-        projection = light.projection(self._shot.scene.hull, self.light)
-        self._maps.place(projection, self._shot, self._eye, self._shared, jitter_texels, steady)
+        projection = light.projection(self.shot.scene.hull, self.light)
+        self._maps.place(projection, self.shot, self._eye, self._shared, jitter_texels, steady)
         self._by_view.clear()
 
     def draw_from_light(self, step: Pass, shader: str) -> None:
@@ -105,12 +106,17 @@ class Frame:
             shared = self.uniforms_of(view)
             self._pipeline.run(step, shared | uniforms if uniforms else shared, view.index)
 
+    def compute(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
+        """Fills the pass's target on the CPU, bottom row first."""
+        with self._pipeline.gpu.timer.on_the_cpu(step.name):
+            self._pipeline.textures[step.targets[0].name].write(texels())
+
     def _draw_view(self, view: ShadowView, step: Pass, shader: str) -> bool:
         """False if its targets hold this very map already."""
         space = view.space
         sight = self._scene.look(space.clip_from_world, view.index)
         matrix = matrix_bytes(space.clip_from_world @ self._world_from_gpu)
-        moment = self._shot.time if sight.moves else None
+        moment = self.shot.time if sight.moves else None
         origin = self._world_from_gpu.tobytes()
         contents = self._scene, step.name, origin, matrix, space.penumbra_scale, moment
         if contents == view.contents:

@@ -78,7 +78,7 @@ class Plan:
 
     def _as_run(self, step: Pass) -> Pass:
         """A technique's camera pass, fitted to this plan's number of views."""
-        if not step.shader:  # it draws from the light
+        if step.depth:  # it draws from the light
             return replace(step, per_view=True)
         if step.additive and self.views > 1:
             return cascades.shared_among_cascades(step, self.settings)

@@ -89,7 +89,7 @@ class Renderer:
         frame, technique = self.draw(stage, shot), self.plan.technique
         if self.plan.on_screen and technique.progress < 1:
             while technique.progress < 1:
-                progress("Averaging hard shadows", technique.progress)
+                progress(f"Refining {self.settings.technique}", technique.progress)
                 technique.resolve(frame)
                 self.gpu.timer.submit(self.gpu.context.finish)  # or the bar would run ahead
             self.draw(stage, shot)

@@ -14,7 +14,7 @@ from shadows.validation import Table
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate, Coordinate]
 
-_NEAR_SHARE = 0.01  # the near plane, as a share of the distance to the target
+_NEAR_FRACTION = 0.01  # the near plane, as a fraction of the distance to the target
 _FAR_OVER_NEAR = 1e6
 
 
@@ -72,8 +72,12 @@ class Camera(Aimed):
         half_height = math.tan(math.radians(self.fov_degrees) / 2)
         return np.array([aspect * half_height, half_height])
 
+    @property
+    def near(self) -> float:
+        return _NEAR_FRACTION * self.distance
+
     def clip_from_view(self, aspect: float) -> Array:
-        half, near = self.half_extent(aspect), _NEAR_SHARE * self.distance
+        half, near = self.half_extent(aspect), self.near
         return transforms.perspective(-half, half, near, near * _FAR_OVER_NEAR)
 
     def zoomed(self, factor: float) -> Self:

@@ -3,6 +3,9 @@
 After Lauritzen, Salvi and Lefohn, "Sample Distribution Shadow Maps" (2011). Cascade 0 holds every
 receiver, with room for the widest penumbra. Each further one is smaller, and holds the receivers
 whose pixels are the smallest on the light's plane: the nearest, for a sun.
+
+Texel sizes stand on a ladder of powers of two, and windows move in whole texels, so an edge holds
+still while its cascade keeps its rung.
 """
 
 import math
@@ -17,11 +20,12 @@ from shadows.scene.transforms import Array
 
 MAX_RADIUS_FRACTION = 0.25  # of a map: no penumbra is followed further; see shadow/map.glsl
 BLEND_FRACTION = 1 / 32  # of a map: the band along its border that blends into the next wider one
+SURVEY_CELLS = 64  # along a side of cascade 0, which moves in whole cells
 
-_RUNGS = np.exp2(np.arange(-12.0, 1.0))  # the ladder of texel sizes, on which cascade 0's is 1
 _MARGIN_FRACTION = 1 / 16  # of a finer cascade's receivers; a wider penumbra takes the next one
-_WORTHWHILE = 1.05  # a cascade is left out unless the blur would grow by more than this factor
-_TOLERATED = 1.3  # the last frame's rungs stay until they blur this many times more than the best
+_MOVE_TEXELS = 8  # a finer cascade moves in whole cells of the sweep, so its seeds hold still too
+_SPACING = 1.5  # above 1, the finer cascades lie closer together, as they serve the most pixels
+_KEPT_OCTAVES = 0.8  # the last frame's finest rung stays while the ideal one is this near to it
 _FLOAT_STEP = 2.0**-22  # of the scene's width: a finer texel would only show the rounding
 
 
@@ -50,48 +54,50 @@ def fit_cascades(
     x, y = receivers.origin.tolist()
     left, bottom, right, top = receivers.box
     box = (x + left, y + bottom, x + right, y + top) if left <= right else projection.bounds
-    widest = _widest_window(projection, box, size, fade_distance)
-    if last and last[0].texel == 2 * widest.texel:
-        widest = Window.snapped(widest.x, widest.y, last[0].texel, fade_distance)
+    windows = [_widest_window(projection, box, size, fade_distance, last)]
     pixels = receivers.samples[:, 2]
     order = pixels.argsort()[len(pixels) - np.count_nonzero(pixels) :]
     if count == 1 or not len(order):
-        return [widest]
+        return windows
+
+    samples = receivers.samples.take(order, axis=0).T.astype(np.float64, order="C")
+    finest = math.log2(max(_nearer_width(samples) / size, _finest_texel(projection)))
+    finest -= 0.5  # so that rounding never makes it wider than that
+    if last and abs(math.log2(last[-1].texel) - finest) < _KEPT_OCTAVES:
+        finest = math.log2(last[-1].texel)
 
     # Entry i of each is of the box round the i + 1 samples with the smallest pixels.
-    samples = receivers.samples.take(order, axis=0).T
     lows, highs = np.minimum.accumulate(samples[:2], 1), np.maximum.accumulate(samples[:2], 1)
     widths, middles = np.maximum(*(highs - lows)), (lows + highs) / 2
-
-    texels = widest.texel * _RUNGS
-    usable = texels * (size * (1 - 2 * BLEND_FRACTION) - 2)
-    room = np.maximum(usable / (1 + 2 * _MARGIN_FRACTION), usable - 2 * projection.widest_penumbra)
-    held = widths.searchsorted(room.astype(np.float32), side="right")
-    held[texels < _finest_texel(projection)], held[-1] = 0, len(order)
-    need = np.where(held > 0, (1 / samples[2]).cumsum()[held - 1], 0.0)
-
-    rungs = _least_blur(texels, need, count)
-    kept = [len(texels) - 1 + round(math.log2(w.texel / widest.texel)) for w in last]
-    if kept[:1] == rungs[:1] and kept[-1] >= 0 and held[kept[-1]] > 0:
-        rungs = min(kept, rungs, key=lambda r: _blur(texels, need, r) * _TOLERATED ** (r != kept))
-
-    windows = [widest]
-    for rung in rungs[1:]:
+    move = min(_MOVE_TEXELS, survey_cell(size) // 2)
+    for rung in _rungs(round(math.log2(windows[0].texel)), round(finest), count - 1):
+        texel = math.exp2(rung)
+        usable = texel * (size * (1 - 2 * BLEND_FRACTION) - move - 2)
+        room = max(usable / (1 + 2 * _MARGIN_FRACTION), usable - 2 * projection.widest_penumbra)
         # Part of the way to the first box that is too wide, so that the window glides.
-        ends = slice(held[rung] - 1, held[rung] + 1)
-        dx, dy = (float(np.interp(room[rung], widths[ends], each[ends])) for each in middles)
-        windows.append(Window.snapped(x + dx, y + dy, float(texels[rung]), fade_distance))
+        dx, dy = (float(np.interp(room, widths, middle)) for middle in middles)
+        windows.append(Window.snapped(x + dx, y + dy, texel, fade_distance, move))
     return windows
 
 
-def _widest_window(projection: Projection, box: Box, size: int, fade_distance: float) -> Window:
+def survey_cell(size: int) -> int:
+    """The side of one of cascade 0's cells, as an even number of texels."""
+    return 2 * math.ceil(size / SURVEY_CELLS / 2)
+
+
+def _widest_window(
+    projection: Projection, box: Box, size: int, fade_distance: float, last: Sequence[Window]
+) -> Window:
     """The window that holds every blocker of every receiver in the box."""
-    margin, bounds = projection.widest_penumbra, projection.bounds
+    margin, bounds, move = projection.widest_penumbra, projection.bounds, survey_cell(size)
     left, bottom = max(box[0] - margin, bounds[0]), max(box[1] - margin, bounds[1])
     right, top = min(box[2] + margin, bounds[2]), min(box[3] + margin, bounds[3])
     width = max(right - left, top - bottom, margin / MAX_RADIUS_FRACTION)
-    texel = _on_ladder(max(width / (size - 2 * BORDER_TEXELS - 1), _finest_texel(projection)))
-    return Window.snapped((left + right) / 2, (bottom + top) / 2, texel, fade_distance)
+    needed = max(width / (size - 2 * BORDER_TEXELS - move), _finest_texel(projection))
+    texel = math.exp2(math.ceil(math.log2(needed)))
+    if last and needed <= last[0].texel < 2.5 * needed:
+        texel = last[0].texel
+    return Window.snapped((left + right) / 2, (bottom + top) / 2, texel, fade_distance, move)
 
 
 def _finest_texel(projection: Projection) -> float:
@@ -99,30 +105,21 @@ def _finest_texel(projection: Projection) -> float:
     return _FLOAT_STEP * max(right - left, top - bottom, 1e-6)
 
 
-def _on_ladder(texel: float) -> float:
-    """The next power of two. Texels keep their size between rungs, so edges hold still."""
-    return math.exp2(math.ceil(math.log2(texel)))
+def _nearer_width(samples: Array) -> float:
+    """The width of the half of the picture whose pixels are the smaller.
 
-
-def _blur(texels: Array, need: Array, rungs: list[int]) -> float:
-    """The sum of texel ÷ pixel over the receivers, with cascades on these rungs.
-
-    `need[j]` is the sum of 1 ÷ pixel over the receivers that rung j can hold. A finer cascade on
-    rung i takes over its own, which leaves texels[j] × (need[j] − need[i]) to rung j.
+    It is made of means alone, so no single sample can move it far, and its rung seldom changes.
     """
-    return float(texels[rungs] @ -np.diff(need[rungs], append=0))
+    octaves = np.log2(samples[2])
+    weights = 1 - np.tanh(4 * (octaves - octaves.sum() / len(octaves)) - 1)
+    weights /= weights.sum()
+    variances = (samples[:2] - (samples[:2] @ weights)[:, None]) ** 2 @ weights
+    return math.sqrt(12 * max(variances.tolist()))  # as for points spread evenly
 
 
-def _least_blur(texels: Array, need: Array, count: int) -> list[int]:
-    """The rungs with the least `_blur`, by dynamic programming: one more cascade each round."""
-    left_to = texels[:, None] * np.abs(need[:, None] - need)
-    blur, choices = [texels * need], []
-    for _ in range(count - 1):
-        totals = left_to + blur[-1]
-        choices.append(totals.argmin(axis=1))
-        blur.append(totals.min(axis=1))
-    finer = next(n for n, each in enumerate(blur) if each[-1] <= _WORTHWHILE * blur[-1][-1])
-    rungs = [len(texels) - 1]
-    for choice in reversed(choices[:finer]):
-        rungs.append(int(choice[rungs[-1]]))
-    return rungs
+def _rungs(widest: int, finest: int, count: int) -> list[int]:
+    """Up to `count` powers of two for the texels below cascade 0's, down to the `finest`."""
+    octaves = widest - finest
+    count = min(count, octaves)
+    steps = (max(round(octaves * (n / count) ** _SPACING), n) for n in reversed(range(count)))
+    return [finest + step for step in steps]

@@ -49,9 +49,12 @@ class Window(NamedTuple):
     fade_distance: float = math.inf  # from the camera, where shadows end
 
     @classmethod
-    def snapped(cls, x: float, y: float, texel: float, fade_distance: float) -> "Window":
-        """A window that moves in whole texels, or edges would crawl."""
-        return cls(round(x / texel) * texel, round(y / texel) * texel, texel, fade_distance)
+    def snapped(
+        cls, x: float, y: float, texel: float, fade_distance: float, move: int = 1
+    ) -> "Window":
+        """A window that moves by `move` whole texels at a time, or edges would crawl."""
+        step = move * texel
+        return cls(round(x / step) * step, round(y / step) * step, texel, fade_distance)
 
     def shifted(self, texels: tuple[float, float]) -> "Window":
         x, y, texel, fade_distance = self

@@ -21,6 +21,11 @@ def unit(vectors: ArrayLike) -> Array:
     return result
 
 
+def lengths(vectors: Array) -> Array:
+    """Of each row."""
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
+
+
 def direction(vector: ArrayLike) -> tuple[float, float, float]:
     """As `unit`, for one vector, and several times faster."""
     x, y, z = np.asarray(vector).tolist()
@@ -84,7 +89,9 @@ def look_along(eye: ArrayLike, forward: ArrayLike) -> Array:
     level = math.hypot(x, z)
     right_x, right_z = (-z / level, x / level) if level > 1e-9 else (1.0, 0.0)
     up = -right_z * y, right_z * x - right_x * z, right_x * y
-    turn: Array = np.array((right_x, 0, right_z, 0, *up, 0, -x, -y, -z, 0, 0, 0, 0, 1)).reshape(4, 4)
+    turn: Array = np.array((right_x, 0, right_z, 0, *up, 0, -x, -y, -z, 0, 0, 0, 0, 1)).reshape(
+        4, 4
+    )
     return turn @ translation(np.negative(eye))
 
 

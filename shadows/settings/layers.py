@@ -34,6 +34,8 @@ def flatten(table: Changes) -> dict[str, Any]:
 def changed(settings: Settings, changes: Changes, source: object = "settings") -> Settings:
     """`settings` with `changes` laid over them. Errors name `source`."""
     data = settings.model_dump()
+    for section in CATALOG.sections.keys() - data.keys():  # of a technique offered since
+        data[section] = validate(CATALOG.sections[section], {}, section).model_dump()
     known = flatten(data)
     try:
         flat = flatten(changes)

@@ -6,6 +6,7 @@ from shadows.techniques.jfa import Jfa
 from shadows.techniques.jfa_sweep import JfaSweep
 from shadows.techniques.pcf import Pcf
 from shadows.techniques.pcss import Pcss
+from shadows.techniques.raytraced import Raytraced
 from shadows.techniques.reference import Reference
 from shadows.techniques.technique import Technique
 
@@ -16,6 +17,7 @@ TECHNIQUES: dict[str, type[Technique]] = {
     "pcf": Pcf,
     "hard": Hard,
     "reference": Reference,
+    "raytraced": Raytraced,
 }
 
 # The parts that some of them play in the viewer and the lab.

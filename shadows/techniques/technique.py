@@ -1,11 +1,14 @@
 """What every technique is: passes that turn a shadow view and the G-buffer into visibility."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Protocol
+
+from numpy.typing import NDArray
 
 from shadows.gpu.passes import Format, Pass, Target, Uniforms, reading
 from shadows.scene.light import Light
+from shadows.scene.scene import Shot
 from shadows.settings import Changes, Options, Settings
 from shadows.techniques.inputs import RECEIVER_READS, VISIBILITY, map_reads, wide_format
 
@@ -17,6 +20,7 @@ _NOISY = Target("noisy_visibility", Format.VECTOR2)
 class Frame(Protocol):
     """What a technique may ask of the frame that is being drawn."""
 
+    shot: Shot
     light: Light
 
     def run(self, step: Pass, **uniforms: Any) -> None:
@@ -27,6 +31,9 @@ class Frame(Protocol):
 
     def draw_from_light(self, step: Pass, shader: str) -> None:
         """Draws the scene into each shadow view."""
+
+    def compute(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
+        """Fills the pass's target on the CPU, bottom row first."""
 
 
 def receiver_pass(

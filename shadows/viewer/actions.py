@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from shadows.scene.light import Light
 from shadows.scene.scene import builtin_scenes
 from shadows.settings import MAX_PASSES, Settings, schedule
 from shadows.techniques import DEFAULT
@@ -73,6 +74,10 @@ def xbox_changes(settings: Settings, enabled: bool) -> dict[str, Any]:
 
 def next_scene(session: Session, way: int) -> None:
     session.open(following(builtin_scenes(), session.shot.scene.name, way))
+
+
+def light_degrees(light: Light) -> float:
+    return light.degrees_across
 
 
 def size_light(session: Session, degrees: float) -> None:

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from shadows.scene import transforms
@@ -32,6 +33,10 @@ class Lamp(Table):
     @abstractmethod
     def point(self, u: float, v: float) -> Self:
         """The sizeless light at (u, v) of this one's unit disc."""
+
+    @abstractmethod
+    def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
+        """Unit vectors and distances, from points at `offsets` from the eye to its unit disc."""
 
     @abstractmethod
     def projection(self, hull: Array, whole: "Lamp | None" = None) -> Projection:

@@ -4,6 +4,7 @@ import math
 from typing import Any, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from shadows.scene import transforms
@@ -40,6 +41,12 @@ class Spot(Lamp, Aimed):
     def point(self, u: float, v: float) -> Self:
         across = np.array([u, v]) @ light_axes(self.forward)[:2, :3]
         return self.shifted(self.radius * across).model_copy(update={"radius": 0.0})
+
+    def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
+        ways = self.radius * on_disc @ light_axes(self.forward)[:2, :3]
+        ways += self.position - eye - offsets
+        distances = np.maximum(transforms.lengths(ways), 1e-30)
+        return ways / distances[:, None], distances
 
     def projection(self, hull: Array, whole: Lamp | None = None) -> Projection:
         return _Perspective(self, hull, (whole if isinstance(whole, Spot) else self).radius)

@@ -4,6 +4,7 @@ import math
 from typing import Any, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
 from shadows.scene import transforms
@@ -58,6 +59,10 @@ class Sun(Lamp):
         across = np.array([u, v]) @ light_axes(self.forward)[:2, :3]
         direction = triple(self.forward + self.spread * across)
         return self.model_copy(update={"direction": direction, "angular_diameter_degrees": 0.0})
+
+    def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
+        ways = self.spread * on_disc @ light_axes(self.forward)[:2, :3] - self.forward
+        return ways / transforms.lengths(ways)[:, None], np.full(len(ways), 1e30)
 
     def projection(self, hull: Array, whole: Lamp | None = None) -> Projection:
         return _Orthographic(self, hull, (whole if isinstance(whole, Sun) else self).spread)

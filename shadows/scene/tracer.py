@@ -1,0 +1,163 @@
+"""Rays against a posed scene, through Embree. It knows nothing of maps, or of OpenGL."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from embreex import mesh_construction, rtcore_scene
+from numpy.typing import NDArray
+from scipy.ndimage import map_coordinates
+
+from shadows.errors import UnavailableError
+from shadows.limits import MAX_TRACED_TRIANGLES
+from shadows.scene.instances import Batch
+from shadows.scene.posing import posed_vertices
+from shadows.scene.scene import Scene
+from shadows.scene.transforms import Array, unit
+
+Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+Hits = dict[str, NDArray[Any]]  # Embree's: geomID, primID, tfar, u and v
+
+_ROUNDING = 2.0**-20  # of a coordinate: a few steps of Embree's floats
+
+
+@dataclass(frozen=True)
+class Surfaces:
+    """What some rays from the origin first meet."""
+
+    found: Mask  # for each ray; the other arrays are for those that met something
+    points: Array
+    normals: Array  # geometric, on the side that the ray came from
+    clearances: Array  # how far a ray must start from the point to be clear of its triangle
+    translucent: Mask
+
+
+class _Geometry:
+    """One batch in place. Triangle i is triangle i % n of the mesh, in instance i // n."""
+
+    def __init__(self, batch: Batch, time: float, origin: Array, leaf_threshold: float) -> None:
+        self.batch, self.mesh, self.material = batch, batch.part.mesh, batch.part.mesh.material
+        self.vertices = posed_vertices(batch, time, origin).astype(np.float32).reshape(-1, 3)
+        firsts = np.arange(0, len(self.vertices), len(self.mesh.vertices))[:, None, None]
+        self.triangles = (firsts + self.mesh.triangles).astype(np.int32).reshape(-1, 3)
+        self.cutoff = self.material.cutoff
+        if self.cutoff is not None:
+            self.cutoff = min(self.cutoff + leaf_threshold - 0.5, max(self.cutoff, 0.999))
+            texture = self.material.texture
+            self._alpha = np.ascontiguousarray(texture.pixels[..., 3]) if texture else None
+            uv, tint = self.mesh.vertices["uv"], self.mesh.vertices["color"][:, 3:]
+            corners = np.hstack([uv, tint * np.float32(self.material.color[3])])[
+                self.mesh.triangles
+            ]
+            self._corners = corners - corners[:, :1] * np.array(
+                [[0], [1], [1]], "f4"
+            )  # and two edges
+
+    def is_clipped(self, triangles: NDArray[Any], u: Floats, v: Floats) -> Mask:
+        """The alpha test of scene/material.glsl."""
+        if self.cutoff is None:
+            return np.zeros(len(triangles), bool)
+        first, along_u, along_v = self._corners[triangles % len(self._corners)].transpose(1, 2, 0)
+        s, t, alpha = first + u * along_u + v * along_v
+        if (texture := self.material.texture) and self._alpha is not None:
+            texels = [
+                each % 1 * side - 0.5 if repeats else (each * side - 0.5).clip(0, side - 1)
+                for each, side, repeats in zip(
+                    (t, s), self._alpha.shape, texture.repeat[::-1], strict=True
+                )
+            ]
+            order = int(texture.smooth)
+            alpha = alpha * map_coordinates(self._alpha, texels, "f4", order, "grid-wrap") / 255
+        clipped: Mask = alpha < self.cutoff
+        return clipped
+
+    def front_normals(self, triangles: NDArray[Any]) -> Array:
+        a, b, c = self.vertices[self.triangles[triangles]].astype(np.float64).transpose(1, 0, 2)
+        return unit(np.cross(b - a, c - a)) * (-1 if self.batch.clockwise else 1)
+
+
+class _Group:
+    """Geometries in one of Embree's scenes."""
+
+    def __init__(self, geometries: Sequence[_Geometry]) -> None:
+        self.geometries, self.embree = geometries, rtcore_scene.EmbreeScene(robust=True)
+        for each in geometries:
+            mesh_construction.TriangleMesh(self.embree, each.vertices, each.triangles)
+
+    def first_hits(self, starts: Floats, ways: Floats, reach: Floats, cull: bool) -> Hits:
+        """Embree has no filter here, so a ray is sent on from a clipped texel or a culled face."""
+        count = len(starts)
+        first = {"geomID": np.full(count, -1), "primID": np.zeros(count, int), "t": reach.copy()}
+        rays, gone = np.arange(count if self.geometries else 0), np.zeros(count, np.float32)
+        while len(rays):
+            hits = self.embree.run(starts, ways, dists=reach - gone, output=1)
+            gone = gone + hits["tfar"]
+            met = (hits["geomID"] >= 0) & (gone < reach)
+            through = np.zeros(len(rays), bool)
+            for number in np.flatnonzero(np.bincount(hits["geomID"][met])).tolist():
+                on, geometry = met & (hits["geomID"] == number), self.geometries[number]
+                triangles = hits["primID"][on]
+                passed = geometry.is_clipped(triangles, hits["u"][on], hits["v"][on])
+                if cull and not geometry.material.double_sided:
+                    passed |= (geometry.front_normals(triangles) * ways[on]).sum(axis=1) > 0
+                through[on] = passed
+            stopped = met & ~through
+            for key, values in (hits | {"t": gone}).items():
+                if key in first:
+                    first[key][rays[stopped]] = values[stopped]
+            rays, ways, reach, gone = rays[through], ways[through], reach[through], gone[through]
+            starts = starts[through] + ways * hits["tfar"][through, None]
+            nudge = 4 * _ROUNDING * np.abs(starts).sum(axis=1) + _ROUNDING * gone + 1e-12
+            starts, gone = starts + ways * nudge[:, None], gone + nudge
+        return first
+
+
+class Tracer:
+    """A scene at one moment. Positions are relative to `origin`, which keeps them precise."""
+
+    def __init__(self, scene: Scene, time: float, origin: Array, leaf_threshold: float) -> None:
+        if (count := sum(batch.triangle_count for batch in scene.batches)) > MAX_TRACED_TRIANGLES:
+            raise UnavailableError(
+                f"{scene.name}: {count:,} triangles are past the ray tracer's limit of "
+                f"{MAX_TRACED_TRIANGLES:,}; --set lab.truth=reference judges by shadow maps instead"
+            )
+        geometries = [_Geometry(batch, time, origin, leaf_threshold) for batch in scene.batches]
+        self._opaque = _Group([each for each in geometries if each.cutoff is None])
+        self._clipped = _Group([each for each in geometries if each.cutoff is not None])
+
+    def surfaces(self, rays: Array, near: float) -> Surfaces:
+        """What a camera at the origin sees along `rays`, from `near` times their length on."""
+        starts, ways = (rays * near).astype(np.float32), unit(rays).astype(np.float32)
+        opaque = self._opaque.first_hits(starts, ways, np.full(len(rays), 1e30, np.float32), True)
+        clipped = self._clipped.first_hits(starts, ways, opaque["t"], True)
+        opaque["geomID"][clipped["geomID"] >= 0] = -1
+        normals, corners = np.zeros((len(rays), 3)), np.zeros((len(rays), 3, 3))
+        translucent = np.zeros(len(rays), bool)
+        for group, hits in ((self._opaque, opaque), (self._clipped, clipped)):
+            for number, geometry in enumerate(group.geometries):
+                on = np.flatnonzero(hits["geomID"] == number)
+                normals[on] = geometry.front_normals(hits["primID"][on])
+                corners[on] = geometry.vertices[geometry.triangles[hits["primID"][on]]]
+                translucent[on] = geometry.material.translucent
+        facing = (normals * rays).sum(axis=1)
+        found = facing != 0
+        rays, normals, corners, facing = rays[found], normals[found], corners[found], facing[found]
+        # Where the ray meets the triangle's plane, again in double precision.
+        points = rays * ((normals * corners[:, 0]).sum(axis=1) / facing)[:, None]
+        clearances = _ROUNDING * np.abs(corners).max(axis=(1, 2), initial=0)
+        toward_eye = normals * -np.sign(facing)[:, None]
+        return Surfaces(found, points, toward_eye, clearances, translucent[found])
+
+    def is_open(self, starts: Floats, ways: Floats, reach: Floats) -> Mask:
+        """Whether each ray gets as far as its `reach`. Either side of a triangle stops it."""
+        is_open = np.ones(len(starts), bool)
+        if self._opaque.geometries and len(starts):
+            is_open = (
+                self._opaque.embree.run(starts, ways, dists=reach.copy(), query="OCCLUDED") < 0
+            )
+        if self._clipped.geometries:
+            hits = self._clipped.first_hits(starts[is_open], ways[is_open], reach[is_open], False)
+            is_open[is_open] = hits["geomID"] < 0
+        return is_open

@@ -1,0 +1,102 @@
+"""The true visibility of one shot, refined a little at a time."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.ndimage import maximum_filter
+
+from shadows.scene.animation import Indices
+from shadows.scene.light import Light
+from shadows.scene.scene import Shot
+from shadows.scene.tracer import Floats, Mask, Tracer
+
+_BATCH_RAYS = 1 << 16  # between two chances to stop
+_SCOUTS = 16  # rays that every pixel gets
+_NEIGHBOURHOOD = 9  # pixels; one gets more rays unless all the scouts this near it agree
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+
+
+class Tracing:
+    """One ray through each pixel's centre, and from there `samples` rays toward the light.
+
+    The rays go to the points of Vogel's spiral, which each pixel turns by an angle of its own.
+    """
+
+    def __init__(
+        self, shot: Shot, light: Light, size: tuple[int, int], samples: int, leaf_threshold: float
+    ) -> None:
+        self._shot, self._light, self._samples = shot, light, samples
+        self._eye, self._shape = np.array(shot.camera.position), size[::-1]
+        self._tracer = Tracer(shot.scene, shot.time, self._eye, leaf_threshold)
+        pixels = size[0] * size[1]
+        self._lit, self._cast = np.zeros((2, pixels), np.float32)
+        self._starts, self._normals = np.zeros((2, pixels, 3), np.float32)
+        self._shifts, self._turns = np.random.default_rng(0).random((2, pixels), np.float32)
+        self._steps, self.progress = self._work(), 0.0
+
+    @property
+    def visibility(self) -> Floats:
+        """Rows × columns, bottom row first. Pixels with no ray yet are lit."""
+        mean = np.divide(self._lit, self._cast, out=np.ones_like(self._lit), where=self._cast > 0)
+        return mean.reshape(self._shape)
+
+    def refine(self) -> None:
+        self.progress = next(self._steps, 1.0)
+
+    def _work(self) -> Iterator[float]:
+        """Yields how far it has got. The result does not depend on where it pauses."""
+        seen = np.zeros(len(self._lit), bool)
+        for pixels in _batches(np.arange(len(seen))):
+            seen[self._find_surfaces(pixels)] = True
+            yield 0.0
+        # Halving strides, so that the spiral is covered evenly wherever the work stops.
+        order = sorted(range(self._samples), key=lambda index: f"{index:032b}"[::-1])
+        if self._light.degrees_across == 0:
+            order = order[:1]
+        unsettled = np.flatnonzero(seen)
+        for number, index in enumerate(order):
+            if number == _SCOUTS:
+                unsettled = np.flatnonzero(seen & self._near_a_penumbra())
+            batches = _batches(unsettled)
+            for done, pixels in enumerate(batches):
+                self._cast_rays(pixels, index)
+                yield (number + done / len(batches)) / len(order)
+
+    def _find_surfaces(self, pixels: Indices) -> Indices:
+        """Notes where the rays of these pixels start, and returns those that show a surface."""
+        camera, (height, width) = self._shot.camera, self._shape
+        rows, columns = np.divmod(pixels, width)
+        across = np.stack([(columns + 0.5) / width, (rows + 0.5) / height], axis=1) * 2 - 1
+        in_view = np.insert(across * camera.half_extent(width / height), 2, -1, axis=1)
+        found = self._tracer.surfaces(in_view @ camera.view_from_world[:3, :3], camera.near)
+        # A leaf is lit through its thickness, so its rays leave from the side toward the light.
+        to_light, _ = self._light.toward(found.points, self._eye, np.zeros((len(found.points), 2)))
+        backlit = found.translucent & ((found.normals * to_light).sum(axis=1) < 0)
+        normals = np.where(backlit[:, None], -found.normals, found.normals)
+        pixels = pixels[found.found]
+        self._starts[pixels] = found.points + normals * found.clearances[:, None]
+        self._normals[pixels] = normals
+        return pixels
+
+    def _cast_rays(self, pixels: Indices, index: int) -> None:
+        radius = np.sqrt((index + self._shifts[pixels]) / self._samples)
+        angle = index * _GOLDEN_ANGLE % math.tau + math.tau * self._turns[pixels]
+        on_disc = np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=1)
+        starts = self._starts.take(pixels, axis=0)
+        ways, reach = (a.astype("f4") for a in self._light.toward(starts, self._eye, on_disc))
+        above = np.flatnonzero(np.einsum("ij,ij->i", ways, self._normals.take(pixels, axis=0)) > 0)
+        rays = (each.take(above, axis=0) for each in (starts, ways, reach))
+        self._lit[pixels[above]] += self._tracer.is_open(*rays)
+        self._cast[pixels] += 1
+
+    def _near_a_penumbra(self) -> Mask:
+        some_lit, some_dark = (
+            maximum_filter(each.reshape(self._shape), _NEIGHBOURHOOD).ravel()
+            for each in (self._lit > 0, self._lit < self._cast)
+        )
+        return np.asarray(some_lit & some_dark)
+
+
+def _batches(pixels: Indices) -> list[Indices]:
+    return [pixels[first : first + _BATCH_RAYS] for first in range(0, len(pixels), _BATCH_RAYS)]
