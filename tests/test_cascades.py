@@ -62,7 +62,11 @@ def floor_points(camera, size):
 )
 def test_a_penumbra_keeps_its_width_through_every_cascade(technique, changes):
     shot, radius = arcade(radius=0.8), 0.8
-    changes = QUICK | changes | {"shadow__fit": "receivers", "image__view": "visibility"}
+    changes = changes | {
+        "reference__samples": 48,
+        "shadow__fit": "receivers",
+        "image__view": "visibility",
+    }
     with studio(shot, settings_for(shot, technique, SIZE, **changes)) as (renderer, stage):
         renderer.complete(stage, shot)
         seen, levels = (
@@ -129,7 +133,7 @@ def test_a_penumbra_holds_still_as_the_camera_walks_and_turns():
     settings = settings_for(shot, size=(320, 180), image__view="visibility")
     with studio(shot, settings) as (renderer, stage):
         for _ in range(12):
-            camera = shot.camera.moved(*random.uniform((-0.2, -0.1, 0), (0.2, 0.4, 2)))
+            camera = shot.camera.moved(*random.uniform((-0.2, -0.1, 0), (0.2, 0.8, 2)))
             shot = replace(shot, camera=camera.turned(*random.uniform(-3, 3, 2)))
             renderer.draw(stage, shot)
             x, z = floor_points(shot.camera, (320, 180))

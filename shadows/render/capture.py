@@ -27,7 +27,7 @@ KEYWORD = "jfa-shadows"  # of the PNG text chunk that holds the Record, as JSON
 FORMAT: Final = 2
 
 # What format 1 drew without saying so. Its own settings are laid over these.
-_FORMAT_1_SETTINGS = {"shadow": {"fit": "scene"}}
+_FORMAT_1_SETTINGS = {"shadow": {"fit": "scene"}, "pcf": {"capped": True}}
 
 
 class Record(Table):

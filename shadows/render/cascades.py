@@ -12,6 +12,7 @@ from shadows.scene.transforms import Array
 from shadows.settings import Settings
 from shadows.techniques.flood import edge_cells, flood_passes
 from shadows.techniques.inputs import GBUFFER_DEPTH, wide_format
+from shadows.techniques.technique import Technique
 
 CASCADE_LEVEL = Target("cascade_level", Format.SINGLE)
 
@@ -51,7 +52,7 @@ def survey_passes(settings: Settings) -> list[Pass]:
     )
 
 
-def assignment_passes(settings: Settings, survey: Target, widest_texels: float) -> list[Pass]:
+def assignment_passes(settings: Settings, survey: Target, technique: Technique) -> list[Pass]:
     """Gives each pixel its cascade, and lists for each tile the cascades of its pixels."""
     size, map_size = settings.surface_size, settings.shadow.map_size
     levels = Pass(
@@ -60,7 +61,8 @@ def assignment_passes(settings: Settings, survey: Target, widest_texels: float) 
         (CASCADE_LEVEL,),
         "shadow/cascades/levels.glsl",
         {
-            "widest_texels": min(widest_texels, MAX_RADIUS_FRACTION * map_size),
+            "widest_texels": min(technique.widest_texels, MAX_RADIUS_FRACTION * map_size),
+            "filter_texels": technique.filter_texels,
             "blend_texels": BLEND_FRACTION * map_size,
         },
         {"CELL": survey_cell(map_size), "FINER_CASCADES": settings.shadow.cascades - 1},

@@ -24,7 +24,7 @@ class _Instances:
     """A buffer of some of a batch's instances, and its vertex array for each shader."""
 
     buffer: moderngl.Buffer
-    chosen: bytes  # 1 or 0 for each instance
+    chosen: bytes  # 1 or 0 for each instance; empty for all of them
     arrays: dict[str, tuple[Program, moderngl.VertexArray]] = field(default_factory=dict)
 
 
@@ -35,6 +35,7 @@ class Selection:
     instances: _Instances
     count: int
     ranges: Sequence[tuple[int, int]]  # the number of indices, and the first
+    chosen: bytes = b""  # what `instances` must hold; another view may have used it since
 
 
 class Drawable:
@@ -77,7 +78,7 @@ class Drawable:
         self._records = self.batch.instances(local_from_model, pose, origin)
         self.whole.instances.buffer.write(self._records.tobytes())
         for subset in self._subsets.values():
-            self._write(subset)
+            subset.chosen = b""
         if self._joints and (skin := self.batch.part.skin):
             self._joints.write(skin.palette(pose).transpose(0, 2, 1).astype(np.float32).tobytes())
 
@@ -91,11 +92,7 @@ class Drawable:
             return Selection(whole.instances, 1, [(runs[b] - runs[a], runs[a]) for a, b in spans])
         if viewer not in self._subsets:
             self._subsets[viewer] = self._new_instances()
-        subset = self._subsets[viewer]
-        if subset.chosen != visible:
-            subset.chosen = visible
-            self._write(subset)
-        return Selection(subset, visible.count(1), whole.ranges)
+        return Selection(self._subsets[viewer], visible.count(1), whole.ranges, visible)
 
     def connect(self, shader: str, selection: Selection) -> tuple[Program, moderngl.VertexArray]:
         arrays = selection.instances.arrays
@@ -117,6 +114,9 @@ class Drawable:
     def render(self, program: Program, array: moderngl.VertexArray, selection: Selection) -> None:
         """The frame's uniforms have been sent; this adds the material's."""
         program.bind(self.uniforms, self._used[program])
+        if (instances := selection.instances).chosen != selection.chosen:
+            instances.chosen = selection.chosen
+            instances.buffer.write(self._records[np.frombuffer(selection.chosen, bool)].tobytes())
         for indices, first in selection.ranges:
             self._gpu.timer.submit(
                 array.render, moderngl.TRIANGLES, indices, first, instances=selection.count
@@ -132,6 +132,3 @@ class Drawable:
 
     def _new_instances(self) -> _Instances:
         return _Instances(self._gpu.context.buffer(reserve=self._records.nbytes), b"")
-
-    def _write(self, subset: _Instances) -> None:
-        subset.buffer.write(self._records[np.frombuffer(subset.chosen, bool)].tobytes())

@@ -103,8 +103,7 @@ class GpuScene:
             for drawable, span in zip(self._drawables, self._culler.spans, strict=True)
             if 1 in visible[span]
         ]
-        moves = any(drawable.batch.group.moves for drawable, _ in selections)
-        sight = self._sights[viewer] = Sight(visible, selections, moves)
+        sight = self._sights[viewer] = Sight(visible, selections, self._culler.any_moves(visible))
         return sight
 
     def release(self) -> None:

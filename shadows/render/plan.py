@@ -40,8 +40,8 @@ class Plan:
         self.assignment: list[Pass] = []
         if self.views > 1:
             self.survey = cascades.survey_passes(settings)
-            survey, widest = self.survey[-1].targets[0], technique.widest_texels
-            self.assignment = cascades.assignment_passes(settings, survey, widest)
+            survey = self.survey[-1].targets[0]
+            self.assignment = cascades.assignment_passes(settings, survey, technique)
         self.light_passes = [replace(step, per_view=True) for step in technique.light_passes]
         self.light_pass_names = {step.name for step in self.light_passes}
         self.camera_passes = [self._as_run(s) for s in technique.camera_passes if self.on_screen]

@@ -53,6 +53,8 @@ class ShadowMaps:
         distance = distance or _AUTO_DISTANCE * shot.scene.camera.distance
         region = Region.seen_by(shot.camera, width / height, distance)
         single = projection.scene_window(region, shadow.map_size)
+        filtered = self._plan.technique.filter_texels * single.texel
+        projection.widest_penumbra = max(projection.widest_penumbra, filtered)
         last = self._fitted if steady else ()
         fits = self._plan.fits_receivers
         windows = self._fitted = self._fit(projection, eye, uniforms, last) if fits else [single]

@@ -53,7 +53,8 @@ def fit_cascades(
     """
     x, y = receivers.origin.tolist()
     left, bottom, right, top = receivers.box
-    box = (x + left, y + bottom, x + right, y + top) if left <= right else projection.bounds
+    # With the origin, it holds the air between the eye and the receivers too, for light shafts.
+    box = x + min(left, 0), y + min(bottom, 0), x + max(right, 0), y + max(top, 0)
     windows = [_widest_window(projection, box, size, fade_distance, last)]
     pixels = receivers.samples[:, 2]
     order = pixels.argsort()[len(pixels) - np.count_nonzero(pixels) :]

@@ -31,6 +31,14 @@ class Culler:
         boxes = [_piece_boxes(batch) for batch in batches]
         self.spans = [slice(*ends) for ends in pairwise(accumulate(map(len, boxes), initial=0))]
         self._boxes = np.concatenate([np.zeros((0, 7)), *boxes]).T.copy()
+        moving = [
+            np.broadcast_to(b.group.moving[b.copies], len(o))
+            for b, o in zip(batches, boxes, strict=True)
+        ]
+        self._moving = int.from_bytes(b"".join(each.tobytes() for each in moving))
+
+    def any_moves(self, visible: bytes) -> bool:
+        return bool(int.from_bytes(visible) & self._moving)
 
     def visible(self, clip_from_world: Array) -> bytes:
         """For each piece, 1 if it may lie between the view's four sides, else 0."""

@@ -64,7 +64,8 @@ class Group:
             counts,
         )
         self.spinning = bool(self._spins.any())
-        self.moves = clip is not None or self.spinning or bool(self.winds.any())
+        self.moving = (clip is not None) | (self._spins != 0) | (self.winds != 0)  # for each copy
+        self.moves = bool(self.moving.any())
 
     @cached_property
     def model_hull(self) -> Array:

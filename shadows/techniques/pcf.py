@@ -12,6 +12,7 @@ class PcfOptions(Options):
     section = "pcf"
     taps: Taps = Field(description="Depth comparisons per pixel")
     radius_texels: float = Field(ge=0, le=256, description="The fixed filter radius")
+    capped: bool = Field(description="No wider than the widest penumbra that the scene allows")
 
 
 class Pcf(Technique):
@@ -22,7 +23,8 @@ class Pcf(Technique):
     numbers = ("pcf.taps",)
 
     def __init__(self, settings: Settings) -> None:
-        uniforms = settings.options(PcfOptions).model_dump()
+        options = settings.options(PcfOptions)
+        self.filter_texels, uniforms = options.radius_texels, options.model_dump()
         self.camera_passes = visibility_passes(
             settings, "techniques/pcf.glsl", uniforms, sampled=True
         )

@@ -103,6 +103,7 @@ class Technique:
     camera_passes: Sequence[Pass] = ()
     flood_result = ""  # the target that the seeds, flood and penumbra views show
     reach_texels = 0  # how far its flood carries a seed
+    filter_texels = 0.0  # the least radius that it reads, in texels of the scene's single map
     widest_texels = math.inf  # a penumbra with a larger radius is given to a wider cascade
 
     def __init__(self, settings: Settings) -> None:

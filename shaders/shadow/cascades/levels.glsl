@@ -6,6 +6,7 @@
 
 uniform vec3 finer_windows[FINER_CASCADES];  // the centre, and how many of its texels span one here
 uniform float widest_texels;                 // the radius up to which the technique follows a cone
+uniform float filter_texels;                 // the radius that it reads whatever the cone
 uniform float blend_texels;
 
 const float BLEND_STEPS = 64.0;  // a power of two, so that the parts add up to exactly 1
@@ -21,7 +22,8 @@ vec4 kernel(ivec2 pixel) {
     float depth = fetch(gbuffer_depth, pixel).r;
     vec4 projected = map_from_offset * vec4(pixel_ray(pixel) * depth, 1.0);
     vec3 point = projected.xyz / projected.w;
-    float radius = penumbra_scale > 0.0 ? cone_radius(point) : 0.0, level = 0.0, held = 1.0;
+    float radius = penumbra_scale > 0.0 ? max(cone_radius(point), filter_texels * scene_texel) : 0.0;
+    float level = 0.0, held = 1.0;
     for (int i = 0; i < FINER_CASCADES; i++) {
         vec3 window = finer_windows[i];
         vec2 away = abs(point.xy - window.xy) * window.z;
