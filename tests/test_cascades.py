@@ -210,7 +210,7 @@ def test_a_pieces_box_holds_it_at_every_time():
 
 
 def test_only_the_views_that_hold_a_moving_caster_are_redrawn():
-    spinner = box((0, 0, -90), 2) | {"spin_degrees_per_second": 30}
+    spinner = box((0, 40, -90), 2) | {"spin_degrees_per_second": 30}
     shot = make_shot([FLOOR | {"scale": 10}, box((0, 0, -6), 1), spinner], camera=EYE)
     with studio(shot, settings_for(shot, shadow__map_size=256)) as (renderer, stage):
         assert len(renderer.draw(stage, shot).redrawn) > 2

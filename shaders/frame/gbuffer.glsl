@@ -16,3 +16,8 @@ vec4 gbuffer_at(sampler2D target, ivec2 pixel) {
 vec3 pixel_ray(ivec2 pixel) {
     return ray_from_pixel * vec3(vec2(pixel) + 0.5, 1.0);
 }
+
+// Inverse depth, which is linear across a plane on screen. The background is very far, not 0.
+float nearness_of(float depth) {
+    return depth > 0.0 ? 1.0 / depth : 1e-9;
+}

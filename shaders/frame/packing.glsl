@@ -1,5 +1,6 @@
-// A direction in two numbers from 0 to 1: its point on an octahedron, unfolded about +y.
+// How the G-buffer stores directions and light.
 
+// A direction is two numbers from 0 to 1: its point on an octahedron, unfolded about +y.
 vec2 fold(vec2 p) {
     return (1.0 - abs(p.yx)) * (2.0 * step(0.0, p) - 1.0);
 }
@@ -17,4 +18,13 @@ vec3 unpack_normal(vec2 stored) {
     float y = 1.0 - abs(p.x) - abs(p.y);
     p = y >= 0.0 ? p : fold(p);
     return normalize(vec3(p.x, y, p.y));
+}
+
+// Light of any brightness in 8 bits, finely where it is dim.
+vec3 pack_emission(vec3 light) {
+    return sqrt(light / (1.0 + light));
+}
+
+vec3 unpack_emission(vec3 stored) {
+    return stored * stored / max(1.0 - stored * stored, 1e-3);
 }

@@ -1,14 +1,14 @@
 // Light and fog, in linear space; then the tone curve and sRGB.
 
-#include "frame/gbuffer.glsl"
-#include "frame/sky.glsl"
+#include "frame/surface.glsl"
 
-uniform sampler2D visibility;
+uniform sampler2D soft_light;
 uniform vec4 backdrop;  // an sRGB colour that replaces the sky if its alpha is 1
 uniform float exposure;
 uniform bool tone_map;
 
-const vec3 THROUGH_LEAF = vec3(0.85, 0.85, 0.35);
+const float SUNS_PART = 0.75;  // of the fog's light; the rest is the sky's, which casts no shafts
+const float SCATTERED = 0.25;  // of a lamp's light, by a fog that hides everything
 
 // As film does: a toe that deepens the darks, a straight part up to the knee, then a shoulder
 // that never quite reaches white.
@@ -28,18 +28,22 @@ float dither(ivec2 pixel) {
     return (fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))) - 0.5) / 256.0;
 }
 
-vec3 reflected(ivec2 pixel, vec3 offset) {
-    vec4 surface = fetch(gbuffer_albedo, pixel);
-    vec3 normal = unpack_normal(fetch(gbuffer_normal, pixel).xy);
-    vec3 to_light = toward_light(offset);
-    float facing = dot(normal, normalize(to_light));
-    // Easing in hides the facets where a smooth mesh turns away into its own shadow.
-    float front = max(facing, 0.0) * smoothstep(0.0, 0.2, facing);
-    vec3 direct = front + surface.a * THROUGH_LEAF * (0.15 + max(-facing, 0.0));
-    direct *= incoming_light(to_light) * fetch(visibility, pixel).r;
-    // A leaf takes sky light on both of its sides.
-    vec3 indirect = ambient(mix(normal, vec3(0.0, 0.8, 0.0), 0.7 * surface.a));
-    return surface.rgb * surface.rgb * (direct + indirect);
+// Occlusion and shafts, from the four nearest texels at half the resolution that lie at this depth.
+vec2 soft_light_at(ivec2 pixel, float depth) {
+#if AMBIENT_OCCLUSION || LIGHT_SHAFTS
+    vec2 first = floor(0.5 * vec2(pixel)), toward = 0.5 * vec2(pixel) - first;
+    vec2 texel = 1.0 / ceil(0.5 * vec2(target_size));
+    vec3 sum = vec3(0.0);
+    for (int i = 0; i < 4; i++) {
+        vec2 corner = vec2(i & 1, i >> 1), near = 1.05 - abs(corner - toward);
+        vec3 there = textureLod(soft_light, (first + corner + 0.5) * texel, 0.0).xyz;
+        float unlike = abs(there.z - nearness_of(depth)) / max(there.z, nearness_of(depth));
+        sum += near.x * near.y / (unlike * unlike + 1e-4) * vec3(there.xy, 1.0);
+    }
+    return sum.xy / sum.z;
+#else
+    return vec2(1.0, 0.0);
+#endif
 }
 
 vec4 kernel(ivec2 pixel) {
@@ -48,8 +52,13 @@ vec4 kernel(ivec2 pixel) {
     if (depth == 0.0 && backdrop.a > 0.0) return backdrop;
 
     vec3 horizon = haze(ray);
-    vec3 radiance = depth > 0.0 ? fogged(reflected(pixel, offset), horizon, length(offset))
-                                : sky(ray, horizon);
+    vec2 soft = soft_light_at(pixel, depth);
+    vec3 radiance = fogged(leaving_surface(pixel, offset, soft.x), horizon, length(offset));
+    if (depth == 0.0) radiance = sky(ray, horizon);
+#if LIGHT_SHAFTS
+    radiance += soft.y * (light_place.w == 0.0 ? SUNS_PART * horizon : SCATTERED * light_color);
+    radiance = max(radiance, 0.0);
+#endif
     radiance *= exposure;
     return vec4(to_srgb(tone_map ? roll_off(radiance) : min(radiance, 1.0)) + dither(pixel), 1.0);
 }

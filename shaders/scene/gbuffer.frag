@@ -1,7 +1,7 @@
 // The camera's pass: what later passes need to know of the surface behind each pixel.
 
 #include "frame/packing.glsl"
-#include "scene/material.glsl"
+#include "scene/details.glsl"
 
 uniform float translucency;
 
@@ -12,16 +12,20 @@ layout(location = 0) out vec4 gbuffer_albedo;
 layout(location = 1) out vec2 gbuffer_normal;  // for shading
 layout(location = 2) out vec2 gbuffer_geometric_normal;  // the triangle's own
 layout(location = 3) out float gbuffer_depth;  // along the camera's axis; 0 is the background
+layout(location = 4) out vec4 gbuffer_finish;  // emission, and roughness; bound only if it is read
 
 void main() {
     gbuffer_depth = 1.0 / gl_FragCoord.w;
-    vec3 geometric = cross(dFdx(offset) / gbuffer_depth, dFdy(offset) / gbuffer_depth);
-    // It faces the eye.
+    vec3 along_x = dFdx(offset) / gbuffer_depth, along_y = dFdy(offset) / gbuffer_depth;
+    vec3 geometric = cross(along_x, along_y);  // it faces the eye
     geometric = dot(geometric, geometric) > 1e-30 ? normalize(geometric) : -normalize(offset);
-    gbuffer_albedo = vec4(sqrt(albedo()), translucency);  // the root spends 8 bits where they show
-    clip_leaves();
+    gbuffer_geometric_normal = pack_normal(geometric);
 
     float agreement = dot(normal, geometric);
-    gbuffer_normal = pack_normal(abs(agreement) > 1e-3 ? normal * sign(agreement) : geometric);
-    gbuffer_geometric_normal = pack_normal(geometric);
+    vec3 smoothed = abs(agreement) > 1e-3 ? normal * sign(agreement) : geometric;
+    gbuffer_normal = pack_normal(bumped(smoothed, along_x, along_y));
+    gbuffer_albedo = vec4(sqrt(albedo()), translucency);  // the root spends 8 bits where they show
+    vec4 finish = emission_and_roughness_here();
+    gbuffer_finish = vec4(pack_emission(finish.rgb), finish.a);
+    clip_leaves();
 }

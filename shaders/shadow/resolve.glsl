@@ -1,6 +1,7 @@
 // The visibility pass. A technique includes this and defines `shadow`.
 
 #include "shadow/cascades/blend.glsl"
+#include "shadow/interleaving.glsl"
 #include "shadow/receiver.glsl"
 
 struct Shadow {
@@ -21,17 +22,10 @@ float useful_taps(float radius_texels, float density) {
 }
 
 // Where a penumbra is many pixels wide, the pixels of each 3×3 block split the samples.
-const int BLOCK_PIXELS = 9;
 const float MIN_INTERLEAVED_PIXELS = 5.0;  // of radius; narrower penumbrae would be visibly blurred
 
 bool can_interleave(Receiver r, float radius_texels) {
     return DENOISE == 1 && radius_texels > MIN_INTERLEAVED_PIXELS * r.footprint;
-}
-
-// The pixel's place in its block, 0 to 8. Each row and column of a block spans the range.
-float interleave_index(ivec2 pixel) {
-    vec2 p = mod(vec2(pixel) + 0.5, 3.0) - 0.5;
-    return 3.0 * mod(p.x + p.y, 3.0) + mod(p.x + 2.0 * p.y, 3.0);
 }
 
 vec4 kernel(ivec2 pixel) {

@@ -2,8 +2,6 @@
 
 #include "shadow/resolve.glsl"
 
-const vec2 GOLDEN_TURN = vec2(-0.7373688, 0.6754903);  // 137.5°
-
 // Each pixel of a block turns the spiral and shifts its rings by its own amount.
 struct Spiral {
     vec2 heading;

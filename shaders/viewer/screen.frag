@@ -1,6 +1,8 @@
-// Stretches the panes over the window, with the split's divider and the magnifier.
+// Stretches the panes over the window, with the split's divider, the marks and the magnifier.
 
 uniform sampler2D left_pane, right_pane;
+uniform sampler2D marks;  // the pixels that a change of passes touched
+uniform float mark_strength;
 uniform vec2 screen_size, pointer;
 uniform float split;  // a fraction of the width
 
@@ -24,6 +26,10 @@ void main() {
 #if SPLIT
     if (uv.x > split) color = texture(right_pane, uv).rgb;
     line = max(line, 1.5 - abs(uv.x - split) * screen_size.x);
+#endif
+#if MARKS  // thin hatching, so that what has changed still shows through
+    float hatch = step(0.78, fract((gl_FragCoord.x + gl_FragCoord.y) / 9.0));
+    color = mix(color, vec3(1.0, 0.76, 0.28), mark_strength * texture(marks, uv).r * hatch);
 #endif
     result = vec4(mix(color, vec3(1.0), clamp(line, 0.0, 1.0)), 1.0);
 }

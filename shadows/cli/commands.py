@@ -50,14 +50,18 @@ def _names(listed: str | None) -> list[str]:
 
 @app.command()
 @with_options
-def view(options: Options, scene: Scene = "showcase", passes: Passes = None) -> None:
-    """The interactive demo."""
-    from shadows.viewer.loop import run  # the other commands need no window libraries
+def view(
+    options: Options,
+    scene: Annotated[str | None, Argument(help=_SCENE_HELP)] = None,
+    passes: Passes = None,
+) -> None:
+    """The interactive demo. With no scene, it opens split between jfa-sweep and the 2007 jfa."""
+    from shadows.viewer.loop import OPENING, run  # the other commands need no window libraries
 
-    request = options.request(scene, passes)
+    request = options.request(scene or "showcase", passes)
     with terminal.progress_bar() as progress:
-        shot, own_settings = request.load(progress)
-    run(shot, own_settings, request.layers)
+        shot, (own, source) = request.load(progress)
+    run(shot, (own if scene else {**own, **OPENING}, source), request.layers, str(request.source))
 
 
 @app.command()

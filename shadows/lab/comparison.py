@@ -18,7 +18,7 @@ from shadows.render.request import Request
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings, changed, defaults, flatten, layered
-from shadows.techniques import TECHNIQUES, TRUTH
+from shadows.techniques import TECHNIQUES
 
 _TIMED_FRAMES = 3
 
@@ -75,8 +75,8 @@ def compare_setups(
     shot: Shot, base: Settings, setups: Sequence[Setup], progress: Progress = quietly
 ) -> Comparison:
     truth = truth_settings(base)
-    subjects = [Subject(setup, shot, truth) for setup in setups if setup.label != TRUTH]
-    return Comparison(headless().name, _judge(shot, truth, subjects, TRUTH, progress))
+    subjects = [Subject(setup, shot, truth) for setup in setups if setup.label != truth.technique]
+    return Comparison(headless().name, _judge(shot, truth, subjects, truth.technique, progress))
 
 
 def compare_captures(requests: Sequence[Request], progress: Progress = quietly) -> Comparison:
@@ -88,11 +88,17 @@ def compare_captures(requests: Sequence[Request], progress: Progress = quietly) 
         for request, path in zip(requests, paths, strict=True)
     )
     if _facts(first.shot, first.truth_settings) == _facts(second.shot, second.truth_settings):
-        entries = _judge(first.shot, first.truth_settings, [first, second], TRUTH, progress)
+        entries = _judge(
+            first.shot,
+            first.truth_settings,
+            [first, second],
+            first.truth_settings.technique,
+            progress,
+        )
     else:
         entries = []
         for each in (first, second):
-            name = f"{TRUTH} for {each.setup.label}"
+            name = f"{each.truth_settings.technique} for {each.setup.label}"
             entries += _judge(each.shot, each.truth_settings, [each], name, progress)
     a, b = (_facts(each.shot, each.setup.settings) for each in (first, second))
     differences = {key: (a.get(key), b.get(key)) for key in a | b if a.get(key) != b.get(key)}

@@ -1,56 +1,29 @@
-"""A set-up is a technique with variations, written as `pcss:16/32`, `jfa:5` or `jfa:xbox`."""
+"""Chooses the set-ups of a comparison or a benchmark."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from shadows.errors import InputError, unknown
-from shadows.settings import MAX_PASSES, Changes, Settings, changed, schedule
+from shadows.errors import InputError
+from shadows.settings import MAX_PASSES, Settings, changed
 from shadows.techniques import CLASSIC, TECHNIQUES
+from shadows.techniques.setups import Setup, describe, parse_setup
 
 _SURVEY_PASSES = (1, 2, 3, 5, 9)
-_MODES: dict[str, Changes] = {
-    "xbox": {"xbox.enabled": True, "image.backend": "fragment"},
-    "float": {"xbox.enabled": False},
-    **{fit: {"shadow.fit": fit} for fit in ("receivers", "scene")},
-}
 
-
-@dataclass(frozen=True)
-class Setup:
-    """Settings, under the label that the user wrote for them."""
-
-    label: str
-    settings: Settings
-
-
-def parse_setup(text: str, base: Settings) -> Setup:
-    label = "".join(text.lower().split())
-    technique, *variations = label.split(":")
-    settings = changed(base, {"shadow.technique": technique}, "techniques")
-    for variation in variations:
-        settings = changed(settings, _varied(settings.technique, variation), f"techniques: {label}")
-    return Setup(label, settings)
+__all__ = [
+    "Setup",
+    "describe",
+    "parse_passes",
+    "parse_setup",
+    "parse_setups",
+    "real_time",
+    "to_compare",
+]
 
 
 def parse_setups(texts: Sequence[str], base: Settings) -> list[Setup]:
     setups = (parse_setup(text, base) for text in texts)
     return list({setup.label: setup for setup in setups}.values())
-
-
-def _varied(technique: str, variation: str) -> Changes:
-    words = _MODES | {w: c for kind in TECHNIQUES.values() for w, c in kind.variations.items()}
-    if variation in words:
-        return words[variation]
-    if not re.fullmatch(r"\d{1,9}(/\d{1,9})?", variation):
-        raise InputError(f"techniques: {unknown('variation', variation, words)}")
-    numbers, keys = variation.split("/"), TECHNIQUES[technique].numbers
-    if len(numbers) == 1 and TECHNIQUES[technique].flood_unit_texels:
-        return {"flood.steps": schedule(int(variation))}
-    if len(numbers) != len(keys):
-        takes = "/".join(keys) or "no such numbers"
-        raise InputError(f"techniques: {technique}:{variation}: {technique} takes {takes}")
-    return dict(zip(keys, numbers, strict=True))
 
 
 def parse_passes(text: str) -> list[int]:
@@ -100,12 +73,3 @@ def to_compare(base: Settings, techniques: Sequence[str], passes: Sequence[int])
         twins = [f"{s.label}:xbox" for s in able if not s.settings.xbox.enabled]
         return parse_setups([*labels, *(twins or [f"{CLASSIC}:xbox"])], base)
     return setups
-
-
-def describe(settings: Settings) -> str:
-    """The technique, its passes and Xbox mode, in words that suit a file name too."""
-    words = [settings.technique]
-    if TECHNIQUES[settings.technique].flood_unit_texels:
-        count = len(settings.flood.steps)
-        words.append(f"{count} pass" if count == 1 else f"{count} passes")
-    return " ".join([*words, "xbox"] if settings.xbox.enabled else words)

@@ -1,23 +1,13 @@
-"""Renders the reference that a picture is judged against."""
+"""Finds the pixels on which a picture is judged."""
 
 from shadows.lab.metrics import Mask
 from shadows.render.gpu_scene import GpuScene
 from shadows.render.renderer import Renderer
+from shadows.render.truth import truth_settings
 from shadows.scene.scene import Shot
-from shadows.settings import Settings, changed, defaults
-from shadows.techniques import TRUTH
+from shadows.settings import changed
 
-
-def truth_settings(settings: Settings) -> Settings:
-    """The reference for the same picture. Set-ups that share a truth get equal settings."""
-    kept = settings.model_dump(include={"reference", "leaves", "fog", "image", "viewer"})
-    own = {
-        "shadow.technique": TRUTH,
-        "shadow.distance": settings.shadow.distance,
-        "shadow.map_size": max(settings.shadow.map_size, defaults().shadow.map_size),
-        "image.backend": "auto",
-    }
-    return changed(changed(defaults(), kept), own)
+__all__ = ["scored_pixels", "truth_settings"]
 
 
 def scored_pixels(renderer: Renderer, stage: GpuScene, shot: Shot) -> Mask:

@@ -27,7 +27,13 @@ KEYWORD = "jfa-shadows"  # of the PNG text chunk that holds the Record, as JSON
 FORMAT: Final = 2
 
 # What format 1 drew without saying so. Its own settings are laid over these.
-_FORMAT_1_SETTINGS = {"shadow": {"fit": "scene"}, "pcf": {"capped": True}}
+_FORMAT_1_SETTINGS: dict[str, dict[str, Any]] = {
+    "shadow": {"fit": "scene"},
+    "pcf": {"capped": True},
+    "look": dict.fromkeys(
+        ("ambient_occlusion", "light_shafts", "emission", "normal_maps", "specular"), False
+    ),
+}
 
 
 class Record(Table):

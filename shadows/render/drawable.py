@@ -46,7 +46,7 @@ class Drawable:
         gpu: Gpu,
         batch: Batch,
         buffers: list[moderngl.Buffer],
-        texture: moderngl.Texture | None,
+        textures: Mapping[str, moderngl.Texture],
     ) -> None:
         self._gpu, self.batch, self._buffers = gpu, batch, buffers
         material, skin, count = batch.part.mesh.material, batch.part.skin, len(batch.copies)
@@ -62,13 +62,18 @@ class Drawable:
         )
         self.defines: Mapping[str, int] = {
             "CLIPPED": material.cutoff is not None,
-            "TEXTURED": texture is not None,
+            "TEXTURED": "base_texture" in textures,
+            "NORMAL_MAPPED": "normal_map" in textures,
+            "ROUGHNESS_MAPPED": "roughness_map" in textures,
+            "EMISSION_MAPPED": "emission_map" in textures,
             "SKINNED": skin is not None,
             "WINDY": bool(batch.group.winds.any()),
         }
         self.uniforms: dict[str, Any] = {
             "base_color": np.array(material.color, np.float32).tobytes(),
-            "base_texture": texture,
+            **textures,
+            "emission_and_roughness": (*material.emission, material.roughness),
+            "normal_scale": material.normal_scale,
             "cutoff": material.cutoff,
             "translucency": float(material.translucent),
             "joint_palette": self._joints,

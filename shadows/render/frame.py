@@ -1,7 +1,9 @@
 """One frame in the making: the uniforms that its passes share, and the calls that run them."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from shadows.render.plan import Plan
 from shadows.render.shading import light_uniforms, look_uniforms
 from shadows.render.shadow_maps import ShadowMaps
 from shadows.render.shadow_view import ShadowView
+from shadows.render.work import Work, finish
 from shadows.scene import transforms
 from shadows.scene.light import Light
 from shadows.scene.scene import Shot
@@ -42,7 +45,7 @@ class Frame:
         settings = plan.settings
         self._shared = {
             **gbuffer.camera_uniforms(shot.camera, settings),
-            **look_uniforms(settings, shot.scene.file.sky),
+            **look_uniforms(settings, shot),
             "eye": triple(self._eye - origin),
             "time": shot.time % _WIND_PERIOD,
             "leaf_threshold": settings.leaves.threshold,
@@ -51,7 +54,24 @@ class Frame:
             "edge_texels": settings.flood.edge_texels,
         }
         self._by_view: dict[ShadowView, dict[str, Any]] = {}
+        self._waiting: deque[Callable[[], None]] | None = None
         stage.pose(shot.time, origin)
+
+    def defer(self) -> None:
+        """From now on passes wait until `catch_up` runs them."""
+        self._waiting = deque()
+
+    def catch_up(self) -> Work[None]:
+        """Runs the passes that wait, and yields after each."""
+        while self._waiting:
+            self._waiting.popleft()()
+            yield
+
+    def _do(self, call: Callable[..., None], *args: Any) -> None:
+        if self._waiting is None:
+            call(*args)
+        else:
+            self._waiting.append(partial(call, *args))
 
     @property
     def uniforms(self) -> dict[str, Any]:
@@ -69,7 +89,8 @@ class Frame:
         sight = self._scene.look(clip_from_world, "camera")
         matrix = matrix_bytes(clip_from_world @ self._world_from_gpu)
         uniforms = self._shared | {"clip_from_world": matrix}
-        self._pipeline.draw(
+        self._do(
+            self._pipeline.draw,
             self._plan.surfaces,
             (0, 0, 0, 0),
             lambda: self._scene.draw(gbuffer.SHADER, uniforms, True, sight),
@@ -85,6 +106,7 @@ class Frame:
         self, light: Light, jitter_texels: tuple[float, float] = (0.0, 0.0), steady: bool = False
     ) -> None:
         """Places the shadow views for the frame's light, or for one point of it."""
+        finish(self.catch_up())  # the fit reads the G-buffer
         projection = light.projection(self.shot.scene.hull, self.light)
         self._maps.place(projection, self.shot, self._eye, self._shared, jitter_texels, steady)
         self._by_view.clear()
@@ -95,7 +117,7 @@ class Frame:
         self.redrawn = [view for view in views if self._draw_view(view, step, shader)]
         if views[0] in self.redrawn and views[0].space.penumbra_scale > 0:
             for survey in self._plan.survey:
-                self._pipeline.run(survey, self.uniforms)
+                self._do(self._pipeline.run, survey, self.uniforms)
         for assignment in self._plan.assignment:
             self.run(assignment, finer_windows=self._maps.finer_windows())
 
@@ -104,7 +126,9 @@ class Frame:
         views = self.redrawn if step.name in self._plan.light_pass_names else self._maps.views
         for view in views[: self._pipeline.views_of(step)]:
             shared = self.uniforms_of(view)
-            self._pipeline.run(step, shared | uniforms if uniforms else shared, view.index)
+            self._do(
+                self._pipeline.run, step, shared | uniforms if uniforms else shared, view.index
+            )
 
     def compute(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
         """Fills the pass's target on the CPU, bottom row first."""
@@ -122,7 +146,11 @@ class Frame:
         if contents == view.contents:
             return False
         view.contents, uniforms = contents, self.uniforms_of(view) | {"clip_from_world": matrix}
-        self._pipeline.draw(
-            step, (0, 0, 0, 1), lambda: self._scene.draw(shader, uniforms, False, sight), view.index
+        self._do(
+            self._pipeline.draw,
+            step,
+            (0, 0, 0, 1),
+            lambda: self._scene.draw(shader, uniforms, False, sight),
+            view.index,
         )
         return True

@@ -16,10 +16,13 @@ from shadows.techniques.inputs import (
 )
 
 SHADER = "scene/gbuffer.frag"
+GBUFFER_FINISH = Target("gbuffer_finish", Format.COLOR)
 
 
 def gbuffer_pass(settings: Settings) -> Pass:
-    colors = GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_GEOMETRIC_NORMAL, GBUFFER_DEPTH
+    colors = [GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_GEOMETRIC_NORMAL, GBUFFER_DEPTH]
+    if settings.shows("emission") or settings.shows("specular"):
+        colors.append(GBUFFER_FINISH)
     return Pass("surfaces", settings.surface_size, (*colors, Target("camera_depth", Format.DEPTH)))
 
 

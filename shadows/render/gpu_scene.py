@@ -16,7 +16,7 @@ from shadows.scene.model import Mesh, Texture
 from shadows.scene.scene import Scene
 from shadows.scene.transforms import Array
 
-_SRGB8_ALPHA8 = 0x8C43
+_SRGB8_ALPHA8, _RGBA8 = 0x8C43, 0x8058
 
 
 class Sight(NamedTuple):
@@ -38,7 +38,7 @@ class GpuScene:
         self._time: float | None = None
         self._origin: list[float] | None = None
         meshes = dict.fromkeys(batch.part.mesh for batch in scene.batches)
-        textures = dict.fromkeys(mesh.material.texture for mesh in meshes if mesh.material.texture)
+        textures = dict.fromkeys(t for mesh in meshes for t in mesh.material.textures.values())
         for texture in textures:
             if max(texture.pixels.shape) > gpu.max_texture_size:
                 raise InputError(
@@ -53,7 +53,7 @@ class GpuScene:
             ]
         for batch in scene.batches:
             mesh = batch.part.mesh
-            uploaded = self._textures[mesh.material.texture] if mesh.material.texture else None
+            uploaded = {name: self._textures[t] for name, t in mesh.material.textures.items()}
             drawable = Drawable(gpu, batch, self._buffers[mesh], uploaded)
             self._groups.setdefault(batch.group, []).append(drawable)
         # Opaque first, so that it hides what it can from the costlier clipped shaders.
@@ -129,7 +129,8 @@ class GpuScene:
             pixels = pixels.copy()
             pixels[clear, :3] = pixels[~clear, :3].mean(axis=0)
         size = pixels.shape[1], pixels.shape[0]
-        uploaded = self.gpu.context.texture(size, 4, pixels, internal_format=_SRGB8_ALPHA8)
+        stored = _SRGB8_ALPHA8 if texture.srgb else _RGBA8
+        uploaded = self.gpu.context.texture(size, 4, pixels, internal_format=stored)
         uploaded.build_mipmaps()
         enlarged = moderngl.LINEAR if texture.smooth else moderngl.NEAREST
         uploaded.filter = moderngl.LINEAR_MIPMAP_LINEAR, enlarged

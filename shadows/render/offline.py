@@ -16,9 +16,11 @@ from shadows.files import check_writable, write_bytes
 from shadows.gpu.context import headless
 from shadows.limits import MAX_ANIMATION_PIXELS
 from shadows.render.capture import encode, write_capture
+from shadows.render.composite import composite, is_composite
 from shadows.render.gpu_scene import GpuScene
 from shadows.render.renderer import Renderer
 from shadows.render.request import Request
+from shadows.render.work import finish
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Changes, Settings, schedule
 
@@ -70,6 +72,10 @@ def draw(
     with studio(shots[0], settings) as (renderer, stage):
         for shot in shots:
             progress("Drawing", len(frames) / len(shots))
+            if is_composite(settings):
+                work = composite(renderer.gpu, stage, shot, settings, floats, progress=progress)
+                frames.append(finish(work))
+                continue
             renderer.complete(stage, shot, progress)
             frames.append(renderer.read_visibility() if floats else renderer.read_picture())
     return frames

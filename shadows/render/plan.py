@@ -72,6 +72,10 @@ class Plan:
         """What the technique takes beyond the maps and the G-buffer."""
         return _total([*self.light_passes, *self.camera_passes], pass_ms)
 
+    def shadows_ms(self, pass_ms: Mapping[str, float]) -> float:
+        """Both together: what having shadows costs."""
+        return self.maps_ms(pass_ms) + self.shadow_ms(pass_ms)
+
     @property
     def _map_passes(self) -> list[Pass]:
         return [*self.receivers, self.occluders, *self.survey, *self.assignment]

@@ -5,7 +5,9 @@ scene ─► G-buffer ─► where the receivers are ─► for each light: its 
             └───────────────────────────────► visibility ─► light and fog ─► picture
 """
 
+import math
 from dataclasses import replace
+from time import monotonic
 from typing import Self
 
 import moderngl
@@ -20,6 +22,7 @@ from shadows.render.frame import Frame
 from shadows.render.gpu_scene import GpuScene
 from shadows.render.plan import PICTURE, Plan
 from shadows.render.shadow_maps import ShadowMaps
+from shadows.render.work import Work, finish
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings
 from shadows.techniques.technique import VISIBILITY
@@ -45,13 +48,20 @@ class Renderer:
         defines = {**execution.defines, "CASCADED": plan.views > 1}
         self.pipeline.allocate(plan.passes, replace(execution, defines=defines), plan.views)
         self.settings, self.plan = settings, plan
+        self.tile_borders = mode.tile_borders(settings, execution)
         self.invalidate()
 
     def invalidate(self) -> None:
         """Makes the next frame run every pass, as if the light had moved."""
         self.maps = ShadowMaps(self.pipeline, self.plan)
+        self.has_picture = False  # whether a `completion` has written one since
         self._seen: object = None  # all that the G-buffer depends on
         self._lit: object = None  # all that the shadow views depend on
+
+    def redraw(self) -> None:
+        """As `invalidate`, but a steady fit still leans toward the last one."""
+        self._seen = self._lit = None
+        self.maps.forget_contents()
 
     def draw(self, stage: GpuScene, shot: Shot, steady: bool = False) -> Frame:
         """Draws one frame into `picture`. A progressive technique refines it on each call.
@@ -59,14 +69,17 @@ class Renderer:
         The frame depends on the shot and the settings alone, unless it is `steady`: then the
         cascades keep the last frame's texel sizes while those are nearly as good.
         """
-        plan, technique = self.plan, self.plan.technique
-        steady = steady and not technique.progressive
-        frame = Frame(self.pipeline, plan, self.maps, stage, shot)
+        frame = Frame(self.pipeline, self.plan, self.maps, stage, shot)
+        finish(self._frame(frame, stage, steady and not self.plan.technique.progressive))
+        return frame
 
+    def _frame(self, frame: Frame, stage: GpuScene, steady: bool) -> Work[None]:
+        plan, technique, shot = self.plan, self.plan.technique, frame.shot
         seen = stage, shot.camera, shot.time if shot.scene.moves else None
         if plan.needs_gbuffer and seen != self._seen:
             frame.draw_gbuffer()
         self._seen = seen
+        yield from frame.catch_up()
 
         for light in shot.lights_now:
             frame.shine(light)
@@ -77,22 +90,46 @@ class Renderer:
                 if frame.redrawn:
                     technique.prepare(frame)
                 technique.restart()
+                yield from frame.catch_up()
             if plan.on_screen:
                 technique.resolve(frame)
 
         for step in plan.finish:
-            frame.run(step, **mode.tile_borders(self.settings, self.pipeline.execution))
-        return frame
+            frame.run(step, **self.tile_borders)
+        yield from frame.catch_up()
+
+    def completion(
+        self, stage: GpuScene, shot: Shot, refresh_seconds: float = math.inf
+    ) -> Work[Frame]:
+        """The finished picture, a pass at a time. While it refines, `picture` stays this fresh."""
+        try:
+            while True:
+                frame = Frame(self.pipeline, self.plan, self.maps, stage, shot)
+                frame.defer()
+                yield from self._frame(frame, stage, steady=False)
+                self.has_picture, due = True, monotonic() + refresh_seconds
+                if self.progress == 1:
+                    return frame
+                while self.progress < 1 and monotonic() < due:
+                    self.plan.technique.resolve(frame)
+                    yield from frame.catch_up()
+                    yield
+        except GeneratorExit:
+            self.invalidate()  # some passes that count as run were still waiting
+            raise
 
     def complete(self, stage: GpuScene, shot: Shot, progress: Progress = quietly) -> None:
         """Draws the frame until a progressive technique has nothing to add."""
-        frame, technique = self.draw(stage, shot), self.plan.technique
-        if self.plan.on_screen and technique.progress < 1:
-            while technique.progress < 1:
-                progress(f"Refining {self.settings.technique}", technique.progress)
-                technique.resolve(frame)
-                self.gpu.timer.submit(self.gpu.context.finish)  # or the bar would run ahead
+        if not self.plan.technique.progressive:
             self.draw(stage, shot)
+        if self.plan.technique.progressive or self.progress < 1:
+            for _ in self.completion(stage, shot):
+                progress(f"Refining {self.settings.technique}", self.progress)
+                self.gpu.timer.submit(self.gpu.context.finish)  # or the bar would run ahead
+
+    @property
+    def progress(self) -> float:
+        return self.plan.technique.progress if self.plan.on_screen else 1.0
 
     @property
     def backend(self) -> str:

@@ -31,7 +31,7 @@ class Request:
             shot, own = capture.load_shot(progress), capture.record.settings
         else:
             scene = load_scene(self.source, progress)
-            shot, own = scene.shot(), scene.file.settings
+            shot, own = scene.shot(), scene.settings
         if self.time is not None:
             shot = replace(shot, time=self.time)
         return shot, (own, f"{self.source}: settings")

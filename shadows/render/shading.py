@@ -1,15 +1,17 @@
 """From visibility to the picture: light and fog, or one of the debug views."""
 
+import math
 from functools import lru_cache
 from typing import Any
 
-from shadows.gpu.passes import Format, Pass, Target, reading
+from shadows.gpu.passes import Format, Pass, Target, blocks, reading
 from shadows.render.cascades import CASCADE_LEVEL
-from shadows.scene.description import Sky
+from shadows.render.gbuffer import GBUFFER_FINISH
 from shadows.scene.light import Light
 from shadows.scene.model import linear
+from shadows.scene.scene import Shot
 from shadows.scene.transforms import Array, triple
-from shadows.settings import FLOOD_VIEWS, Settings
+from shadows.settings import EFFECTS, FLOOD_VIEWS, Settings
 from shadows.techniques.inputs import (
     GBUFFER_ALBEDO,
     GBUFFER_DEPTH,
@@ -23,6 +25,7 @@ from shadows.techniques.inputs import (
 PICTURE = Target("picture", Format.COLOR, smooth=True)
 
 _LIT = Target("lit", Format.COLOR, smooth=True)
+_NOISY, _SOFT = Target("noisy_soft_light", Format.VECTOR4), Target("soft_light", Format.VECTOR4)
 _CORNFLOWER_BLUE = (100 / 255, 149 / 255, 237 / 255)
 
 
@@ -30,12 +33,7 @@ def picture_passes(settings: Settings, flood: str, cascaded: bool) -> list[Pass]
     """The passes that make the picture of the chosen view. `flood` is the flood's last target."""
     image, surface = settings.image, reading(GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_DEPTH)
     if image.view == "shaded":
-        reads = surface | reading(VISIBILITY)
-        shade = Pass("shade", settings.surface_size, (_LIT,), "frame/shade.glsl", reads=reads)
-        options, defines = {"antialias": image.antialias}, {"SUPERSAMPLE": image.supersample}
-        shader = "frame/antialias.glsl"
-        smooth = Pass("antialias", image.size, (PICTURE,), shader, options, defines, reading(_LIT))
-        return [shade, smooth]
+        return _shaded(settings)
     heights = map_reads(settings)
     reads = {
         "visibility": reading(VISIBILITY),
@@ -49,10 +47,38 @@ def picture_passes(settings: Settings, flood: str, cascaded: bool) -> list[Pass]
     return [Pass("view", image.size, (PICTURE,), shader, reads=reads)]
 
 
-def look_uniforms(settings: Settings, sky: Sky | None) -> dict[str, Any]:
-    """The uniforms of the sky, the fog and the tone curve."""
-    fog = settings.fog
+def _shaded(settings: Settings) -> list[Pass]:
+    image, size, passes = settings.image, settings.surface_size, []
+    effects = {name.upper(): settings.shows(name) for name in EFFECTS}
+    reads = reading(GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_DEPTH, VISIBILITY)
+    if effects["EMISSION"] or effects["SPECULAR"]:
+        reads |= reading(GBUFFER_FINISH)
+    if effects["AMBIENT_OCCLUSION"] or effects["LIGHT_SHAFTS"]:
+        half, inputs = blocks(size, 2), RECEIVER_READS | map_reads(settings)
+        passes = [
+            Pass("soft light", half, (_NOISY,), "frame/soft_light.glsl", {}, effects, inputs),
+            Pass("soft blur", half, (_SOFT,), "frame/soft_blur.glsl", reads=reading(_NOISY)),
+        ]
+        reads |= reading(_SOFT)
+    options, defines = {"antialias": image.antialias}, {"SUPERSAMPLE": image.supersample}
+    shader = "frame/antialias.glsl"
+    return [
+        *passes,
+        Pass("shade", size, (_LIT,), "frame/shade.glsl", {}, effects, reads),
+        Pass("antialias", image.size, (PICTURE,), shader, options, defines, reading(_LIT)),
+    ]
+
+
+def look_uniforms(settings: Settings, shot: Shot) -> dict[str, Any]:
+    """The uniforms of the sky, the fog, the effects and the tone curve."""
+    fog, look, sky = settings.fog, settings.look, shot.scene.file.sky
+    centre, radius = shot.scene.sphere
+    far_side = math.dist(shot.camera.position, centre) + radius
     return {
+        "ambient_tint": _linear(look.ambient_color, look.ambient_level),
+        "occlusion_radius": look.occlusion_radius,
+        "normal_maps": settings.shows("normal_maps"),
+        "air_bounds": (shot.scene.levels[1] - shot.camera.position[1], far_side),
         "fog_color": _linear(fog.color),
         "fog_density": fog.density,
         "has_sky": sky is not None,

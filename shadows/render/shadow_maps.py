@@ -27,6 +27,7 @@ class ShadowMaps:
         self._all = [ShadowView(index) for index in range(plan.views)]
         self.views: list[ShadowView] = []
         self.windows: list[Window] = []
+        self.focus: Window | None = None  # what the light's views show in place of a cascade
         self._fitted: list[Window] = []
 
     @property
@@ -59,7 +60,7 @@ class ShadowMaps:
         fits = self._plan.fits_receivers
         windows = self._fitted = self._fit(projection, eye, uniforms, last) if fits else [single]
         if not self._plan.on_screen:
-            windows = [windows[min(settings.image.cascade, len(windows) - 1)]]
+            windows = [self.focus or windows[min(settings.image.cascade, len(windows) - 1)]]
 
         self.windows = [window.shifted(jitter_texels) for window in windows]
         self.views = self._all[: len(windows)]
@@ -69,6 +70,10 @@ class ShadowMaps:
         for view, window in zip(self.views, self.windows, strict=True):
             space = projection.space(window, shadow.map_size)
             view.place(space, world_from_offset, levels, single.texel)
+
+    def forget_contents(self) -> None:
+        for view in self._all:
+            view.contents = None
 
     def finer_windows(self) -> bytes:
         """The uniform of shadow/cascades/levels.glsl: each finer view as cascade 0 sees it."""

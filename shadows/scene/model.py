@@ -52,6 +52,7 @@ class Texture:
     pixels: Pixels  # sRGB and alpha, top row first
     repeat: tuple[bool, bool] = (True, True)
     smooth: bool = True
+    srgb: bool = True  # false for numbers, such as normals
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,24 @@ class Material:
     texture: Texture | None = None
     cutoff: float | None = None  # alpha below this is clipped; None is opaque
     double_sided: bool = False
+    roughness: float = 1.0
+    emission: tuple[float, ...] = (0.0, 0.0, 0.0)  # linear
+    normal_scale: float = 1.0
+    # All of a material's textures share one set of coordinates.
+    normal_map: Texture | None = None  # in glTF's tangent space
+    roughness_map: Texture | None = None  # in its green channel
+    emission_map: Texture | None = None
+
+    @property
+    def textures(self) -> dict[str, Texture]:
+        """Those that it has, by the name of their sampler."""
+        slots = {
+            "base_texture": self.texture,
+            "normal_map": self.normal_map,
+            "roughness_map": self.roughness_map,
+            "emission_map": self.emission_map,
+        }
+        return {name: texture for name, texture in slots.items() if texture}
 
     @property
     def translucent(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,8 @@ Progress = Callable[[str, float], None]  # what is being done, and the share tha
 
 _SCENES = DATA / "assets" / "scenes"
 _STAGED_SIZE = 3.0  # metres along the longest side of a model that is shown on its own
+_FOG_DEPTH = 0.15  # density × distance, at which a framed scene still looks clear
+_CLEAR_DISTANCE = 75.0  # metres, at which the default density gets there
 
 
 def quietly(doing: str, share: float) -> None:
@@ -49,6 +52,19 @@ class Scene:
     def levels(self) -> tuple[float, float]:
         """The heights of its lowest point and of its highest."""
         return float(self.hull[:, 1].min()), float(self.hull[:, 1].max())
+
+    @cached_property
+    def sphere(self) -> tuple[tuple[float, float, float], float]:
+        """The centre and radius of a ball that holds it."""
+        low, high = self.hull.min(axis=0), self.hull.max(axis=0)
+        return triple((low + high) / 2), math.dist(low, high) / 2
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Its file's settings. With no camera either, the fog is thinned to suit the framing."""
+        if self.file.camera or self.camera.distance <= _CLEAR_DISTANCE:
+            return self.file.settings
+        return {"fog.density": _FOG_DEPTH / self.camera.distance} | self.file.settings
 
     def shot(self, time: float = 0.0) -> "Shot":
         """The scene through its own camera, under its own light."""

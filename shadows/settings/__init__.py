@@ -4,6 +4,7 @@ from shadows.settings.catalog import CATALOG, Options
 from shadows.settings.layers import Changes, Layer, changed, defaults, flatten, layered
 from shadows.settings.tables import (
     BACKENDS,
+    EFFECTS,
     FITS,
     FLOOD_VIEWS,
     MAX_CASCADES,
@@ -21,6 +22,7 @@ from shadows.settings.tables import (
 __all__ = [
     "BACKENDS",
     "CATALOG",
+    "EFFECTS",
     "FITS",
     "FLOOD_VIEWS",
     "MAX_CASCADES",

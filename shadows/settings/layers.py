@@ -52,6 +52,9 @@ def changed(settings: Settings, changes: Changes, source: object = "settings") -
     result = validate(Settings, data, source)
     if result.technique not in CATALOG.techniques:
         raise InputError(f"{source}: {unknown('technique', result.technique, CATALOG.techniques)}")
+    truths = [name for name, kind in CATALOG.techniques.items() if kind.progressive]
+    if result.lab.truth not in truths:
+        raise InputError(f"{source}: lab.truth: {unknown('truth', result.lab.truth, truths)}")
     return result
 
 

@@ -27,6 +27,7 @@ Side = Annotated[int, Field(ge=1)]
 Size = Annotated[tuple[Side, Side], Listed]
 MapSize = Annotated[int, Field(ge=32)]
 Taps = Annotated[int, Field(ge=1, le=1024)]
+Name = Annotated[str, StringConstraints(to_lower=True, strip_whitespace=True)]
 Preset = Annotated[str, one_of(*PRESETS)]
 Scale = Annotated[float, Field(ge=0.1, le=1)]
 
@@ -41,9 +42,7 @@ def schedule(passes: int) -> tuple[int, ...]:
 class Shadow(Table):
     """The light's maps, and what every technique does with them."""
 
-    technique: Annotated[str, StringConstraints(to_lower=True, strip_whitespace=True)] = Field(
-        description="What turns the light's map into visibility"
-    )
+    technique: Name = Field(description="What turns the light's map into visibility")
     map_size: MapSize = Field(description="Texels along each side of the light's map")
     fit: Annotated[str, one_of(*FITS)] = Field(description="What the light's maps are fitted to")
     cascades: int = Field(ge=1, le=MAX_CASCADES, description="Most maps that a light may use")
@@ -81,6 +80,22 @@ class Fog(Table):
     color: Color = Field(description="The fog, and the sky at the horizon")
 
 
+class Look(Table):
+    """What the shaded view adds to light, shadow and fog. None of it touches visibility."""
+
+    ambient_color: Color = Field(description="Tints the light that comes from the sky")
+    ambient_level: float = Field(ge=0, le=16, description="Multiplies the light from the sky")
+    ambient_occlusion: bool = Field(description="Darken creases, and the ground under things")
+    occlusion_radius: float = Field(gt=0, le=1e4, description="Metres within which things occlude")
+    light_shafts: bool = Field(description="Shadows fall through the fog")
+    emission: bool = Field(description="Emissive materials glow")
+    normal_maps: bool = Field(description="Normal maps bend the shading")
+    specular: bool = Field(description="Smooth surfaces show a highlight")
+
+
+EFFECTS = tuple(name for name, field in Look.model_fields.items() if field.annotation is bool)
+
+
 class Image(Table):
     """What the picture shows, and at what size."""
 
@@ -90,8 +105,23 @@ class Image(Table):
     backend: Annotated[str, one_of(*BACKENDS)] = Field(description="How full-screen passes run")
     antialias: bool = Field(description="Smooth the edges of the shaded view")
     supersample: int = Field(ge=1, le=4, description="Samples along each side of a shaded pixel")
+    heat_map: bool = Field(description="Show the error against the truth in place of the view")
     exposure: float = Field(gt=0, le=64, description="Multiplies all light")
     tone_map: bool = Field(description="Roll highlights off instead of clipping them")
+
+
+class Split(Table):
+    """Two set-ups in one picture, each under its label."""
+
+    enabled: bool = Field(description="Show a second set-up right of a divider")
+    position: float = Field(ge=0, le=1, description="The divider, as a fraction of the width")
+    right: Name = Field(description="The right side's set-up, laid over the left's settings")
+
+
+class Lab(Table):
+    """How pictures are judged."""
+
+    truth: Name = Field(description="The technique that compare and the heat map judge by")
 
 
 class Xbox(Table):
@@ -102,11 +132,12 @@ class Xbox(Table):
 
 
 class SoftwareQuality(Table):
-    """The viewer's lower quality, for a software renderer."""
+    """The viewer's lower quality, for while things move and frames are slow."""
 
     scale: Scale
     map_size: MapSize
     preset: Preset
+    cascades: int = Field(ge=1, le=MAX_CASCADES)
 
 
 class Viewer(Table):
@@ -134,7 +165,10 @@ class Settings(Table):
     flood: Flood
     leaves: Leaves
     fog: Fog
+    look: Look
     image: Image
+    split: Split
+    lab: Lab
     xbox: Xbox
     viewer: Viewer
 
@@ -167,6 +201,10 @@ class Settings(Table):
         if self.shadow.fit != "auto":
             return self.shadow.fit
         return "scene" if self.xbox.enabled else CATALOG.techniques[self.technique].default_fit
+
+    def shows(self, effect: str) -> bool:
+        """Whether one of the EFFECTS is drawn. The console keeps its look of 2007."""
+        return getattr(self.look, effect) and self.image.view == "shaded" and not self.xbox.enabled
 
     @property
     def map_extent(self) -> tuple[int, int]:

@@ -1,5 +1,7 @@
 """The truth: rays on the CPU, which share nothing with the maps or the G-buffer."""
 
+from weakref import WeakValueDictionary
+
 from pydantic import Field
 
 from shadows.gpu.passes import Pass
@@ -8,6 +10,9 @@ from shadows.scene.tracing import Tracing
 from shadows.settings import Options, Settings
 from shadows.techniques.inputs import VISIBILITY
 from shadows.techniques.technique import Frame, Technique
+
+# Renderers that want the same truth at once, such as the heat map and its screenshot, share it.
+_UNDER_WAY: WeakValueDictionary[object, Tracing] = WeakValueDictionary()
 
 
 class RaytracedOptions(Options):
@@ -29,10 +34,11 @@ class Raytraced(Technique):
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._tracing: Tracing | None = None
+        self._shown = 0.0  # how far the tracing was when it last reached the target
         self.camera_passes = [Pass("rays", settings.surface_size, (VISIBILITY,))]
 
     def restart(self) -> None:
-        self._tracing = None
+        self._tracing, self._shown = None, 0.0
 
     def resolve(self, frame: Frame) -> None:
         if self.progress < 1:
@@ -40,12 +46,16 @@ class Raytraced(Technique):
 
     @property
     def progress(self) -> float:
-        return self._tracing.progress if self._tracing else 0.0
+        return self._shown
 
     def _refined(self, frame: Frame) -> Floats:
         if not self._tracing:
             settings, samples = self._settings, self._settings.options(RaytracedOptions).samples
             size, threshold = settings.surface_size, settings.leaves.threshold
-            self._tracing = Tracing(frame.shot, frame.light, size, samples, threshold)
+            shot, light = frame.shot, frame.light
+            key = shot.scene, shot.camera, shot.time, light, size, samples, threshold
+            tracing = _UNDER_WAY.get(key) or Tracing(shot, light, size, samples, threshold)
+            self._tracing = _UNDER_WAY[key] = tracing
         self._tracing.refine()
+        self._shown = self._tracing.progress
         return self._tracing.visibility

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from shadows.scene.light import Light
-from shadows.scene.scene import builtin_scenes
 from shadows.settings import MAX_PASSES, Settings, schedule
 from shadows.techniques import DEFAULT
+from shadows.techniques.setups import varied
 from shadows.viewer.session import Session
 
+PASSES_NEWS = "Flood passes:"
 MAP_SIZES = (256, 512, 768, 1024, 2048, 4096, 8192)
 MAX_LIGHT_DEGREES = 30.0
 
@@ -32,8 +33,27 @@ def nudge(session: Session, key: str, by: float, most: float) -> None:
 
 
 def add_passes(session: Session, way: int) -> None:
-    count = min(max(len(session.settings.flood.steps) + way, 1), MAX_PASSES)
-    session.change({"flood.steps": schedule(count)}, announce=True)
+    """On both sides of the split, even if the right has a count of its own."""
+
+    def more(settings: Settings) -> tuple[int, ...]:
+        return schedule(min(max(len(settings.flood.steps) + way, 1), MAX_PASSES))
+
+    settings, rival = session.settings, session.rival
+    changes: dict[str, Any] = {"flood.steps": more(settings)}
+    if rival and rival.settings.flood.steps != settings.flood.steps:
+        changes["split.right"] = varied(settings.split.right, {"flood.steps": more(rival.settings)})
+    if session.replace_edits(session.edits | changes):
+        session.say(f"{PASSES_NEWS} {len(changes['flood.steps'])}")
+
+
+def toggle_tile_borders(session: Session) -> None:
+    toggle(session, "xbox.show_tiles")
+    if not session.settings.xbox.show_tiles:
+        return
+    if not session.settings.xbox.enabled:
+        session.say("Tile borders show in Xbox 360 mode: press X.")
+    elif session.main.tile_borders["tile_fraction"] >= 1:
+        session.say("This picture fits in one tile. A larger window, or U, shows borders.")
 
 
 def toggle_first_step(session: Session) -> None:
@@ -73,7 +93,7 @@ def xbox_changes(settings: Settings, enabled: bool) -> dict[str, Any]:
 
 
 def next_scene(session: Session, way: int) -> None:
-    session.open(following(builtin_scenes(), session.shot.scene.name, way))
+    session.open(following(session.sources, session.source, way))
 
 
 def light_degrees(light: Light) -> float:

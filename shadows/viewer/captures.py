@@ -1,84 +1,147 @@
-"""Saves screenshots and whole comparisons, off the render thread."""
+"""Saves screenshots and whole comparisons, while the window goes on."""
 
 import subprocess
 import sys
+from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from shadows.errors import UnavailableError
-from shadows.files import unused_path
-from shadows.lab.setups import describe
+from shadows.errors import InputError, ShadowsError, UnavailableError
+from shadows.files import check_writable, unused_path
 from shadows.render.capture import write_capture
+from shadows.render.composite import composite, plain, sides
+from shadows.render.gpu_scene import GpuScene
+from shadows.render.work import Work, advance
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Shot
 from shadows.settings import Settings, changed
+from shadows.techniques.setups import describe
 from shadows.viewer.session import Session
 
-_PACKAGE_HOME = Path(__file__).parents[2]  # where `python -m shadows` finds this very package
+_PACKAGE_HOME = Path(__file__).parents[2]  # where `python -m` finds this very package
 
 
 class Captures:
-    """The screenshots and comparisons that are being saved."""
+    """The screenshots and comparisons that are under way."""
 
     def __init__(self, session: Session) -> None:
+        self.doing = "", 0.0  # what is being drawn, and how far it is
         self._session = session
+        self._drawing: deque[Work[None]] = deque()  # on this thread, which has the context
         # One worker each, so that names are chosen in turn and no screenshot waits for a report.
         self._screenshots, self._comparisons = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        self._pending: list[Future[Path]] = []
+        self._pending: list[Future[Path | None]] = []
+        self._children: list[subprocess.Popen[str]] = []
+        self._abandoned = False
 
     @property
     def busy(self) -> bool:
-        return bool(self._pending)
+        return bool(self._pending or self._drawing)
 
     def screenshot(self) -> None:
-        self._pending.append(self._screenshots.submit(_save, *self._view()))
+        """The picture as seen, without the panel, at full quality and the window's size."""
+        self._drawing.append(self._screenshot(*self._view()))
 
     def comparison(self) -> None:
         """The report of `compare` for this view. It is a process, with a context of its own."""
         self._session.say("Comparing all techniques from here, in the background...")
-        samples = self._session.settings.get("reference.samples")
-        self._pending.append(self._comparisons.submit(_compare, *self._view(), samples))
+        shot, settings = self._view()
+        self._drawing.append(self._comparison(shot, plain(settings)))
 
     def report(self) -> None:
-        """Says what has been saved since the last call."""
+        """Draws a little more, and says what has been saved since the last call."""
+        session = self._session
+        try:
+            if self._drawing and advance(self._drawing[0], session.gpu, 2 * session.slice_seconds):
+                self._drawing.popleft()
+        except ShadowsError as error:
+            self._drawing.popleft()
+            self._fail(error)
         for job in [job for job in self._pending if job.done()]:
             self._pending.remove(job)
-            with self._session.reporting():
-                self._session.say(f"Saved {job.result()}")
-                print(f"Saved {job.result()}", flush=True)
+            try:
+                if path := job.result():
+                    session.say(f"Saved {path}")
+                    print(f"Saved {path}", flush=True)
+            except ShadowsError as error:
+                self._fail(error)
+
+    def abandon_comparisons(self) -> None:
+        self._abandoned = True
+        for child in self._children:
+            child.terminate()
 
     def finish(self) -> None:
         if self.busy:
             print("Finishing the captures...", flush=True)
+        while self._drawing:
+            self.report()
         self._screenshots.shutdown()
         self._comparisons.shutdown()
         self.report()
 
-    def _view(self) -> tuple[Pixels, Shot, Settings]:
-        """The main pane, without the panel. It is drawn anew, as a key may just have changed it."""
+    def _fail(self, error: ShadowsError) -> None:
+        self._session.say(f"Not saved: {error}", is_error=True)
+        print(f"Not saved: {error}", file=sys.stderr, flush=True)
+
+    def _view(self) -> tuple[Shot, Settings]:
         session = self._session
-        session.main.draw(session.stage, session.shot)
-        settings = changed(session.settings, session.main.plan.technique.so_far)
-        return session.main.read_picture(), session.shot, settings
+        return session.shot, changed(session.settings, {"image.size": session.window_size})
+
+    def _picture(self, shot: Shot, settings: Settings) -> Work[Pixels]:
+        """It has its own copy of the scene, as the window may move on to another."""
+        check_writable(_free_path(shot, settings, "", ".png"))  # now, and not after a long wait
+        gpu, labelled = self._session.gpu, settings.split.enabled or settings.image.heat_map
+        with GpuScene(gpu, shot.scene) as stage:
+            work = composite(gpu, stage, shot, settings, timed=labelled, progress=self._note)
+            return (yield from work)
+
+    def _note(self, doing: str, fraction: float) -> None:
+        self.doing = doing, fraction
+
+    def _screenshot(self, shot: Shot, settings: Settings) -> Work[None]:
+        picture = yield from self._picture(shot, settings)
+        self._pending.append(self._screenshots.submit(_save, picture, shot, settings))
+
+    def _comparison(self, shot: Shot, settings: Settings) -> Work[None]:
+        if not self._abandoned:
+            picture = yield from self._picture(shot, settings)
+            self._pending.append(self._comparisons.submit(self._compare, picture, shot, settings))
+
+    def _compare(self, picture: Pixels, shot: Shot, settings: Settings) -> Path | None:
+        if self._abandoned:
+            return None
+        folder = _free_path(shot, settings, "comparison").absolute()
+        write_capture(folder / "view.png", picture, shot, settings)
+        arguments = "compare", str(folder / "view.png"), f"--output={folder}"
+        with subprocess.Popen(
+            [sys.executable, "-m", "shadows.cli.child", *arguments],
+            cwd=_PACKAGE_HOME,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+        ) as child:
+            self._children.append(child)
+            assert child.stderr
+            complaint = "" if self._abandoned else child.stderr.read()
+        if self._abandoned:
+            return None
+        if child.returncode:
+            raise UnavailableError(f"the comparison failed: {complaint.strip()[-300:]}")
+        return folder / "index.html"
 
 
 def _free_path(shot: Shot, settings: Settings, words: str, suffix: str = "") -> Path:
     stem = f"{shot.scene.name[:100]} {words}".replace(" ", "-").replace("/", "-").replace("\\", "-")
-    return unused_path(Path(settings.viewer.captures).expanduser(), stem, suffix)
+    try:
+        return unused_path(Path(settings.viewer.captures).expanduser(), stem, suffix)
+    except RuntimeError as error:  # the ~ of a user who does not exist
+        raise InputError(f"viewer.captures: {settings.viewer.captures}: {error}") from error
 
 
 def _save(picture: Pixels, shot: Shot, settings: Settings) -> Path:
-    path = _free_path(shot, settings, describe(settings), ".png")
+    words = " vs ".join(map(describe, sides(settings))) + " error" * settings.image.heat_map
+    path = _free_path(shot, settings, words, ".png")
     write_capture(path, picture, shot, settings)
     return path
-
-
-def _compare(picture: Pixels, shot: Shot, settings: Settings, samples: int) -> Path:
-    folder = _free_path(shot, settings, "comparison").absolute()
-    write_capture(folder / "view.png", picture, shot, settings)
-    options = [f"--output={folder}", f"--set=reference.samples={samples}"]
-    command = [sys.executable, "-m", "shadows", "compare", str(folder / "view.png"), *options]
-    done = subprocess.run(command, cwd=_PACKAGE_HOME, capture_output=True, text=True)
-    if done.returncode:
-        raise UnavailableError(f"the comparison failed: {done.stderr.strip()[-300:]}")
-    return folder / "index.html"

@@ -27,16 +27,24 @@ _FLIGHT_PER_SECOND = 0.5  # of the distance to the camera's target
 _DIVIDER_GRIP = 0.012  # of the window's width
 
 
+def _is_shortcut(modifiers: Any) -> bool:
+    """Ctrl+R is not R. With both down it is AltGr, which some keyboards need for [ and ]."""
+    return bool(modifiers.ctrl != modifiers.alt)
+
+
 class Controls:
     """The mouse and the keyboard."""
 
     def __init__(
         self, window: Window, gui: Gui, session: Session, bindings: Sequence[Binding]
     ) -> None:
+        # moderngl-window's own names lack the keypad, and give [ and ] the codes of the braces.
+        from pyglet.window import key as key_codes  # importing it needs a display
+
         self.pointer = window.width / 2, window.height / 2  # pixels from the top left
         self._window, self._gui, self._session = window, gui, session
         self._keys = {
-            getattr(window.keys, name): (binding, way)
+            getattr(key_codes, name): (binding, way)
             for binding in bindings
             for name, way in binding.ways.items()
         }
@@ -56,7 +64,8 @@ class Controls:
             return bool(self._window.is_key_pressed(getattr(self._window.keys, name)))
 
         axes = [held(forth) - held(back) for forth, back in ("DA", "EQ", "WS")]
-        if any(axes) and not self._gui.io.want_text_input:
+        typing = self._gui.io.want_text_input or _is_shortcut(self._window.modifiers)
+        if any(axes) and (self._dragging or not typing):
             camera = self._session.shot.camera
             metres = _FLIGHT_PER_SECOND * camera.distance * seconds
             self._session.adjust(camera=camera.moved(*(axis * metres for axis in axes)))
@@ -66,7 +75,7 @@ class Controls:
         if io.want_text_input or not pressed:
             io.add_key_event(imgui.Key.mod_shift, modifiers.shift)
             self._gui.key_event(key, action, modifiers)  # type: ignore[no-untyped-call]
-        elif key in self._keys:
+        elif key in self._keys and not _is_shortcut(modifiers):
             binding, way = self._keys[key]
             # On many keyboards Shift is needed to type + at all, so it reverses only letters.
             binding.act(-way if modifiers.shift and len(binding.ways) == 1 else way)

@@ -27,6 +27,7 @@ class Gui(ModernglWindowRenderer):
     def __init__(self, window: Window) -> None:
         imgui.create_context()
         super().__init__(window)  # type: ignore[no-untyped-call]
+        self._lent: dict[int, moderngl.Texture] = {}  # for this frame
         self.io.backend_flags |= imgui.BackendFlags_.renderer_has_textures
         self.io.set_ini_filename(None)
         self.io.fonts.add_font_from_file_ttf(str(_FONT), 15)
@@ -43,10 +44,16 @@ class Gui(ModernglWindowRenderer):
         any_popup = imgui.PopupFlags_.any_popup
         return under or imgui.is_popup_open("", any_popup)
 
+    def image(self, texture: moderngl.Texture, side: float) -> None:
+        """Shows a square texture whose bottom row comes first."""
+        self._lent[texture.glo] = texture
+        imgui.image(imgui.ImTextureRef(texture.glo), (side, side), (0, 1), (1, 0))
+
     def begin(self, seconds: float) -> None:
         self.io.display_size = self.wnd.buffer_size  # type: ignore[union-attr]
         self.io.display_framebuffer_scale = imgui.ImVec2(1, 1)
         self.io.delta_time = max(seconds, 1e-4)
+        self._lent.clear()
         imgui.new_frame()
 
     def end(self) -> None:
@@ -87,7 +94,7 @@ class Gui(ModernglWindowRenderer):
             buffer.orphan(max(data.size() * item_bytes, buffer.size))
             buffer.write(ctypes.string_at(data.data_address(), data.size() * item_bytes))
         for command in commands.cmd_buffer:
-            self._textures[command.get_tex_id()].use(0)
+            (self._textures | self._lent)[command.get_tex_id()].use(0)
             clip = command.clip_rect
             left, top, right, bottom = map(int, (clip.x, clip.y, clip.z, clip.w))
             self.ctx.scissor = left, height - bottom, max(right - left, 0), max(bottom - top, 0)

@@ -1,4 +1,4 @@
-"""Refines the reference frame by frame, and holds each pane's error against it."""
+"""Refines the truth while nothing moves, and holds each pane's error against it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,13 +8,14 @@ import moderngl
 
 from shadows.gpu.context import Gpu
 from shadows.lab.metrics import Truth
-from shadows.lab.truth import truth_settings
 from shadows.render.gpu_scene import GpuScene
 from shadows.render.renderer import Renderer
+from shadows.render.truth import scoring_settings
+from shadows.render.work import Work, advance
 from shadows.scene.scene import Shot
-from shadows.settings import Settings, changed
+from shadows.settings import Settings
 
-_INTERVAL_SECONDS = 0.25  # between verdicts, which are worked out on the CPU
+_INTERVAL_SECONDS = 1.0  # between verdicts, which are worked out on the CPU
 
 
 @dataclass(frozen=True)
@@ -30,45 +31,62 @@ class Judge:
 
     def __init__(self, gpu: Gpu, settings: Settings) -> None:
         self.verdicts: dict[Renderer, Verdict] = {}
-        self._reference = Renderer(gpu, _scoring(settings))
+        self._truth = Renderer(gpu, scoring_settings(settings))
+        self._work: Work[object] | None = None
+        self._subject: object = None
         self._judged: object = None
         self._due = 0.0
 
     @property
     def progress(self) -> float:
-        return self._reference.plan.technique.progress
+        return self._truth.progress if self._truth.has_picture else 0.0
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self._judged) and not self._work
 
     def configure(self, settings: Settings) -> None:
-        """A change of technique keeps the samples that the reference has gathered."""
-        if (wanted := _scoring(settings)) != self._reference.settings:
-            self._reference.configure(wanted)
+        """A change of technique keeps what the truth has gathered."""
+        if (wanted := scoring_settings(settings)) != self._truth.settings:
+            self._stop()
+            self._truth.configure(wanted)
 
-    def update(self, stage: GpuScene, shot: Shot, panes: Sequence[Renderer | None]) -> None:
-        reference = self._reference
-        reference.draw(stage, shot)
+    def update(
+        self, stage: GpuScene, shot: Shot, panes: Sequence[Renderer | None], seconds: float = 0.1
+    ) -> None:
+        """Refines for about this long. The panes hold finished pictures of the shot."""
+        truth = self._truth
+        if (stage, shot) != self._subject:
+            self._stop()
+            self._subject, self._work = (stage, shot), truth.completion(stage, shot)
+        if self._work and advance(self._work, truth.gpu, seconds):
+            self._work, self._due = None, 0.0
         shown = [pane for pane in panes if pane and pane.plan.on_screen]
-        state = shot, self.progress, [(p.settings, p.plan.technique.progress) for p in shown]
-        if state == self._judged or monotonic() < self._due:
+        state = self.progress, [pane.plan for pane in shown]
+        if not self.progress or state == self._judged or (self._judged and monotonic() < self._due):
             return
-        self._forget()
-        truth = Truth(reference.read_visibility(), reference.read_picture()[..., 0] > 0)
+        self.forget()
+        known = Truth(truth.read_visibility(), truth.read_picture()[..., 0] > 0)
         for pane in shown:
             visibility = pane.read_visibility()
-            heat = truth.heat_map(visibility)[::-1].tobytes()
+            heat = known.heat_map(visibility)[::-1].tobytes()
             texture = pane.gpu.context.texture(pane.settings.surface_size, 3, heat)
-            self.verdicts[pane] = Verdict(truth.penumbra_error(visibility), texture)
+            self.verdicts[pane] = Verdict(known.penumbra_error(visibility), texture)
         self._judged, self._due = state, monotonic() + _INTERVAL_SECONDS
 
-    def release(self) -> None:
-        self._forget()
-        self._reference.release()
-
-    def _forget(self) -> None:
+    def forget(self) -> None:
+        """Drops the verdicts, as the panes have changed."""
+        self._judged = None
         while self.verdicts:
             self.verdicts.popitem()[1].heat_map.release()
 
+    def release(self) -> None:
+        self._stop()
+        self._truth.release()
 
-def _scoring(settings: Settings) -> Settings:
-    """The reference, with the scored pixels as its picture."""
-    scored = {"image.view": "scored", "image.size": settings.surface_size}
-    return changed(truth_settings(settings), scored)
+    def _stop(self) -> None:
+        self.forget()
+        if self._work:
+            self._work.close()
+        self._work = self._subject = None
+        self._truth.invalidate()

@@ -9,6 +9,7 @@ from shadows.techniques import CLASSIC, DEFAULT, TECHNIQUES
 from shadows.viewer import actions
 from shadows.viewer.captures import Captures
 from shadows.viewer.session import Session
+from shadows.viewer.tour import Tour
 
 
 @dataclass(frozen=True)
@@ -17,11 +18,13 @@ class Binding:
 
     shown: str
     help: str
-    ways: dict[str, int]  # by moderngl-window's key name; Shift reverses the way
+    ways: dict[str, int]  # by pyglet's key name; Shift reverses the way of a lone key
     act: Callable[[int], object]
 
 
-def bindings(session: Session, captures: Captures) -> list[Binding]:
+def bindings(session: Session, captures: Captures, tour: Tour | None = None) -> list[Binding]:
+    guide = tour or Tour(session)
+
     def letter(name: str, help: str, act: Callable[[int], object]) -> Binding:
         return Binding(name, help, {name.upper(): 1}, act)
 
@@ -41,15 +44,30 @@ def bindings(session: Session, captures: Captures) -> list[Binding]:
     def reset() -> None:
         session.adjust(camera=session.shot.scene.camera, light=session.shot.scene.file.light)
 
+    def escape() -> None:
+        if guide.number is None:
+            session.closing = True
+        else:
+            guide.leave()
+
     names = list(TECHNIQUES)
     cycle, nudge = partial(actions.cycle, session), partial(actions.nudge, session)
     return [
         Binding(
             "Up / Down",
             "more or fewer flood passes (+ and - too)",
-            {"UP": 1, "DOWN": -1, "EQUAL": 1, "MINUS": -1},
+            {
+                "UP": 1,
+                "DOWN": -1,
+                "EQUAL": 1,
+                "PLUS": 1,
+                "NUM_ADD": 1,
+                "MINUS": -1,
+                "NUM_SUBTRACT": -1,
+            },
             partial(actions.add_passes, session),
         ),
+        letter("Enter", "the guided tour, and its next stop", guide.step),
         switch("K", "1+JFA or plain JFA steps", partial(actions.toggle_first_step, session)),
         letter("R", "the flood's rule", partial(cycle, "flood.rule", RULES)),
         Binding(
@@ -75,14 +93,14 @@ def bindings(session: Session, captures: Captures) -> list[Binding]:
         Binding(
             "[ / ]",
             "smaller or larger light",
-            {"LEFT_BRACKET": -1, "RIGHT_BRACKET": 1},
+            {"BRACKETLEFT": -1, "BRACKETRIGHT": 1},
             partial(actions.grow_light, session),
         ),
         letter("F", "more fog", lambda way: nudge("fog.density", 0.005 * way, 1)),
         letter("L", "higher leaf threshold", lambda way: nudge("leaves.threshold", 0.1 * way, 1)),
         letter("M", "larger shadow map", partial(actions.resize_map, session)),
         switch("X", "Xbox 360 mode", toggle_xbox),
-        switch("B", "EDRAM tile borders", partial(actions.toggle, session, "xbox.show_tiles")),
+        switch("B", "EDRAM tile borders", partial(actions.toggle_tile_borders, session)),
         switch("I", "split between two set-ups", session.toggle_split),
         switch("Z", "magnifier", flip("magnifying")),
         switch("O", "error heat map", session.toggle_heat_map),
@@ -92,5 +110,5 @@ def bindings(session: Session, captures: Captures) -> list[Binding]:
         switch("Home", "reset the camera and the light", reset),
         switch("Tab", "hide or show the panel", flip("shows_panel")),
         switch("H", "this help", flip("shows_help")),
-        switch("Escape", "quit", flip("closing")),
+        switch("Escape", "leave the tour, or quit", escape),
     ]

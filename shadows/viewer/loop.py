@@ -1,12 +1,14 @@
 """The demo's main loop."""
 
 from collections.abc import Sequence
-from time import perf_counter
+from time import perf_counter, sleep
 
 from shadows.gpu.context import Gpu
+from shadows.render.composite import sides
 from shadows.render.plan import Plan
 from shadows.scene.scene import Shot
 from shadows.settings import Layer, layered
+from shadows.techniques import CLASSIC
 from shadows.viewer.captures import Captures
 from shadows.viewer.controls import Controls
 from shadows.viewer.gui import Gui
@@ -15,39 +17,50 @@ from shadows.viewer.overlay import draw_overlay
 from shadows.viewer.panel import draw_panel
 from shadows.viewer.screen import present
 from shadows.viewer.session import Session
+from shadows.viewer.tour import Tour
 from shadows.viewer.window import open_window
 from shadows.xbox import mode
 
+# The demo with no scene named: the default technique beside that of 2007.
+OPENING = {"split.enabled": True, "split.right": f"{CLASSIC}:float"}
+
 _LONGEST_FLIGHT_SECONDS = 0.25  # so that a stall does not throw the camera far
+_IDLE_SECONDS = 0.02
 
 
-def run(shot: Shot, own: Layer, layers: Sequence[Layer]) -> None:
-    """Shows the shot until the window is closed. `own` are its scene's settings."""
+def run(shot: Shot, own: Layer, layers: Sequence[Layer], source: str | None = None) -> None:
+    """Shows the shot until the window is closed. `own` are the settings that `source` brought."""
     settings = layered([own, *layers])
-    if settings.xbox.enabled:
-        mode.execution(Plan(settings))  # refuses before a window opens
+    for side in sides(settings):  # refuses before a window opens
+        if side.xbox.enabled:
+            mode.execution(Plan(side))
     window = open_window(settings.image.size)
-    session = Session(Gpu(window.ctx), shot, own, layers, window.buffer_size)
+    session = Session(Gpu(window.ctx), shot, own, layers, window.buffer_size, source)
+    session.shows_panel = not settings.split.enabled  # it would cover half of one side
     if session.gpu.is_software:
-        print(f"{session.gpu.name} is a software renderer: starting at lower quality.", flush=True)
-    gui, captures = Gui(window), Captures(session)
-    keys = bindings(session, captures)
+        name = session.gpu.name
+        print(f"{name} is a software renderer: lower quality while things move.", flush=True)
+    gui, captures, tour = Gui(window), Captures(session), Tour(session)
+    keys = bindings(session, captures, tour)
     controls = Controls(window, gui, session, keys)
 
     last = perf_counter()
-    while not (window.is_closing or session.closing):
-        seconds, last = perf_counter() - last, perf_counter()
-        controls.fly(min(seconds, _LONGEST_FLIGHT_SECONDS))
-        captures.report()
-        gui.begin(seconds)
-        if session.shows_panel:
-            draw_panel(session, captures)
-        session.update(seconds)
-        draw_overlay(session, captures, keys)
-        present(session, window.buffer_size, controls.pointer)
-        gui.end()
-        window.swap_buffers()  # and handles the events
-
+    try:
+        while not (window.is_closing or session.closing):
+            seconds, last = perf_counter() - last, perf_counter()
+            controls.fly(min(seconds, _LONGEST_FLIGHT_SECONDS))
+            captures.report()
+            gui.begin(seconds)
+            if session.shows_panel:
+                draw_panel(session, captures)
+            if not session.update(seconds) and not captures.busy:
+                sleep(_IDLE_SECONDS)
+            draw_overlay(session, captures, keys, tour, gui)
+            present(session, window.buffer_size, controls.pointer)
+            gui.end()
+            window.swap_buffers()  # and handles the events
+    finally:
+        captures.abandon_comparisons()
+    captures.finish()
     session.release()
     window.close()
-    captures.finish()

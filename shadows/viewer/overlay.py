@@ -1,4 +1,4 @@
-"""What is written over the picture: messages, the panes' names and the key help."""
+"""What is written over the picture: messages, the panes' names, the tour and the key help."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -6,14 +6,17 @@ from time import monotonic
 
 from imgui_bundle import imgui
 
-from shadows.lab.setups import describe
-from shadows.render.renderer import Renderer
+from shadows.render.composite import label
+from shadows.viewer.actions import PASSES_NEWS
 from shadows.viewer.captures import Captures
 from shadows.viewer.controls import MOUSE_HELP
-from shadows.viewer.gui import ACCENT, ALARM
+from shadows.viewer.flood_lesson import FloodLesson
+from shadows.viewer.gui import ACCENT, ALARM, Gui
 from shadows.viewer.keys import Binding
-from shadows.viewer.reach import reach_advice
+from shadows.viewer.pane import Pane
+from shadows.viewer.reach import pane_advice
 from shadows.viewer.session import Session
+from shadows.viewer.tour import STOPS, Tour
 from shadows.viewer.widgets import table, wrapped
 
 _MESSAGE_SECONDS = 8.0
@@ -22,7 +25,7 @@ _WHITE = imgui.ImVec4(1, 1, 1, 1)
 
 @contextmanager
 def _card(name: str, at: tuple[float, float], pivot: tuple[float, float]) -> Iterator[None]:
-    """A box that lets the mouse through. `at` is in shares of the window."""
+    """A box that lets the mouse through. `at` is in fractions of the window."""
     screen, margin = imgui.get_io().display_size, imgui.get_font_size() / 2
     x, y = (
         at[0] * screen.x + margin * (1 - 2 * pivot[0]),
@@ -35,7 +38,13 @@ def _card(name: str, at: tuple[float, float], pivot: tuple[float, float]) -> Ite
     imgui.end()
 
 
-def draw_overlay(session: Session, captures: Captures, bindings: Sequence[Binding]) -> None:
+def draw_overlay(
+    session: Session,
+    captures: Captures,
+    bindings: Sequence[Binding],
+    tour: Tour | None = None,
+    gui: Gui | None = None,
+) -> None:
     if session.rival:
         for pane, side in ((session.main, 1), (session.rival, 0)):
             with _card(f"pane {side}", (session.split, 0), (side, 0)):
@@ -43,37 +52,87 @@ def draw_overlay(session: Session, captures: Captures, bindings: Sequence[Bindin
     elif session.refining:
         with _card("pane", (0.5, 0), (0.5, 0)):
             _name(session, session.main)
+    if tour and tour.number is not None:
+        _stop(tour.number)
+    else:
+        _hint(session)
     _news(session, captures)
     if session.shows_help:
         with _card("help", (1, 0), (1, 0)):
             table("keys", [*MOUSE_HELP, *((each.shown, each.help) for each in bindings)])
             wrapped("Shift with a letter goes the other way.", width=-1)
+    elif session.lesson and gui:
+        _inset(session.lesson, gui)
 
 
-def _name(session: Session, pane: Renderer) -> None:
-    imgui.text(describe(pane.settings))
-    progress = pane.plan.technique.progress
+def _name(session: Session, pane: Pane) -> None:
+    title, *rest = label(pane.settings)
+    imgui.text_colored(ACCENT, title)
+    if plan := pane.meters.measured:
+        draft = " (draft)" * (plan is not pane.plan)
+        rest.append(f"shadows {plan.shadows_ms(pane.meters.pass_ms):.1f} ms{draft}")
+    imgui.text("\n".join(rest))
+    progress = pane.progress if pane.plan.technique.progressive else 1.0
     if session.judge and (verdict := session.judge.verdicts.get(pane)):
-        error, progress = verdict.penumbra_error, session.judge.progress
+        error = verdict.penumbra_error
         imgui.text("no penumbra in view" if error is None else f"penumbra error {error:.4f}")
         wrapped("orange: too light; blue: too dark", width=-1)
+    if session.judge and progress == 1:
+        progress = session.judge.progress
     if progress < 1:
-        imgui.progress_bar(progress, (13 * imgui.get_font_size(), 0), f"reference {progress:.0%}")
+        imgui.progress_bar(progress, (13 * imgui.get_font_size(), 0), f"truth {progress:.0%}")
+
+
+def _hint(session: Session) -> None:
+    hints = ["Up / Down: flood passes", "Enter: guided tour"]
+    hints += ["I: leave the split"] * bool(session.rival)
+    if session.shot.scene.moves and session.main.draft and not (session.paused or session.refining):
+        hints.append("Space: pause for full quality")
+    with _card("hint", (0, 1), (0, 1)):
+        imgui.text("   ·   ".join([*hints, "Tab: panel", "H: keys"]))
+
+
+def _stop(number: int) -> None:
+    stop, width = STOPS[number], 24 * imgui.get_font_size()
+    with _card("tour", (1, 0.5), (1, 0.5)):
+        wrapped(f"{stop.title}   ({number + 1} of {len(STOPS)})", ACCENT, width)
+        wrapped(stop.text, _WHITE, width)
+        wrapped("Enter: next   ·   Shift+Enter: back   ·   Escape: leave", width=width)
+
+
+def _inset(lesson: FloodLesson, gui: Gui) -> None:
+    if not lesson.inset:
+        return
+    number, steps = lesson.shown_pass, lesson.inset.settings.flood.steps
+    side = min(15 * imgui.get_font_size(), imgui.get_io().display_size.y / 3)
+    with _card("inset", (1, 0), (1, 0)):
+        gui.image(lesson.inset.picture, side)
+        caption = f"pass {number} of {len(steps)}, step {steps[number - 1]}" if number else "seeds"
+        imgui.text(f"The flood: {caption}")
 
 
 def _news(session: Session, captures: Captures) -> None:
     lines, message = [], session.message
     if message and monotonic() - message.since < _MESSAGE_SECONDS:
         lines.append((message.text, ALARM if message.is_error else _WHITE))
-        if message.text.startswith("flood.steps"):
-            widest = session.meters.widest_texels, session.meters.widest_cascade
-            lines.append((reach_advice(session.settings, *widest), ACCENT))
-    if captures.busy:
-        lines.append(("Saving...", ACCENT))
+        if message.text.startswith((PASSES_NEWS, "flood.steps")):
+            lines += _passes_news(session)
     loading, width = session.loading, 34 * imgui.get_font_size()
+    if captures.busy:
+        lines.append(("Saving at full quality...", ACCENT))
+        loading = loading or (captures.doing if captures.doing[1] < 1 else None)
     if lines or loading:
-        with _card("news", (1, 1), (1, 1)):
+        above_hint = 1 - 2.6 * imgui.get_font_size() / max(imgui.get_io().display_size.y, 1)
+        with _card("news", (0, above_hint), (0, 1)):
             for text, color in lines:
                 wrapped(text, color, width)
-            if loading:  # a negative share makes the bar sweep to and fro
+            if loading:  # a negative fraction makes the bar sweep to and fro
                 imgui.progress_bar(loading[1] or -imgui.get_time(), (width, 0), loading[0])
+
+
+def _passes_news(session: Session) -> Iterator[tuple[str, imgui.ImVec4]]:
+    if session.lesson and session.lesson.touched is not None:
+        yield f"That changed {session.lesson.touched:.1%} of the pixels, which are hatched.", _WHITE
+    for pane in session.panes:
+        if advice := pane_advice(pane):
+            yield f"{pane.settings.technique}: {advice}", ACCENT

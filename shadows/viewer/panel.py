@@ -3,14 +3,13 @@
 from imgui_bundle import imgui
 
 from shadows.render.plan import Plan
-from shadows.scene.scene import builtin_scenes
-from shadows.settings import FITS, MAX_CASCADES, MAX_PASSES, RULES, VIEWS, schedule
+from shadows.settings import EFFECTS, FITS, MAX_CASCADES, MAX_PASSES, RULES, VIEWS, schedule
 from shadows.techniques import TECHNIQUES
 from shadows.validation import Table
 from shadows.viewer import actions
 from shadows.viewer.captures import Captures
 from shadows.viewer.gui import ACCENT
-from shadows.viewer.reach import reach_advice, reach_texels
+from shadows.viewer.reach import pane_advice, reach_texels, widest_penumbra
 from shadows.viewer.session import Session
 from shadows.viewer.widgets import Form, choice, table, wrapped
 from shadows.xbox import mode
@@ -29,32 +28,37 @@ def draw_panel(session: Session, captures: Captures) -> None:
     imgui.push_item_width(-7 * em)
     _heading(session)
     _shadows(session)
-    if _section("Scene", is_open=True):
+    if _section("Scene"):
         _scene(session)
-    if _section("Compare", is_open=True):
+    if _section("Look"):
+        _look(session)
+    if _section("Compare"):
         _compare(session, captures)
-    if _section("Xbox 360", is_open=True):
+    if _section("Xbox 360"):
         _xbox(session)
-    if _section("Time per pass", is_open=True):
+    if _section("Time per pass"):
         _times(session)
-    if _section("All settings", is_open=False):
+    if _section("All settings"):
         _all_settings(session)
     imgui.pop_item_width()
     imgui.end()
 
 
-def _section(title: str, is_open: bool) -> bool:
-    return imgui.collapsing_header(title, imgui.TreeNodeFlags_.default_open if is_open else 0)
+def _section(title: str) -> bool:
+    """Closed at first, so that the panel keeps to the corner, clear of the shadows."""
+    return imgui.collapsing_header(title)
 
 
 def _heading(session: Session) -> None:
-    width, height = session.settings.image.size
-    milliseconds = max(session.meters.frame_ms, 1e-3)
-    imgui.text(f"{milliseconds:.1f} ms, {1000 / milliseconds:.1f} fps at {width}×{height}")
-    wrapped(
-        "H shows the keys."
-        + " Software renderer: started at lower quality." * session.gpu.is_software
-    )
+    pane = session.main
+    width, height = pane.shown.settings.image.size
+    if pane.shown is pane and pane.draft:
+        imgui.text(f"Full quality at {width}×{height}")
+    else:
+        milliseconds, draft = max(pane.meters.frame_ms, 1e-3), ", draft" * bool(pane.draft)
+        imgui.text(
+            f"{milliseconds:.1f} ms, {1000 / milliseconds:.1f} fps at {width}×{height}{draft}"
+        )
 
 
 def _setup(form: Form) -> None:
@@ -73,15 +77,20 @@ def _xbox_box(form: Form) -> None:
 
 
 def _shadows(session: Session) -> None:
-    form, widest = Form(session.settings, session.change), session.meters.widest_texels
-    cascade = session.meters.widest_cascade
+    form = Form(session.settings, session.change)
+    widest, cascade = widest_penumbra(session.main), session.meters.widest_cascade
     _setup(form)
     form.text("steps", "flood.steps")
-    if reach := reach_texels(form.settings):
+    if (reach := reach_texels(form.settings)) and widest is not None:
         where = "" if cascade is None else f" in cascade {cascade}"
         imgui.text_wrapped(f"reach {reach} texels, widest penumbra {widest:.0f}{where}")
-    wrapped(reach_advice(form.settings, widest, cascade), ACCENT)
-    if reach:
+    wrapped(pane_advice(session.main), ACCENT)
+    if _section("Shadows"):
+        _maps(session, form)
+
+
+def _maps(session: Session, form: Form) -> None:
+    if reach_texels(form.settings):
         form.choice("flood rule", "flood.rule", RULES)
     for key, choices in session.main.plan.technique.choices.items():
         form.choice(key.partition(".")[2], key, choices)
@@ -98,7 +107,7 @@ def _shadows(session: Session) -> None:
 
 def _scene(session: Session) -> None:
     form = Form(session.settings, session.change)
-    if chosen := choice("scene", session.shot.scene.name, builtin_scenes()):
+    if chosen := choice("scene", session.source, session.sources):
         session.open(chosen)
     degrees = session.shot.light.degrees_across
     edited, degrees = imgui.slider_float(
@@ -112,6 +121,14 @@ def _scene(session: Session) -> None:
     _, session.paused = imgui.checkbox(
         f"pause at {session.shot.time:.1f} s###pause", session.paused
     )
+
+
+def _look(session: Session) -> None:
+    form = Form(session.settings, session.change)
+    for effect in EFFECTS:
+        form.checkbox(effect.replace("_", " "), f"look.{effect}")
+    form.slider("ambient", "look.ambient_level", 0, 3)
+    form.slider("exposure", "image.exposure", 0.1, 4)
 
 
 def _compare(session: Session, captures: Captures) -> None:
@@ -160,11 +177,8 @@ def _budgets(plan: Plan) -> None:
 
 
 def _times(session: Session) -> None:
-    times, plan = session.meters.pass_ms, session.main.plan
-    rows = [
-        (step.name, f"{times[step.name]:.2f} ms" if step.name in times else "skipped")
-        for step in plan.passes
-    ]
+    times, plan = session.meters.pass_ms, session.meters.measured or session.main.plan
+    rows = [(step.name, f"{times.get(step.name, 0):.2f} ms") for step in plan.passes]
     sums = {"the maps in all": plan.maps_ms(times), "the technique in all": plan.shadow_ms(times)}
     table("times", [*((name, f"{ms:.2f} ms") for name, ms in sums.items()), *rows])
     wrapped(f"{session.main.backend} shaders on {session.gpu.name}")

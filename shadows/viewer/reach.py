@@ -2,6 +2,7 @@
 
 from shadows.settings import Settings
 from shadows.techniques import CLASSIC, TECHNIQUES
+from shadows.viewer.pane import Pane
 
 
 def reach_texels(settings: Settings) -> int:
@@ -17,6 +18,21 @@ def reach_advice(settings: Settings, widest_texels: float, cascade: int | None =
     if reach < widest_texels:
         where = "" if cascade is None else f", in cascade {cascade},"
         return f"The widest penumbrae{where} are cut off: add passes."
-    coarse = TECHNIQUES[settings.technique].flood_unit_texels > 1
-    hint = f" J switches to {CLASSIC}, which needs more." * coarse
-    return f"The flood spans every penumbra in view, so more passes change nothing.{hint}"
+    return "The flood spans every penumbra in view, so more passes change nothing."
+
+
+def widest_penumbra(pane: Pane) -> float | None:
+    """In texels of the pane's full map; None until the camera's picture has been measured."""
+    meters = pane.meters
+    if not (meters.measured and meters.widest_place):
+        return None
+    ratio = pane.settings.shadow.map_size / meters.measured.settings.shadow.map_size
+    return meters.widest_texels * ratio
+
+
+def pane_advice(pane: Pane) -> str:
+    """The advice for what the pane shows now, or nothing if that is not known."""
+    widest = widest_penumbra(pane)
+    if widest is None and pane.plan.technique.reach_texels:
+        return ""
+    return reach_advice(pane.settings, widest or 0.0, pane.meters.widest_cascade)

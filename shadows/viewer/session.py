@@ -11,14 +11,19 @@ from typing import Any
 from shadows.errors import ShadowsError
 from shadows.gpu.context import Gpu
 from shadows.gpu.passes import Size
+from shadows.render.composite import sides
 from shadows.render.gpu_scene import GpuScene
-from shadows.render.renderer import Renderer
 from shadows.render.request import Request
-from shadows.scene.scene import Shot
-from shadows.settings import Changes, Layer, Settings, changed, flatten, layered
-from shadows.techniques import BASELINE
+from shadows.scene.scene import Shot, builtin_scenes
+from shadows.settings import Changes, Layer, Settings, flatten, layered
+from shadows.techniques.setups import varied
+from shadows.viewer import quality
+from shadows.viewer.flood_lesson import FloodLesson
 from shadows.viewer.judge import Judge
 from shadows.viewer.meters import Meters
+from shadows.viewer.pane import Pane
+
+_SLOW_SECONDS, _SLOW_FRAMES = 1 / 15, 6  # so many such frames in a row, and drafts take over
 
 
 @dataclass(frozen=True)
@@ -34,36 +39,65 @@ class Session:
     """All that the window shows, and the changes that keys and panel can make to it."""
 
     def __init__(
-        self, gpu: Gpu, shot: Shot, own: Layer, layers: Sequence[Layer], window_size: Size
+        self,
+        gpu: Gpu,
+        shot: Shot,
+        own: Layer,
+        layers: Sequence[Layer],
+        window_size: Size,
+        source: str | Path | None = None,
     ) -> None:
-        """`own` are the scene's settings, and `layers` the command line's."""
-        self.gpu, self.shot = gpu, shot
+        """`own` are the settings of the scene at `source`, and `layers` the command line's."""
+        self.gpu, self.shot, self.window_size = gpu, shot, window_size
         self.paused = self.magnifying = self.shows_help = self.closing = False
         self.shows_panel = True
-        self.split = 0.5  # the share of the width left of the divider
+        self.is_slow = gpu.is_software
         self.message: Message | None = None
         self.loading: tuple[str, float] | None = None  # what is being done, and how far it is
-        self.rival: Renderer | None = None  # right of the divider
         self.judge: Judge | None = None
-        self.meters = Meters(gpu)
-        self._own, self._layers, self._window_size = own, layers, window_size
-        self._edits: dict[str, Any] = {}  # made in the demo
-        self._rival_edits: dict[str, Any] = {"shadow.technique": BASELINE, "xbox.enabled": False}
+        self.lesson: FloodLesson | None = None
+        self.edits: dict[str, Any] = {}  # made in the demo
+        self.source = str(source or shot.scene.name)
+        self.sources = list(dict.fromkeys([*builtin_scenes(), self.source]))
+        self._own, self._layers, self._slow_frames = own, layers, 0
         self._worker = ThreadPoolExecutor(1)
-        self._arriving: Future[tuple[Shot, Layer]] | None = None
-        self.main = Renderer(gpu, self._layered(own, {}))
+        self._arriving: tuple[str, Future[tuple[Shot, Layer]]] | None = None
+        self.panes: list[Pane] = []  # the whole picture, or the left side and the right
+        self._apply(own, {})
         self.stage = GpuScene(gpu, shot.scene)
         self._welcome()
 
     @property
-    def settings(self) -> Settings:
-        return self.main.settings
+    def main(self) -> Pane:
+        return self.panes[0]
+
+    @property
+    def rival(self) -> Pane | None:
+        """The pane right of the divider."""
+        return self.panes[1] if len(self.panes) > 1 else None
+
+    @property
+    def meters(self) -> Meters:
+        return self.main.meters
+
+    @property
+    def split(self) -> float:
+        """The fraction of the width that is left of the divider."""
+        return self.settings.split.position
+
+    @split.setter
+    def split(self, position: float) -> None:
+        self.change({"split.position": position})
 
     @property
     def refining(self) -> bool:
-        """Time stands still for the reference, which starts again whenever anything moves."""
-        panes = filter(None, (self.main, self.rival))
-        return bool(self.judge) or any(pane.plan.technique.progressive for pane in panes)
+        """Time stands still for a truth, which starts again whenever anything moves."""
+        return bool(self.judge) or any(pane.plan.technique.progressive for pane in self.panes)
+
+    @property
+    def slice_seconds(self) -> float:
+        """How long background work may hold up a frame."""
+        return 0.15 if self.gpu.is_software else 0.02
 
     def say(self, text: str, is_error: bool = False) -> None:
         self.message = Message(text, is_error, monotonic())
@@ -78,46 +112,35 @@ class Session:
 
     def change(self, changes: Changes, announce: bool = False) -> None:
         """Changes settings. If they are refused, the last good ones stay."""
+        if self.replace_edits(self.edits | flatten(changes)) and announce:
+            self.say(", ".join(f"{key} = {value}" for key, value in changes.items()))
+
+    def replace_edits(self, edits: dict[str, Any]) -> bool:
+        """As `change`, for all the changes made in the demo at once. False if they are refused."""
         with self.reporting():
-            edits = self._edits | flatten(changes)
-            self._configure(self._layered(self._own, edits))
-            self._edits = edits
-            if announce:
-                self.say(", ".join(f"{key} = {value}" for key, value in changes.items()))
+            self._configure(self._own, edits)
+            return True
+        return False
 
     def change_rival(self, changes: Changes) -> None:
         """Shows the split. Its right side has the settings of the left, but for these changes."""
-        with self.reporting():
-            edits = self._rival_edits | flatten(changes)
-            settings = changed(self.settings, edits, "split")
-            if self.rival:
-                self.rival.configure(settings)
-            else:
-                self.rival = Renderer(self.gpu, settings)
-            self._rival_edits = edits
+        right = varied(self.settings.split.right, flatten(changes))
+        self.change({"split.enabled": True, "split.right": right})
 
     def toggle_split(self) -> None:
-        if self.rival:
-            self.rival.release()
-            self.rival = None
-        else:
-            self.change_rival({})
+        self.change({"split.enabled": not self.settings.split.enabled})
 
     def toggle_heat_map(self) -> None:
-        if self.judge:
-            self.judge.release()
-            self.judge = None
-        else:
-            with self.reporting():
-                self.judge = Judge(self.gpu, self.settings)
+        self.change({"image.heat_map": not self.settings.image.heat_map})
 
     def resize(self, window_size: Size) -> None:
-        if window_size != self._window_size:
-            last, self._window_size = self._window_size, window_size
+        if window_size != self.window_size and min(window_size) > 0:
+            last, self.window_size = self.window_size, window_size
             try:
-                self._configure(self._layered(self._own, self._edits))
+                self._apply(self._own, self.edits)
             except ShadowsError as error:
-                self._window_size = last  # and the picture is stretched
+                self.window_size = last  # and the picture is stretched
+                self._apply(self._own, self.edits)
                 self.say(str(error), is_error=True)
 
     def adjust(self, **parts: Any) -> None:
@@ -127,70 +150,115 @@ class Session:
     def open(self, source: str | Path) -> None:
         """Starts to load a scene, model or capture. It takes over in a later `update`."""
         self.loading = f"Loading {Path(source).name}", 0.0
-        self._arriving = self._worker.submit(Request(source).load, self._note_progress)
+        self._arriving = str(source), self._worker.submit(Request(source).load, self._note_progress)
 
-    def update(self, seconds: float) -> None:
-        """Lets time pass, and draws the next frame of each pane."""
-        if self._arriving and self._arriving.done():
-            arrived, self._arriving, self.loading = self._arriving, None, None
+    def update(self, seconds: float) -> bool:
+        """Lets time pass, and draws or refines each pane. False if there was nothing to do."""
+        if self._arriving and self._arriving[1].done():
+            (source, arrived), self._arriving, self.loading = self._arriving, None, None
             with self.reporting():
-                self._adopt(*arrived.result())
-        if not self.paused and not self.refining:
+                self._adopt(source, *arrived.result())
+        # The frame after a change of passes differs from the one before in nothing else.
+        if not (self.paused or self.refining or (self.lesson and self.lesson.is_waiting)):
             self.adjust(time=self.shot.time + seconds)
-        self.meters.draw(self.main, self.stage, self.shot, seconds)
-        if self.rival:
-            self.rival.draw(self.stage, self.shot, steady=True)
-        if self.judge:
-            self.judge.update(self.stage, self.shot, [self.main, self.rival])
+        moved = any([pane.show(self.stage, self.shot, seconds) for pane in self.panes])  # noqa: C419
+        if self.lesson:
+            self.lesson.update(self.panes, self.stage, self.shot, self.split)
+            if self.lesson.is_over:
+                self._end_lesson()
+        self._notice_slowness(moved and seconds > _SLOW_SECONDS)
+        unfinished = [pane for pane in self.panes if not pane.is_finished]
+        if self.judge and (moved or unfinished):
+            self.judge.forget()
+        try:
+            if unfinished:
+                unfinished[0].refine(self.slice_seconds)
+            elif self.judge and not moved:
+                self.judge.update(self.stage, self.shot, self.panes, self.slice_seconds)
+        except ShadowsError as error:  # a scene that is too large for the ray tracer
+            self.change({"image.heat_map": False})
+            self.say(str(error), is_error=True)
+        return moved or bool(unfinished) or bool(self.judge and not self.judge.is_finished)
 
     def release(self) -> None:
         self._worker.shutdown(wait=False, cancel_futures=True)
-        for part in (self.main, self.rival, self.judge, self.stage, self.meters):
+        for part in (*self.panes, self.judge, self.lesson, self.stage):
             if part:
                 part.release()
 
     def _note_progress(self, doing: str, share: float) -> None:
         self.loading = doing, share
 
-    def _layered(self, own: Layer, edits: Changes) -> Settings:
-        layers = [own, *self._layers, (edits, "setting")]
-        if self.gpu.is_software:
-            low = layered(layers).viewer.software
-            keys = {"viewer.scale": low.scale, "shadow.map_size": low.map_size}
-            layers.insert(0, (keys | {"sweep.preset": low.preset}, "viewer.software"))
-        settings = layered(layers)
-        size = [max(round(side * settings.viewer.scale), 1) for side in self._window_size]
-        return changed(settings, {"image.size": size})
+    def _notice_slowness(self, was_slow: bool) -> None:
+        self._slow_frames = self._slow_frames + 1 if was_slow else 0
+        if self._slow_frames == _SLOW_FRAMES and not self.is_slow:
+            self.is_slow = True
+            self.replace_edits(self.edits)
 
-    def _configure(self, settings: Settings) -> None:
+    def _configure(self, own: Layer, edits: dict[str, Any]) -> None:
         """All panes take the settings, or none does."""
-        last = self.settings
         try:
-            self._apply(settings)
+            self._apply(own, edits)
         except ShadowsError:
-            self._apply(last)
+            self._apply(self._own, self.edits)
             raise
 
-    def _apply(self, settings: Settings) -> None:
-        self.main.configure(settings)
-        if self.rival:
-            self.rival.configure(changed(settings, self._rival_edits, "split"))
-        if self.judge:
-            self.judge.configure(settings)
-        self.meters.invalidate()
+    def _apply(self, own: Layer, edits: dict[str, Any]) -> None:
+        layers = [own, *self._layers, (edits, "setting")]
+        settings = quality.sized(layers, self.window_size)
+        full = sides(settings)
+        low = sides(quality.lowered(layers, self.window_size)) if self.is_slow else full
+        self._begin_lesson(full)
+        while len(self.panes) > len(full):
+            self.panes.pop().release()
+        self.panes += [Pane(self.gpu, side) for side in full[len(self.panes) :]]
+        for pane, side, quick in zip(self.panes, full, low, strict=True):
+            pane.set_up(side, quality.draft_of(side, quick))
+        if settings.image.heat_map:
+            self.judge = self.judge or Judge(self.gpu, full[0])
+            self.judge.configure(full[0])
+        elif self.judge:
+            self.judge.release()
+            self.judge = None
+        self.settings: Settings = settings
+        self._own, self.edits = own, edits
 
-    def _adopt(self, shot: Shot, own: Layer) -> None:
+    def _begin_lesson(self, coming: Sequence[Settings]) -> None:
+        """If the steps are about to change and nothing else is, notes how the picture stood."""
+        now = [pane.settings for pane in self.panes]
+        if now == list(coming):
+            return
+        steps_alone = len(now) == len(coming) and all(
+            old.model_copy(update={"flood": new.flood}) == new and old.flood.rule == new.flood.rule
+            for old, new in zip(now, coming, strict=True)
+        )
+        if steps_alone and self.lesson and self.lesson.is_waiting:
+            return  # two presses within one frame
+        self._end_lesson()
+        if steps_alone and all(pane.is_drawn and pane.plan.on_screen for pane in self.panes):
+            self.lesson = FloodLesson(self.panes, self.shot)
+
+    def _end_lesson(self) -> None:
+        if self.lesson:
+            self.lesson.release()
+            self.lesson = None
+
+    def _adopt(self, source: str, shot: Shot, own: Layer) -> None:
         """Shows a loaded scene. What it sets overrides the changes made in the demo."""
         layered([own])
-        edits = {key: value for key, value in self._edits.items() if key not in flatten(own[0])}
-        stage = GpuScene(self.gpu, shot.scene)
+        edits = {key: value for key, value in self.edits.items() if key not in flatten(own[0])}
+        stage, self.is_slow = GpuScene(self.gpu, shot.scene), self.gpu.is_software
         try:
-            self._configure(self._layered(own, edits))
+            self._configure(own, edits)
         except ShadowsError:
             stage.release()
             raise
+        self._end_lesson()
+        for pane in self.panes:
+            pane.meters.invalidate()
         self.stage.release()
-        self.stage, self.shot, self._own, self._edits = stage, shot, own, edits
+        self.stage, self.shot, self.source = stage, shot, source
+        self.sources = list(dict.fromkeys([*self.sources, source]))
         self._welcome()
 
     def _welcome(self) -> None:

@@ -26,6 +26,13 @@ def open_window(size: Size) -> Window:
 
     window = newest_opengl(create)
     window.exit_key = window.fullscreen_key = None  # keys.py has all the keys
+
+    def on_close() -> bool:
+        """The loop closes the window itself, once no screenshot needs its context."""
+        window.is_closing = True
+        return True
+
+    window._window.push_handlers(on_close)
     window.on_resize(*window._window.get_framebuffer_size())
     return window
 

@@ -23,6 +23,8 @@ RECIPES: dict[str, Callable[[np.random.Generator], Model]] = {
     "broken-column": masonry.broken_column,
     "rotunda": masonry.rotunda,
     "paving": masonry.paving,
+    "terrace": masonry.terrace,
+    "arch": masonry.arch,
     "pedestal": masonry.pedestal,
     "rock": masonry.rock,
     "oak": plants.oak,

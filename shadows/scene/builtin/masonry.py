@@ -13,12 +13,16 @@ _COLUMN_HEIGHT = 3.8
 _FLUTES = 12
 
 
+def _stone() -> Material:
+    return Material(texture=textures.stone(), normal_map=textures.stone_bumps(), roughness=0.7)
+
+
 def _stonework(*pieces: Shape) -> Model:
     """Stone that grows darker and greener toward the damp ground."""
     shape = shapes.join(pieces)
     dry = np.clip(shape.vertices["position"][:, 1:2] / 1.2, 0, 1)
     damp = np.array([0.74, 0.78, 0.68])
-    return shapes.model((shape.tinted(damp + (1 - damp) * dry), Material(texture=textures.stone())))
+    return shapes.model((shape.tinted(damp + (1 - damp) * dry), _stone()))
 
 
 def _weathered(rng: np.random.Generator, shape: Shape) -> Shape:
@@ -117,7 +121,45 @@ def paving(rng: np.random.Generator) -> Model:
     for inner in (0.45, 1.25, 2.05, 2.85):
         pieces += _course(rng, inner, inner + 0.8, 0.04)
     pieces += [stone for stone in _course(rng, 3.65, 4.45, 0.04) if rng.random() < 0.65]
-    return shapes.model((shapes.join(pieces), Material(texture=textures.stone())))
+    return shapes.model((shapes.join(pieces), _stone()))
+
+
+def terrace(rng: np.random.Generator) -> Model:
+    """A level square of pale flagstones, 24 m across, whose top is at 0.05 m."""
+    colors, bumps = textures.flagstones()
+    slab = shapes.block(24, 0.05, 24)
+    slab.vertices["uv"] = slab.vertices["position"][:, ::2] / 6
+    return shapes.model((slab, Material(texture=colors, normal_map=bumps, roughness=0.92)))
+
+
+def arch(rng: np.random.Generator) -> Model:
+    """A gate of dressed stone, 8 m wide and 9 m tall, whose opening runs along z."""
+    half, depth, springing, opening, shoulder = 4.0, 1.5, 4.4, 1.8, 7.4
+    pieces = [
+        shapes.block(half - opening + 2 * out, height, depth + 2 * out, 0.025).at(x, y, 0)
+        for x in ((half + opening) / 2, -(half + opening) / 2)
+        for y, height, out in (
+            (0, 0.5, 0.16),
+            *((0.5 + 0.9 * course, 0.9, 0) for course in range(4)),
+            (4.1, 0.3, 0.1),
+        )
+    ]
+    # Each wedge runs from the opening out to the rectangle round it.
+    corner = np.arctan2(shoulder - springing, half)
+    rising = np.concatenate([np.linspace(0, corner, 3), np.linspace(corner, np.pi - corner, 8)[1:]])
+    angles = np.concatenate([rising, np.pi - rising[1::-1]])
+    ways = np.stack([np.cos(angles), -np.sin(angles)], axis=1)
+    rim = ways / np.max(np.abs(ways) / (half, shoulder - springing), axis=1, keepdims=True)
+    upright = transforms.rotation(transforms.X, 90)
+    for a, b in pairwise(range(len(angles))):
+        outline = np.array([opening * ways[a], rim[a], rim[b], opening * ways[b]])
+        outline += 0.004 * (outline - outline.mean(axis=0))  # so that no ray slips through a joint
+        pieces.append(
+            shapes.prism(outline, depth, 0.025).moved(upright).at(0, springing, -depth / 2)
+        )
+    for y, height, out in ((shoulder, 0.25, 0.1), (shoulder + 0.25, 1.35, 0.02)):
+        pieces.append(shapes.block(2 * (half + out), height, depth + 2 * out, 0.03).at(0, y, 0))
+    return _stonework(*(_weathered(rng, piece) for piece in pieces))
 
 
 def pedestal(rng: np.random.Generator) -> Model:

@@ -14,6 +14,8 @@ from shadows.scene.transforms import Array, unit
 
 @dataclass(frozen=True)
 class Shape:
+    """Triangles with no material yet."""
+
     vertices: Records
     triangles: NDArray[np.uint32]
 

@@ -5,7 +5,7 @@ import numpy as np
 from shadows.scene.builtin import shapes
 from shadows.scene.model import Material, Model
 
-_PLASTER = Material(color=(0.7, 0.7, 0.7, 1.0))
+_PLASTER = Material(color=(0.7, 0.7, 0.7, 1.0), roughness=0.6)
 
 
 def floor(rng: np.random.Generator) -> Model:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
 from shadows.scene.model import Texture
-from shadows.scene.transforms import Array
+from shadows.scene.transforms import Array, unit
 
 Rgb = tuple[int, int, int]
 
@@ -41,6 +41,36 @@ def stone() -> Texture:
     color = _mix(color, (128, 132, 96), 0.3 * (noise(2, 512, 1.1, 3) - 1.0))  # lichen
     pits = np.clip(noise(3, 512, 0.6, 30) - 1.8, 0, 1)
     return _opaque(color, 0.025 * noise(4, 512, 0.5) - 0.25 * pits)
+
+
+def _bumps(heights: Array) -> Texture:
+    """The normal map of a tiling surface whose heights are in texels."""
+    down, right = ((np.roll(heights, -1, i) - np.roll(heights, 1, i)) / 2 for i in (0, 1))
+    normals = unit(np.dstack([-right, down, np.ones_like(heights)]))
+    pixels = np.dstack([127.5 + 127.5 * normals, np.full(heights.shape, 255)])
+    return Texture(pixels.round().astype(np.uint8), srgb=False)
+
+
+@cache
+def stone_bumps() -> Texture:
+    pits = np.clip(noise(3, 512, 0.6, 30) - 1.8, 0, 1)
+    return _bumps(0.5 * noise(16, 512, 1.6, 6) - 0.9 * pits)
+
+
+@cache
+def flagstones() -> tuple[Texture, Texture]:
+    """The colours and the normal map of four by four pale slabs, in courses."""
+    size, slab = 1024, 256
+    rows, columns = np.indices((size, size))
+    columns = (columns + slab // 2 * (rows // slab % 2)) % size
+    to_joint = np.minimum(
+        *(np.abs((each + slab / 2) % slab - slab / 2) for each in (rows, columns))
+    )
+    joints = np.exp(-np.square(to_joint / 1.8))
+    shades = np.random.default_rng(17).normal(size=(4, 4))[rows // slab, columns // slab]
+    color = _mix((190, 180, 164), (174, 168, 158), 0.5 + 0.2 * noise(18, size, 1.2, 4))
+    shade = 0.012 * shades + 0.012 * noise(19, size, 0.5) - 0.25 * joints
+    return _opaque(color, shade), _bumps(0.16 * noise(20, size, 1.6, 12) - 0.5 * joints)
 
 
 @cache

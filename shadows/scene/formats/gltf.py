@@ -20,6 +20,7 @@ EXTENSIONS = (
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",  # the scene file's light takes their place
+    "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
@@ -37,7 +38,9 @@ def read_gltf(data: bytes, path: Path) -> Model:
     for number, animation in enumerate(document.animations):
         name = animation.name or f"clip{number}"
         clips[f"{name}{number}" if name in clips else name] = _clip(file, animation)
-    return Model(_parts(file, rig), rig, clips, _left_out(document))
+    reader = MeshReader(file)
+    parts = _parts(file, rig, reader)
+    return Model(parts, rig, clips, [*_left_out(document), *reader.notes])
 
 
 def _left_out(document: schema.Document) -> list[str]:
@@ -67,7 +70,7 @@ def _rig(nodes: list[schema.Node]) -> Rig:
     return rig
 
 
-def _parts(file: GltfFile, rig: Rig) -> list[Part]:
+def _parts(file: GltfFile, rig: Rig, reader: MeshReader) -> list[Part]:
     document = file.document
     shown = np.full(len(document.nodes), not document.scenes)
     if document.scenes:
@@ -88,7 +91,6 @@ def _parts(file: GltfFile, rig: Rig) -> list[Part]:
     corners = [p.attributes["POSITION"] if p.indices is None else p.indices for p, *_ in primitives]
     check_triangle_count(sum(document.accessors[index].count for index in corners) // 3)
 
-    reader = MeshReader(file)
     skins = [_skin(file, skin) for skin in document.skins]
     parts = []
     for primitive, weights, skin, numbers in primitives:

@@ -6,6 +6,7 @@ import DracoPy
 import numpy as np
 from numpy.typing import NDArray
 
+from shadows.errors import InputError
 from shadows.scene.formats import gltf_schema as schema
 from shadows.scene.formats.gltf_file import GltfFile, normalized
 from shadows.scene.model import INFLUENCE, Material, Mesh, Records, Texture, make_vertices
@@ -23,7 +24,8 @@ class MeshReader:
     def __init__(self, file: GltfFile) -> None:
         self._file = file
         self._document = file.document
-        self._textures: dict[int, Texture] = {}
+        self._textures: dict[object, Texture] = {}
+        self.notes: dict[str, None] = {}  # in order, and each once
 
     def read(self, primitive: schema.Primitive, morph_weights: list[float]) -> Mesh | None:
         """The primitive's triangles, if it has any."""
@@ -42,13 +44,7 @@ class MeshReader:
         else:
             source = self._document.materials[primitive.material]
             surface = self._surface(source)
-        use = surface.base_color_texture
-        material = Material(
-            color=surface.base_color_factor,
-            texture=self._texture(use.index) if use else None,
-            cutoff={"OPAQUE": None, "MASK": source.alpha_cutoff, "BLEND": 0.5}[source.alpha_mode],
-            double_sided=source.double_sided,
-        )
+        material, use = self._material(source, surface)
         vertices = make_vertices(
             arrays["POSITION"],
             normal=arrays.get("NORMAL"),
@@ -81,20 +77,64 @@ class MeshReader:
         index = self._document.textures[texture].sampler
         return schema.Sampler() if index is None else self._document.samplers[index]
 
-    def _texture(self, index: int) -> Texture:
+    def _material(
+        self, source: schema.Material, surface: schema.Surface
+    ) -> tuple[Material, schema.TextureUse | None]:
+        """The material, and the use of a texture whose coordinates all of its textures take."""
+        base, normals = surface.base_color_texture, source.normal_texture
+        glow, rough = source.emissive_texture, surface.metallic_roughness_texture
+        leading = base or glow or normals or rough
+
+        def detail(use: schema.TextureUse | None, srgb: bool) -> Texture | None:
+            """A texture that changes no shadow, so that the model can do without it."""
+            if not (use and leading):
+                return None
+            try:
+                if self._layout(use) != self._layout(leading):
+                    raise ValueError("it has other coordinates than the material's colour")
+                return self._texture(use.index, srgb)
+            except (InputError, ValueError) as error:
+                self.notes[f"textures[{use.index}] is left out: {error}"] = None
+                return None
+
+        extension = source.extensions.get("KHR_materials_emissive_strength", {})
+        strength = validate(schema.EmissiveStrength, extension, self._file.path).emissive_strength
+        emission_map = detail(glow, srgb=True)
+        strength *= bool(emission_map or not glow)  # or all of it would glow
+        material = Material(
+            color=surface.base_color_factor,
+            texture=self._texture(base.index, srgb=True) if base else None,
+            cutoff={"OPAQUE": None, "MASK": source.alpha_cutoff, "BLEND": 0.5}[source.alpha_mode],
+            double_sided=source.double_sided,
+            roughness=surface.roughness_factor,
+            emission=tuple(max(strength * each, 0.0) for each in source.emissive_factor),
+            normal_scale=normals.scale if normals else 1.0,
+            normal_map=detail(normals, srgb=False),
+            roughness_map=detail(rough, srgb=False),
+            emission_map=emission_map,
+        )
+        return material, leading
+
+    def _layout(self, use: schema.TextureUse) -> object:
+        """All that `_uv` takes from a use."""
+        sampler, moved = self._sampler(use.index), use.extensions.get("KHR_texture_transform")
+        return use.tex_coord, moved, sampler.wrap_s == _MIRROR, sampler.wrap_t == _MIRROR
+
+    def _texture(self, index: int, srgb: bool) -> Texture:
         """moderngl has no mirrored repeat, so such a texture holds its mirror image too."""
-        if index not in self._textures:
-            texture, sampler = self._document.textures[index], self._sampler(index)
-            source = texture.extensions.get("EXT_texture_webp", {}).get("source", texture.source)
-            if source is None:
-                raise ValueError(f"textures[{index}] has no image in a format that we read")
+        texture, sampler = self._document.textures[index], self._sampler(index)
+        source = texture.extensions.get("EXT_texture_webp", {}).get("source", texture.source)
+        if source is None:
+            raise ValueError(f"textures[{index}] has no image in a format that we read")
+        wraps, smooth = (sampler.wrap_s, sampler.wrap_t), sampler.mag_filter != _NEAREST
+        if (key := (source, wraps, smooth, srgb)) not in self._textures:
             pixels = self._file.image(source)
-            for axis, wrap in enumerate((sampler.wrap_t, sampler.wrap_s)):
+            for axis, wrap in enumerate(wraps[::-1]):
                 if wrap == _MIRROR:
                     pixels = np.concatenate([pixels, np.flip(pixels, axis)], axis)
             repeat = sampler.wrap_s != _CLAMP, sampler.wrap_t != _CLAMP
-            self._textures[index] = Texture(pixels, repeat, sampler.mag_filter != _NEAREST)
-        return self._textures[index]
+            self._textures[key] = Texture(pixels, repeat, smooth, srgb)
+        return self._textures[key]
 
     def _uv(self, use: schema.TextureUse, arrays: Arrays) -> NDArray[Any] | None:
         extension = use.extensions.get("KHR_texture_transform", {})

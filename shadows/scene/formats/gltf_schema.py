@@ -73,11 +73,18 @@ class TextureTransform(Item):
 class TextureUse(Item):
     index: Index
     tex_coord: Index = 0
+    scale: float = 1.0  # of a normal map
 
 
 class Surface(Item):
     base_color_factor: Vec4 = (1.0, 1.0, 1.0, 1.0)
     base_color_texture: TextureUse | None = None
+    roughness_factor: float = 1.0
+    metallic_roughness_texture: TextureUse | None = None
+
+
+class EmissiveStrength(Item):
+    emissive_strength: float = 1.0
 
 
 class Material(Item):
@@ -85,6 +92,9 @@ class Material(Item):
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     alpha_cutoff: float = 0.5
     double_sided: bool = False
+    normal_texture: TextureUse | None = None
+    emissive_factor: Vec3 = (0.0, 0.0, 0.0)
+    emissive_texture: TextureUse | None = None
 
 
 class Primitive(Item):

@@ -54,6 +54,9 @@ def _look(keys: dict[str, Any], image: Callable[[str], Pixels]) -> Look:
         texture=None if pixels is None else Texture(pixels),
         cutoff=0.5 if pixels is not None and pixels[..., 3].min() < 255 else None,
         double_sided=True,
+        # Blinn's exponent n matches a microfacet slope of √(2 / (n + 2)), which is roughness².
+        roughness=(2 / (max(float(np.ravel(keys.get("ns", 0))[0]), 0) + 2)) ** 0.25,
+        emission=tuple(np.broadcast_to(np.array(keys.get("ke", 0), float), 3).clip(0).tolist()),
     )
     options = color_options if color_file else mask_options
     scale, offset = (*options.get("s", ()), 1, 1), (*options.get("o", ()), 0, 0)

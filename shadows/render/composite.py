@@ -1,0 +1,116 @@
+"""A picture as the viewer shows it: split between two set-ups, labelled, or as a heat map."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from shadows.gpu.context import Gpu
+from shadows.render.gpu_scene import GpuScene
+from shadows.render.renderer import Renderer
+from shadows.render.truth import heat_map, scoring_settings
+from shadows.render.work import Work
+from shadows.scene.model import Pixels
+from shadows.scene.scene import Progress, Shot, quietly
+from shadows.settings import SCREEN_VIEWS, Settings, changed, defaults
+from shadows.techniques import TECHNIQUES
+from shadows.techniques.setups import describe, parse_setup
+
+
+def is_composite(settings: Settings) -> bool:
+    return settings.split.enabled or settings.image.heat_map
+
+
+def plain(settings: Settings) -> Settings:
+    """The settings of one whole picture: no split, and no heat map."""
+    return changed(settings, {"split": defaults().split.model_dump(), "image.heat_map": False})
+
+
+def sides(settings: Settings) -> list[Settings]:
+    """The settings of the whole picture, or of its left side and its right."""
+    left = plain(settings)
+    if not settings.split.enabled:
+        return [left]
+    right = parse_setup(settings.split.right, left, "split.right").settings
+    shared = {"image.size": left.image.size, "image.supersample": left.image.supersample}
+    return [left, changed(right, shared)]
+
+
+def label(settings: Settings) -> list[str]:
+    """The lines that name one side."""
+    floods = TECHNIQUES[settings.technique].flood_unit_texels
+    steps = [f"steps {' '.join(map(str, settings.flood.steps))}"] if floods else []
+    return [describe(settings), *steps]
+
+
+def joined(parts: Sequence[NDArray[Any]], position: float) -> NDArray[Any]:
+    """The first part left of the divider, and the last one right of it."""
+    column = round(position * parts[0].shape[1])
+    return np.concatenate([parts[0][:, :column], parts[-1][:, column:]], axis=1)
+
+
+def composite(
+    gpu: Gpu,
+    stage: GpuScene,
+    shot: Shot,
+    settings: Settings,
+    exact: bool = False,
+    timed: bool = False,
+    progress: Progress = quietly,
+) -> Work[NDArray[Any]]:
+    """The finished picture; if `exact`, the visibility. If `timed`, labels say how long it took."""
+    each, parts, labels = sides(settings), [], []
+    judged = settings.image.heat_map and settings.image.view in SCREEN_VIEWS and not exact
+    with Renderer(gpu, each[0]) as renderer:
+
+        def drawn(wanted: Settings) -> Work[float]:
+            renderer.configure(wanted)
+            milliseconds, work = 0.0, renderer.completion(stage, shot)
+            while True:
+                with gpu.timer.recording(timed):
+                    going_on = next(work, False) is None
+                milliseconds += renderer.plan.shadows_ms(gpu.timer.collect())
+                if not going_on:
+                    return milliseconds
+                progress(f"Drawing {wanted.technique}", renderer.progress)
+                yield
+
+        if judged:
+            yield from drawn(scoring_settings(each[0]))
+            truth = renderer.read_visibility(), renderer.read_picture()[..., 0] > 0
+        for side in each:
+            milliseconds = yield from drawn(side)
+            labels.append([*label(side), *[f"shadows {milliseconds:.1f} ms"] * timed])
+            if judged:
+                heat = Image.fromarray(heat_map(renderer.read_visibility(), *truth))
+                parts.append(np.array(heat.resize(side.image.size)))
+                labels[-1].append("orange: too light; blue: too dark")
+            else:
+                parts.append(renderer.read_visibility() if exact else renderer.read_picture())
+    whole = joined(parts, settings.split.position)
+    if exact or not (judged or settings.split.enabled):
+        return whole
+    return _labelled(whole, labels, settings.split.position)
+
+
+def _labelled(pixels: Pixels, labels: Sequence[Sequence[str]], position: float) -> Pixels:
+    """With a card at the top on each side of the divider, or one in the middle."""
+    image = Image.fromarray(pixels)
+    pen, em = ImageDraw.Draw(image, "RGBA"), max(image.height // 42, 10)
+    font, gap = ImageFont.load_default(em), em // 2
+    divider = round(position * image.width)
+    if len(labels) > 1:
+        pen.line([(divider, 0), (divider, image.height)], "white", 2)
+    for number, lines in enumerate(labels):
+        text = "\n".join(lines)
+        _, _, width, height = pen.multiline_textbbox((0, 0), text, font)
+        beside = (divider - width - 3 * gap, divider + gap)[number]
+        left = beside if len(labels) > 1 else (image.width - width) / 2 - gap
+        left = min(max(left, 0), image.width - width - 2 * gap)
+        pen.rounded_rectangle(
+            (left, gap, left + width + 2 * gap, height + 3 * gap), gap, "#14171ce6"
+        )
+        pen.multiline_text((left + gap, 2 * gap), text, "white", font)
+    return np.array(image)

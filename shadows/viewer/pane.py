@@ -1,0 +1,98 @@
+"""One side of the window: quick while things move, and at full quality once they are still."""
+
+from time import monotonic
+
+from shadows.gpu.context import Gpu
+from shadows.render.gpu_scene import GpuScene
+from shadows.render.renderer import Renderer
+from shadows.render.work import Work, advance
+from shadows.scene.scene import Shot
+from shadows.settings import Settings
+from shadows.viewer.meters import Meters
+
+_SETTLE_SECONDS = 0.2  # of stillness, before the finished picture is begun
+_REFRESH_SECONDS = 1.5  # between the pictures of a technique that is still refining
+
+
+class Pane(Renderer):
+    """A renderer at full quality, with a `draft` to stand in for it if it is slow."""
+
+    def __init__(self, gpu: Gpu, settings: Settings) -> None:
+        self.draft: Renderer | None = None
+        self.meters = Meters(gpu)
+        self._work: Work[None] | None = None
+        self._showing: object = None  # all that the quick picture depends on
+        self._since = 0.0
+        super().__init__(gpu, settings)
+
+    @property
+    def quick(self) -> Renderer:
+        return self.draft or self
+
+    @property
+    def shown(self) -> Renderer:
+        return self if self.has_picture else self.quick
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether `quick` holds a picture of its present settings."""
+        return self._showing is not None
+
+    @property
+    def is_finished(self) -> bool:
+        return self.is_drawn and not self._work
+
+    def set_up(self, settings: Settings, draft: Settings | None) -> None:
+        """If either is refused, the caller sets the last good ones again."""
+        if (settings, draft) == (self.settings, self.draft and self.draft.settings):
+            return
+        self._stop()
+        self._showing = None
+        self.configure(settings)
+        if self.draft and not draft:
+            self.draft.release()
+            self.draft = None
+        elif draft:
+            self.draft = self.draft or Renderer(self.gpu, draft)
+            self.draft.configure(draft)
+            self.draft.tile_borders = self.tile_borders  # a small picture would fit in one tile
+        self.meters.invalidate()
+
+    def show(self, stage: GpuScene, shot: Shot, seconds: float) -> bool:
+        """Draws the quick picture if anything has moved, and says whether it has."""
+        showing = stage, shot.camera, shot.light_now, shot.time if shot.scene.moves else None
+        moved = showing != self._showing
+        if moved:
+            self._stop()
+            self._showing, self.has_picture = showing, False
+            self.meters.draw(self.quick, stage, shot, seconds)
+            self._since = monotonic()
+            self._work = self._finishing(stage, shot) if self.draft else None
+        elif not self.draft and self.meters.is_due and not self.gpu.is_software:
+            self.meters.draw(self, stage, shot, seconds)
+        return moved
+
+    def refine(self, seconds: float) -> None:
+        """Works on the finished picture for about this long."""
+        if self._work and monotonic() > self._since + _SETTLE_SECONDS:
+            with self.meters.recording():
+                if advance(self._work, self.gpu, seconds):
+                    self._work = None
+
+    def release(self) -> None:
+        self._stop()
+        for part in (self.draft, self.meters):
+            if part:
+                part.release()
+        super().release()
+
+    def _finishing(self, stage: GpuScene, shot: Shot) -> Work[None]:
+        self.invalidate()  # so that every pass is timed
+        frame = yield from self.completion(stage, shot, _REFRESH_SECONDS)
+        self.meters.take(self, frame)
+
+    def _stop(self) -> None:
+        if self._work:
+            self._work.close()
+            self._work = None
+            self.meters.discard()

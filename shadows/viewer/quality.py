@@ -1,0 +1,46 @@
+"""The settings of a finished picture, and of the draft that stands in while things move."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from shadows.gpu.passes import Size
+from shadows.settings import Layer, Settings, changed, layered
+from shadows.techniques import DEFAULT, TECHNIQUES
+
+
+def sized(layers: Sequence[Layer], window_size: Size) -> Settings:
+    settings = layered(layers)
+    size = [max(round(side * settings.viewer.scale), 1) for side in window_size]
+    return changed(settings, {"image.size": size})
+
+
+def lowered(layers: Sequence[Layer], window_size: Size) -> Settings:
+    """`viewer.software` takes the place of the defaults, but not of what anyone has set."""
+    low = layered(layers).viewer.software
+    keys = {
+        "viewer.scale": low.scale,
+        "shadow.map_size": low.map_size,
+        "shadow.cascades": low.cascades,
+        "sweep.preset": low.preset,
+        "look.ambient_occlusion": False,
+        "look.light_shafts": False,
+    }
+    return sized([(keys, "viewer.software"), *layers], window_size)
+
+
+def draft_of(full: Settings, low: Settings) -> Settings | None:
+    """One side's draft, whose flood reaches as many metres as the full one's; None if needless."""
+    if low.shadow.map_size != full.shadow.map_size:
+        shown = full.flood.show_pass if full.image.view == "flood" else -1
+        ratio = low.shadow.map_size / full.shadow.map_size
+        steps = scaled_steps(full.flood.steps[:shown] if shown > 0 else full.flood.steps, ratio)
+        low = changed(low, {"flood.steps": steps, "flood.show_pass": 0 if shown == 0 else -1})
+    if TECHNIQUES[low.technique].progressive:
+        low = changed(low, {"shadow.technique": DEFAULT})
+    return None if low == full else low
+
+
+def scaled_steps(steps: Sequence[int], ratio: float) -> tuple[int, ...]:
+    """Steps whose sum is `ratio` times as much. Those that come to nothing are left out."""
+    sums = [round(total * ratio) for total in accumulate(reversed(steps), initial=0)]
+    return tuple(b - a for a, b in pairwise(sums) if b > a)[::-1] or (1,)
