@@ -49,7 +49,7 @@ def test_tiling_draws_once_per_tile_and_changes_no_pixel(monkeypatch):
         monkeypatch.setattr(stage, "draw", lambda *args: (shaders.append(args[0]), draw(*args)))
         renderer.draw(stage, shot)
         tiled = renderer.read_picture()
-        assert shaders == ["scene/gbuffer.frag"] * 2 + ["scene/occluder.frag"] * 7
+        assert shaders == ["scene/gbuffer_smooth.frag"] * 2 + ["scene/occluder.frag"] * 7
 
         shaders.clear()
         renderer.pipeline.execution = replace(renderer.pipeline.execution, tile_widths={})

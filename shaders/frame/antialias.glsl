@@ -4,7 +4,6 @@
 
 uniform sampler2D lit;  // bilinear
 uniform vec2 gbuffer_texel;
-uniform bool antialias;
 
 const int MAX_SEARCH = 6;  // strides along an edge, each way
 
@@ -28,7 +27,7 @@ vec2 smoothed(vec2 centre) {
     vec2 along = upright ? Y : X;
     vec2 across = (upright ? X : Y) * (abs(pair.x) > abs(pair.y) ? -1.0 : 1.0);
     float contrast = abs(pair.x) > abs(pair.y) ? pair.x : pair.y;
-    bool is_edge = antialias && abs(contrast) > max(0.035, 0.09 * here);
+    bool is_edge = abs(contrast) > max(0.035, 0.09 * here);
 
     // Walk both ways along the border between the two rows, to the ends of this stair step.
     vec2 border = centre + 0.5 * across, run = vec2(0.0), change = vec2(0.0);
@@ -50,7 +49,8 @@ vec4 kernel(ivec2 pixel) {
     vec3 sum = vec3(0.0);
     for (int y = 0; y < SUPERSAMPLE; y++) {
         for (int x = 0; x < SUPERSAMPLE; x++) {
-            vec3 color = color_at(smoothed(vec2(pixel * SUPERSAMPLE + ivec2(x, y)) + 0.5));
+            vec2 centre = vec2(pixel * SUPERSAMPLE + ivec2(x, y)) + 0.5;
+            vec3 color = color_at(ANTIALIAS == 1 ? smoothed(centre) : centre);
             sum += color * color;  // near enough to linear light
         }
     }

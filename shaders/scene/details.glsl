@@ -5,20 +5,20 @@
 uniform sampler2D normal_map, roughness_map, emission_map;
 uniform vec4 emission_and_roughness;
 uniform float normal_scale;
-uniform bool normal_maps;
 
 // The tangent frame comes from how position and uv change across the pixel, so a model needs to
 // bring no tangents. `along_x` and `along_y` are the changes of position.
 vec3 bumped(vec3 normal, vec3 along_x, vec3 along_y) {
-#if NORMAL_MAPPED
+#if NORMAL_MAPPED && !defined(SMOOTH)
     vec2 uv_x = dFdx(uv), uv_y = dFdy(uv);
     vec3 across_y = cross(along_y, normal), across_x = cross(normal, along_x);
     vec3 right = across_y * uv_x.x + across_x * uv_y.x, down = across_y * uv_x.y + across_x * uv_y.y;
     vec3 tilt = 2.0 * texture(normal_map, uv).xyz - 1.0;
     tilt.xy *= normal_scale * inversesqrt(max(vec2(dot(right, right), dot(down, down)), 1e-36));
-    if (normal_maps) return tilt.x * right - tilt.y * down + max(tilt.z, 0.01) * normalize(normal);
-#endif
+    return tilt.x * right - tilt.y * down + max(tilt.z, 0.01) * normalize(normal);
+#else
     return normal;
+#endif
 }
 
 vec4 emission_and_roughness_here() {

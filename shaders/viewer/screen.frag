@@ -1,6 +1,7 @@
 // Stretches the panes over the window, with the split's divider, the marks and the magnifier.
 
-uniform sampler2D left_pane, right_pane;
+uniform sampler2D pane;                   // of the side that is being drawn
+uniform sampler2D left_pane, right_pane;  // the magnifier may show either
 uniform sampler2D marks;  // the pixels that a change of passes touched
 uniform float mark_strength;
 uniform vec2 screen_size, pointer;
@@ -17,14 +18,17 @@ void main() {
 #if MAGNIFIER
     float outside = distance(gl_FragCoord.xy, pointer) - LENS_FRACTION * screen_size.y;
     if (outside < 0.0) {  // shows the pane's own pixels, unfiltered
-        vec2 pane_size = vec2(textureSize(left_pane, 0));
+        vec2 pane_size = vec2(textureSize(pane, 0));
         uv = (floor(mix(pointer / screen_size, uv, 1.0 / ZOOM) * pane_size) + 0.5) / pane_size;
     }
     line = 1.5 - abs(outside);
 #endif
-    vec3 color = texture(left_pane, uv).rgb;
+#if SPLIT && MAGNIFIER
+    vec3 color = uv.x > split ? texture(right_pane, uv).rgb : texture(left_pane, uv).rgb;
+#else
+    vec3 color = texture(pane, uv).rgb;
+#endif
 #if SPLIT
-    if (uv.x > split) color = texture(right_pane, uv).rgb;
     line = max(line, 1.5 - abs(uv.x - split) * screen_size.x);
 #endif
 #if MARKS  // thin hatching, so that what has changed still shows through

@@ -16,7 +16,7 @@ from shadows.gpu.shaders import Program
 
 Rgba = tuple[float, float, float, float]
 Textures = dict[str, moderngl.Texture]
-_Tile = tuple[int, int, int, int]
+Tile = tuple[int, int, int, int]
 
 _WORKGROUP = 8  # local_size in kernel.comp
 _NUMPY_TYPES = {"f1": np.uint8, "nu2": np.uint16, "f2": np.float16, "f4": np.float32}
@@ -74,6 +74,7 @@ class Pipeline:
         self.gpu = gpu
         self.execution = Execution("fragment")
         self.view_textures: list[Textures] = [{}]  # by view; a shared target stands in each
+        self.scissors: dict[Size, Tile] = {}  # fragment passes of such a size draw only this part
         self._allocated: dict[str, tuple[Target, Size, int]] = {}
         self._copies: dict[str, list[moderngl.Texture]] = {}
         self._bound: dict[str, list[_Bound]] = {}
@@ -125,7 +126,8 @@ class Pipeline:
         bound = self._bound[step.name][view]
         with self.gpu.timer.measure(step.name):
             for tile in self._tiles(step, bound):
-                self.gpu.timer.submit(bound.framebuffer.clear, *clear, viewport=tile)
+                cleared = (0, 0, *step.size) if step.size in self.scissors else tile
+                self.gpu.timer.submit(bound.framebuffer.clear, *clear, viewport=cleared)
                 draw_geometry()
 
     def run(self, step: Pass, uniforms: Uniforms, view: int = 0) -> None:
@@ -167,18 +169,19 @@ class Pipeline:
         data = self.view_textures[view][name].read()
         return np.frombuffer(data, _NUMPY_TYPES[target.format.dtype]).reshape(height, width, -1)
 
-    def _tiles(self, step: Pass, bound: _Bound) -> Iterable[_Tile]:
+    def _tiles(self, step: Pass, bound: _Bound) -> Iterable[Tile]:
         """Binds the targets, and gives each column that is to be drawn."""
         self.gpu.timer.submit(bound.framebuffer.use)
-        if self.execution.tile_widths or self.execution.discarded:
+        if self.execution.tile_widths or self.execution.discarded or self.scissors:
             return self._scissored_tiles(step, bound)
         return ((0, 0, *step.size),)
 
-    def _scissored_tiles(self, step: Pass, bound: _Bound) -> Iterator[_Tile]:
+    def _scissored_tiles(self, step: Pass, bound: _Bound) -> Iterator[Tile]:
         framebuffer, (width, height) = bound.framebuffer, step.size
         tile_width = self.execution.tile_widths.get(step.name, width)
-        for left in range(0, width, tile_width):
-            tile = framebuffer.scissor = (left, 0, min(tile_width, width - left), height)
+        tiles = [(x, 0, min(tile_width, width - x), height) for x in range(0, width, tile_width)]
+        for tile in [self.scissors[step.size]] if step.size in self.scissors else tiles:
+            framebuffer.scissor = tile
             if self.execution.discarded and bound.discardable:
                 self.gpu.timer.submit(framebuffer.clear, *self.execution.discarded, viewport=tile)
             yield tile

@@ -86,14 +86,21 @@ class Frame:
     def draw_gbuffer(self) -> None:
         camera, (width, height) = self.shot.camera, self._plan.settings.image.size
         clip_from_world = camera.clip_from_view(width / height) @ camera.view_from_world
-        sight = self._scene.look(clip_from_world, "camera")
+        columns = self._plan.surfaces.size[0]
+        first, _, drawn, _ = self._pipeline.scissors.get(
+            self._plan.surfaces.size, (0, 0, columns, 0)
+        )
+        cropped = clip_from_world.copy()
+        cropped[0] = (columns * cropped[0] + (columns - 2 * first - drawn) * cropped[3]) / drawn
+        sight = self._scene.look(cropped, "camera")
         matrix = matrix_bytes(clip_from_world @ self._world_from_gpu)
+        shader = gbuffer.gbuffer_shader(self._plan.settings)
         uniforms = self._shared | {"clip_from_world": matrix}
         self._do(
             self._pipeline.draw,
             self._plan.surfaces,
             (0, 0, 0, 0),
-            lambda: self._scene.draw(gbuffer.SHADER, uniforms, True, sight),
+            lambda: self._scene.draw(shader, uniforms, True, sight),
         )
 
     def shine(self, light: Light) -> None:

@@ -15,7 +15,6 @@ from shadows.techniques.inputs import (
     GBUFFER_NORMAL,
 )
 
-SHADER = "scene/gbuffer.frag"
 GBUFFER_FINISH = Target("gbuffer_finish", Format.COLOR)
 
 
@@ -24,6 +23,10 @@ def gbuffer_pass(settings: Settings) -> Pass:
     if settings.shows("emission") or settings.shows("specular"):
         colors.append(GBUFFER_FINISH)
     return Pass("surfaces", settings.surface_size, (*colors, Target("camera_depth", Format.DEPTH)))
+
+
+def gbuffer_shader(settings: Settings) -> str:
+    return "scene/gbuffer.frag" if settings.shows("normal_maps") else "scene/gbuffer_smooth.frag"
 
 
 def camera_uniforms(camera: Camera, settings: Settings) -> dict[str, Any]:

@@ -47,6 +47,7 @@ class Renderer:
             execution = Execution(self.gpu.backend(settings.image.backend), {"XBOX": 0})
         defines = {**execution.defines, "CASCADED": plan.views > 1}
         self.pipeline.allocate(plan.passes, replace(execution, defines=defines), plan.views)
+        self.pipeline.scissors = {}
         self.settings, self.plan = settings, plan
         self.tile_borders = mode.tile_borders(settings, execution)
         self.invalidate()
@@ -57,6 +58,14 @@ class Renderer:
         self.has_picture = False  # whether a `completion` has written one since
         self._seen: object = None  # all that the G-buffer depends on
         self._lit: object = None  # all that the shadow views depend on
+
+    def crop(self, left: float, right: float) -> None:
+        """Draws only the columns between these fractions of the width, until it is configured."""
+        width, height = size = self.settings.surface_size
+        first, last = max(int(left * width) - 3, 0), min(int(right * width) + 4, width)
+        whole = last - first == width or size == self.settings.map_extent
+        self.pipeline.scissors = {} if whole else {size: (first, 0, last - first, height)}
+        self._seen = self._lit = None
 
     def redraw(self) -> None:
         """As `invalidate`, but a steady fit still leans toward the last one."""

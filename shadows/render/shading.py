@@ -60,12 +60,12 @@ def _shaded(settings: Settings) -> list[Pass]:
             Pass("soft blur", half, (_SOFT,), "frame/soft_blur.glsl", reads=reading(_NOISY)),
         ]
         reads |= reading(_SOFT)
-    options, defines = {"antialias": image.antialias}, {"SUPERSAMPLE": image.supersample}
+    defines = {"ANTIALIAS": image.antialias, "SUPERSAMPLE": image.supersample}
     shader = "frame/antialias.glsl"
     return [
         *passes,
         Pass("shade", size, (_LIT,), "frame/shade.glsl", {}, effects, reads),
-        Pass("antialias", image.size, (PICTURE,), shader, options, defines, reading(_LIT)),
+        Pass("antialias", image.size, (PICTURE,), shader, {}, defines, reading(_LIT)),
     ]
 
 
@@ -77,7 +77,6 @@ def look_uniforms(settings: Settings, shot: Shot) -> dict[str, Any]:
     return {
         "ambient_tint": _linear(look.ambient_color, look.ambient_level),
         "occlusion_radius": look.occlusion_radius,
-        "normal_maps": settings.shows("normal_maps"),
         "air_bounds": (shot.scene.levels[1] - shot.camera.position[1], far_side),
         "fog_color": _linear(fog.color),
         "fog_density": fog.density,

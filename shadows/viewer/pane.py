@@ -58,13 +58,21 @@ class Pane(Renderer):
             self.draft.tile_borders = self.tile_borders  # a small picture would fit in one tile
         self.meters.invalidate()
 
-    def show(self, stage: GpuScene, shot: Shot, seconds: float) -> bool:
-        """Draws the quick picture if anything has moved, and says whether it has."""
-        showing = stage, shot.camera, shot.light_now, shot.time if shot.scene.moves else None
+    def show(
+        self, stage: GpuScene, shot: Shot, seconds: float, columns: tuple[float, float]
+    ) -> bool:
+        """Draws the quick picture if anything has moved, and says whether it has.
+
+        A draft fills only the `columns` that are on show, as fractions of the width.
+        """
+        moment = shot.time if shot.scene.moves else None
+        showing = stage, shot.camera, shot.light_now, moment, self.draft and columns
         moved = showing != self._showing
         if moved:
             self._stop()
             self._showing, self.has_picture = showing, False
+            if self.draft:
+                self.draft.crop(*columns)
             self.meters.draw(self.quick, stage, shot, seconds)
             self._since = monotonic()
             self._work = self._finishing(stage, shot) if self.draft else None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from shadows.gpu.passes import Size
-from shadows.settings import Layer, Settings, changed, layered
+from shadows.settings import EFFECTS, Layer, Settings, changed, layered
 from shadows.techniques import DEFAULT, TECHNIQUES
 
 
@@ -22,8 +22,8 @@ def lowered(layers: Sequence[Layer], window_size: Size) -> Settings:
         "shadow.map_size": low.map_size,
         "shadow.cascades": low.cascades,
         "sweep.preset": low.preset,
-        "look.ambient_occlusion": False,
-        "look.light_shafts": False,
+        "image.antialias": False,  # stretching it over the window blurs the edges anyway
+        **{f"look.{effect}": False for effect in EFFECTS if effect != "emission"},
     }
     return sized([(keys, "viewer.software"), *layers], window_size)
 

@@ -16,18 +16,23 @@ def present(session: Session, size: Size, pointer: tuple[float, float]) -> None:
     marks = lesson.marks if lesson and lesson.mark_strength else None
     defines = {"SPLIT": bool(session.rival), "MAGNIFIER": session.magnifying, "MARKS": bool(marks)}
     program = gpu.program(defines, vertex=("gpu/screen.vert",), fragment=("viewer/screen.frag",))
-    program.bind(
-        {
-            "left_pane": shown(session.main),
-            "right_pane": shown(session.rival or session.main),
-            "marks": marks,
-            "mark_strength": lesson.mark_strength if lesson else 0.0,
-            "screen_size": size,
-            "split": session.split,
-            "pointer": (pointer[0], size[1] - pointer[1]),
-        }
+    uniforms = {
+        "right_pane": shown(session.panes[-1]),
+        "marks": marks,
+        "mark_strength": lesson.mark_strength if lesson else 0.0,
+        "screen_size": size,
+        "split": session.split,
+        "pointer": (pointer[0], size[1] - pointer[1]),
+    }
+    screen, divider = (
+        gpu.context.screen,
+        round(session.split * size[0]) if session.rival else size[0],
     )
-    gpu.context.screen.viewport = gpu.context.screen.scissor = (0, 0, *size)
-    gpu.context.screen.use()
+    screen.viewport = (0, 0, *size)
+    screen.use()
     gpu.context.enable_only(moderngl.NOTHING)
-    gpu.draw_generated(program, moderngl.TRIANGLES, 3)
+    for pane, (left, right) in zip(session.panes, ((0, divider), (divider, size[0])), strict=False):
+        screen.scissor = (left, 0, right - left, size[1])
+        program.bind(uniforms | {"pane": shown(pane), "left_pane": shown(session.main)})
+        gpu.draw_generated(program, moderngl.TRIANGLES, 3)
+    screen.scissor = (0, 0, *size)

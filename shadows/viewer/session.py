@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -161,7 +162,10 @@ class Session:
         # The frame after a change of passes differs from the one before in nothing else.
         if not (self.paused or self.refining or (self.lesson and self.lesson.is_waiting)):
             self.adjust(time=self.shot.time + seconds)
-        moved = any([pane.show(self.stage, self.shot, seconds) for pane in self.panes])  # noqa: C419
+        borders = pairwise([0.0, *[self.split] * bool(self.rival), 1.0])
+        moved = False
+        for pane, columns in zip(self.panes, borders, strict=True):
+            moved |= pane.show(self.stage, self.shot, seconds, columns)
         if self.lesson:
             self.lesson.update(self.panes, self.stage, self.shot, self.split)
             if self.lesson.is_over:
