@@ -11,4 +11,5 @@ MAX_NODE_DEPTH = 1024
 MAX_COORDINATE = 1e8  # metres
 MAX_IMAGE_PIXELS = 8192 * 8192  # a picture with its supersampling, or a shadow map
 MAX_ANIMATION_PIXELS = 1_000_000_000  # over all frames
+MAX_VARIATIONS = 256  # combinations of --vary
 MAX_SECONDS = 1e9

@@ -33,8 +33,9 @@ def errors(technique, **changes):
         ("jfa-sweep", {}, 0.0111),
         ("jfa", {}, 0.05),
         ("jfa", {"xbox__enabled": True}, 0.055),
-        ("pcss", {}, 0.028),
-        ("jfa", {"shadow__fit": "receivers"}, 0.05),
+        ("pcss", {}, 0.025),
+        ("smrt", {}, 0.024),
+        ("moments", {}, 0.026),
         ("jfa-sweep", {"shadow__fit": "scene"}, 0.0135),
         ("raytraced", {"raytraced__samples": 128}, 0.008),
     ],
@@ -51,8 +52,14 @@ def test_cascades_at_least_halve_the_error_where_one_map_is_wasted(name):
     assert fitted < 0.5 * error_on(path, "jfa-sweep", shadow__fit="scene")
 
 
-def test_the_sweep_beats_pcss_on_every_scene():
-    assert (errors("jfa-sweep") < errors("pcss")).all()
+@pytest.mark.parametrize("rival", ["pcss", "smrt", "moments"])
+def test_the_sweep_beats_each_rival_on_every_scene(rival):
+    assert (errors("jfa-sweep") < errors(rival)).all()
+
+
+def test_the_pyramid_bounds_the_search_of_pcss_for_a_lamp_inside_the_scene():
+    torch = ROOT / "tests/accuracy/large/torch.toml"
+    assert error_on(torch, "pcss") < 0.03 < error_on(torch, "pcss", pcss__pyramid=False)
 
 
 def test_presets_and_the_flood_buy_accuracy():
@@ -91,5 +98,5 @@ def test_the_slow_techniques_agree_with_an_independent_tracer(technique, light, 
     shot = make_shot(objects, light, {"position": (1, 7, 8), "target": (0, 0, 0)}, tmp_path)
     size = (160, 90)
     traced = RayTracer(shot.scene).visibility(shot.camera, shot.light, size)
-    seen = visibility(shot, technique, size=size, reference__samples=256, shadow__map_size=1024)
+    seen = visibility(shot, technique, size=size, reference__samples=256, shadow__map_size=768)
     assert Truth(traced, scored(shot, size=size)).penumbra_error(seen) < 0.01

@@ -1,9 +1,11 @@
 """Clips against closed forms, and the GPU's skinning against numpy's."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from gltf_writer import Gltf
-from helpers import FLOOR, make_shot, picture, visibility
+from helpers import FLOOR, make_shot, picture, scored, visibility
 from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial.transform import Rotation, Slerp
 
@@ -108,3 +110,21 @@ def test_the_showcase_has_a_skinned_figure_that_walks():
     (walker,) = {b.group for b in load_scene("showcase").batches if b.part.skin}
     start, later = (walker.model.rig.pose(walker.clip, t * walker.clip.duration) for t in (0, 0.5))
     assert np.abs(start - later)[:, :3, 3].max() > 0.2
+
+
+def test_rays_meet_the_same_pose_as_the_gpu_draws():
+    """Skins, wind, spinning and alpha clipping, in numpy and in GLSL."""
+    objects = [
+        FLOOR,
+        {"model": "builtin:walker", "animation": "walk", "spin_degrees_per_second": 40, "scale": 2},
+        {"model": "builtin:birch", "wind": 4, "position": (-5, 0, -2), "scale": (-1, 1, 1)},
+    ]
+    sun = {"direction": (0.7, -0.7, 0.2), "angular_diameter_degrees": 0}
+    shot = make_shot(objects, sun, {"position": (1, 9, 5), "target": (1, 0, 0)}, time=1.7)
+    drawn, judged = visibility(shot, "hard"), scored(shot)
+    now, earlier = (
+        np.abs(visibility(each, "raytraced") - drawn)[judged].mean()
+        for each in (shot, replace(shot, time=1.2))
+    )
+    assert now < 0.008
+    assert earlier > 4 * now

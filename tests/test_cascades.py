@@ -55,9 +55,10 @@ def floor_points(camera, size):
         ("jfa-sweep", {}),
         ("jfa-sweep", {"image__backend": "compute"}),
         ("pcss", {}),
+        ("smrt", {}),
         ("jfa", {}),
-        ("jfa", {"xbox__enabled": True}),
-        ("reference", {}),
+        ("pcss", {"xbox__enabled": True}),
+        ("reference", {"shadow__map_size": 1024}),
     ],
 )
 def test_a_penumbra_keeps_its_width_through_every_cascade(technique, changes):

@@ -117,6 +117,19 @@ def test_a_bad_scene_file(command, folder, leaf, good, bad, words):
     assert words in message
 
 
+def test_set_reaches_the_light_and_the_camera(command, folder, leaf):
+    (folder / "a.toml").write_text(SCENE, encoding="utf-8")
+    changed = SCENE.replace("[0.3, -1, 0.2]", "[1, -1, 0]").replace("[0, 5, 6]", "[2, 5, 6]")
+    (folder / "b.toml").write_text(changed, encoding="utf-8")
+    changes = ("--set", "Light.direction=1,-1,0", "--set", "camera.position=[2, 5, 6]")
+    command("render", "a.toml", *SMALL, *changes, "-o", "a.npy")
+    command("render", "b.toml", *SMALL, "-o", "b.npy")
+    assert np.array_equal(np.load("a.npy"), np.load("b.npy"))
+    assert "'direction'" in refusal(
+        command, "render", "--set", "light.directon=1,1,1", "-o", "x.png"
+    )
+
+
 def test_an_unknown_scene(command):
     assert "did you mean 'showcase'" in refusal(command, "render", "showcas", "-o", "x.png")
 
@@ -176,7 +189,7 @@ def test_the_wheel_runs_in_any_folder(folder):
     subprocess.run(build, cwd=ROOT, check=True)
     subprocess.run([sys.executable, "-m", "zipfile", "-e", *folder.glob("*.whl"), "site"])
     code = "import shadows.cli; print(shadows.files.DATA); shadows.cli.main()"
-    options = ["--techniques", "jfa", "--set", "reference.samples=1", *SMALL]
+    options = ["--techniques", "jfa", "--set", "raytraced.samples=1", "--rounds", "1", *SMALL]
     done = subprocess.run(
         [sys.executable, "-c", code, "compare", "contact", *options],
         env=os.environ | {"PYTHONPATH": str(folder / "site")},

@@ -72,7 +72,7 @@ def test_backends_agree(technique):
     assert (np.abs(fragment.astype(int) - compute) > 2).mean() < 1e-3
 
 
-@pytest.mark.parametrize("technique", ["jfa", "jfa-sweep"])
+@pytest.mark.parametrize("technique", ["jfa", "jfa-sweep", "pcss", "smrt", "moments"])
 def test_skipping_tiles_changes_nothing_whatever_was_drawn_before(technique):
     first, shot = (load_scene(path).shot() for path in ACCURACY[4:6])
     sizes = {"size": (333, 187), "shadow__map_size": 1000}  # partial tiles too

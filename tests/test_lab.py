@@ -1,20 +1,26 @@
 """The metrics, `compare` and `bench`."""
 
+import csv
 import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, SMALL
-from PIL import Image
+from helpers import ROOT, SMALL, settings_for, traced_truth, visibility
+from PIL import Image, ImageDraw
 from playwright.sync_api import sync_playwright
 
+from shadows.lab.flicker import FlickerTest
+from shadows.lab.lettering import write
 from shadows.lab.metrics import Truth, ssim
-from shadows.lab.setups import parse_passes, parse_setup, to_compare
+from shadows.lab.plots import Point, pareto_front
+from shadows.lab.setups import parse_passes, parse_setup, parse_variations, to_compare
+from shadows.scene.scene import load_scene
 from shadows.settings import defaults
 
-QUICK = (*SMALL, "--set", "reference.samples=16")
+QUICK = (*SMALL, "--set", "raytraced.samples=16")
+BRIEF = (*QUICK, "--rounds", 2)
 MARKUP = "<img src=x onerror=alert(1)> & [bold]"
 
 
@@ -60,29 +66,29 @@ def test_set_ups():
 
 def test_compare_writes_the_whole_report(command, folder):
     options = ("--techniques", "hard,jfa", "--passes", "1,5", "--xbox", "-o", "out")
-    assert command("compare", "cut-off", *QUICK, *options)[0] == 0
+    assert command("compare", "cut-off", *BRIEF, *options)[0] == 0
     rows = {row["label"]: row for row in results("out")["results"]}
     assert list(rows) == [
-        *("reference", "hard", "jfa:1", "jfa:5"),
+        *("raytraced", "hard", "jfa:1", "jfa:5"),
         *("hard:xbox", "jfa:1:xbox", "jfa:5:xbox"),
     ]
-    assert rows["reference"]["penumbra_error"] == 0
+    assert rows["raytraced"]["penumbra_error"] == 0
     assert rows["jfa:5"]["penumbra_error"] < rows["jfa:1"]["penumbra_error"]
     assert rows["jfa:5"]["ssim"] > rows["hard"]["ssim"]
     assert rows["jfa:5:xbox"]["settings"]["xbox"]["enabled"]
     images = {row[kind] for row in rows.values() for kind in ("image", "heat_map")}
     written = {path.name for path in (folder / "out").iterdir()}
-    assert written == {"index.html", "sheet.png", "results.json", *images}
+    assert written == {"index.html", "sheet.png", "results.json", "results.csv", *images}
 
     command("render", f"out/{rows['jfa:5']['image']}", "-o", "again.png")
     assert np.array_equal(Image.open("again.png"), Image.open(f"out/{rows['jfa:5']['image']}"))
 
 
 def test_the_page_works_alone_and_offline(command, folder, page):
-    command("compare", "cut-off", *QUICK, "--techniques", "hard,pcss,jfa", "--passes", "1-3")
+    command("compare", "cut-off", *BRIEF, "--techniques", "hard,pcss,jfa", "--passes", "1-3")
     page.goto(Path(shutil.move("report/index.html", folder)).as_uri())
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth == 160)")
-    assert page.locator(".plots svg").count() == 2
+    assert page.locator(".plots svg").count() == 4
 
     wipe = page.locator("#wipe")
     for change in (
@@ -125,7 +131,7 @@ def test_captures_of_different_scenes_each_get_their_own_truth(command):
 
 
 def test_an_interrupted_run_leaves_no_half_written_file(command, folder, monkeypatch):
-    arguments = ("compare", "contact", *QUICK, "--techniques", "hard")
+    arguments = ("compare", "contact", *BRIEF, "--techniques", "hard")
     command(*arguments)
     before = {path: path.read_bytes() for path in (folder / "report").iterdir()}
 
@@ -157,3 +163,136 @@ def test_bench_prints_json_alone(command):
         assert row["maps_ms"] == pytest.approx(sum(placing), abs=0.01)
         assert row["shadow_ms"] == pytest.approx(sum(own), abs=0.01)
     assert {"seeds", "flood 2 (step 1)", "visibility"} <= report["results"][0]["passes"].keys()
+
+
+def test_taps_are_counted_exactly(command, folder):
+    (folder / "floor.toml").write_text(
+        'camera = { position = [0, 5, 0], target = [0, 0, 0] }\n[[object]]\nmodel = "builtin:floor"'
+    )
+    plain = ("--set", "shadow.denoise=false", "--set", "shadow.fit=scene", "--rounds", 1, "--json")
+    _, out, _ = command("bench", "floor.toml", *SMALL, "--techniques", "hard,pcf:8,pcf:20", *plain)
+    taps = [row["taps_per_pixel"] for row in json.loads(out)["results"]]
+    assert taps == [3 + 1, 3 + 8, 3 + 20]  # after three reads of the G-buffer
+
+
+def test_flicker_is_the_change_of_error_and_not_of_the_picture():
+    shot = load_scene("cut-off").shot()
+    settings = settings_for(shot, size=(160, 90), raytraced__samples=128)
+    test = FlickerTest(shot, settings, traced_truth(shot, size=(160, 90)))
+    truths = {}
+
+    def exact(each):
+        truths[each] = visibility(each, "raytraced", size=(160, 90), raytraced__samples=512)
+        return truths[each] + 0.2  # a steady error
+
+    assert test.flicker(exact) < 0.0005
+    assert test.flicker(lambda each: truths[shot]) > 0.003  # a picture that does not move at all
+    signs = iter((1, -1, 1, -1))
+    assert test.flicker(lambda each: truths[each] + 0.01 * next(signs)) == pytest.approx(
+        0.02, rel=0.02
+    )
+
+
+def test_the_pareto_front():
+    points = [Point(x, y, "", x, x) for x, y in ((3, 2), (1, 5), (2, 6), (4, 2), (5, 1), (3, 3))]
+    assert [point[:2] for point in pareto_front(points)] == [(1, 5), (3, 2), (5, 1)]
+
+
+def test_vary_over_settings_and_the_light_in_several_scenes(command, folder):
+    assert parse_variations(["a.b=[1,2], [3,4]"]) == [{"a.b": "[1,2]"}, {"a.b": "[3,4]"}]
+    varied = ("--vary", "shadow.map_size=64,512", "--vary", "light.angular_diameter_degrees=2,8")
+    assert command("compare", "contact", "deep", *BRIEF, "--techniques", "pcss", *varied)[0] == 0
+    rows = results()["results"]
+    assert [row["scene"] for row in rows] == ["contact"] * 6 + ["deep"] * 6
+    assert [row["is_truth"] for row in rows] == [True, False, False] * 4  # one for each light
+    for coarse, fine in zip(rows[1::3], rows[2::3], strict=True):
+        assert fine["penumbra_error"] < coarse["penumbra_error"]
+        assert 0 < fine["flicker"] < coarse["flicker"]
+        assert 0 < fine["flip"] < coarse["flip"]
+        assert fine["megabytes"] > coarse["megabytes"]
+        assert fine["total_quartiles_ms"][0] <= fine["total_ms"] <= fine["total_quartiles_ms"][1]
+    with (folder / "report/results.csv").open(encoding="utf-8-sig", newline="") as file:
+        table = [(row["label"], float(row["penumbra_error"])) for row in csv.DictReader(file)]
+    assert table == [(row["label"], row["penumbra_error"]) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [
+        ("fog.densty=1,2", "fog.density"),
+        ("light.radius=1", "--vary: light"),
+        ("fog.density", "a,b,c"),
+    ],
+)
+def test_a_bad_variation(command, option, words):
+    status, _, err = command("compare", "contact", *BRIEF, "--vary", option)
+    assert (status, err.count("\n")) == (2, 1)
+    assert words in err
+
+
+def test_a_report_replaces_an_earlier_one_and_nothing_else(command, folder):
+    (folder / "report").mkdir()
+    (folder / "report/notes.txt").write_text("mine")
+    for techniques in ("hard,pcf", "pcf"):
+        assert command("compare", "contact", *BRIEF, "--techniques", techniques)[0] == 0
+    names = {path.name for path in (folder / "report").iterdir()}
+    assert names == {"notes.txt", "results.json", *results()["files"]}
+    assert not any("hard" in name for name in names)
+
+    for page in (folder / "report/index.html", folder / "site/index.html"):
+        page.parent.mkdir(exist_ok=True)
+        page.write_text("mine")
+        status, _, err = command("compare", "contact", *BRIEF, "-o", page.parent)
+        assert (status, page.read_text()) == (2, "mine")
+        assert "index.html" in err
+
+
+def test_a_technique_with_no_flood_is_not_shown_with_anothers(command):
+    command("compare", "contact", *BRIEF, "--techniques", "hard,jfa", "--view", "flood")
+    titles = [row["title"] for row in results()["results"]]
+    assert titles == ["raytraced (visibility)", "hard (visibility)", "jfa (flood)"]
+
+
+def test_labels_in_other_scripts_are_not_boxes():
+    def drawn(text):
+        image = Image.new("L", (120, 30))
+        write(ImageDraw.Draw(image), (0, 0), text, "white", 20)
+        return image.tobytes()
+
+    letters = "жщΩλ日本한ש"
+    assert len({drawn(letter) for letter in letters}) == len(letters)
+
+
+def test_the_page_zooms_in_step_follows_the_theme_and_fits_a_phone(command, folder, page):
+    command("compare", "contact", *BRIEF, "--techniques", "hard,pcf")
+    page.goto((folder / "report/index.html").as_uri())
+    sights = """[...document.querySelectorAll('.view img')].map((image) => {
+        const m = new DOMMatrix(getComputedStyle(image).transform);
+        return [m.a, -m.e / m.a / image.width, -m.f / m.d / image.height];
+    })"""
+    page.click("#zoom-in")
+    assert np.array(page.evaluate(sights)) == pytest.approx(
+        np.tile([2, 0.25, 0.25], (4, 1)), abs=0.01
+    )
+    box = page.locator("#wipe").bounding_box()
+    page.mouse.move(box["x"] + 0.3 * box["width"], box["y"] + 50)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.1 * box["width"], box["y"] + 50)
+    page.mouse.up()
+    assert np.array(page.evaluate(sights)) == pytest.approx(
+        np.tile([2, 0.35, 0.25], (4, 1)), abs=0.01
+    )
+    page.mouse.wheel(0, -100)
+    page.wait_for_function(f"{sights}.every(([zoom]) => zoom == 2.5)")
+
+    for scheme, paper in (("light", "rgb(251, 251, 252)"), ("dark", "rgb(20, 23, 28)")):
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == paper
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_the_reference_can_still_be_the_truth(command):
+    truth = ("--set", "lab.truth=reference", "--set", "reference.samples=2")
+    command("compare", "contact", *BRIEF, "--techniques", "hard", *truth)
+    assert [row["label"] for row in results()["results"]] == ["reference", "hard"]

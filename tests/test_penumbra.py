@@ -9,7 +9,7 @@ from shadows.settings import schedule
 HEIGHT, LAMP, HALF_WIDTH, SIZE = 4.0, 12.0, 1.5, (600, 40)
 X = (np.arange(SIZE[0]) + 0.5 - SIZE[0] / 2) * 2 * HALF_WIDTH / SIZE[0]
 TEXEL = 10 * (np.cos(np.radians(14)) + np.sin(np.radians(14))) / 2042  # of the sun's map
-SOFT = ["jfa", "jfa-sweep", "pcss"]
+SOFT = ["jfa", "jfa-sweep", "pcss", "smrt"]
 
 
 def sun(radius):
@@ -31,11 +31,12 @@ def profile(light, technique, height=HEIGHT, **changes):
     return visibility(shot, technique, size=SIZE, shadow__distance=100, **changes)
 
 
-@pytest.mark.parametrize("technique", [*SOFT, "reference"])
+@pytest.mark.parametrize("technique", [*SOFT, "reference", "raytraced"])
 @pytest.mark.parametrize("light", [sun, spot])
 def test_width_and_profile(light, technique):
     radius = 0.25
-    seen = profile(light(radius), technique, reference__samples=128).mean(axis=0)
+    quick = {"reference__samples": 128, "shadow__map_size": 768} if technique == "reference" else {}
+    seen = profile(light(radius), technique, **quick).mean(axis=0)
     assert np.abs(seen - disc_fraction(X / radius)).max() < 0.03
     tenth, ninth = np.interp([0.1, 0.9], np.maximum.accumulate(seen), X)
     assert (ninth - tenth) / 2 == pytest.approx(0.687 * radius, rel=0.06)
@@ -47,7 +48,7 @@ def test_shadows_harden_toward_contact(technique):
     assert np.abs(seen - disc_fraction(X / (0.3 / 4))).max() < 0.06
 
 
-@pytest.mark.parametrize("technique", [*SOFT, "pcf", "reference"])
+@pytest.mark.parametrize("technique", [*SOFT, "moments", "pcf", "reference", "raytraced"])
 @pytest.mark.parametrize("light", [sun, spot])
 def test_a_light_of_no_size_gives_a_hard_shadow(light, technique):
     seen = profile(light(0.0), technique, reference__samples=4)
@@ -69,6 +70,24 @@ def test_jfa_is_cut_off_at_the_reach_of_its_steps(passes):
     # The flood fills a square, and the map is turned by 14° against the edge.
     reach = sum(schedule(passes)) * (np.cos(np.radians(14)) + np.sin(np.radians(14)))
     assert soft == pytest.approx(reach, abs=3)
+
+
+@pytest.mark.parametrize("radius", [0.05, 0.25, 1.0])
+def test_moments_give_the_ramp_of_a_box_that_blurs_as_the_disc_does(radius):
+    seen = profile(sun(radius), "moments").mean(axis=0)
+    turn = np.radians(14)  # of the map's box against the edge
+    across = np.linspace(-1, 1, 200) * np.sqrt(3) / 2 * radius
+    offsets = np.add.outer(across * np.cos(turn), across * np.sin(turn)).ravel()
+    assert np.abs(seen - np.searchsorted(np.sort(offsets), X) / len(offsets)).max() < 0.05
+
+
+def test_pcf_keeps_its_radius_however_small_the_light():
+    def softness(**changes):
+        seen = profile(sun(0.01), "pcf", pcf__radius_texels=40, **changes).mean(axis=0)
+        return np.abs(X[(seen > 0.001) & (seen < 0.999)]).max() / TEXEL
+
+    assert softness() == pytest.approx(40, rel=0.1)
+    assert softness(pcf__capped=True) < 5
 
 
 def test_more_passes_cure_the_cut_off():

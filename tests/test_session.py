@@ -8,17 +8,20 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import shadows
 from shadows.render.request import Request
 from shadows.settings import schedule
 from shadows.viewer.captures import Captures
 from shadows.viewer.keys import bindings
-from shadows.viewer.reach import reach_advice
+from shadows.viewer.quality import scaled_steps
+from shadows.viewer.reach import pane_advice
 from shadows.viewer.session import Session
+from shadows.viewer.tour import STOPS, Tour
 
 
 @pytest.fixture
 def session(gpu, folder):
-    options = {"shadow.map_size": 256, "reference.samples": 9, "viewer.scale": 1}
+    options = {"shadow.map_size": 256, "reference.samples": 9, "raytraced.samples": 16}
     session = Session(gpu, *Request("cut-off").load(), [(options, "test")], (160, 90))
     yield session
     with gpu.context:  # a command in the test leaves none current
@@ -30,6 +33,17 @@ def open_and_wait(session, source):
     while session.loading:
         time.sleep(0.01)
         session.update(0.01)
+
+
+def settle(session):
+    """Pauses, and runs frames until nothing is left to refine."""
+    session.paused = True
+    while session.update(0.01):
+        time.sleep(0.01)
+
+
+def press(session, shown, way=1):
+    {binding.shown: binding.act for binding in bindings(session, Captures(session))}[shown](way)
 
 
 def live_objects(gpu):
@@ -54,8 +68,10 @@ def test_changing_settings_leaks_no_gpu_memory(session):
         open_and_wait(session, "foliage")
         session.resize((160, 90))
         open_and_wait(session, "cut-off")
+        settle(session)
         return live_objects(session.gpu)
 
+    tour()
     first = tour()
     assert first["Texture"] > 5
     assert tour() == first
@@ -93,21 +109,120 @@ def test_the_demo_says_when_more_passes_change_nothing(session):
     for passes in (2, 9):
         session.change({"flood.steps": schedule(passes)})
         session.update(0.01)
-        advice.append(reach_advice(session.settings, session.meters.widest_texels))
+        advice.append(pane_advice(session.main))
     assert "cut off" in advice[0]
     assert "change nothing" in advice[1]
+
+
+def test_the_advice_is_never_that_of_an_earlier_technique_or_scene(session):
+    session.update(0.01)
+    assert "cut off" in pane_advice(session.main)
+    session.change({"shadow.technique": "jfa-sweep", "flood.steps": schedule(1)})
+    assert not pane_advice(session.main)
+    session.update(0.01)
+    assert f"in cascade {session.meters.widest_cascade}" in pane_advice(session.main)
+    widest = session.meters.widest_texels
+    open_and_wait(session, "deep")
+    assert session.meters.widest_texels < widest / 2
+
+
+def test_a_draft_stands_in_while_things_move_and_then_the_full_picture_takes_over(session):
+    session.update(0.01)
+    assert session.main.shown.settings.image.size == (64, 36)
+    settle(session)
+    expected = shadows.render("cut-off", size=(160, 90), settings={"shadow.map_size": 256})
+    assert np.array_equal(session.main.shown.read_picture(), expected)
+    session.adjust(camera=session.shot.camera.orbited(5, 0))
+    session.update(0.01)
+    assert session.main.shown is session.main.draft
+
+
+def test_a_refinement_that_is_cut_short_leaves_nothing_stale(session):
+    session.update(0.01)
+    time.sleep(0.25)
+    for _ in range(3):
+        session.main.refine(0)  # one pass each
+    assert not session.main.is_finished
+    session.adjust(light=session.shot.light.orbited(9, 0))
+    session.update(0.01)
+    session.adjust(light=session.shot.scene.file.light)
+    settle(session)
+    expected = shadows.render("cut-off", size=(160, 90), settings={"shadow.map_size": 256})
+    assert np.array_equal(session.main.shown.read_picture(), expected)
+
+
+def test_a_gpu_takes_to_drafts_only_once_its_frames_are_slow(gpu, monkeypatch):
+    monkeypatch.setattr(gpu, "is_software", False)
+    session = Session(gpu, *Request("foliage").load(), [({"shadow.map_size": 64}, "")], (64, 36))
+    for seconds, drafts in ((0.01, False), (0.2, True)):
+        for _ in range(8):
+            session.update(seconds)
+        assert bool(session.main.draft) == drafts
+    session.release()
+
+
+def test_a_drafts_flood_reaches_as_far():
+    assert scaled_steps(schedule(7), 0.25) == (8, 4, 2, 1, 1)
+    assert sum(scaled_steps(schedule(9), 0.375)) == 96
+    assert scaled_steps((1,), 0.25) == (1,)
+
+
+def test_the_pass_keys_drive_both_sides_and_mark_what_changed(session):
+    session.change_rival({"shadow.technique": "jfa", "flood.steps": schedule(2)})
+    session.update(0.01)
+    press(session, "Up / Down", -1)
+    assert [len(pane.settings.flood.steps) for pane in session.panes] == [4, 1]
+    lesson, shown = session.lesson, set()
+    while session.lesson:
+        session.update(0.01)
+        shown.add(lesson.shown_pass)
+        time.sleep(0.02)
+    assert shown == set(range(5))
+    assert 0.004 < lesson.touched < 0.3
+
+
+def test_the_tour_shows_something_new_at_each_stop_and_puts_everything_back(session):
+    session.change({"split.enabled": True, "shadow.map_size": 512})
+    before, tour, pictures = session.settings, Tour(session), set()
+    for _ in STOPS:
+        tour.step(1)
+        settle(session)
+        assert not session.message
+        pictures.add(session.main.read_picture().tobytes())
+    assert len(pictures) == len(STOPS)
+    assert session.settings.xbox.enabled
+    tour.step(1)
+    assert (session.settings, tour.number) == (before, None)
+
+
+def test_the_next_scene_comes_back_to_the_users_own(session, folder):
+    (folder / "mine.toml").write_text('[[object]]\nmodel = "builtin:box"')
+    open_and_wait(session, folder / "mine.toml")
+    for way, name in ((1, "showcase"), (-1, "mine")):
+        press(session, "N", way)
+        while session.loading:
+            session.update(0.01)
+        assert session.shot.scene.name == name
+
+
+def test_a_draft_shows_the_tile_borders_of_the_full_picture(session):
+    session.resize((1280, 720))
+    for name in "XB":
+        press(session, name)
+    session.update(0.01)
+    draft = session.main.shown.read_picture()
+    assert draft.shape == (288, 512, 3)
+    assert (draft[:, 256] == (255, 140, 0)).all()
 
 
 def test_the_heat_map_refines_and_judges_both_sides_of_the_split(session):
     session.change({"shadow.technique": "hard"})
     session.change_rival({"shadow.technique": "pcss"})
     session.toggle_heat_map()
-    shares = []
-    for _ in range(4):
-        session.update(0.01)
-        shares.append(session.judge.progress)
-        time.sleep(0.15)
-    assert shares == [1 / 9, 5 / 9, 1, 1]
+    session.update(0.01)
+    assert not session.judge.verdicts
+    settle(session)
+    assert session.judge.progress == 1
     hard, pcss = (session.judge.verdicts[pane] for pane in (session.main, session.rival))
     assert pcss.penumbra_error < hard.penumbra_error
 
@@ -125,12 +240,70 @@ def test_screenshots_never_overwrite_and_render_reproduces_them(session, folder,
     assert np.array_equal(Image.open(first), Image.open("again.png"))
 
 
+def test_a_screenshot_is_at_full_quality_as_seen_and_reopens(session, folder, command):
+    session.resize((320, 180))
+    session.change({"split.position": 0.25, "split.enabled": True, "viewer.scale": 0.5})
+    captures = Captures(session)
+    captures.screenshot()
+    session.toggle_heat_map()
+    captures.screenshot()
+    captures.finish()
+    split, heat = sorted((folder / "captures").iterdir())
+    assert heat.name == "cut-off-jfa-5-passes-vs-pcss-error-001.png"
+    left, right = (
+        shadows.render(
+            "cut-off", technique=name, size=(320, 180), settings={"shadow.map_size": 256}
+        )
+        for name in ("jfa", "pcss")
+    )
+    saved = np.array(Image.open(split))
+    assert np.array_equal(saved[70:, :78], left[70:, :78])
+    assert np.array_equal(saved[70:, 82:], right[70:, 82:])
+    assert np.abs(saved[8:40, 90:150].astype(int) - right[8:40, 90:150]).mean() > 30  # the label
+    assert np.array(Image.open(heat))[70:].mean() < 60
+
+    for path in (split, heat):  # the labels lack only the time
+        assert command("render", path, "-o", "again.png")[0] == 0
+        assert np.array_equal(
+            np.array(Image.open(path))[75:], np.array(Image.open("again.png"))[75:]
+        )
+    with session.gpu.context:
+        session.change({"split.enabled": False, "image.heat_map": False})
+        open_and_wait(session, heat)
+        assert (session.split, bool(session.rival), bool(session.judge)) == (0.25, True, True)
+
+
+def test_two_screenshots_of_the_split_are_explained(session, folder, command):
+    session.toggle_split()
+    captures = Captures(session)
+    captures.screenshot()
+    press(session, "Up / Down")
+    captures.screenshot()
+    captures.finish()
+    status, out, _ = command("compare", *sorted((folder / "captures").iterdir()), "--rounds", 1)
+    assert status == 0
+    assert out.count("They differ in") == 1
+    assert "They differ in flood.steps" in out
+
+
+def test_a_failed_save_says_so(session, folder):
+    (folder / "captures").touch()
+    captures = Captures(session)
+    captures.screenshot()
+    captures.finish()
+    assert session.message.is_error
+    assert session.message.text.startswith("Not saved: captures")
+
+
 def test_one_key_captures_the_view_as_a_whole_comparison(session, folder):
     session.adjust(camera=session.shot.camera.zoomed(0.8))
+    session.resize((64, 36))
     captures = Captures(session)
     captures.comparison()
     captures.finish()
     assert not session.message.is_error, session.message.text
     results = json.loads((folder / "captures/cut-off-comparison-001/results.json").read_text())
     assert results["camera"]["position"] == list(session.shot.camera.position)
-    assert {"reference", "pcss", "jfa", "jfa-sweep"} <= {r["label"] for r in results["results"]}
+    assert {"raytraced", "pcss", "smrt", "moments", "jfa", "jfa-sweep"} <= {
+        r["label"] for r in results["results"]
+    }

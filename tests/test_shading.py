@@ -5,6 +5,7 @@ import pytest
 from gltf_writer import leaf_card
 from helpers import FLOOR, OVERHEAD_SUN, box, looking_down, make_shot, picture, visibility
 
+import shadows
 from shadows.scene.model import linear
 
 RAMP = np.tile(np.arange(256), (4, 1))  # alpha rises along x
@@ -68,6 +69,15 @@ def test_leaves_do_not_thin_out_with_distance(tmp_path):
     below = make_shot(objects, OVERHEAD_SUN, looking_down(2, 0.9), tmp_path)
     square = visibility(below, size=(64, 64), shadow__map_size=256)
     assert 1 - square.mean() == pytest.approx(0.3, abs=0.05)
+
+
+def test_a_large_scene_with_no_camera_is_not_lost_in_fog(tmp_path):
+    scene = tmp_path / "big.toml"
+    scene.write_text('[[object]]\nmodel = "builtin:box"\nscale = 3000\ncolor = [1, 0, 0]')
+    red, green, _ = shadows.render(scene, size=(33, 33))[16, 16].astype(int)
+    assert red > green + 40
+    scene.write_text("settings.FOG.density = 0.002\n" + scene.read_text())
+    assert np.ptp(shadows.render(scene, size=(33, 33))[16, 16]) < 40
 
 
 def test_anti_aliasing_comes_nearer_to_a_supersampled_edge():

@@ -1,21 +1,24 @@
 """The real window, under Xvfb."""
 
+import json
 import os
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
-import pytest
 from helpers import ROOT
 from PIL import Image, ImageGrab
 
 from shadows.render.capture import read_capture
+from shadows.viewer.keys import bindings
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 90
+    deadline = time.monotonic() + 60
     while not (result := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.1)
@@ -38,17 +41,16 @@ def xdotool(*words):
     return done.stdout.decode().strip()
 
 
-@pytest.fixture
-def demo(folder, monkeypatch):
+@contextmanager
+def window_of(monkeypatch, *arguments):
     with running("Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1280x720x24") as server:
         monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
-        options = "--size", "800x450", "--set", "viewer.scale=0.5"
-        with running(sys.executable, ROOT / "app.py", "cut-off", *options) as demo:
+        options = "--size", "800x450", "--set", "raytraced.samples=4"
+        with running(sys.executable, *arguments, *options) as demo:
             assert "software renderer" in demo.stdout.readline()
-            window = xdotool("search", "--sync", "--name", "jfa-shadows")
-            xdotool("windowmove", window, 0, 0, "windowfocus", "--sync", window)
+            demo.window = xdotool("search", "--sync", "--name", "jfa-shadows")
+            xdotool("windowmove", demo.window, 0, 0, "windowfocus", "--sync", demo.window)
             wait_for(lambda: screen().std() > 20)
-            demo.window = window
             yield demo
 
 
@@ -61,32 +63,116 @@ def screenshot(demo, folder):
     return read_capture(folder / demo.stdout.readline().removeprefix("Saved ").strip())
 
 
-def test_keys_mouse_and_screenshots(demo, folder, command):
-    few = screenshot(demo, folder)
-    xdotool("key", "Up", "Up")
-    more = screenshot(demo, folder)
-    count = len(few.record.settings["flood"]["steps"])
-    assert more.path.name == f"cut-off-jfa-{count + 2}-passes-001.png"
-    assert (few.pixels != more.pixels).mean() > 0.01
+def test_the_opening_shows_what_a_pass_does(folder, monkeypatch):
+    def hatched():
+        return (
+            np.abs(screen()[260:340, 410:].astype(int) - (255, 194, 71)).sum(axis=2) < 30
+        ).mean()
 
-    # The screenshot is the picture without the panel, and `render` draws it again.
-    command("render", more.path, "-o", "again.png")
-    assert np.abs(more.pixels.astype(int) - Image.open("again.png")).max() <= 1
-    shown = np.array(Image.fromarray(more.pixels).resize((800, 450)), int)
-    assert np.abs(screen() - shown)[:300, 400:].mean() < 3
-    assert np.abs(screen() - shown)[:300, 20:300].mean() > 30
+    with window_of(monkeypatch, ROOT / "app.py") as demo:
+        assert screen()[100:350, 399:401].min() > 200  # the divider
+        assert hatched() < 0.001
+        xdotool("key", "Up")
+        wait_for(lambda: hatched() > 0.003)
+        saved = screenshot(demo, folder)
+        assert saved.path.name == "showcase-jfa-sweep-8-passes-vs-jfa-8-passes-001.png"
+        assert saved.pixels.shape == (450, 800, 3)
+        assert saved.record.settings["shadow"]["map_size"] == 2048
+        xdotool("key", "i")
+        wait_for(lambda: screen()[100:350, 399:401].min() < 200)
 
-    for button in (1, 3):
-        xdotool(
-            "mousemove", 600, 200, "mousedown", button, "mousemove", 640, 210, "mouseup", button
-        )
-    xdotool("windowsize", "--sync", demo.window, 1000, 600)
-    wait_for(lambda: screenshot(demo, folder).pixels.shape == (300, 500, 3))  # at half scale
-    moved = screenshot(demo, folder).record
-    assert moved.camera != few.record.camera
-    assert moved.light != few.record.light
 
-    xdotool("key", "h", "x", "b", "i", "z", "o")  # every overlay at once
-    assert screenshot(demo, folder).record.settings["xbox"]["enabled"]
-    xdotool("key", "Escape")
-    assert demo.wait(timeout=90) == 0
+def test_mouse_and_screenshots(folder, monkeypatch, command):
+    with window_of(monkeypatch, ROOT / "app.py", "cut-off", "--map-size", "512") as demo:
+        first = screenshot(demo, folder)
+        command("render", first.path, "-o", "again.png")
+        assert np.abs(first.pixels.astype(int) - Image.open("again.png")).max() <= 1
+        # Once still, the window shows that very picture, under the panel.
+        wait_for(lambda: np.abs(screen() - first.pixels.astype(int))[:300, 400:].max() <= 1)
+        assert np.abs(screen() - first.pixels.astype(int))[:200, 20:300].mean() > 30
+
+        for button in (1, 3):
+            xdotool(
+                "mousemove", 600, 200, "mousedown", button, "mousemove", 640, 210, "mouseup", button
+            )
+        xdotool("windowsize", "--sync", demo.window, 1000, 600)
+        wait_for(lambda: screenshot(demo, folder).pixels.shape == (600, 1000, 3))
+        moved = screenshot(demo, folder).record
+        assert moved.camera != first.record.camera
+        assert moved.light != first.record.light
+
+        # Closing the window lets a screenshot finish, and ends a comparison.
+        xdotool("key", "c")
+        wait_for(lambda: children(demo))
+        (child,) = children(demo)
+        xdotool("key", "p", "Escape")
+        assert demo.wait(timeout=90) == 0
+        assert "Saved" in demo.stdout.read()
+        assert not Path(f"/proc/{child}").exists()
+
+
+def children(process):
+    lists = Path(f"/proc/{process.pid}/task").glob("*/children")
+    return [child for path in lists for child in path.read_text().split()]
+
+
+# Keys as xdotool names them; what the window's state must then hold; and the help's row.
+PRESSES = [
+    ("Up", "passes", 6, "Up / Down"),
+    ("Down", "passes", 5, ""),
+    ("KP_Add", "passes", 6, ""),
+    ("KP_Subtract", "passes", 5, ""),
+    ("plus", "passes", 6, ""),
+    ("minus", "passes", 5, ""),
+    ("k", "flood.steps", [8, 4, 2, 1], "K"),
+    ("r", "flood.rule", "nearest", "R"),
+    ("ctrl+r f", "fog.density", 0.007, "F"),
+    ("l", "flood.rule", "nearest", "L"),  # so Ctrl+R was not R
+    ("shift+l shift+l", "leaves.threshold", 0.4, ""),
+    ("bracketright", "light", 15.8, "[ / ]"),
+    ("bracketleft bracketleft", "light", 14.8, ""),
+    ("Home", "light", 15.3, "Home"),
+    ("j", "technique", "jfa-sweep", "J"),
+    ("g", "sweep.preset", "best", "G"),
+    ("u", "image.view", "light-depth", "U"),
+    ("u", "image.cascade", 1, ""),
+    ("comma", "flood.show_pass", 3, ", / ."),
+    ("period", "flood.show_pass", 4, ""),
+    ("v v", "image.view", "shaded", "V"),
+    ("t t", "technique", "pcss", "T"),
+    ("m", "shadow.map_size", 256, "M"),
+    ("x", "xbox.enabled", True, "X"),
+    ("b", "xbox.show_tiles", True, "B"),
+    ("i", "panes", 2, "I"),
+    ("z", "magnifying", True, "Z"),
+    ("o", "judged", True, "O"),
+    ("o space", "paused", True, "Space"),
+    ("Tab", "shows_panel", False, "Tab"),
+    ("h", "shows_help", True, "H"),
+    ("Return", "image.view", "light-depth", "Enter"),
+    ("Return", "image.view", "seeds", ""),
+    ("Escape", "panes", 2, "Escape"),
+    ("n", "scene", "deep", "N"),
+]
+
+
+def test_every_key_has_its_effect(folder, monkeypatch):
+    rows = {binding.shown for binding in bindings(Mock(), Mock())}
+    assert {row for *_, row in PRESSES} == rows - {"P", "C"} | {""}  # those two are pressed above
+
+    def state():
+        return json.loads((folder / "state.json").read_text())
+
+    with window_of(monkeypatch, ROOT / "tests/watched_viewer.py", "cut-off", "--map-size", "128"):
+        for keys, name, value, _ in PRESSES:
+            xdotool("key", *keys.split())
+            wait_for(lambda name=name, value=value: state()[name] == value)
+        for key, axis, sign in zip(
+            "wsdaeq", (2, 2, 0, 0, 1, 1), (-1, 1, 1, -1, 1, -1), strict=True
+        ):
+            start = state()["position"][axis]
+            xdotool("keydown", key)
+            wait_for(
+                lambda a=axis, s=sign, start=start: s * (state()["position"][a] - start) > 0.01
+            )
+            xdotool("keyup", key)

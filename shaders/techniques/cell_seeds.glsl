@@ -1,31 +1,10 @@
 // One seed for each cell of CELL² texels that is not flat: its centre and its greatest height.
 
-#include "shadow/map.glsl"
+#include "shadow/cell.glsl"
 #include "techniques/seed.glsl"
 
-vec4 kernel(ivec2 cell) {
-    // Quads from one texel before the cell to one after it, so that no edge hides on a border.
-    const int QUADS = CELL / 2 + 1;
-    vec2 first = vec2(cell * CELL);
-    float origin = height_at(first - 0.5);
-    vec2 far_corners = vec2(height_at(first + vec2(CELL + 0.5, -0.5)),
-                            height_at(first + vec2(-0.5, CELL + 0.5)));
-    vec2 slope = (far_corners - origin) / float(CELL + 1);
-    vec4 first_plane = origin + slope.x * (QUAD_X + 0.5) + slope.y * (QUAD_Y + 0.5);
-
-    vec4 highest = vec4(0.0), lowest = vec4(1.0), off_plane = vec4(0.0);
-    for (int y = 0; y < QUADS; y++) {
-        for (int x = 0; x < QUADS; x++) {
-            vec2 corner = 2.0 * vec2(x, y);
-            vec4 heights = heights_round(first + corner);
-            highest = max(highest, heights);
-            lowest = min(lowest, heights);
-            off_plane = max(off_plane, abs(heights - first_plane - dot(slope, corner)));
-        }
-    }
-    // A bend of b between three texels leaves one of them at least b / 4 off any plane.
-    float height = largest(highest);
-    bool has_edge = largest(off_plane) > 0.25 * edge_height(height);
-    Seed seed = Seed(first + 0.5 * float(CELL), smallest(lowest), height);
-    return has_edge ? pack_seed(seed) : vec4(0.0);
+vec4 kernel(ivec2 texel) {
+    Cell cell = read_cell(texel);
+    Seed seed = Seed((vec2(texel) + 0.5) * float(CELL), cell.lowest, cell.highest);
+    return cell.has_edge ? pack_seed(seed) : vec4(0.0);
 }

@@ -1,4 +1,9 @@
 #include "shadow/vogel.glsl"
+#if PYRAMID
+#include "shadow/pyramid/search.glsl"
+#else
+#define search_radius widest_penumbra
+#endif
 
 uniform int blocker_taps, filter_taps;
 
@@ -23,7 +28,7 @@ float penumbra_radius(Receiver r, Spiral spiral, float search) {
 
 Shadow shadow(Receiver r, ivec2 pixel) {
     Spiral spiral = spiral_for(pixel);
-    float search = widest_penumbra(r), radius = 0.0;
+    float search = search_radius(r), radius = 0.0;
     if (r.in_map && search > MIN_SOFT_TEXELS) radius = penumbra_radius(r, spiral, search);
     if (radius <= MIN_SOFT_TEXELS) return Shadow(hard_shadow(r), false);
     return filtered(r, spiral, radius, filter_taps);

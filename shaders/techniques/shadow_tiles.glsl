@@ -1,31 +1,14 @@
-// Marks the tiles of the picture that need the sweep. The rest are background, or lie on one
-// fully lit plane with no edge in any of their cones.
+// The tiles that need the sweep, by its flood.
 
-#include "shadow/cascades/blend.glsl"
-#include "shadow/receiver.glsl"
+#include "shadow/lit_tiles.glsl"
 #include "techniques/cone.glsl"
 
-uniform sampler2D plane_tiles;
 uniform float sure_reach;  // in texels: within it, the flood has passed over no seed
 
-vec4 kernel(ivec2 tile) {
-    ivec2 first = tile * TILE, last = min(first + TILE, textureSize(gbuffer_depth, 0)) - 1;
-    Receiver centre = receiver_at((first + last) / 2);
-    float extent = 0.0, lowest = centre.height, nearest = centre.distance, facing = 1.0;
-    for (int i = 0; i < 4; i++) {
-        Receiver corner = receiver_at(first + (last - first) * ivec2(i & 1, i >> 1));
-        extent = max(extent, distance(corner.position, centre.position));
-        lowest = min(lowest, corner.height);
-        nearest = min(nearest, corner.distance);
-        facing = min(facing, above_horizon(corner));
-    }
+bool is_clear(vec2 position, float extent, float lowest) {
     // The seed was chosen for the middle of a cell, so another may be a cell's width closer.
     extent += 1.5 * float(CELL);
-    Seed seed = cone_seed(centre.position);
-    float radius = penumbra_scale * (seed.height - lowest);
-    bool no_edge = !exists(seed) || gap_to(seed, centre.position) > extent + max(radius, 0.0);
-    bool uniform_light = centre.in_map && no_edge && extent < sure_reach;
-    bool unshadowed = uniform_light && is_lit(centre, centre.position) > 0.0;
-    bool lit = centre.depth == 0.0 || (facing == 1.0 && (unshadowed || nearest > fade_distance));
-    return vec4(view_serves_tile(tile) && !(lit && fetch(plane_tiles, tile).r > 0.0));
+    Seed seed = cone_seed(position);
+    float radius = max(penumbra_scale * (seed.height - lowest), 0.0);
+    return extent < sure_reach && (!exists(seed) || gap_to(seed, position) > extent + radius);
 }

@@ -11,14 +11,15 @@ from typer import Argument, Option
 from shadows.cli import terminal
 from shadows.cli.options import Options, Passes, with_options
 from shadows.errors import InputError
-from shadows.files import check_writable
 from shadows.gpu.context import headless
 from shadows.lab import setups
 from shadows.lab.bench import bench as run_bench
+from shadows.lab.folder import check_folder
 from shadows.render import offline
 from shadows.render.capture import is_capture
+from shadows.render.composite import plain
 from shadows.render.plan import Plan
-from shadows.render.request import Request
+from shadows.render.request import Request, parted
 from shadows.scene.scene import Progress, Shot
 from shadows.settings import Settings, changed, layered
 from shadows.xbox import mode
@@ -34,6 +35,7 @@ _SCENE_HELP = "A built-in scene's name, a scene .toml, a model file or a capture
 Scene = Annotated[str, Argument(help=_SCENE_HELP)]
 Scenes = Annotated[list[str] | None, Argument(help=_SCENE_HELP)]
 Techniques = Annotated[str | None, Option(help="Set-ups, as in pcss:16/32,jfa:xbox,jfa-sweep.")]
+Rounds = Annotated[int, Option(min=1, max=10_000, help="Timed frames of each set-up.")]
 Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
 
 
@@ -95,32 +97,40 @@ def render(
 @with_options
 def compare(
     options: Options,
-    scenes: Annotated[list[str] | None, Argument(help="One scene, or two captures.")] = None,
+    scenes: Annotated[list[str] | None, Argument(help="Scenes, or two captures.")] = None,
     output: Annotated[Path, Option("--output", "-o", help="The report's folder.")] = Path("report"),
     techniques: Techniques = None,
     passes: Annotated[str | None, Option(help="Pass counts to compare, as in 1-12.")] = None,
+    vary: Annotated[
+        list[str] | None,
+        Option(metavar="SECTION.KEY=A,B,C", help="Each set-up at each value; repeatable."),
+    ] = None,
+    rounds: Rounds = 7,
 ) -> None:
-    """Techniques, pass counts or two captures beside the truth, as a page, a sheet and JSON."""
+    """Techniques, pass counts or two captures beside the truth, as a page, a sheet and tables."""
     from shadows.lab import comparison, report  # slow to import
 
     sources = scenes or ["showcase"]
     requests = [options.request(source) for source in sources]
     names = _names(techniques or options.technique)
     counts = [] if passes is None else setups.parse_passes(passes)
-    setups.parse_setups(names, layered(requests[0].layers))  # refuses a bad name early
+    variations = setups.parse_variations(vary or ())
+    for variation in variations:  # refuses a bad name or value early
+        setups.parse_setups(names, layered([*requests[0].layers, parted((variation, "--vary"))[0]]))
     pair = len(sources) == 2 and all(map(is_capture, sources))
-    if len(sources) > 1 and not pair:
-        raise InputError(f"compare takes one scene or two captures (got {', '.join(sources)})")
-    if pair and (names or counts or replace(options, config=None, set=None) != Options()):
+    if pair and (names or counts or vary or replace(options, config=None, set=None) != Options()):
         raise InputError("two captures are compared as they are; only --set and --config apply")
-    check_writable(output / report.INDEX)
+    check_folder(output)
     with terminal.progress_bar() as progress:
         if pair:
-            result = comparison.compare_captures(requests, progress)
+            result = comparison.compare_captures(requests, progress, rounds)
         else:
-            shot, base = _open(requests[0], progress)
-            chosen = setups.to_compare(base, names, counts)
-            result = comparison.compare_setups(shot, base, chosen, progress)
+            entries: list[comparison.Entry] = []
+            for shot, base in [_open(request, progress) for request in requests]:
+                chosen = setups.to_compare(plain(base), names, counts)
+                result = comparison.compare_setups(shot, base, chosen, progress, variations, rounds)
+                entries += result.entries
+            result = replace(result, entries=entries)
         progress("Writing the report", 0.99)
         results = report.write_report(result, output)
     terminal.show_comparison(results)
@@ -134,7 +144,7 @@ def bench(
     scenes: Scenes = None,
     techniques: Techniques = None,
     passes: Passes = None,
-    rounds: Annotated[int, Option(min=1, max=10_000, help="Timed frames of each set-up.")] = 7,
+    rounds: Rounds = 7,
     as_json: Json = False,
 ) -> None:
     """Time per pass."""
@@ -162,7 +172,7 @@ def edram(
     as_json: Json = False,
 ) -> None:
     """The Xbox 360's EDRAM budget, for --targets or else for every pass of the demo."""
-    settings = layered(options.layers(passes))
+    settings = layered(options.request("", passes).layers)
     result: dict[str, Any]
     if targets is not None:
         budget = Budget(settings.image.size, tuple(_names(targets)), depth, msaa)

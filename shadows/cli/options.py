@@ -44,19 +44,27 @@ class Options:
     backend: Annotated[str | None, Option(help=", ".join(BACKENDS))] = None
     config: Annotated[Path | None, Option(help="A file of settings, like config.toml.")] = None
     set: Annotated[
-        list[str] | None, Option(metavar="SECTION.KEY=VALUE", help="One setting; repeatable.")
+        list[str] | None,
+        Option(metavar="SECTION.KEY=VALUE", help="One setting, or light.KEY or camera.KEY."),
     ] = None
 
     def layers(self, passes: int | None = None) -> list[Layer]:
         """The file, then each --set, then the named options."""
         layers: list[Layer] = []
+        staging: dict[str, str] = {}
         if self.config:
             layers.append((read_toml(locate(Path(), str(self.config))), self.config))
         for assignment in self.set or ():
             key, equals, value = assignment.partition("=")
             if not equals:
                 raise InputError(f"--set: write section.key=value (got {assignment!r})")
-            layers.append(({key.strip(): value.strip().strip("\"'")}, "--set"))
+            layer = {key.strip(): value.strip().strip("\"'")}
+            if key.lower().strip().startswith(("light.", "camera.")):
+                staging |= layer  # together, as a position may make sense only with its target
+            else:
+                layers.append((layer, "--set"))
+        if staging:
+            layers.append((staging, "--set"))
         for name, key in _KEYS.items():
             if (given := getattr(self, name)) is not None:
                 layers.append(({key: given}, f"--{name.replace('_', '-')}"))
@@ -67,7 +75,7 @@ class Options:
         return layers
 
     def request(self, scene: str, passes: int | None = None) -> Request:
-        return Request(scene, self.layers(passes), self.time)
+        return Request.of(scene, self.layers(passes), self.time)
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -48,12 +48,13 @@ def _show(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]])
 
 
 def show_comparison(results: Row) -> None:
-    columns = {"penumbra_error": ".4f", "rmse": ".4f", "ssim": ".4f", "shadow_ms": ".1f"}
+    columns = {"penumbra_error": ".4f", "flicker": ".4f", "rmse": ".4f", "ssim": ".4f"}
+    columns |= {"maps_ms": ".1f", "shadow_ms": ".1f", "taps_per_pixel": ".1f"}
     rows = [
-        [row["label"], *("-" if row[k] is None else format(row[k], f) for k, f in columns.items())]
+        [row["title"], *("-" if row[k] is None else format(row[k], f) for k, f in columns.items())]
         for row in results["results"]
     ]
-    _show(f"{results['scene']} on {results['renderer']}", ["set-up", *columns], rows)
+    _show(f"{', '.join(results['scenes'])} on {results['renderer']}", ["set-up", *columns], rows)
     for key, (first, second) in results["differences"].items():
         print(f"They differ in {key}: {first} and {second}")
 
@@ -70,6 +71,7 @@ def show_bench(renderer: str, results: Sequence[Row]) -> None:
         cells = (f"{r[f'{name}_ms']:.2f} ({r[f'{name}_spread_ms']:.2f})" for r in results)
         rows.append([f"{name.upper()} (spread)", *cells])
     rows.append(["PYTHON, drawing left out", *(f"{r['python_alone_ms']:.2f}" for r in results)])
+    rows.append(["taps a pixel", *(r["taps_per_pixel"] or "-" for r in results)])
     rows.append(["targets, MiB", *(f"{r['megabytes']:.0f}" for r in results)])
     if base := next((r["shadow_ms"] for r in results if r["technique"] == BASELINE), None):
         rows.append([f"SHADOW / {BASELINE}", *(f"{r['shadow_ms'] / base:.2f}" for r in results)])

@@ -21,6 +21,7 @@ class Format(Enum):
     VECTOR2 = (2, "f4", 8)
     VECTOR4 = (4, "f4", 16)
     HALFVECTOR4 = (4, "f2", 8)
+    UINT4 = (4, "u4", 16)  # its kernel returns a uvec4
     DEPTH = (1, "depth", 4)
 
     def __init__(self, channels: int, dtype: str, texel_bytes: int) -> None:

@@ -57,10 +57,10 @@ class _Bound:
             (i, name, textures.get(reads.get(name, name))) for i, name in enumerate(samplers)
         ]
         constants = {
+            "view_index": view,
             **step.uniforms,
             "target_size": step.size,
             "target_texel": (1 / step.size[0], 1 / step.size[1]),
-            "view_index": view,
         }
         self.constants = {name: constants[name] for name in used & constants.keys()}
         self.declared = step.uniforms
@@ -207,6 +207,7 @@ class Pipeline:
             "MASK_TILE": MASK_TILE if masked else 0,
             "TILE_MASKED": bool(step.mask),
             "VIEW_MASKED": bool(step.view_mask),
+            "UINT_TARGET": step.targets[0].format is Format.UINT4,
             "ADDITIVE_CHANNELS": step.additive * step.targets[0].format.channels,
         }
         body = ("gpu/kernel.glsl", step.shader)

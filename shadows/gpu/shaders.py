@@ -16,7 +16,7 @@ from shadows.limits import MAX_TOML_BYTES
 _INCLUDE = re.compile(r'#include "(.+)"')
 # Mesa writes "0:12(5): error: …", NVIDIA "0(12) : error …" and the others "ERROR: 0:12: …".
 _LOGGED_ERROR = re.compile(r"^(?!.*warning)\D*0[:(](\d+)[^:\n]*:(.*)", re.IGNORECASE | re.MULTILINE)
-_SAMPLER_2D = 0x8B5E
+_SAMPLERS = 0x8B5E, 0x8DD2  # sampler2D and usampler2D
 
 
 def assemble(files: list[str], version: int, defines: Mapping[str, int]) -> tuple[str, list[str]]:
@@ -87,7 +87,7 @@ class Program:
             member: Any = handle[name]
             if name == "target_image":  # kernel.comp binds it
                 continue
-            if member.gl_type == _SAMPLER_2D:
+            if member.gl_type in _SAMPLERS:
                 member.value = len(self.samplers)
                 self.samplers.append(name)
             else:

@@ -1,6 +1,7 @@
-"""Time per pass."""
+"""What a set-up costs: time per pass, taps and memory."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from time import perf_counter
@@ -9,14 +10,17 @@ from typing import Any
 import numpy as np
 
 from shadows.gpu.context import headless
+from shadows.gpu.taps import CountingPipeline
 from shadows.lab.setups import Setup
 from shadows.render.gpu_scene import GpuScene
+from shadows.render.plan import Plan
 from shadows.render.renderer import Renderer
 from shadows.scene.scene import Progress, Shot, quietly
-from shadows.settings import changed
+from shadows.settings import Settings, changed
 
 _FRAME_SECONDS = 1 / 60
 _DRY_FRAMES = 31
+_MOST_MEGABYTES = 4096  # of targets at once; further set-ups take their turns in a later group
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,11 @@ class Timing:
     frame_ms: float  # the wall clock, until the GPU has finished
     python_ms: float  # the wall clock, less the driver's drawing and waiting
     maps_ms: float = 0.0  # placing and drawing the light's maps
+
+    @property
+    def total_ms(self) -> float:
+        """All that the shadows cost."""
+        return self.maps_ms + self.shadow_ms
 
 
 def time_frame(
@@ -54,7 +63,7 @@ def python_alone_ms(renderer: Renderer, stage: GpuScene, shot: Shot) -> float:
     """
     seconds = []
     with renderer.gpu.timer.dry_run():
-        for _ in range(_DRY_FRAMES):
+        for _ in range(1 if renderer.plan.technique.progressive else _DRY_FRAMES):
             renderer.invalidate()
             stage.invalidate()
             start = perf_counter()
@@ -64,13 +73,27 @@ def python_alone_ms(renderer: Renderer, stage: GpuScene, shot: Shot) -> float:
     return round(float(np.median(seconds)) * 1e3, 3)
 
 
+def taps_per_pixel(stage: GpuScene, shot: Shot, settings: Settings) -> float | None:
+    """Every texture read of the technique's own passes, over the pixels of the G-buffer."""
+    pipeline = CountingPipeline(stage.gpu)
+    with Renderer(stage.gpu, settings, pipeline) as renderer:
+        plan = renderer.plan
+        if plan.technique.progressive:
+            return None
+        pipeline.counted = [*plan.light_passes, *plan.camera_passes]
+        renderer.draw(stage, shot)
+    return round(pipeline.taps / math.prod(settings.surface_size), 2)
+
+
 def summary(timings: Sequence[Timing]) -> dict[str, Any]:
     """Medians. A spread is the distance between the quartiles."""
     result: dict[str, Any] = {"frames": len(timings)}
-    for name in ("maps", "shadow", "frame", "python"):
+    for name in ("maps", "shadow", "total", "frame", "python"):
         values = [getattr(timing, f"{name}_ms") for timing in timings]
-        low, median, high = np.percentile(values, (25, 50, 75)).tolist()
-        result |= {f"{name}_ms": round(median, 3), f"{name}_spread_ms": round(high - low, 3)}
+        low, median, high = np.percentile(values, (25, 50, 75)).round(3).tolist()
+        result |= {f"{name}_ms": median, f"{name}_spread_ms": round(high - low, 3)}
+        if name == "total":
+            result["total_quartiles_ms"] = [low, high]
     result["passes"] = {
         name: round(float(np.median([timing.passes.get(name, 0.0) for timing in timings])), 3)
         for name in timings[0].passes
@@ -78,40 +101,80 @@ def summary(timings: Sequence[Timing]) -> dict[str, Any]:
     return result
 
 
+def costs(
+    stage: GpuScene,
+    shot: Shot,
+    setups: Sequence[Settings],
+    rounds: int,
+    progress: Progress = quietly,
+) -> list[dict[str, Any]]:
+    """Times the set-ups in turn, round after round, so that any drift falls on all alike."""
+    # A ratio is fair only on one backend, and the console has only one.
+    common = {"image.backend": "fragment"} if any(each.xbox.enabled for each in setups) else {}
+    results = []
+    for group in _fitting_in_memory([changed(each, common) for each in setups]):
+        with ExitStack() as stack:
+            renderers = [stack.enter_context(Renderer(stage.gpu, each)) for each in group]
+            for renderer in renderers:
+                progress("Warming up", 0.0)
+                renderer.draw(stage, shot)
+            timings: list[list[Timing]] = [[] for _ in group]
+            for number in range(rounds):
+                progress(f"Timing {shot.scene.name}", number / rounds)
+                moment = replace(shot, time=shot.time + number * _FRAME_SECONDS)
+                for renderer, own in zip(renderers, timings, strict=True):
+                    if number == 0 or not renderer.plan.technique.progressive:  # once is enough
+                        stage.invalidate()
+                        own.append(time_frame(renderer, stage, moment))
+            for renderer, own in zip(renderers, timings, strict=True):
+                results.append(
+                    {
+                        **fixed_costs(renderer),
+                        "taps_per_pixel": taps_per_pixel(stage, shot, renderer.settings),
+                        "python_alone_ms": python_alone_ms(renderer, stage, shot),
+                        **summary(own),
+                    }
+                )
+    return results
+
+
+def fixed_costs(renderer: Renderer) -> dict[str, Any]:
+    """Of the frame that it drew last."""
+    return {
+        "backend": renderer.backend,
+        "cascades": len(renderer.maps.views),
+        "megabytes": round(renderer.plan.megabytes, 1),
+    }
+
+
+def _fitting_in_memory(setups: Sequence[Settings]) -> Iterator[list[Settings]]:
+    group: list[Settings] = []
+    held = 0.0
+    for each in setups:
+        needed = Plan(each).megabytes
+        if group and held + needed > _MOST_MEGABYTES:
+            yield group
+            group, held = [], 0.0
+        group.append(each)
+        held += needed
+    yield group
+
+
 def bench(
     shot: Shot, setups: Sequence[Setup], rounds: int, progress: Progress = quietly
 ) -> list[dict[str, Any]]:
-    """Times the set-ups in turn, round after round, so that any drift falls on all alike."""
+    """A row of `costs` for each set-up."""
     gpu = headless()
-    # A ratio is fair only on one backend, and the console has only one.
-    common = {"image.backend": "fragment"} if any(s.settings.xbox.enabled for s in setups) else {}
-    with gpu.context, GpuScene(gpu, shot.scene) as stage, ExitStack() as stack:
-        renderers = [
-            stack.enter_context(Renderer(gpu, changed(setup.settings, common))) for setup in setups
-        ]
-        for renderer in renderers:
-            progress("Warming up", 0.0)
-            renderer.draw(stage, shot)
-        timings: list[list[Timing]] = [[] for _ in setups]
-        for number in range(rounds):
-            progress(f"Timing {shot.scene.name}", number / rounds)
-            for renderer, own in zip(renderers, timings, strict=True):
-                if number == 0 or not renderer.plan.technique.progressive:  # once is enough
-                    stage.invalidate()
-                    moment = replace(shot, time=shot.time + number * _FRAME_SECONDS)
-                    own.append(time_frame(renderer, stage, moment))
-        return [
-            {
-                "scene": shot.scene.name,
-                "technique": setup.label,
-                "backend": renderer.backend,
-                "size": setup.settings.image.size,
-                "triangles": sum(batch.triangle_count for batch in shot.scene.batches),
-                "draw_calls": len(shot.scene.batches),
-                "cascades": len(renderer.maps.views),
-                "megabytes": round(renderer.plan.megabytes, 1),
-                "python_alone_ms": python_alone_ms(renderer, stage, shot),
-                **summary(own),
-            }
-            for setup, renderer, own in zip(setups, renderers, timings, strict=True)
-        ]
+    with gpu.context, GpuScene(gpu, shot.scene) as stage:
+        rows = costs(stage, shot, [setup.settings for setup in setups], rounds, progress)
+    return [
+        {
+            "scene": shot.scene.name,
+            "technique": setup.label,
+            "size": setup.settings.image.size,
+            "triangles": sum(batch.triangle_count for batch in shot.scene.batches),
+            "draw_calls": len(shot.scene.batches),
+            **row,
+        }
+        for setup, row in zip(setups, rows, strict=True)
+    ]

@@ -1,26 +1,41 @@
 """Renders set-ups beside their truth, and measures each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from shadows.errors import UnavailableError
 from shadows.gpu.context import headless
-from shadows.lab.bench import summary, time_frame
-from shadows.lab.metrics import Shares, Truth
-from shadows.lab.setups import Setup
+from shadows.lab.bench import costs, fixed_costs, summary, time_frame
+from shadows.lab.flicker import FlickerTest
+from shadows.lab.metrics import Truth, flip
+from shadows.lab.setups import Setup, Variation
 from shadows.lab.truth import scored_pixels, truth_settings
 from shadows.render.capture import picture_settings, read_capture
+from shadows.render.composite import composite, is_composite, sides
 from shadows.render.gpu_scene import GpuScene
 from shadows.render.offline import studio
-from shadows.render.renderer import Renderer
-from shadows.render.request import Request
+from shadows.render.request import Request, parted, restaged
+from shadows.render.truth import Fractions
+from shadows.render.work import finish
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, quietly
-from shadows.settings import Settings, changed, defaults, flatten, layered
+from shadows.settings import (
+    FLOOD_VIEWS,
+    SCREEN_VIEWS,
+    Settings,
+    changed,
+    defaults,
+    flatten,
+    layered,
+)
 from shadows.techniques import TECHNIQUES
 
-_TIMED_FRAMES = 3
+ROUNDS = 7  # timed frames of each set-up
 
 
 @dataclass(frozen=True)
@@ -41,15 +56,23 @@ class Entry:
     shot: Shot
     settings: Settings
     picture: Pixels
-    visibility: Shares
+    visibility: Fractions
     truth: Truth
-    timing: dict[str, Any]
+    timing: dict[str, Any]  # with the other costs, and the flicker
     is_truth: bool = False
+
+    def title(self, with_scene: bool = False) -> str:
+        """Its label, and what its picture shows if that is not the usual."""
+        view = self.settings.image.view
+        scene = f"{self.shot.scene.name}: " * with_scene
+        return f"{scene}{self.label}" + f" ({view})" * (view != "shaded")
 
     def figures(self) -> dict[str, Any]:
         floods = TECHNIQUES[self.settings.technique].flood_unit_texels
         return {
+            "scene": self.shot.scene.name,
             "label": self.label,
+            "view": self.settings.image.view,
             "technique": self.settings.technique,
             "pass_count": len(self.settings.flood.steps) if floods else None,
             "xbox": self.settings.xbox.enabled,
@@ -72,14 +95,36 @@ class Comparison:
 
 
 def compare_setups(
-    shot: Shot, base: Settings, setups: Sequence[Setup], progress: Progress = quietly
+    shot: Shot,
+    base: Settings,
+    setups: Sequence[Setup],
+    progress: Progress = quietly,
+    variations: Sequence[Variation] = (),
+    rounds: int = ROUNDS,
 ) -> Comparison:
-    truth = truth_settings(base)
-    subjects = [Subject(setup, shot, truth) for setup in setups if setup.label != truth.technique]
-    return Comparison(headless().name, _judge(shot, truth, subjects, truth.technique, progress))
+    """Each set-up under each variation. Those that see the same thing share one truth."""
+    groups: dict[tuple[Shot, str], tuple[str, list[Subject]]] = {}
+    for variation in variations or [{}]:
+        changes, staging = parted((variation, "--vary"))
+        seen, truth = restaged(shot, *staging), truth_settings(changed(base, *changes))
+        suffix = "".join(f":{key}={value}" for key, value in variation.items())
+        _, subjects = groups.setdefault((seen, truth.model_dump_json()), (suffix, []))
+        subjects += [
+            Subject(Setup(setup.label + suffix, changed(setup.settings, *changes)), seen, truth)
+            for setup in setups
+            if setup.label != truth.technique
+        ]
+    entries = []
+    for (seen, stored), (suffix, subjects) in groups.items():
+        truth = Settings.model_validate_json(stored)
+        label = truth.technique + suffix * (len(groups) > 1)
+        entries += _judge(subjects, seen, truth, label, rounds, progress)
+    return Comparison(headless().name, entries)
 
 
-def compare_captures(requests: Sequence[Request], progress: Progress = quietly) -> Comparison:
+def compare_captures(
+    requests: Sequence[Request], progress: Progress = quietly, rounds: int = ROUNDS
+) -> Comparison:
     """Two captures. If they show different things, each is judged against its own truth."""
     paths = [Path(request.source) for request in requests]
     same_name = paths[0].name == paths[1].name
@@ -88,18 +133,13 @@ def compare_captures(requests: Sequence[Request], progress: Progress = quietly) 
         for request, path in zip(requests, paths, strict=True)
     )
     if _facts(first.shot, first.truth_settings) == _facts(second.shot, second.truth_settings):
-        entries = _judge(
-            first.shot,
-            first.truth_settings,
-            [first, second],
-            first.truth_settings.technique,
-            progress,
-        )
+        truth = first.truth_settings
+        entries = _judge([first, second], first.shot, truth, truth.technique, rounds, progress)
     else:
         entries = []
         for each in (first, second):
             name = f"{each.truth_settings.technique} for {each.setup.label}"
-            entries += _judge(each.shot, each.truth_settings, [each], name, progress)
+            entries += _judge([each], each.shot, each.truth_settings, name, rounds, progress)
     a, b = (_facts(each.shot, each.setup.settings) for each in (first, second))
     differences = {key: (a.get(key), b.get(key)) for key in a | b if a.get(key) != b.get(key)}
     return Comparison(headless().name, entries, differences)
@@ -110,7 +150,7 @@ def _captured(request: Request, label: str, progress: Progress) -> Subject:
     capture = read_capture(Path(request.source))
     own = capture.record.settings, capture.path
     settings = layered([own])
-    # A reference may have been captured half-way, and its truth must not stop there too.
+    # A capture may hold few samples, and its truth must not stop there too.
     kind = TECHNIQUES[settings.technique]
     whole = {key: defaults().get(key) for key in kind.numbers if kind.progressive}
     as_captured = {"image.size": settings.image.size}
@@ -134,38 +174,65 @@ def _facts(shot: Shot, settings: Settings) -> dict[str, Any]:
 
 
 def _judge(
-    shot: Shot, truth: Settings, subjects: Sequence[Subject], truth_label: str, progress: Progress
+    subjects: Sequence[Subject],
+    shot: Shot,
+    truth: Settings,
+    truth_label: str,
+    rounds: int,
+    progress: Progress,
 ) -> list[Entry]:
     """The truth's entry, then the subjects'."""
+    truth = _honestly_viewed(truth)
     with studio(shot, truth) as (renderer, stage):
-        for subject in subjects:  # refuse what cannot run before the long wait for the truth
-            renderer.configure(subject.setup.settings)
+        each_side = [sides(_honestly_viewed(subject.setup.settings)) for subject in subjects]
+        for side in chain.from_iterable(each_side):  # refuses before the long wait for the truth
+            renderer.configure(side)
         renderer.configure(truth)
         scored = scored_pixels(renderer, stage, shot)
-        picture, visibility, timing = _shoot(renderer, stage, shot, progress)
-        known = Truth(visibility, scored)
-        entries = [Entry(truth_label, shot, truth, picture, visibility, known, timing, True)]
-        for number, subject in enumerate(subjects):
+        timing = summary([time_frame(renderer, stage, shot, progress)]) | fixed_costs(renderer)
+        true_picture = renderer.read_picture()
+        if truth.surface_size == truth.image.size:
+            known = Truth(renderer.read_visibility(), scored)
+        else:
+            known = Truth(_visibility(stage, truth, shot), scored)
+        timing |= {"taps_per_pixel": None, "flicker": 0.0, "flip": flip(true_picture, true_picture)}
+        entries = [
+            Entry(truth_label, shot, truth, true_picture, known.visibility, known, timing, True)
+        ]
+
+        progress("Tracing the frames that show flicker", 0.0)
+        motion = None
+        with suppress(UnavailableError):  # too large a scene to trace
+            motion = FlickerTest(shot, truth, known)
+        # A split picture has the error of both sides as it shows them, and the costs of the left.
+        spent = costs(stage, shot, [each[0] for each in each_side], rounds, progress)
+        for number, (subject, cost) in enumerate(zip(subjects, spent, strict=True)):
             label, settings = subject.setup.label, subject.setup.settings
             progress(f"Drawing {label}", number / len(subjects))
-            renderer.configure(settings)
-            picture, visibility, timing = _shoot(renderer, stage, shot, progress)
-            entry = Entry(label, subject.shot, settings, picture, visibility, known, timing)
-            own = subject.picture
-            entries.append(entry if own is None else replace(entry, picture=own))
+            picture = subject.picture
+            if picture is None:
+                settings = _honestly_viewed(settings)
+                picture = finish(composite(stage.gpu, stage, shot, settings))
+            seen = partial(_visibility, stage, settings)
+            real_time = not TECHNIQUES[settings.technique].progressive
+            cost["flicker"] = motion.flicker(seen) if motion and real_time else None
+            is_plain = settings.image.view == "shaded" and not is_composite(settings)
+            cost["flip"] = flip(picture, true_picture) if is_plain else None
+            entries.append(Entry(label, subject.shot, settings, picture, seen(shot), known, cost))
     return entries
 
 
-def _shoot(
-    renderer: Renderer, stage: GpuScene, shot: Shot, progress: Progress
-) -> tuple[Pixels, Shares, dict[str, Any]]:
-    """The picture, the visibility and the timings under the renderer's settings."""
-    settings = renderer.settings
-    renderer.draw(stage, shot)  # a warm-up
-    frames = 1 if renderer.plan.technique.progressive else _TIMED_FRAMES
-    timings = [time_frame(renderer, stage, shot, progress) for _ in range(frames)]
-    picture = renderer.read_picture()
-    if not renderer.plan.on_screen or settings.surface_size != settings.image.size:
-        renderer.configure(changed(settings, {"image.view": "visibility"}))
-        renderer.complete(stage, shot, progress)
-    return picture, renderer.read_visibility(), {"backend": renderer.backend, **summary(timings)}
+def _visibility(stage: GpuScene, settings: Settings, shot: Shot) -> Fractions:
+    shown = changed(settings, {"image.view": "visibility"})
+    return finish(composite(stage.gpu, stage, shot, shown, exact=True))
+
+
+def _honestly_viewed(settings: Settings) -> Settings:
+    """A technique that has no such map or flood to show shows its visibility, and not another's."""
+    kind, view = TECHNIQUES[settings.technique], settings.image.view
+    has_it = kind.flood_unit_texels if view in FLOOD_VIEWS else not kind.progressive
+    return (
+        settings
+        if view in SCREEN_VIEWS or has_it
+        else changed(settings, {"image.view": "visibility"})
+    )

@@ -1,6 +1,7 @@
 """How far a visibility image is from the truth."""
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
@@ -8,7 +9,7 @@ from scipy.ndimage import gaussian_filter
 from shadows.render.truth import HEAT_RANGE, Fractions, Mask, heat_map
 from shadows.scene.model import Pixels
 
-__all__ = ["HEAT_RANGE", "Mask", "Shares", "Truth", "ssim"]
+__all__ = ["HEAT_RANGE", "Mask", "Shares", "Truth", "flip", "ssim"]
 
 Shares = Fractions  # its released name
 
@@ -53,3 +54,13 @@ def ssim(first: Fractions, second: Fractions) -> float:
     brightness = (2 * cross + 0.01**2) / (powers + 0.01**2)
     structure = (2 * (product - cross) + 0.03**2) / (squares - powers + 0.03**2)
     return float(np.mean(brightness * structure))
+
+
+def flip(picture: Pixels, truth: Pixels) -> float | None:
+    """The mean FLIP error (Andersson and others, 2020); None without the `flip` extra."""
+    if picture.shape != truth.shape or not find_spec("flip_evaluator"):
+        return None
+    from flip_evaluator import evaluate
+
+    pair = (each.astype(np.float32) / 255 for each in (truth, picture))
+    return float(evaluate(*pair, "LDR", applyMagma=False)[1])

@@ -1,23 +1,26 @@
-"""Writes a comparison's folder: the images, sheet.png, results.json and index.html."""
+"""Writes a comparison's folder: the images, sheet.png, the results and index.html."""
 
 import base64
+import csv
+import io
 import json
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from PIL import Image
 
-from shadows.files import write_bytes
 from shadows.lab.comparison import Comparison
+from shadows.lab.folder import INDEX, RESULTS, digest, replace_report
 from shadows.lab.metrics import HEAT_RANGE
 from shadows.lab.plots import plots
 from shadows.lab.sheet import contact_sheet
-from shadows.render.capture import encode, write_capture
+from shadows.render.capture import capture_bytes, encode
 from shadows.scene.model import Pixels
 
-INDEX = "index.html"
+__all__ = ["INDEX", "write_report"]
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("shadows.lab", "page"),
@@ -29,14 +32,17 @@ _TEMPLATES = jinja2.Environment(
 
 
 def write_report(comparison: Comparison, folder: Path) -> dict[str, Any]:
-    """Returns what results.json holds. The page is written last, once all else is there."""
-    rows, layers = [], []
+    """Returns what results.json holds."""
+    rows, layers, files = [], [], {}
+    scenes = list(dict.fromkeys(entry.shot.scene.name for entry in comparison.entries))
     for number, entry in enumerate(comparison.entries):
-        stem = f"{number:02}-" + re.sub(r"[^\w-]+", "-", entry.label)[:80].strip("-")
+        title = entry.title(len(scenes) > 1 and not comparison.differences)
+        stem = f"{number:02}-" + re.sub(r"[^\w-]+", "-", title)[:60].strip("-")
+        image, errors = f"{stem}.png", f"{stem}-error.png"
         heat = entry.truth.heat_map(entry.visibility)
-        write_capture(folder / f"{stem}.png", entry.picture, entry.shot, entry.settings)
-        write_bytes(folder / f"{stem}-error.png", encode(Image.fromarray(heat), "png"))
-        rows.append({"image": f"{stem}.png", "heat_map": f"{stem}-error.png", **entry.figures()})
+        files[image] = capture_bytes(folder / image, entry.picture, entry.shot, entry.settings)
+        files[errors] = encode(Image.fromarray(heat), "png")
+        rows.append({"image": image, "heat_map": errors, "title": title, **entry.figures()})
         grey = (entry.visibility * 255).round().astype("u1")
         shown = {"picture": entry.picture, "visibility": grey, "error": heat}
         layers.append({name: _data_url(pixels) for name, pixels in shown.items()})
@@ -45,6 +51,7 @@ def write_report(comparison: Comparison, folder: Path) -> dict[str, Any]:
     results = {
         "renderer": comparison.renderer,
         "scene": shot.scene.name,
+        "scenes": scenes,
         "time": shot.time,
         "camera": shot.camera.model_dump(),
         "light": shot.light.model_dump(),
@@ -54,10 +61,29 @@ def write_report(comparison: Comparison, folder: Path) -> dict[str, Any]:
     page = _TEMPLATES.get_template(INDEX).render(
         results, layers=layers, plots=plots(rows), heat_range=HEAT_RANGE
     )
-    write_bytes(folder / "sheet.png", encode(contact_sheet(comparison.entries), "png"))
-    write_bytes(folder / "results.json", json.dumps(results, indent=2).encode())
-    write_bytes(folder / INDEX, page.encode(errors="replace"))
+    titles = [row["title"] for row in rows]
+    files["sheet.png"] = encode(contact_sheet(comparison.entries, titles=titles), "png")
+    files["results.csv"] = _csv(rows)
+    files[INDEX] = page.encode(errors="replace")
+    results["files"] = {name: digest(data) for name, data in files.items()}
+    replace_report(folder, {RESULTS: json.dumps(results, indent=2).encode(), **files})
     return results
+
+
+def _csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    """The figures, with a BOM for Excel. A name that a spreadsheet would run gets an apostrophe."""
+    names = dict.fromkeys(
+        key for row in rows for key, value in row.items() if not isinstance(value, dict | list)
+    )
+    file = io.StringIO()
+    writer = csv.writer(file)
+    writer.writerow(names)
+    for row in rows:
+        cells = (row.get(name) for name in names)
+        writer.writerow(
+            re.sub(r"^(?=[-+=@\t\r])", "'", c) if isinstance(c, str) else c for c in cells
+        )
+    return file.getvalue().encode("utf-8-sig", errors="replace")
 
 
 def _data_url(pixels: Pixels) -> str:

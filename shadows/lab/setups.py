@@ -1,21 +1,28 @@
 """Chooses the set-ups of a comparison or a benchmark."""
 
+import math
 import re
 from collections.abc import Sequence
+from itertools import product
 
 from shadows.errors import InputError
+from shadows.limits import MAX_VARIATIONS
 from shadows.settings import MAX_PASSES, Settings, changed
 from shadows.techniques import CLASSIC, TECHNIQUES
 from shadows.techniques.setups import Setup, describe, parse_setup
+
+Variation = dict[str, str]  # dotted keys of the settings, the light or the camera
 
 _SURVEY_PASSES = (1, 2, 3, 5, 9)
 
 __all__ = [
     "Setup",
+    "Variation",
     "describe",
     "parse_passes",
     "parse_setup",
     "parse_setups",
+    "parse_variations",
     "real_time",
     "to_compare",
 ]
@@ -40,6 +47,20 @@ def parse_passes(text: str) -> list[int]:
     return sorted(counts)
 
 
+def parse_variations(texts: Sequence[str]) -> list[Variation]:
+    """Every combination of the values in texts such as `fog.density=0,0.1` or `a.b=[1,2],[3,4]`."""
+    choices = {}
+    for text in texts:
+        key, _, listed = text.partition("=")
+        values = [value.strip() for value in re.findall(r"\s*\[[^\]]*\]|[^,]+", listed)]
+        if not any(values) or key.strip().lower() in choices:
+            raise InputError(f"--vary: write section.key=a,b,c, once for each key (got {text!r})")
+        choices[key.strip().lower()] = list(dict.fromkeys(values))
+    if (count := math.prod(map(len, choices.values()))) > MAX_VARIATIONS:
+        raise InputError(f"--vary: {count:,} combinations are past the limit of {MAX_VARIATIONS}")
+    return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
+
+
 def real_time(base: Settings) -> list[str]:
     """The real-time techniques that can run under these settings, simplest first."""
     able = (
@@ -57,7 +78,11 @@ def to_compare(base: Settings, techniques: Sequence[str], passes: Sequence[int])
     xbox, base = base.xbox.enabled, changed(base, {"xbox.enabled": False})
     if not techniques and not passes:
         labels = [
-            *real_time(base),
+            *(
+                label
+                for name in real_time(base)
+                for label in (name, *(f"{name}:{each}" for each in TECHNIQUES[name].budgets))
+            ),
             f"{CLASSIC}:xbox",
             *(f"{CLASSIC}:{count}" for count in _SURVEY_PASSES),
         ]

@@ -1,15 +1,16 @@
 """The contact sheet: each picture with its label, and zoomed crops of where set-ups differ most."""
 
-import math
 from collections.abc import Sequence
+from itertools import accumulate, groupby
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 from scipy.ndimage import uniform_filter
 
 from shadows.lab.comparison import Entry
+from shadows.lab.lettering import write
 
-Box = tuple[float, float, float, float]  # left, top, right and bottom, as shares of the picture
+Box = tuple[float, float, float, float]  # left, top, right and bottom, as fractions of the picture
 
 _WIDTH, _GAP, _CAPTION, _COLUMNS = 480, 12, 50, 4
 _CROP_COLORS = ("#ffc247", "#5cc8ff")
@@ -38,29 +39,35 @@ def telling_crops(entries: Sequence[Entry]) -> list[Box]:
     return boxes
 
 
-def contact_sheet(entries: Sequence[Entry], columns: int = _COLUMNS) -> Image.Image:
-    crops = telling_crops(entries)
-    height, width, _ = entries[0].picture.shape
-    size = _WIDTH, min(max(_WIDTH * height // width, 1), 2 * _WIDTH)
-    cells = [_cell(entry, size, crops) for entry in entries]
-    columns = min(columns, len(cells))
-    pitch_x, pitch_y = cells[0].width + _GAP, cells[0].height + _GAP
-    rows = math.ceil(len(cells) / columns)
-    sheet = Image.new("RGB", (columns * pitch_x + _GAP, rows * pitch_y + _GAP), "#14171c")
-    for number, cell in enumerate(cells):
-        row, column = divmod(number, columns)
-        sheet.paste(cell, (_GAP + column * pitch_x, _GAP + row * pitch_y))
+def contact_sheet(
+    entries: Sequence[Entry], columns: int = _COLUMNS, titles: Sequence[str] = ()
+) -> Image.Image:
+    """Each truth starts a new row, and has crops of its own."""
+    titled = zip(entries, titles or [entry.title() for entry in entries], strict=True)
+    rows = []
+    for _, members in groupby(titled, lambda pair: id(pair[0].truth)):
+        group = list(members)
+        crops = telling_crops([entry for entry, _ in group])
+        height, width, _ = group[0][0].picture.shape
+        size = _WIDTH, min(max(_WIDTH * height // width, 1), 2 * _WIDTH)
+        cells = [_cell(entry, title, size, crops) for entry, title in group]
+        rows += [cells[first : first + columns] for first in range(0, len(cells), columns)]
+    tops = list(accumulate((row[0].height + _GAP for row in rows), initial=_GAP))
+    sheet = Image.new("RGB", (max(map(len, rows)) * (_WIDTH + _GAP) + _GAP, tops[-1]), "#14171c")
+    for row, top in zip(rows, tops, strict=False):
+        for column, cell in enumerate(row):
+            sheet.paste(cell, (_GAP + column * (_WIDTH + _GAP), top))
     return sheet
 
 
-def _cell(entry: Entry, size: tuple[int, int], crops: Sequence[Box]) -> Image.Image:
+def _cell(entry: Entry, title: str, size: tuple[int, int], crops: Sequence[Box]) -> Image.Image:
     picture = Image.fromarray(entry.picture)
     crops_top = _CAPTION + size[1] + _GAP // 2
     cell = Image.new("RGB", (_WIDTH, crops_top + _CROP_SIZE[1]), "#14171c")
     cell.paste(picture.resize(size, Image.Resampling.LANCZOS), (0, _CAPTION))
     pen = ImageDraw.Draw(cell)
-    pen.text((0, 0), entry.label, "#f2f4f8", ImageFont.load_default(22))
-    pen.text((0, 28), _caption(entry), "#a9b2c0", ImageFont.load_default(15))
+    write(pen, (0, 0), title, "#f2f4f8", 21 if len(title) < 42 else 14)
+    write(pen, (0, 28), _caption(entry), "#a9b2c0", 15)
     for number, (box, color) in enumerate(zip(crops, _CROP_COLORS, strict=True)):
         left, top, right, bottom = np.multiply(box, picture.size * 2).round().tolist()
         zoomed = picture.resize(_CROP_SIZE, Image.Resampling.NEAREST, (left, top, right, bottom))
@@ -74,7 +81,7 @@ def _cell(entry: Entry, size: tuple[int, int], crops: Sequence[Box]) -> Image.Im
 
 def _caption(entry: Entry) -> str:
     if entry.is_truth:
-        return f"the mean of {entry.settings.get('reference.samples')} hard shadows"
+        return "the truth"
     error = entry.truth.penumbra_error(entry.visibility)
     judged = "no penumbra in view" if error is None else f"penumbra error {error:.4f}"
-    return f"{judged}, shadow {entry.timing['shadow_ms']:.1f} ms"
+    return f"{judged}, maps and shadow {entry.timing['total_ms']:.1f} ms"

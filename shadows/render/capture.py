@@ -30,6 +30,7 @@ FORMAT: Final = 2
 _FORMAT_1_SETTINGS: dict[str, dict[str, Any]] = {
     "shadow": {"fit": "scene"},
     "pcf": {"capped": True},
+    "pcss": {"pyramid": False},
     "look": dict.fromkeys(
         ("ambient_occlusion", "light_shafts", "emission", "normal_maps", "specular"), False
     ),
@@ -96,6 +97,11 @@ def _migrated(record: Record) -> Record:
 
 
 def write_capture(path: Path, pixels: Pixels, shot: Shot, settings: Settings) -> None:
+    write_bytes(path, capture_bytes(path, pixels, shot, settings))
+
+
+def capture_bytes(path: Path, pixels: Pixels, shot: Shot, settings: Settings) -> bytes:
+    """The file that is to lie at `path`."""
     record = Record(
         format=FORMAT,
         name=shot.scene.name,
@@ -108,7 +114,7 @@ def write_capture(path: Path, pixels: Pixels, shot: Shot, settings: Settings) ->
     )
     text = PngImagePlugin.PngInfo()
     text.add_text(KEYWORD, json.dumps(record.model_dump()))
-    write_bytes(path, encode(Image.fromarray(pixels), "png", pnginfo=text))
+    return encode(Image.fromarray(pixels), "png", pnginfo=text)
 
 
 def picture_settings(settings: Settings) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def render(
         "flood.steps": None if passes is None else schedule(passes),
     }
     given = {key: value for key, value in named.items() if value is not None}
-    shot, chosen = Request(scene, [(settings or {}, "settings"), (given, "render")], time).open()
+    shot, chosen = Request.of(scene, [(settings or {}, "settings"), (given, "render")], time).open()
     return draw([shot], chosen, exact=True)[0]
 
 

@@ -32,9 +32,9 @@ from shadows.xbox import mode
 class Renderer:
     """Draws frames under one set of settings, and keeps what the next frame can use again."""
 
-    def __init__(self, gpu: Gpu, settings: Settings) -> None:
+    def __init__(self, gpu: Gpu, settings: Settings, pipeline: Pipeline | None = None) -> None:
         self.gpu = gpu
-        self.pipeline = Pipeline(gpu)
+        self.pipeline = pipeline or Pipeline(gpu)
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:

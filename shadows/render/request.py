@@ -3,12 +3,40 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from shadows.errors import InputError
 from shadows.limits import MAX_SECONDS
 from shadows.render.capture import is_capture, read_capture
+from shadows.scene.description import SceneFile
+from shadows.scene.light import Lamp
 from shadows.scene.scene import Progress, Shot, load_scene, quietly
-from shadows.settings import Layer, Settings, layered
+from shadows.settings import Changes, Layer, Settings, flatten, layered
+from shadows.validation import validate
+
+_STAGED = ("light", "camera")
+
+
+def parted(layer: Layer) -> tuple[Layer, Layer]:
+    """The layer's settings, and its changes to the light and the camera."""
+    changes, source = layer
+    staging = {k: v for k, v in changes.items() if k.lower().partition(".")[0] in _STAGED}
+    return ({k: v for k, v in changes.items() if k not in staging}, source), (staging, source)
+
+
+def restaged(shot: Shot, changes: Changes, source: object) -> Shot:
+    """The shot with these keys of its light and its camera changed."""
+    if not changes:
+        return shot
+    tables: dict[str, Any] = {"light": shot.light.model_dump(), "camera": shot.camera.model_dump()}
+    flat = flatten(changes)
+    if str(flat.get("light.kind", shot.light.kind)).lower() != shot.light.kind:
+        tables["light"] = shot.light.model_dump(include=set(Lamp.model_fields))
+    for key, value in flat.items():
+        table, _, name = key.partition(".")
+        tables[table][name] = value
+    file = validate(SceneFile, tables, source)
+    return replace(shot, light=file.light, camera=file.camera or shot.camera)
 
 
 @dataclass(frozen=True)
@@ -18,6 +46,15 @@ class Request:
     source: str | Path = "showcase"
     layers: Sequence[Layer] = ()
     time: float | None = None  # None is 0, or a capture's own
+    staging: Sequence[Layer] = ()  # changes of `light.*` and `camera.*`
+
+    @classmethod
+    def of(
+        cls, source: str | Path, layers: Sequence[Layer], time: float | None = None
+    ) -> "Request":
+        """From layers in which settings and the keys of the light and the camera are mixed."""
+        settings, staging = zip(*map(parted, layers), strict=True) if layers else ((), ())
+        return cls(source, settings, time, staging)
 
     def __post_init__(self) -> None:
         layered(self.layers)  # so that a bad setting is refused before a slow model loads
@@ -34,6 +71,8 @@ class Request:
             shot, own = scene.shot(), scene.settings
         if self.time is not None:
             shot = replace(shot, time=self.time)
+        for changes, source in self.staging:
+            shot = restaged(shot, changes, source)
         return shot, (own, f"{self.source}: settings")
 
     def open(self, progress: Progress = quietly) -> tuple[Shot, Settings]:

@@ -29,13 +29,10 @@ def truth_settings(settings: Settings) -> Settings:
         "viewer",
         *(t.section for t in tables if t),
     }
-    own = {
-        "shadow.technique": settings.lab.truth,
-        "shadow.map_size": max(settings.shadow.map_size, defaults().shadow.map_size),
-        "shadow.distance": settings.shadow.distance,
-        "image.backend": "auto",
-        "image.heat_map": False,
-    }
+    own = {"shadow.technique": settings.lab.truth, "image.backend": "auto", "image.heat_map": False}
+    if TECHNIQUES[settings.lab.truth].uses_maps:
+        own["shadow.map_size"] = max(settings.shadow.map_size, defaults().shadow.map_size)
+        own["shadow.distance"] = settings.shadow.distance
     return changed(changed(defaults(), settings.model_dump(include=sections)), own)
 
 

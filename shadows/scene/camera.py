@@ -9,10 +9,10 @@ from pydantic import Field, model_validator
 from shadows.limits import MAX_COORDINATE
 from shadows.scene import transforms
 from shadows.scene.transforms import Array, triple
-from shadows.validation import Table
+from shadows.validation import Listed, Table
 
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
-Point = tuple[Coordinate, Coordinate, Coordinate]
+Point = Annotated[tuple[Coordinate, Coordinate, Coordinate], Listed]
 
 _NEAR_FRACTION = 0.01  # the near plane, as a fraction of the distance to the target
 _FAR_OVER_NEAR = 1e6

@@ -24,8 +24,16 @@ class Tracing:
     """
 
     def __init__(
-        self, shot: Shot, light: Light, size: tuple[int, int], samples: int, leaf_threshold: float
+        self,
+        shot: Shot,
+        light: Light,
+        size: tuple[int, int],
+        samples: int,
+        leaf_threshold: float,
+        only: Mask | None = None,
     ) -> None:
+        """If `only` some pixels are wanted, each of them gets all the rays."""
+        self._only = only
         self._shot, self._light, self._samples = shot, light, samples
         self._eye, self._shape = np.array(shot.camera.position), size[::-1]
         self._tracer = Tracer(shot.scene, shot.time, self._eye, leaf_threshold)
@@ -47,7 +55,7 @@ class Tracing:
     def _work(self) -> Iterator[float]:
         """Yields how far it has got. The result does not depend on where it pauses."""
         seen = np.zeros(len(self._lit), bool)
-        for pixels in _batches(np.arange(len(seen))):
+        for pixels in _batches(np.flatnonzero(~seen if self._only is None else self._only)):
             seen[self._find_surfaces(pixels)] = True
             yield 0.0
         # Halving strides, so that the spiral is covered evenly wherever the work stops.
@@ -56,7 +64,7 @@ class Tracing:
             order = order[:1]
         unsettled = np.flatnonzero(seen)
         for number, index in enumerate(order):
-            if number == _SCOUTS:
+            if number == _SCOUTS and self._only is None:
                 unsettled = np.flatnonzero(seen & self._near_a_penumbra())
             batches = _batches(unsettled)
             for done, pixels in enumerate(batches):

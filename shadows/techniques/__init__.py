@@ -4,16 +4,20 @@ from shadows.settings import CATALOG
 from shadows.techniques.hard import Hard
 from shadows.techniques.jfa import Jfa
 from shadows.techniques.jfa_sweep import JfaSweep
+from shadows.techniques.moments import Moments
 from shadows.techniques.pcf import Pcf
 from shadows.techniques.pcss import Pcss
 from shadows.techniques.raytraced import Raytraced
 from shadows.techniques.reference import Reference
+from shadows.techniques.smrt import Smrt
 from shadows.techniques.technique import Technique
 
 TECHNIQUES: dict[str, type[Technique]] = {
     "jfa-sweep": JfaSweep,
     "jfa": Jfa,
     "pcss": Pcss,
+    "smrt": Smrt,
+    "moments": Moments,
     "pcf": Pcf,
     "hard": Hard,
     "reference": Reference,

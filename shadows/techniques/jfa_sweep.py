@@ -1,22 +1,17 @@
 """A coarse flood finds and bounds the penumbra, and a bit-mask sweep resolves it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import ClassVar
 
 from pydantic import Field
 
-from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, blocks, reading
 from shadows.settings import FLOOD_VIEWS, PRESETS, Changes, Options, Preset, Settings
 from shadows.techniques.flood import edge_cells, flood_passes, shown_steps, widest_followed
-from shadows.techniques.inputs import GBUFFER_DEPTH
-from shadows.techniques.technique import Technique, receiver_pass, visibility_passes
+from shadows.techniques.technique import Technique, visibility_passes
+from shadows.techniques.tiles import skipping_lit_tiles
 from shadows.validation import Table
 
 CELL = 8
-
-_PLANE_TILES = Target("plane_tiles", Format.SINGLE)
-_SHADOW_TILES = Target("shadow_tiles", Format.SINGLE)
 
 
 class SweepBudget(Table):
@@ -61,6 +56,7 @@ class JfaSweep(Technique):
         **{name: {"sweep.preset": name} for name in PRESETS},
     }
     choices: ClassVar[Mapping[str, Sequence[str]]] = {"sweep.preset": PRESETS}
+    budgets = ("fast", "best")
     console_lacks = "integer and bit operations"
     flood_unit_texels = CELL
 
@@ -84,20 +80,9 @@ class JfaSweep(Technique):
             NEAREST=settings.flood.rule == "nearest",
         )
         self.flood_result = self.light_passes[-1].targets[0].name
-        self.camera_passes = [sweep.also_reading(flood=self.flood_result), *denoise]
-        if settings.flood.skip_tiles:
-            masked = [replace(s, mask=_SHADOW_TILES.name, fill=1.0) for s in self.camera_passes]
-            self.camera_passes = [*self._tile_passes(settings), *masked]
-
-    def _tile_passes(self, settings: Settings) -> list[Pass]:
-        """The passes that find the tiles of the picture that need the sweep."""
-        size, side = blocks(settings.surface_size, MASK_TILE), {"TILE": MASK_TILE}
-        shader, depth = "shadow/plane_tiles.glsl", reading(GBUFFER_DEPTH)
-        planes = Pass("plane tiles", size, (_PLANE_TILES,), shader, defines=side, reads=depth)
-        sure = {"sure_reach": CELL * _gapless_reach(settings.flood.steps)}
-        shader = "techniques/shadow_tiles.glsl"
-        tiles = receiver_pass(
-            settings, "shadow tiles", _SHADOW_TILES, shader, sure, CELL=CELL, **side
+        self.camera_passes = skipping_lit_tiles(
+            settings,
+            [sweep.also_reading(flood=self.flood_result), *denoise],
+            "techniques/shadow_tiles.glsl",
+            {"sure_reach": CELL * _gapless_reach(settings.flood.steps)},
         )
-        tiles = tiles.also_reading(_PLANE_TILES, flood=self.flood_result)
-        return [planes, replace(tiles, size=size)]

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from shadows.settings import Options, Settings, Taps
+from shadows.techniques.pyramid import pyramid_passes, using_pyramid
 from shadows.techniques.technique import Technique, visibility_passes
 
 
@@ -12,6 +13,7 @@ class PcssOptions(Options):
     section = "pcss"
     blocker_taps: Taps = Field(description="Taps of the blocker search")
     filter_taps: Taps = Field(description="Taps of the filter")
+    pyramid: bool = Field(description="Bound the search and skip tiles with a min–max pyramid")
 
 
 class Pcss(Technique):
@@ -20,9 +22,17 @@ class Pcss(Technique):
     summary = "Searches for blockers, then filters as widely as their mean depth asks."
     options = PcssOptions
     numbers = ("pcss.blocker_taps", "pcss.filter_taps")
+    budgets = ("16/32", "64/128")
 
     def __init__(self, settings: Settings) -> None:
-        uniforms = settings.options(PcssOptions).model_dump()
+        options = settings.options(PcssOptions)
         self.camera_passes = visibility_passes(
-            settings, "techniques/pcss.glsl", uniforms, sampled=True
+            settings,
+            "techniques/pcss.glsl",
+            options.model_dump(),
+            sampled=True,
+            PYRAMID=options.pyramid,
         )
+        if options.pyramid:
+            self.light_passes = pyramid_passes(settings)
+            self.camera_passes = using_pyramid(settings, self.camera_passes)

@@ -29,6 +29,7 @@ class Raytraced(Technique):
     options = RaytracedOptions
     numbers = ("raytraced.samples",)
     progressive = True
+    uses_maps = False
     console_lacks = "a ray tracer"
 
     def __init__(self, settings: Settings) -> None:

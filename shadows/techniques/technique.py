@@ -93,9 +93,11 @@ class Technique:
     options: ClassVar[type[Options] | None] = None  # its own table of settings
     numbers: ClassVar[tuple[str, ...]] = ()  # the settings that a set-up such as pcss:16/32 sets
     variations: ClassVar[Mapping[str, Changes]] = {}  # what words such as `:fast` change
+    budgets: ClassVar[tuple[str, ...]] = ()  # variations that trade time for error, for the survey
     choices: ClassVar[Mapping[str, Sequence[str]]] = {}  # settings that the panel puts up front
     default_fit: ClassVar[str] = "receivers"
     progressive: ClassVar[bool] = False  # it refines over frames, so it is not real-time
+    uses_maps: ClassVar[bool] = True  # if not, their size and reach do not change its result
     console_lacks: ClassVar[str] = ""  # what it needs that the Xbox 360 does not have
     flood_unit_texels: ClassVar[int] = 0  # what a flood step of 1 spans; 0 without a flood
 

@@ -17,7 +17,10 @@ from shadows.scene.light_space import Window
 from shadows.scene.scene import Shot
 from shadows.techniques.inputs import LIGHT_DEPTH, RECEIVER_READS
 
-_INTERVAL_SECONDS = 1.0  # between measurements, each of which waits for the GPU
+_INTERVAL_SECONDS, _INTERVAL_FRAMES = (
+    1.0,
+    12,
+)  # between measurements, each of which waits for the GPU
 _PROBE = Pass(
     "probe",
     (96, 54),
@@ -76,7 +79,7 @@ class Meters:
         """Makes the figures those of this frame."""
         self._collect()
         self.pass_ms, self.measured = dict(self._recorded), renderer.plan
-        self._due = monotonic() + _INTERVAL_SECONDS
+        self._due = monotonic() + max(_INTERVAL_SECONDS, _INTERVAL_FRAMES * self.frame_ms / 1e3)
         if renderer.plan.on_screen:
             self._probe(renderer, frame)
             self._collect()

@@ -98,7 +98,7 @@ class Session:
     @property
     def slice_seconds(self) -> float:
         """How long background work may hold up a frame."""
-        return 0.15 if self.gpu.is_software else 0.02
+        return 0.25 if self.gpu.is_software else 0.02
 
     def say(self, text: str, is_error: bool = False) -> None:
         self.message = Message(text, is_error, monotonic())

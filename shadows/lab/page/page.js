@@ -1,5 +1,6 @@
 const byId = (id) => document.getElementById(id);
 const layers = JSON.parse(byId("layers").textContent);
+const isTruth = JSON.parse(byId("truths").textContent);  // each truth comes before those it judges
 
 function showWipe() {
   for (const side of ["left", "right"]) {
@@ -11,8 +12,10 @@ byId("slider").oninput = ({ target }) => byId("wipe").style.setProperty("--at", 
 showWipe();
 
 for (const button of document.querySelectorAll(".heat-maps button")) {
-  button.firstElementChild.src = layers[button.dataset.entry].error;
+  button.querySelector("img").src = layers[button.dataset.entry].error;
   button.onclick = () => {
+    const truth = isTruth.lastIndexOf(true, button.dataset.entry);
+    if (isTruth.lastIndexOf(true, byId("left").value) !== truth) byId("left").value = truth;
     byId("right").value = button.dataset.entry;
     showWipe();
     byId("wipe").scrollIntoView({ block: "center" });

@@ -1,0 +1,9 @@
+// The bounds of 8×8 cells.
+
+#include "shadow/pyramid/merge.glsl"
+
+uniform sampler2D fine_bounds;
+
+vec4 kernel(ivec2 block) {
+    return vec4(merged(fine_bounds, 8.0 * vec2(block), 8.0), 0.0, 0.0);
+}

@@ -1,0 +1,49 @@
+// Marches rays from the light down to the receiver. Where a ray passes behind a nearer blocker, the
+// map says nothing of what is there, so the last surface that it saw is taken to go on.
+
+#include "shadow/pyramid/search.glsl"
+#include "shadow/resolve.glsl"
+
+uniform int rays, steps;
+
+// `way` is where the ray is, in texels from the receiver, when it has risen by `top`. Its steps are
+// even: the pyramid makes it no longer than it must be, and then that beats the engines' squares.
+bool is_blocked(Receiver r, vec2 way, float top, float count, float jitter) {
+    // All heights are rises above the receiver. The first tap is as high as the highest blocker.
+    float seen = 0.0, upper = 1e30, last = 1e30, t = 1.0, i = count;
+    bool blocked;
+    do {
+        float next = i > 1.0 ? (i - 1.0 + jitter) / count : 0.0;
+        float ray = top * t, lower = top * 0.5 * (t + next);  // a tap answers for a stretch
+        float surface = blocker_rise(r, r.position + way * t);
+        if (surface > last + r.bias) surface = seen;
+        bool met = surface > lower && surface <= upper + r.bias;
+        bool crossed = seen > 0.0 && surface > ray;  // it was above a surface, and now is under
+        blocked = met || crossed;
+        seen = surface;
+        upper = lower;
+        last = ray;
+        t = next;
+    } while (--i >= 0.0 && !blocked);
+    return blocked;
+}
+
+Shadow shadow(Receiver r, ivec2 pixel) {
+    float radius = search_radius(r);
+    if (radius <= MIN_SOFT_TEXELS) return Shadow(hard_shadow(r), false);
+
+    // As in the sweep, a narrow penumbra gets fewer rays and steps, and a block shares its rays.
+    bool interleaved = can_interleave(r, radius);
+    float block = interleaved ? float(BLOCK_PIXELS) : 1.0;
+    float wanted = useful_taps(radius, max(float(rays * steps) / 64.0, 4.0)) * sqrt(block);
+    float effort = min(sqrt(wanted / float(rays * steps)), 1.0);
+    float own_rays = ceil(effort * float(rays) / block), all_rays = own_rays * block;
+    float count = max(round(effort * float(steps)) - 1.0, 1.0), hidden = 0.0;
+    float number = interleaved ? interleave_index(pixel) : 0.0;
+    do {
+        vec2 way = radius * sqrt((number + 0.5) / all_rays) * direction(GOLDEN_ANGLE * number);
+        hidden += float(is_blocked(r, way, radius / penumbra_scale, count, fract(0.754878 * number) - 0.5));
+        number += block;
+    } while (number < all_rays);
+    return Shadow(1.0 - hidden / own_rays, interleaved);
+}

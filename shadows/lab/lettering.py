@@ -1,0 +1,56 @@
+"""Writes users' text on pictures. Pillow draws with one font, and no one font has every script."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from itertools import groupby
+from pathlib import Path
+
+from PIL import ImageDraw
+from PIL.ImageFont import FreeTypeFont, truetype
+
+# Pillow looks for these among the system's fonts: Linux's first, then macOS's and Windows's.
+_SYSTEM_FONTS = (
+    *("DejaVuSans.ttf", "NotoSansCJK-Regular.ttc", "DroidSansFallbackFull.ttf", "unifont.otf"),
+    *("Arial Unicode.ttf", "Hiragino Sans GB.ttc", "AppleSDGothicNeo.ttc"),
+    *("segoeui.ttf", "msyh.ttc", "YuGothR.ttc", "malgun.ttf", "Nirmala.ttf", "LeelawUI.ttf"),
+)
+_NO_CHARACTER = "\U0010ffff"
+
+
+def roboto() -> Path:
+    """The viewer's own font, which has Latin, Greek and Cyrillic."""
+    package = find_spec("imgui_bundle")
+    assert package
+    return Path(package.origin or "").parent / "assets/fonts/Roboto/Roboto-Regular.ttf"
+
+
+def write(
+    pen: ImageDraw.ImageDraw, at: tuple[float, float], text: str, color: str, size: int
+) -> None:
+    """One line, from its top left. What no font has is written as its code, such as \\u65e5."""
+    x, baseline = at[0], at[1] + size
+    legible = "".join(c if _font_with(c, size) else ascii(c)[1:-1] for c in text)
+    for font, letters in groupby(legible, lambda letter: _font_with(letter, size)):
+        run = "".join(letters)
+        pen.text((x, baseline), run, color, font, anchor="ls")
+        x += pen.textlength(run, font)
+
+
+@cache
+def _font_with(letter: str, size: int) -> FreeTypeFont | None:
+    def shape(font: FreeTypeFont, character: str) -> object:
+        return bytes(font.getmask(character)), font.getlength(character)
+
+    fonts = _fonts(size) if letter.isprintable() else ()
+    return next((f for f in fonts if shape(f, letter) != shape(f, _NO_CHARACTER)), None)
+
+
+def _fonts(size: int) -> Iterator[FreeTypeFont]:
+    for name in (str(roboto()), *_SYSTEM_FONTS):
+        with suppress(OSError):
+            yield _font(name, size)
+
+
+_font = cache(truetype)

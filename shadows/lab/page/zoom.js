@@ -1,0 +1,55 @@
+// One zoom and one place for every picture. `x` and `y` are fractions of a picture: its top left.
+const sight = { zoom: 1, x: 0, y: 0 };
+
+function look(factor, at = [0.5, 0.5], by = [0, 0]) {
+  const zoom = Math.min(Math.max(sight.zoom * factor, 1), 32);
+  ["x", "y"].forEach((axis, i) => {
+    const corner = sight[axis] + at[i] / sight.zoom - (at[i] + by[i]) / zoom;
+    sight[axis] = Math.min(Math.max(corner, 0), 1 - 1 / zoom);
+  });
+  sight.zoom = zoom;
+  for (const [name, value] of Object.entries(sight)) document.body.style.setProperty(`--${name}`, value);
+  document.body.classList.toggle("zoomed", zoom > 1);
+  byId("zoom").value = `${+zoom.toFixed(1)}×`;
+}
+byId("zoom-in").onclick = () => look(2);
+byId("zoom-out").onclick = () => look(0.5);
+
+for (const view of document.querySelectorAll(".view")) {
+  const fingers = new Map();
+  let dragged = false;
+  const place = ({ clientX, clientY }) => {
+    const box = view.getBoundingClientRect();
+    return [(clientX - box.left) / box.width, (clientY - box.top) / box.height];
+  };
+  const apart = (a, b) => Math.hypot((a[0] - b[0]) * view.offsetWidth, (a[1] - b[1]) * view.offsetHeight);
+
+  view.addEventListener("wheel", (event) => {
+    if (view.id !== "wipe" && !event.ctrlKey) return;  // so that the page still scrolls past the rest
+    event.preventDefault();
+    look(event.deltaY < 0 ? 1.25 : 0.8, place(event));
+  }, { passive: false });
+  view.onpointerdown = (event) => {
+    view.setPointerCapture(event.pointerId);
+    fingers.set(event.pointerId, place(event));
+    dragged = false;
+    view.wiping = fingers.size === 1 && (event.target.id === "divider" || (view.id === "wipe" && sight.zoom === 1));
+  };
+  view.onpointermove = (event) => {
+    const from = fingers.get(event.pointerId), to = place(event);
+    if (!from || !apart(from, to)) return;
+    const other = [...fingers].find(([id]) => id !== event.pointerId)?.[1];
+    fingers.set(event.pointerId, to);
+    dragged ||= sight.zoom > 1;
+    if (other) {
+      look(apart(to, other) / (apart(from, other) || 1), other);
+    } else if (view.wiping) {
+      byId("slider").value = 100 * to[0];
+      byId("slider").dispatchEvent(new Event("input"));
+    } else {
+      look(1, from, [to[0] - from[0], to[1] - from[1]]);
+    }
+  };
+  view.onpointerup = view.onpointercancel = (event) => fingers.delete(event.pointerId);
+  view.onclick = (event) => { if (dragged) event.stopPropagation(); };
+}

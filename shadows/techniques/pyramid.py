@@ -1,0 +1,58 @@
+"""The min–max pyramid, with which the rivals bound their search and skip their tiles."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from shadows.gpu.passes import Format, Pass, Target, blocks, reading
+from shadows.settings import Settings
+from shadows.techniques.inputs import map_reads
+from shadows.techniques.tiles import skipping_lit_tiles
+
+PYRAMID = Target("pyramid", Format.SINGLE)
+
+_CELL = 8  # texels along a side of the finest level's cells
+_FINE, _COARSE = Target("fine_bounds", Format.VECTOR2), Target("coarse_bounds", Format.VECTOR2)
+
+
+def pyramid_passes(settings: Settings) -> list[Pass]:
+    """Bounds over cells of 8² texels, then of 64², and from those two all the levels."""
+    fine = blocks(settings.map_extent, _CELL)
+    side = pyramid_side(settings)
+    cells = Pass(
+        "pyramid cells",
+        fine,
+        (_FINE,),
+        "shadow/pyramid/cells.glsl",
+        defines={"CELL": _CELL},
+        reads=map_reads(settings),
+    )
+    blocks_of_cells = Pass(
+        "pyramid blocks",
+        blocks(fine, 8),
+        (_COARSE,),
+        "shadow/pyramid/blocks.glsl",
+        reads=reading(_FINE),
+    )
+    levels = Pass(
+        "pyramid levels",
+        (2 * side, 2 * side),
+        (PYRAMID,),
+        "shadow/pyramid/levels.glsl",
+        defines={"PYRAMID_SIDE": side},
+        reads=reading(_FINE, _COARSE),
+    )
+    return [cells, blocks_of_cells, levels]
+
+
+def pyramid_side(settings: Settings) -> int:
+    """The cells along a side of the finest level, rounded up to a power of two."""
+    return 1 << (blocks(settings.map_extent, _CELL)[0] - 1).bit_length()
+
+
+def using_pyramid(settings: Settings, passes: Sequence[Pass]) -> list[Pass]:
+    """Visibility passes that include shadow/pyramid/search.glsl, with lit tiles skipped."""
+    first, *rest = passes
+    first = replace(first, defines={**first.defines, "PYRAMID_SIDE": pyramid_side(settings)})
+    return skipping_lit_tiles(
+        settings, [first.also_reading(PYRAMID), *rest], "shadow/pyramid/tiles.glsl"
+    )

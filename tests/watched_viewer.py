@@ -1,0 +1,31 @@
+"""The real viewer, which also writes its state to state.json after each frame."""
+
+import json
+from pathlib import Path
+
+from shadows import cli
+from shadows.files import write_bytes
+from shadows.settings import flatten
+from shadows.viewer import loop
+
+present = loop.present
+
+
+def present_and_tell(session, *arguments):
+    present(session, *arguments)
+    state = flatten(session.settings.model_dump()) | {
+        "technique": session.settings.technique,
+        "passes": len(session.settings.flood.steps),
+        "light": round(session.shot.light.degrees_across, 1),
+        "position": session.shot.camera.position,
+        "scene": session.shot.scene.name,
+        "panes": len(session.panes),
+        "judged": bool(session.judge and session.judge.verdicts),
+    }
+    flags = ("magnifying", "paused", "shows_panel", "shows_help")
+    state |= {flag: getattr(session, flag) for flag in flags}
+    write_bytes(Path("state.json"), json.dumps(state).encode())
+
+
+loop.present = present_and_tell
+cli.main()
