@@ -151,9 +151,10 @@ def test_a_refinement_that_is_cut_short_leaves_nothing_stale(session):
     assert np.array_equal(session.main.shown.read_picture(), expected)
 
 
-def test_a_gpu_takes_to_drafts_only_once_its_frames_are_slow(gpu, monkeypatch):
-    monkeypatch.setattr(gpu, "is_software", False)
+def test_a_gpu_takes_to_drafts_only_once_its_frames_are_slow(gpu):
     session = Session(gpu, *Request("foliage").load(), [({"shadow.map_size": 64}, "")], (64, 36))
+    session.is_slow = False  # as it starts on a GPU
+    session.change({})
     for seconds, drafts in ((0.01, False), (0.2, True)):
         for _ in range(8):
             session.update(seconds)

@@ -18,6 +18,7 @@ struct Receiver {
     float distance;
     bool in_map;
     bool faces_light;
+    bool is_leaf;
 };
 
 Receiver receiver_at(ivec2 pixel) {
@@ -25,7 +26,8 @@ Receiver receiver_at(ivec2 pixel) {
     r.depth = gbuffer_at(gbuffer_depth, pixel).r;
     vec3 normal = unpack_normal(gbuffer_at(gbuffer_geometric_normal, pixel).xy);
     vec3 ray = pixel_ray(pixel), offset = ray * r.depth;
-    normal = shadowed_side(normal, offset, gbuffer_at(gbuffer_albedo, pixel).a);
+    r.is_leaf = gbuffer_at(gbuffer_albedo, pixel).a > 0.0;
+    normal = shadowed_side(normal, offset, float(r.is_leaf));
     r.distance = length(ray) * r.depth;
 
     vec4 projected = map_from_offset * vec4(offset, 1.0);
@@ -89,9 +91,11 @@ float above_horizon(Receiver r) {
     return disc_fraction((r.faces_light ? 1.0 : -1.0) / max(steepness, 1e-6));
 }
 
+const float FADE_START = 0.85;  // of the fade distance
+
 // 0 where shadows are whole, rising to 1 where they end.
 float fade(Receiver r) {
-    return smoothstep(0.85 * fade_distance, fade_distance, r.distance);
+    return smoothstep(FADE_START * fade_distance, fade_distance, r.distance);
 }
 
 float widest_penumbra(Receiver r) {

@@ -17,7 +17,7 @@ Spiral spiral_for(ivec2 pixel) {
 Shadow filtered(Receiver r, Spiral spiral, float radius, int taps) {
     // A block of nine with a third of the taps each still has three times the samples.
     bool interleaved = can_interleave(r, radius);
-    float wanted = min(float(taps), useful_taps(radius, max(float(taps) / 16.0, 4.0)));
+    float wanted = min(float(taps), useful_taps(r, radius, max(float(taps) / 16.0, 4.0)));
     float count = ceil(wanted / (interleaved ? 3.0 : 1.0));
     vec2 arm = spiral.heading * radius * inversesqrt(count);
     float lit = 0.0, i = 0.0;

@@ -1,8 +1,12 @@
 // Walks spokes of the light through the map, and marks in a bit mask what each blocker hides.
 // Bit masks over the light are from Schwarz and Stamminger, "Bitmask Soft Shadows", 2007.
 
+#include "shadow/pyramid/search.glsl"
 #include "techniques/cone.glsl"
 #include "shadow/resolve.glsl"
+#if LAYERS == 2
+#include "techniques/second_layer.glsl"
+#endif
 
 uniform int spokes, taps;
 uniform float density;
@@ -10,12 +14,13 @@ uniform float density;
 const float BITS = 31.0;  // along a spoke; each stands for an equal area of the light
 const vec2 JITTER_STEPS = vec2(0.618034, 0.754878);  // irrational, so they spread evenly
 
-// The radius to sweep, in texels; 0 if no edge lies in the cone toward the light.
+// The radius to sweep, in texels; 0 if no edge lies in the cone toward the light, or no gap.
 float penumbra_radius(Receiver r) {
 #if FLOOD
     Seed seed = cone_seed(r.position);
     float radius = min(penumbra_scale * (seed.height - r.height), MAX_RADIUS_FRACTION * map_size);
-    return exists(seed) && gap_to(seed, r.position) < radius ? radius : 0.0;
+    bool near_edge = exists(seed) && gap_to(seed, r.position) < radius;
+    return near_edge && !in_umbra(r, radius) ? radius : 0.0;
 #else
     return widest_penumbra(r);
 #endif
@@ -26,25 +31,35 @@ uint bits_within(float s, float rounding) {
     return (1u << int(min(BITS * s * s + rounding, BITS))) - 1u;
 }
 
-// What one pixel's spokes have in common.
+// What one pixel's spokes have in common, in one layer of the map.
 struct Sweep {
-    float highest_rise;  // above the receiver, of a blocker whose penumbra is the swept radius
-    float stride;        // between taps, as a fraction of that radius
+    bool is_second;
+    float radius;
+    float highest_rise;  // above the receiver, of a blocker whose penumbra is that radius
+    float stride;        // between taps, as a fraction of it
 };
 
-// A blocker at a fraction t of the swept radius hides the light at t × its magnification, which is 1
-// for the highest blocker and greater for lower ones. 0 stands for no blocker.
+float rise_at(Receiver r, Sweep sweep, vec2 position) {
+#if LAYERS == 2
+    if (sweep.is_second) return second_rise(r, position);
+#endif
+    return blocker_rise(r, position);
+}
+
+// A blocker at a fraction t of the swept radius hides the light at t × its magnification, which is
+// 1 for the highest blocker and greater for lower ones. 0 stands for no blocker.
 float magnification(Sweep sweep, float rise) {
     return rise > 0.0 ? sweep.highest_rise / rise : 0.0;
 }
 
-// The fraction of the light that is hidden along one spoke. `jitter` shifts the taps and the bits.
-float hidden_along(Receiver r, Sweep sweep, vec2 spoke, vec2 jitter, float hub_rise) {
+// The bits of the light that are hidden along one spoke. `jitter` shifts the taps and the bits.
+uint hidden_along(Receiver r, Sweep sweep, vec2 heading, vec2 jitter, float hub_rise) {
     uint hidden = 0u;
+    vec2 spoke = heading * sweep.radius;
     float last_t = 0.0, last = magnification(sweep, hub_rise);
     float t = jitter.x * sweep.stride;
     do {
-        float here = magnification(sweep, blocker_rise(r, r.position + spoke * t));
+        float here = magnification(sweep, rise_at(r, sweep, r.position + spoke * t));
         // Two blocking taps hide all that lies between them; one alone hides its half of the way.
         float middle = 0.5 * (last_t + t);
         float from = last > 0.0 ? last_t * last : middle * here;
@@ -53,36 +68,45 @@ float hidden_along(Receiver r, Sweep sweep, vec2 spoke, vec2 jitter, float hub_r
         last_t = t;
         last = here;
         t += sweep.stride;
-    } while (t < 1.0);
+    } while (t < 1.0 && sweep.radius > 0.0);
     // A blocker at the last tap runs on to the rim.
     if (last > 0.0) hidden |= bits_within(last_t * last, jitter.y) ^ bits_within(1.0, 0.0);
-    return float(bitCount(hidden)) / BITS;
+    return sweep.radius > 0.0 ? hidden : 0u;
 }
 
 Shadow shadow(Receiver r, ivec2 pixel) {
     float hub_rise, hard = hard_shadow(r, hub_rise);
     float radius = r.in_map ? penumbra_radius(r) : 0.0;
     if (radius <= MIN_SOFT_TEXELS) return Shadow(hard, false);
+    bool interleaved = can_interleave(r, radius) && !has_sharp_shadow(r, hub_rise);
+#if LAYERS == 2
+    float lower = min(second_radius(r), radius), lower_hub = second_rise(r, r.position);
+    interleaved = interleaved && (lower == 0.0 || can_interleave(r, lower));
+#endif
 
-    // A narrow penumbra gets fewer spokes and fewer taps, in equal measure.
-    bool interleaved = can_interleave(r, radius);
-    // A block of nine with a third of the taps each still has three times the samples.
+    // A narrow penumbra gets fewer spokes and fewer taps, in equal measure. A block of nine with a
+    // third of the taps each still has three times the samples.
     float block = interleaved ? float(BLOCK_PIXELS) : 1.0;
-    float wanted = useful_taps(radius, density) * sqrt(block);
+    float wanted = useful_taps(r, radius, density) * sqrt(block);
     float effort = min(sqrt(wanted / float(spokes * taps)), 1.0);
     float own_spokes = max(round(effort * float(spokes) / block), 1.0);
     float all_spokes = own_spokes * block;
-    float taps_each = clamp(round(wanted / all_spokes), 1.0, float(taps));
-    Sweep sweep = Sweep(radius / penumbra_scale, 1.0 / taps_each);
+    float stride = 1.0 / clamp(round(wanted / all_spokes), 1.0, float(taps));
+    Sweep sweep = Sweep(false, radius, radius / penumbra_scale, stride);
 
     float number = interleaved ? interleave_index(pixel) : 0.0, hidden = 0.0;
-    vec2 spoke = radius * direction(2.0 * PI * (number + 0.5) / all_spokes);
+    vec2 heading = direction(2.0 * PI * (number + 0.5) / all_spokes);
     vec2 turn = direction(2.0 * PI / own_spokes);
     do {
         vec2 jitter = fract(0.5 + number * JITTER_STEPS);
         // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
-        hidden += hidden_along(r, sweep, spoke, jitter, jitter.y >= hard ? hub_rise : 0.0);
-        spoke = rotated(spoke, turn);
+        uint bits = hidden_along(r, sweep, heading, jitter, jitter.y >= hard ? hub_rise : 0.0);
+#if LAYERS == 2
+        Sweep second = Sweep(true, lower, lower / penumbra_scale, stride);
+        bits |= hidden_along(r, second, heading, jitter, lower_hub);
+#endif
+        hidden += float(bitCount(bits)) / BITS;
+        heading = rotated(heading, turn);
         number += block;
     } while (number < all_spokes);
     return Shadow(1.0 - hidden / own_spokes, interleaved);

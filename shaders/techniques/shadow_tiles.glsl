@@ -1,6 +1,6 @@
 // The tiles that need the sweep, by its flood.
 
-#include "shadow/lit_tiles.glsl"
+#include "shadow/tile_verdicts.glsl"
 #include "techniques/cone.glsl"
 
 uniform float sure_reach;  // in texels: within it, the flood has passed over no seed

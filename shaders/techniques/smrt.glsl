@@ -29,13 +29,13 @@ bool is_blocked(Receiver r, vec2 way, float top, float count, float jitter) {
 }
 
 Shadow shadow(Receiver r, ivec2 pixel) {
-    float radius = search_radius(r);
-    if (radius <= MIN_SOFT_TEXELS) return Shadow(hard_shadow(r), false);
+    float radius = search_radius(r), hub_rise, hard = hard_shadow(r, hub_rise);
+    if (radius <= MIN_SOFT_TEXELS) return Shadow(hard, false);
 
     // As in the sweep, a narrow penumbra gets fewer rays and steps, and a block shares its rays.
-    bool interleaved = can_interleave(r, radius);
+    bool interleaved = can_interleave(r, radius) && !has_sharp_shadow(r, hub_rise);
     float block = interleaved ? float(BLOCK_PIXELS) : 1.0;
-    float wanted = useful_taps(radius, max(float(rays * steps) / 64.0, 4.0)) * sqrt(block);
+    float wanted = useful_taps(r, radius, max(float(rays * steps) / 64.0, 4.0)) * sqrt(block);
     float effort = min(sqrt(wanted / float(rays * steps)), 1.0);
     float own_rays = ceil(effort * float(rays) / block), all_rays = own_rays * block;
     float count = max(round(effort * float(steps)) - 1.0, 1.0), hidden = 0.0;

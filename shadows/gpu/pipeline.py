@@ -43,7 +43,7 @@ class _Bound:
         depth = textures[step.depth.name] if step.depth else None
         self.framebuffer = gpu.context.framebuffer(colors, depth)
         self.kernel, self.image = kernel, colors[0] if colors else None
-        self.additive, self.discardable = step.additive, step.fill is None
+        self.additive, self.discardable = step.additive, not (step.mask or step.additive)
         self.fill = None if step.additive and view else step.fill
         masked = step.mask or step.view_mask
         self.groups = columns, rows = blocks(step.size, MASK_TILE if masked else _WORKGROUP)

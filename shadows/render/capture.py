@@ -28,7 +28,7 @@ FORMAT: Final = 2
 
 # What format 1 drew without saying so. Its own settings are laid over these.
 _FORMAT_1_SETTINGS: dict[str, dict[str, Any]] = {
-    "shadow": {"fit": "scene"},
+    "shadow": {"fit": "scene", "layers": 1},
     "pcf": {"capped": True},
     "pcss": {"pyramid": False},
     "look": dict.fromkeys(

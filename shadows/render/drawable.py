@@ -9,6 +9,7 @@ import moderngl
 import numpy as np
 
 from shadows.gpu.context import Gpu
+from shadows.gpu.passes import Uniforms
 from shadows.gpu.shaders import Program
 from shadows.gpu.vertices import attributes
 from shadows.scene.culling import triangle_runs
@@ -116,9 +117,17 @@ class Drawable:
             arrays[shader] = program, array
         return arrays[shader]
 
-    def render(self, program: Program, array: moderngl.VertexArray, selection: Selection) -> None:
-        """The frame's uniforms have been sent; this adds the material's."""
-        program.bind(self.uniforms, self._used[program])
+    def render(
+        self,
+        program: Program,
+        array: moderngl.VertexArray,
+        selection: Selection,
+        textures: Uniforms | None,
+    ) -> None:
+        """The frame's uniforms have been sent; this adds its `textures`, and the material's."""
+        program.bind(
+            {**textures, **self.uniforms} if textures else self.uniforms, self._used[program]
+        )
         if (instances := selection.instances).chosen != selection.chosen:
             instances.chosen = selection.chosen
             instances.buffer.write(self._records[np.frombuffer(selection.chosen, bool)].tobytes())

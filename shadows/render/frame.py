@@ -128,6 +128,17 @@ class Frame:
         for assignment in self._plan.assignment:
             self.run(assignment, finer_windows=self._maps.finer_windows())
 
+    def draw_layer(self, step: Pass, shader: str) -> None:
+        """Draws the front faces once more, as a light pass, into each view that has changed."""
+        for view in self.redrawn:
+            targets, space = self._pipeline.view_textures[view.index], view.space
+            matrix = matrix_bytes(space.clip_from_world @ self._world_from_gpu)
+            uniforms = self.uniforms_of(view) | {"clip_from_world": matrix}
+            textures = {sampler: targets[name] for sampler, name in step.reads.items()}
+            sight = self._scene.look(space.clip_from_world, view.index)
+            draw = partial(self._scene.draw, shader, uniforms, True, sight, textures)
+            self._do(self._pipeline.draw, step, (0, 0, 0, 1), draw, view.index)
+
     def run(self, step: Pass, **uniforms: Any) -> None:
         """Runs a full-screen pass: once, or for each view. A light pass skips those that stand."""
         views = self.redrawn if step.name in self._plan.light_pass_names else self._maps.views

@@ -78,7 +78,14 @@ class GpuScene:
                 for drawable in drawables:
                     drawable.pose(local_from_model, pose, origin)
 
-    def draw(self, shader: str, uniforms: Uniforms, cull: bool, sight: Sight | None = None) -> None:
+    def draw(
+        self,
+        shader: str,
+        uniforms: Uniforms,
+        cull: bool,
+        sight: Sight | None = None,
+        textures: Uniforms | None = None,
+    ) -> None:
         """Draws what is in `sight`, or all. `cull` hides single-sided back faces."""
         context, prepared, state = self.gpu.context, set(), None
         for drawable, selection in (sight or self._everything).selections:
@@ -91,7 +98,7 @@ class GpuScene:
                 state = wanted
                 context.enable_only(state[0])
                 context.front_face = state[1]
-            drawable.render(program, array, selection)
+            drawable.render(program, array, selection, textures)
 
     def look(self, clip_from_world: Array, viewer: Hashable) -> Sight:
         """What a view can see. Each `viewer` keeps its buffers while that stays the same."""

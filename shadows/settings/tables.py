@@ -46,6 +46,7 @@ class Shadow(Table):
     map_size: MapSize = Field(description="Texels along each side of the light's map")
     fit: Annotated[str, one_of(*FITS)] = Field(description="What the light's maps are fitted to")
     cascades: int = Field(ge=1, le=MAX_CASCADES, description="Most maps that a light may use")
+    layers: int = Field(ge=1, le=2, description="2 lets the sweep see blockers under blockers")
     distance: float = Field(ge=0, le=1e6, description="Metres that a sun's shadows reach; 0: auto")
     scene_fit_distance: float = Field(
         ge=0, le=1e6, description="What a distance of 0 means for the single map of fit = scene"

@@ -5,13 +5,20 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from shadows.gpu.passes import Format, Pass, Target, blocks, reading
 from shadows.settings import FLOOD_VIEWS, PRESETS, Changes, Options, Preset, Settings
-from shadows.techniques.flood import edge_cells, flood_passes, shown_steps, widest_followed
-from shadows.techniques.technique import Technique, visibility_passes
-from shadows.techniques.tiles import skipping_lit_tiles
+from shadows.techniques.flood import flood_passes, shown_steps, widest_followed
+from shadows.techniques.inputs import LIGHT_DEPTH
+from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side
+from shadows.techniques.technique import Frame, Technique, visibility_passes
+from shadows.techniques.tiles import skipping_tiles
 from shadows.validation import Table
 
 CELL = 8
+
+_FLOOD_SHADER = "techniques/cell_flood.glsl"
+_SECOND_DEPTH = Target("second_depth", Format.DEPTH)
+_SEEDS = Target("seeds", Format.VECTOR4)
 
 
 class SweepBudget(Table):
@@ -63,9 +70,16 @@ class JfaSweep(Technique):
     def __init__(self, settings: Settings) -> None:
         options = settings.options(SweepOptions)
         floods = options.flood or settings.image.view in FLOOD_VIEWS
-        budget = options.budget.model_dump()
+        layers = settings.shadow.layers if floods else 1
         sweep, *denoise = visibility_passes(
-            settings, "techniques/jfa_sweep.glsl", budget, sampled=True, CELL=CELL, FLOOD=floods
+            settings,
+            "techniques/jfa_sweep.glsl",
+            options.budget.model_dump(),
+            sampled=True,
+            CELL=CELL,
+            FLOOD=floods,
+            LAYERS=layers,
+            PYRAMID_SIDE=pyramid_side(settings),
         )
         self.camera_passes = [sweep, *denoise]
         if not floods:
@@ -73,16 +87,46 @@ class JfaSweep(Technique):
 
         self.reach_texels = CELL * sum(settings.flood.steps)
         self.widest_texels = CELL * widest_followed(settings)
-        self.light_passes = flood_passes(
-            edge_cells(settings, "seeds", CELL, "seeds"),
-            "techniques/cell_flood.glsl",
-            shown_steps(settings),
-            NEAREST=settings.flood.rule == "nearest",
-        )
+        self.light_passes = _first_layer(settings)
         self.flood_result = self.light_passes[-1].targets[0].name
-        self.camera_passes = skipping_lit_tiles(
-            settings,
-            [sweep.also_reading(flood=self.flood_result), *denoise],
-            "techniques/shadow_tiles.glsl",
-            {"sure_reach": CELL * _gapless_reach(settings.flood.steps)},
-        )
+        sweep = sweep.also_reading(PYRAMID, flood=self.flood_result)
+        if layers == 2:
+            self.light_passes = [*self.light_passes, *_second_layer(settings)]
+            second_flood = self.light_passes[-1].targets[0].name
+            sweep = sweep.also_reading(_SECOND_DEPTH, second_flood=second_flood)
+        sure = {"sure_reach": CELL * _gapless_reach(settings.flood.steps)}
+        shader = "techniques/shadow_tiles.glsl"
+        self.camera_passes = skipping_tiles(settings, [sweep, *denoise], shader, sure)
+
+    def prepare(self, frame: Frame) -> None:
+        for step in self.light_passes:
+            if step.shader:
+                frame.run(step)
+            else:
+                frame.draw_layer(step, "scene/second_layer.frag")
+
+
+def _first_layer(settings: Settings) -> list[Pass]:
+    """The pyramid, which finds the umbra; seeds from its finest level; and their flood."""
+    cells, *levels = pyramid_passes(settings)
+    shader, reads = "techniques/bounds_seeds.glsl", reading(*cells.targets)
+    seeds = Pass("seeds", cells.size, (_SEEDS,), shader, {}, cells.defines, reads)
+    nearest = settings.flood.rule == "nearest"
+    flood = flood_passes(seeds, _FLOOD_SHADER, shown_steps(settings), NEAREST=nearest)
+    return [cells, *levels, *flood]
+
+
+def _second_layer(settings: Settings) -> list[Pass]:
+    """It matters only inside the first one's penumbrae, so all of it is half as fine."""
+    size, reads = blocks(settings.map_extent, 2), reading(LIGHT_DEPTH)
+    depth = Pass("second layer", size, (_SECOND_DEPTH,), reads=reads)
+    seeds = Pass(
+        "second seeds",
+        blocks(size, CELL),
+        (Target("second_seeds", Format.VECTOR4),),
+        "techniques/second_seeds.glsl",
+        defines={"CELL": 2 * CELL},
+        reads=reading(_SECOND_DEPTH),
+    )
+    steps = [step // 2 for step in settings.flood.steps if step > 1] or [1]
+    return [depth, *flood_passes(seeds, _FLOOD_SHADER, steps, name="second flood", NEAREST=0)]

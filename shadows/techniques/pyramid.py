@@ -6,7 +6,7 @@ from dataclasses import replace
 from shadows.gpu.passes import Format, Pass, Target, blocks, reading
 from shadows.settings import Settings
 from shadows.techniques.inputs import map_reads
-from shadows.techniques.tiles import skipping_lit_tiles
+from shadows.techniques.tiles import skipping_tiles
 
 PYRAMID = Target("pyramid", Format.SINGLE)
 
@@ -50,9 +50,9 @@ def pyramid_side(settings: Settings) -> int:
 
 
 def using_pyramid(settings: Settings, passes: Sequence[Pass]) -> list[Pass]:
-    """Visibility passes that include shadow/pyramid/search.glsl, with lit tiles skipped."""
+    """Visibility passes that include shadow/pyramid/search.glsl, with tiles skipped."""
     first, *rest = passes
     first = replace(first, defines={**first.defines, "PYRAMID_SIDE": pyramid_side(settings)})
-    return skipping_lit_tiles(
+    return skipping_tiles(
         settings, [first.also_reading(PYRAMID), *rest], "shadow/pyramid/tiles.glsl"
     )

@@ -1,23 +1,24 @@
-"""Skips the tiles of the picture that are one fully lit plane."""
+"""Skips the tiles of the picture that are one plane, fully lit or fully dark."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, Uniforms, blocks, reading
 from shadows.settings import Settings
-from shadows.techniques.inputs import GBUFFER_DEPTH
+from shadows.techniques.inputs import GBUFFER_DEPTH, VISIBILITY
 from shadows.techniques.technique import receiver_pass
 
 _PLANE_TILES = Target("plane_tiles", Format.SINGLE)
 _SHADOW_TILES = Target("shadow_tiles", Format.SINGLE)
+_DARK_TILES = Target("dark_tiles", Format.SINGLE)
 
 
-def skipping_lit_tiles(
+def skipping_tiles(
     settings: Settings, passes: Sequence[Pass], shader: str, uniforms: Uniforms | None = None
 ) -> list[Pass]:
     """The passes, masked, after those that make their mask.
 
-    The shader includes shadow/lit_tiles.glsl. It has the first pass's reads and defines.
+    The shader includes shadow/tile_verdicts.glsl. It has the first pass's reads and defines.
     """
     if not settings.flood.skip_tiles:
         return list(passes)
@@ -27,4 +28,7 @@ def skipping_lit_tiles(
     tiles = receiver_pass(settings, "shadow tiles", _SHADOW_TILES, shader, uniforms)
     tiles = replace(tiles, size=size, defines={**first.defines, **side})
     masked = [replace(step, mask=_SHADOW_TILES.name, fill=1.0) for step in passes]
-    return [planes, tiles.also_reading(_PLANE_TILES, **first.reads), *masked]
+    shader, verdicts = "shadow/dark_tiles.glsl", reading(_SHADOW_TILES)
+    dark = Pass("dark tiles", size, (_DARK_TILES,), shader, reads=verdicts)
+    umbra = Pass("umbra", first.size, (VISIBILITY,), "shadow/umbra.glsl", mask=_DARK_TILES.name)
+    return [planes, tiles.also_reading(_PLANE_TILES, **first.reads), *masked, dark, umbra]

@@ -32,10 +32,14 @@ float bounded_radius(vec2 position, float extent, float height, float radius) {
     return radius;  // negative if there is no edge at all
 }
 
+// Whether every texel within the radius is a blocker.
+bool in_umbra(Receiver r, float radius) {
+    float lowest = smallest(cells_round(r.position, cell_side(radius), float(PYRAMID_SIDE)));
+    return lowest > r.height + r.bias + length(r.slope) * radius;
+}
+
 // The radius to search, in texels. It is 0 in full light and in umbra, where the hard test serves.
 float search_radius(Receiver r) {
     float radius = bounded_radius(r.position, 0.0, r.height, widest_penumbra(r));
-    float lowest = smallest(cells_round(r.position, cell_side(radius), float(PYRAMID_SIDE)));
-    bool in_umbra = lowest > r.height + r.bias + length(r.slope) * radius;
-    return r.in_map && !in_umbra ? max(radius, 0.0) : 0.0;
+    return r.in_map && !in_umbra(r, radius) ? max(radius, 0.0) : 0.0;
 }
