@@ -5,7 +5,7 @@ BIN := .venv/bin
 MESA := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 libglu1-mesa
 TEST_TOOLS := xvfb xdotool chromium
 
-.PHONY: run test lint lock pictures
+.PHONY: run test lint lock pictures truths
 
 run: .venv/installed
 	@sh .ci/debian-packages.sh $(MESA)
@@ -25,6 +25,10 @@ lint: .venv/installed-dev
 # The pictures of docs/images, from the code as it stands.
 pictures: .venv/installed
 	$(BIN)/python docs/scripts/pictures.py
+
+# The ray-traced truths of tests/accuracy.
+truths: .venv/installed
+	$(BIN)/python docs/scripts/truths.py tests/accuracy/*.toml tests/accuracy/large/*.toml
 
 # Pins every version anew. It needs uv.
 lock:

@@ -1,5 +1,8 @@
 """Every technique against ray-traced truth."""
 
+import shutil
+import subprocess
+import sys
 from functools import cache
 
 import numpy as np
@@ -67,6 +70,27 @@ def test_presets_and_the_flood_buy_accuracy():
     fast, best = (errors("jfa-sweep", sweep__preset=name).mean() for name in ("fast", "best"))
     assert best < default < fast
     assert default < errors("jfa-sweep", sweep__flood=False).mean()
+
+
+def test_a_second_layer_finds_the_blockers_under_blockers():
+    stack = ROOT / "tests/accuracy/stack.toml"
+    one, two = (error_on(stack, "jfa-sweep", shadow__layers=count) for count in (1, 2))
+    assert two < 0.75 * one
+    compute = error_on(stack, "jfa-sweep", shadow__layers=2, image__backend="compute")
+    assert compute == pytest.approx(two, rel=0.02)
+
+
+def test_the_stored_truth_can_be_traced_again(tmp_path):
+    for path in (ROOT / "tests/accuracy").glob("plate.*"):
+        shutil.copy(path, tmp_path)
+    stored = dict(np.load(tmp_path / "plate.truth.npz"))
+    subprocess.run(
+        [sys.executable, ROOT / "docs/scripts/truths.py", tmp_path / "plate.toml"], check=True
+    )
+    traced = np.load(tmp_path / "plate.truth.npz")
+    assert (traced["scored"] != stored["scored"]).mean() < 0.005
+    truth = Truth(stored["visibility"].astype("f4"), stored["scored"])
+    assert 0 < truth.penumbra_error(traced["visibility"]) < 0.005
 
 
 def test_the_penumbra_rule_beats_the_nearest_seed():

@@ -55,7 +55,7 @@ def floor_points(camera, size):
         ("jfa-sweep", {}),
         ("jfa-sweep", {"image__backend": "compute"}),
         ("pcss", {}),
-        ("smrt", {}),
+        ("smrt", {"smrt__rays": 288}),
         ("jfa", {}),
         ("pcss", {"xbox__enabled": True}),
         ("reference", {"shadow__map_size": 1024}),

@@ -10,6 +10,7 @@ HEIGHT, LAMP, HALF_WIDTH, SIZE = 4.0, 12.0, 1.5, (600, 40)
 X = (np.arange(SIZE[0]) + 0.5 - SIZE[0] / 2) * 2 * HALF_WIDTH / SIZE[0]
 TEXEL = 10 * (np.cos(np.radians(14)) + np.sin(np.radians(14))) / 2042  # of the sun's map
 SOFT = ["jfa", "jfa-sweep", "pcss", "smrt"]
+MANY_RAYS = {"smrt__rays": 576}  # each is all or nothing, so fewer would band
 
 
 def sun(radius):
@@ -28,7 +29,7 @@ def profile(light, technique, height=HEIGHT, **changes):
     objects = [FLOOR | {"scale": 0.5}, box((-2.5, height, 0), (5, 1e-3, 10))]
     camera = looking_down(0.9, HALF_WIDTH * SIZE[1] / SIZE[0])
     shot = make_shot(objects, light, camera)
-    return visibility(shot, technique, size=SIZE, shadow__distance=100, **changes)
+    return visibility(shot, technique, size=SIZE, shadow__distance=100, **MANY_RAYS, **changes)
 
 
 @pytest.mark.parametrize("technique", [*SOFT, "reference", "raytraced"])
@@ -107,5 +108,7 @@ def test_softness_depends_on_neither_the_map_size_nor_the_fit(technique):
     roof, camera = box((-2.5, HEIGHT, 0), (5, 1e-3, 10)), looking_down(0.9, 0.1)
     for floor, map_size in ((0.5, 1024), (0.5, 2048), (100, 2048)):
         shot = make_shot([FLOOR | {"scale": floor}, roof], sun(0.25), camera)
-        seen = visibility(shot, technique, size=SIZE, shadow__map_size=map_size, shadow__distance=6)
+        seen = visibility(
+            shot, technique, size=SIZE, shadow__map_size=map_size, shadow__distance=6, **MANY_RAYS
+        )
         assert np.abs(seen.mean(axis=0) - disc_fraction(X / 0.25)).max() < 0.04

@@ -115,6 +115,7 @@ def test_the_demo_says_when_more_passes_change_nothing(session):
 
 
 def test_the_advice_is_never_that_of_an_earlier_technique_or_scene(session):
+    session.change({"flood.steps": schedule(2)})
     session.update(0.01)
     assert "cut off" in pane_advice(session.main)
     session.change({"shadow.technique": "jfa-sweep", "flood.steps": schedule(1)})

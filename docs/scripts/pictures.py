@@ -35,19 +35,37 @@ def showcase() -> None:
     Image.fromarray(pixels).save(IMAGES / "showcase.jpg", quality=90, subsampling=0)
 
 
+def passes() -> None:
+    """The opening of the demo, as Up and Down are pressed."""
+    split = {"split.enabled": True, "split.right": "jfa", "split.position": 0.42}
+    frames = {
+        count: Image.fromarray(render(size=(1120, 630), passes=count, time=3.0, settings=split))
+        for count in range(4, 9)
+    }
+    first, *rest = (frames[count] for count in (4, 5, 6, 7, 8, 7, 6, 5))
+    lasting = [1100, 700, 700, 700, 1600, 700, 700, 700]
+    first.save(
+        IMAGES / "passes.webp", save_all=True, append_images=rest, duration=lasting, quality=88
+    )
+
+
 def tree() -> None:
-    size, crop = (1280, 720), np.s_[410:710, 480:880]
-    names = ("reference", "pcss", "jfa", "jfa-sweep")
-    shaded = {name: render("foliage", technique=name, size=size) for name in names}
+    size, crop = (960, 540), np.s_[300:530, 360:660]
+    names = ("raytraced", "jfa-sweep", "pcss", "smrt", "moments")
     seen = {name: render("foliage", technique=name, size=size, view="visibility") for name in names}
-    truth = Truth(seen["reference"], render("foliage", size=size, view="scored")[..., 0] > 0)
-    panels = {"truth" if name == "reference" else name: shaded[name][crop] for name in names}
-    whole = Image.fromarray(shaded["reference"][:, 160:1120]).resize((400, 300))
+    truth = Truth(seen["raytraced"], render("foliage", size=size, view="scored")[..., 0] > 0)
+    panels = {name: seen[name][crop] for name in names}
+    whole = Image.fromarray(render("foliage", size=size)[:, 128:832]).resize((300, 230))
     panels["the whole view"] = np.array(whole)
     for name in names[1:]:
         caption = f"{name}: error {truth.penumbra_error(seen[name]):.3f}"
         panels[caption] = truth.heat_map(seen[name])[crop]
-    strip("tree.jpg", panels, columns=4)
+    strip("tree.jpg", panels, columns=5)
+
+
+def cascades() -> None:
+    views = ("shaded", "cascades")
+    strip("cascades.jpg", {view: render(view=view, size=(640, 360), time=3.0) for view in views})
 
 
 def pipeline() -> None:
@@ -82,5 +100,5 @@ def halves() -> None:
 
 
 if __name__ == "__main__":
-    for draw in (showcase, tree, pipeline, cut_off, halves):
+    for draw in (showcase, passes, tree, cascades, pipeline, cut_off, halves):
         draw()

@@ -1,44 +1,33 @@
-"""Prints the tables of error and time in docs/results.md. Its argument is the backend to time."""
+"""Prints the tables of docs/results.md.
+
+usage: results.py FOLDER [BACKEND]    error and cost on the scene files in FOLDER
+       results.py [BACKEND]           error on the scenes of tests/accuracy
+"""
 
 import sys
-from functools import partial
+from collections import defaultdict
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 
-from shadows import render
 from shadows.gpu.context import headless
-from shadows.lab.bench import bench
+from shadows.lab.comparison import compare_setups
 from shadows.lab.metrics import Truth
 from shadows.lab.setups import parse_setups
 from shadows.render import offline
 from shadows.render.request import Request
-from shadows.scene.scene import builtin_scenes
-from shadows.settings import changed, schedule
+from shadows.settings import BACKENDS, changed
+from shadows.techniques import BASELINE
 
-SCENES = sorted((Path(__file__).parents[2] / "tests/accuracy").glob("*.toml"))
+SMALL_SCENES = sorted((Path(__file__).parents[2] / "tests/accuracy").glob("*.toml"))
 SETUPS = [
-    *("hard", "pcf", "pcss:16/32", "pcss", "pcss:64/128", "jfa:nearest", "jfa", "jfa:xbox"),
-    *("jfa-sweep:no-flood", "jfa-sweep:fast", "jfa-sweep", "jfa-sweep:best"),
+    *("jfa-sweep:fast", "jfa-sweep", "jfa-sweep:shadow.layers=2", "jfa-sweep:best"),
+    *("pcss:16/32", "pcss", "pcss:64/128", "smrt:36/6", "smrt", "smrt:144/16"),
+    *("moments:shadow.map_size=1024", "moments", "jfa"),
 ]
-ROUNDS = 11
-SEVEN_PASSES = {"flood.steps": schedule(7)}  # the default, which the cut-off lesson changes
-
-
-def errors_on(scene: Path, labels: list[str]) -> list[float]:
-    stored = np.load(scene.with_suffix(".truth.npz"))
-    truth = Truth(stored["visibility"].astype(np.float32), stored["scored"])
-    shot, base = Request(scene).open()
-    view = {"image.view": "visibility", "image.size": truth.scored.shape[::-1]}
-    setups = parse_setups(labels, changed(base, view))
-    seen = (offline.draw([shot], setup.settings, exact=True)[0] for setup in setups)
-    return [truth.penumbra_error(each) or 0.0 for each in seen]
-
-
-def times(scene: Path | str, labels: list[str], backend: str) -> list[float]:
-    shot, base = Request(scene).open()
-    base = changed(base, {"image.size": (1920, 1080), "image.backend": backend} | SEVEN_PASSES)
-    return [result["shadow_ms"] for result in bench(shot, parse_setups(labels, base), ROUNDS)]
+SIZE, ROUNDS = (960, 540), 5
 
 
 def row(*cells: str) -> None:
@@ -51,41 +40,67 @@ def header(*cells: str) -> None:
     print("|---" + "|--:" * (len(cells) - 1) + "|")
 
 
-def error_table() -> None:
-    header("set-up", "mean", *(scene.stem for scene in SCENES))
-    labels = [*SETUPS, "reference"]
-    table = np.array([errors_on(scene, labels) for scene in SCENES]).T
-    for label, errors in zip(labels, table, strict=True):
-        row(f"`{label}`", f"**{np.mean(errors):.4f}**", *(f"{each:.4f}" for each in errors))
+def against_ray_tracing(scenes: list[Path], backend: str) -> None:
+    figures: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for scene in scenes:
+        shot, base = Request(scene).open()
+        view = {"image.size": SIZE, "image.view": "visibility", "image.backend": backend}
+        base = changed(base, view)
+        for entry in compare_setups(shot, base, parse_setups(SETUPS, base), rounds=ROUNDS).entries:
+            figures[entry.label].append(entry.figures())
+
+    def mean(label: str, key: str) -> float:
+        return fmean(each[key] for each in figures[label])
+
+    header("set-up", "mean", *(scene.stem for scene in scenes), "flicker")
+    for label in SETUPS:
+        errors = (f"{each['penumbra_error']:.4f}" for each in figures[label])
+        overall, flicker = mean(label, "penumbra_error"), mean(label, "flicker")
+        row(f"`{label}`", f"**{overall:.4f}**", *errors, f"{flicker:.4f}")
+    header("set-up", "maps, ms", "shadow, ms", "both, ms", f"× `{BASELINE}`", "taps a pixel", "MiB")
+    for label in SETUPS:
+        total, spread = mean(label, "total_ms"), mean(label, "total_spread_ms")
+        row(
+            f"`{label}`",
+            *(f"{mean(label, key):.0f}" for key in ("maps_ms", "shadow_ms")),
+            f"{total:.0f} ± {spread / 2:.0f}",
+            f"**{total / mean(BASELINE, 'total_ms'):.2f}**",
+            *(f"{mean(label, key):.0f}" for key in ("taps_per_pixel", "megabytes")),
+        )
 
 
-def time_table(backend: str) -> None:
-    header(f"set-up ({backend})", "mean ms", "× `pcss`", "worst scene, × `pcss`")
-    labels = [label for label in SETUPS if backend == "fragment" or "xbox" not in label]
-    ms = np.array([times(scene, labels, backend) for scene in SCENES]).T
-    pcss = ms[labels.index("pcss")]
-    for label, own in zip(labels, ms, strict=True):
-        ratio, worst = own.mean() / pcss.mean(), (own / pcss).max()
-        row(f"`{label}`", f"{own.mean():.0f}", f"**{ratio:.2f}**", f"{worst:.2f}")
+def error_on(scene: Path, label: str, backend: str) -> float:
+    stored = np.load(scene.with_suffix(".truth.npz"))
+    truth = Truth(stored["visibility"].astype(np.float32), stored["scored"])
+    shot, base = Request(scene).open()
+    view = {"image.view": "visibility", "image.size": truth.scored.shape[::-1]}
+    (setup,) = parse_setups([label], changed(base, view | {"image.backend": backend}))
+    return truth.penumbra_error(offline.draw([shot], setup.settings, exact=True)[0]) or 0.0
 
 
-def builtin_table(backend: str) -> None:
-    labels = ["pcss", "jfa", "jfa-sweep"]
-    header("scene", *(f"`{x}` error" for x in labels), *(f"`{x}` × `pcss`" for x in labels[1:]))
-    for scene in builtin_scenes():
-        seen = partial(render, scene, view="visibility", settings=SEVEN_PASSES)
-        truth = Truth(seen(technique="reference"), render(scene, view="scored")[..., 0] > 0)
-        errors = [truth.penumbra_error(seen(technique=label)) for label in labels]
-        pcss, *others = times(scene, labels, backend)
-        row(f"`{scene}`", *(f"{x:.4f}" for x in errors), *(f"{x / pcss:.2f}" for x in others))
+def against_stored_truth(backend: str) -> None:
+    header("set-up", "mean", *(scene.stem for scene in SMALL_SCENES))
+    for label in (
+        "jfa-sweep",
+        "jfa-sweep:shadow.layers=2",
+        "pcss",
+        "smrt",
+        "moments",
+        "jfa",
+        "hard",
+    ):
+        errors = [error_on(scene, label, backend) for scene in SMALL_SCENES]
+        row(f"`{label}`", f"**{fmean(errors):.4f}**", *(f"{each:.4f}" for each in errors))
 
 
-def main(backend: str = "fragment") -> None:
+def main(*arguments: str) -> None:
     print(headless().name)
-    if backend == "fragment":  # errors are drawn on `auto`, so once is enough
-        error_table()
-    time_table(backend)
-    builtin_table(backend)
+    backend = next((each for each in arguments if each in BACKENDS), "auto")
+    folders = [Path(each) for each in arguments if each not in BACKENDS]
+    for folder in folders:
+        against_ray_tracing(sorted(folder.glob("*.toml")), backend)
+    if not folders:
+        against_stored_truth(backend)
 
 
 if __name__ == "__main__":

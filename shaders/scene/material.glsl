@@ -1,6 +1,6 @@
 // A fragment's colour, and the alpha test that the light's pass and the camera's share.
 
-uniform sampler2D base_texture;
+uniform sampler2D base_texture, alpha_texture;
 uniform float cutoff;          // the material's own
 uniform float leaf_threshold;  // the user's; at 0.5 it leaves the material's as it is
 
@@ -21,7 +21,7 @@ void clip_leaves() {
 #if CLIPPED
     float alpha = color.a;
 #if TEXTURED
-    alpha *= textureLod(base_texture, uv, 0.0).a;
+    alpha *= textureLod(alpha_texture, uv, 0.0).r;
 #endif
     if (alpha < min(cutoff + leaf_threshold - 0.5, max(cutoff, 0.999))) discard;
 #endif

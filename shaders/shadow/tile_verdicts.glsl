@@ -40,5 +40,9 @@ vec4 kernel(ivec2 tile) {
     bool dark = facing.y == 0.0 || (covered && farthest < FADE_START * fade_distance);
 
     float verdict = fetch(plane_tiles, tile).r == 0.0 ? WORK : lit ? LIT : dark ? DARK : WORK;
+#if CASCADED && XBOX  // with no blending, a view leaves alone what it does not need
+    if (!view_serves_tile(tile) || verdict == LIT) discard;
+    verdict = WORK;
+#endif
     return vec4(view_serves_tile(tile) ? verdict : 0.0);
 }

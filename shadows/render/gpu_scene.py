@@ -46,6 +46,8 @@ class GpuScene:
                     f"past this driver's limit of {gpu.max_texture_size}"
                 )
         self._textures = {texture: self._upload(texture) for texture in textures}
+        clipped = (m.material.texture for m in meshes if m.material.cutoff is not None)
+        self._alphas = {texture: self._upload_alpha(texture) for texture in set(clipped) if texture}
         for mesh in meshes:
             arrays = (mesh.triangles, mesh.vertices, mesh.influences)
             self._buffers[mesh] = [
@@ -54,6 +56,8 @@ class GpuScene:
         for batch in scene.batches:
             mesh = batch.part.mesh
             uploaded = {name: self._textures[t] for name, t in mesh.material.textures.items()}
+            if mesh.material.texture in self._alphas:
+                uploaded["alpha_texture"] = self._alphas[mesh.material.texture]
             drawable = Drawable(gpu, batch, self._buffers[mesh], uploaded)
             self._groups.setdefault(batch.group, []).append(drawable)
         # Opaque first, so that it hides what it can from the costlier clipped shaders.
@@ -116,7 +120,7 @@ class GpuScene:
     def release(self) -> None:
         for drawable in self._drawables:
             drawable.release()
-        for texture in self._textures.values():
+        for texture in (*self._textures.values(), *self._alphas.values()):
             texture.release()
         for buffers in self._buffers.values():
             for buffer in buffers:
@@ -127,6 +131,14 @@ class GpuScene:
 
     def __exit__(self, *exception: object) -> None:
         self.release()
+
+    def _upload_alpha(self, texture: Texture) -> moderngl.Texture:
+        """The alpha test reads one level of one channel, for every texel of every map."""
+        alpha = np.ascontiguousarray(texture.pixels[..., 3])
+        uploaded = self.gpu.context.texture((alpha.shape[1], alpha.shape[0]), 1, alpha)
+        uploaded.filter = (moderngl.LINEAR if texture.smooth else moderngl.NEAREST,) * 2
+        uploaded.repeat_x, uploaded.repeat_y = texture.repeat
+        return uploaded
 
     def _upload(self, texture: Texture) -> moderngl.Texture:
         pixels = np.ascontiguousarray(texture.pixels)

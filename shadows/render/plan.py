@@ -91,8 +91,8 @@ class Plan:
     def _occluders(self) -> tuple[Pass, str]:
         """The light's pass and its shader: depth alone, unless the occluder target is read."""
         kernels = (*self.light_passes, *self.camera_passes, *self.finish)
-        # A pass that declares no reads at all may read anything.
-        wanted = any(OCCLUDERS in s.reads.values() or not s.reads for s in kernels if s.shader)
+        wanted = any(OCCLUDERS in step.reads.values() for step in kernels)
+        wanted |= any(not step.reads for step in self.light_passes)  # so it may read anything
         colors = [Target(OCCLUDERS, wide_format(self.settings))] if wanted else []
         step = Pass("occluders", self.settings.map_extent, (*colors, LIGHT_DEPTH), per_view=True)
         return step, "scene/occluder.frag" if wanted else "scene/depth.frag"
