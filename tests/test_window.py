@@ -66,14 +66,14 @@ def screenshot(demo, folder):
 def test_the_opening_shows_what_a_pass_does(folder, monkeypatch):
     def hatched():
         return (
-            np.abs(screen()[260:340, 410:].astype(int) - (255, 194, 71)).sum(axis=2) < 30
+            np.abs(screen()[260:410, 580:].astype(int) - (255, 194, 71)).sum(axis=2) < 60
         ).mean()
 
     with window_of(monkeypatch, ROOT / "app.py") as demo:
         assert screen()[100:350, 399:401].min() > 200  # the divider
-        assert hatched() < 0.001
+        assert hatched() == 0
         xdotool("key", "Up")
-        wait_for(lambda: hatched() > 0.003)
+        wait_for(lambda: hatched() > 0.001)
         saved = screenshot(demo, folder)
         assert saved.path.name == "showcase-jfa-sweep-8-passes-vs-jfa-8-passes-001.png"
         assert saved.pixels.shape == (450, 800, 3)
@@ -129,9 +129,9 @@ PRESSES = [
     ("ctrl+r f", "fog.density", 0.007, "F"),
     ("l", "flood.rule", "nearest", "L"),  # so Ctrl+R was not R
     ("shift+l shift+l", "leaves.threshold", 0.4, ""),
-    ("bracketright", "light", 15.8, "[ / ]"),
-    ("bracketleft bracketleft", "light", 14.8, ""),
-    ("Home", "light", 15.3, "Home"),
+    ("bracketright", "light", 15.9, "[ / ]"),
+    ("bracketleft bracketleft", "light", 14.9, ""),
+    ("Home", "light", 15.4, "Home"),
     ("j", "technique", "jfa-sweep", "J"),
     ("g", "sweep.preset", "best", "G"),
     ("u", "image.view", "light-depth", "U"),

@@ -1,4 +1,4 @@
-// Ambient occlusion from the G-buffer, after McGuire and others, "Scalable Ambient Obscurance" (2012).
+// Ambient occlusion from the G-buffer, after McGuire and others' scalable ambient obscurance.
 
 #include "frame/gbuffer.glsl"
 #include "shadow/disc.glsl"
@@ -20,7 +20,8 @@ float unoccluded(ivec2 pixel, float depth, vec2 jitter) {
         float away = 1.0 + pixels * (float(i) + jitter.y) / float(OCCLUSION_TAPS);
         ivec2 there = pixel + ivec2(round(heading * away));
         vec3 toward = pixel_ray(there) * gbuffer_at(gbuffer_depth, there).r - point;
-        float squared = dot(toward, toward), sine = dot(toward, normal) * inversesqrt(squared + 1e-20);
+        float squared = dot(toward, toward);
+        float sine = dot(toward, normal) * inversesqrt(squared + 1e-20);
         hidden += max(sine - LEAST_SINE, 0.0) * max(1.0 - squared / (2.0 * radius * radius), 0.0);
         heading = rotated(heading, GOLDEN_TURN);
     }

@@ -15,7 +15,8 @@ float highlight(vec3 normal, vec3 to_light, vec3 to_eye, float roughness) {
     float slope = max(roughness * roughness, 0.03), aligned = max(dot(normal, halfway), 0.0);
     float peak = slope / (aligned * aligned * (slope * slope - 1.0) + 1.0);
     float grazing = max(dot(halfway, to_eye), 0.2);
-    return peak * peak * (0.04 + 0.96 * pow(1.0 - min(grazing, 1.0), 5.0)) / (4.0 * grazing * grazing);
+    float fresnel = 0.04 + 0.96 * pow(1.0 - min(grazing, 1.0), 5.0);
+    return peak * peak * fresnel / (4.0 * grazing * grazing);
 }
 
 vec3 leaving_surface(ivec2 pixel, vec3 offset, float unoccluded) {
@@ -33,7 +34,8 @@ vec3 leaving_surface(ivec2 pixel, vec3 offset, float unoccluded) {
     vec3 light = surface.rgb * surface.rgb * (direct + indirect);
 #if SPECULAR
     float roughness = fetch(gbuffer_finish, pixel).a;
-    light += incoming * front * highlight(normal, normalize(to_light), -normalize(offset), roughness);
+    float shine = highlight(normal, normalize(to_light), -normalize(offset), roughness);
+    light += incoming * front * shine;
 #endif
 #if EMISSION
     light += unpack_emission(fetch(gbuffer_finish, pixel).rgb);

@@ -12,7 +12,8 @@ vec3 bumped(vec3 normal, vec3 along_x, vec3 along_y) {
 #if NORMAL_MAPPED && !defined(SMOOTH)
     vec2 uv_x = dFdx(uv), uv_y = dFdy(uv);
     vec3 across_y = cross(along_y, normal), across_x = cross(normal, along_x);
-    vec3 right = across_y * uv_x.x + across_x * uv_y.x, down = across_y * uv_x.y + across_x * uv_y.y;
+    vec3 right = across_y * uv_x.x + across_x * uv_y.x;
+    vec3 down = across_y * uv_x.y + across_x * uv_y.y;
     vec3 tilt = 2.0 * texture(normal_map, uv).xyz - 1.0;
     tilt.xy *= normal_scale * inversesqrt(max(vec2(dot(right, right), dot(down, down)), 1e-36));
     return tilt.x * right - tilt.y * down + max(tilt.z, 0.01) * normalize(normal);

@@ -13,7 +13,7 @@ uniform float scene_texel;     // a texel of the single map of fit = "scene", in
 uniform float edge_texels;
 uniform vec3 scene_floor, scene_ceiling;  // planes that bound the scene: height = plane · (x, y, 1)
 
-const float MAX_RADIUS_FRACTION = 0.25;  // no penumbra is followed further than this much of a map
+const float MAX_RADIUS_FRACTION = 0.25;  // of a map: no penumbra is followed further
 
 // 0 where the light meets nothing.
 float height_at(vec2 position) {

@@ -36,7 +36,7 @@ bool can_interleave(Receiver r, float radius_texels) {
     return DENOISE == 1 && radius_texels > MIN_INTERLEAVED_PIXELS * r.footprint;
 }
 
-// Whether a low blocker throws a sharp shadow here, inside a wide penumbra. Gathering would blur it.
+// Whether a low blocker throws a sharp shadow inside a wide penumbra. Gathering would blur it.
 bool has_sharp_shadow(Receiver r, float hub_rise) {
     float sharp = MIN_INTERLEAVED_PIXELS * r.footprint;
     vec4 rises;

@@ -1,10 +1,10 @@
-// Sorts the tiles of the picture. One that lies on a single plane needs no work if no edge is in any
-// of its cones, or if all of them are blocked. The including file defines `is_clear`.
+// Sorts the tiles of the picture. One that lies on a single plane needs no work if no edge is in
+// any of its cones, or if all of them are blocked. The including file defines `is_clear`.
 
 #include "shadow/cascades/blend.glsl"
 #include "shadow/pyramid/search.glsl"
 
-const float WORK = 1.0, LIT = 0.0, DARK = -1.0 / 16.0;  // so that any view's WORK outweighs the rest
+const float WORK = 1.0, LIT = 0.0, DARK = -1.0 / 16.0;  // so one view's WORK outweighs the rest
 
 uniform sampler2D plane_tiles;
 
@@ -36,7 +36,8 @@ vec4 kernel(ivec2 tile) {
 
     float reach = extent + max(tile_radius(centre.position, extent, lowest), 0.0) + 1.0;
     bool inside = centre.position == clamp(centre.position, reach, map_size - reach);
-    bool covered = centre.in_map && inside && 2.0 * reach < cell_side(1e6) && in_umbra(centre, reach);
+    bool known = centre.in_map && inside && 2.0 * reach < cell_side(1e6);
+    bool covered = known && in_umbra(centre, reach);
     bool dark = facing.y == 0.0 || (covered && farthest < FADE_START * fade_distance);
 
     float verdict = fetch(plane_tiles, tile).r == 0.0 ? WORK : lit ? LIT : dark ? DARK : WORK;

@@ -10,7 +10,8 @@ struct Spiral {
 
 Spiral spiral_for(ivec2 pixel) {
     float place = interleave_index(pixel);
-    return Spiral(direction(2.0 * PI * place / float(BLOCK_PIXELS)), (mod(4.0 * place, 9.0) + 0.5) / 9.0);
+    vec2 heading = direction(2.0 * PI * place / float(BLOCK_PIXELS));
+    return Spiral(heading, (mod(4.0 * place, 9.0) + 0.5) / 9.0);
 }
 
 // The fraction of a disc's taps that let the light pass.

@@ -1,4 +1,4 @@
-// The coarse flood of `jfa-sweep`.
+// The coarse flood of `jfa-sweep`, and of the survey that gives pixels their cascades.
 
 #include "techniques/jump.glsl"
 #include "shadow/map.glsl"

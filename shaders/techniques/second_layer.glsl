@@ -15,7 +15,8 @@ float second_rise(Receiver r, vec2 position) {
 // The radius to sweep in this layer; 0 if none of it lies in the cone toward the light.
 float second_radius(Receiver r) {
     const float SIDE = 2.0 * float(CELL);
-    Seed seed = unpack_seed(textureLod(second_flood, r.position / (ceil(map_size / SIDE) * SIDE), 0.0));
+    vec2 uv = r.position / (ceil(map_size / SIDE) * SIDE);
+    Seed seed = unpack_seed(textureLod(second_flood, uv, 0.0));
     // The receiver's own plane is in this layer too, and rises within a cell.
     bool above = seed.height > blocking_height(r, seed.position) + SIDE * length(r.slope);
     float radius = penumbra_scale * (seed.height - r.height);

@@ -10,7 +10,8 @@ vec4 kernel(ivec2 cell) {
     vec4 nearest = vec4(1.0);
     for (int y = 1; y < SIDE; y += 2) {
         for (int x = 1; x < SIDE; x += 2) {
-            nearest = min(nearest, gather(second_depth, vec2(cell * SIDE + ivec2(x, y)), vec2(2.0 / map_size)));
+            vec2 corner = vec2(cell * SIDE + ivec2(x, y));
+            nearest = min(nearest, gather(second_depth, corner, vec2(2.0 / map_size)));
         }
     }
     return pack_seed(Seed((vec2(cell) + 0.5) * float(CELL), 0.0, 1.0 - smallest(nearest)));

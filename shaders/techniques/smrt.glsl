@@ -42,7 +42,8 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     float number = interleaved ? interleave_index(pixel) : 0.0;
     do {
         vec2 way = radius * sqrt((number + 0.5) / all_rays) * direction(GOLDEN_ANGLE * number);
-        hidden += float(is_blocked(r, way, radius / penumbra_scale, count, fract(0.754878 * number) - 0.5));
+        float jitter = fract(0.754878 * number) - 0.5;
+        hidden += float(is_blocked(r, way, radius / penumbra_scale, count, jitter));
         number += block;
     } while (number < all_rays);
     return Shadow(1.0 - hidden / own_rays, interleaved);

@@ -21,6 +21,7 @@ from shadows.render.shadow_view import ShadowView
 from shadows.render.work import Work, finish
 from shadows.scene import transforms
 from shadows.scene.light import Light
+from shadows.scene.light_space import LightSpace
 from shadows.scene.scene import Shot
 from shadows.scene.transforms import triple
 
@@ -77,6 +78,11 @@ class Frame:
     def uniforms(self) -> dict[str, Any]:
         """All that a shader may declare, as the widest view sees it."""
         return self.uniforms_of(self._maps.views[0])
+
+    @property
+    def space(self) -> LightSpace:
+        """That of the widest view."""
+        return self._maps.views[0].space
 
     def uniforms_of(self, view: ShadowView) -> dict[str, Any]:
         if view not in self._by_view:

@@ -23,10 +23,17 @@ class ShadowView:
         self.contents: object = None  # all that the drawn map depends on
 
     def place(
-        self, space: LightSpace, world_from_offset: Array, levels: tuple[float, float], fixed: float
+        self,
+        space: LightSpace,
+        world_from_offset: Array,
+        levels: tuple[float, float],
+        scene_texel: float,
     ) -> None:
-        """`levels` are the scene's floor and ceiling above the eye; `fixed` is a texel's width
-        in the single map of `fit = "scene"`."""
+        """Takes a new matrix.
+
+        `levels` are the scene's floor and ceiling above the eye, and `scene_texel` is the width of
+        a texel in the single map of `fit = "scene"`.
+        """
         map_from_offset = space.map_from_world @ world_from_offset
         offset_from_map = np.linalg.inv(map_from_offset)
         _, ups, _, ws = offset_from_map.tolist()
@@ -39,7 +46,7 @@ class ShadowView:
             "penumbra_scale": space.penumbra_scale,
             "texel_width": space.texel_width,
             "texel_heights": space.texel_height,
-            "scene_texel": fixed / space.texel_width,
+            "scene_texel": scene_texel / space.texel_width,
             "far_over_near": space.far_over_near,
             "fade_distance": min(space.fade_distance, 1e30),
             "scene_floor": _level_in_map(ups, ws, levels[0], unbounded=0.0),

@@ -13,7 +13,8 @@ const float BLEND_STEPS = 64.0;  // a power of two, so that the parts add up to 
 
 float cone_radius(vec3 point) {
     Seed seed = cone_seed(point.xy);
-    float radius = min(penumbra_scale * (seed.height - point.z), widest_penumbra(point.xy, point.z));
+    float radius = penumbra_scale * (seed.height - point.z);
+    radius = min(radius, widest_penumbra(point.xy, point.z));
     // The seed was chosen for the middle of a cell, so another may be a cell's width closer.
     return exists(seed) && gap_to(seed, point.xy) < radius + float(CELL) ? max(radius, 0.0) : 0.0;
 }
@@ -22,12 +23,14 @@ vec4 kernel(ivec2 pixel) {
     float depth = fetch(gbuffer_depth, pixel).r;
     vec4 projected = map_from_offset * vec4(pixel_ray(pixel) * depth, 1.0);
     vec3 point = projected.xyz / projected.w;
-    float radius = penumbra_scale > 0.0 ? max(cone_radius(point), filter_texels * scene_texel) : 0.0;
+    float radius = max(cone_radius(point), filter_texels * scene_texel);
+    if (penumbra_scale == 0.0) radius = 0.0;  // and the survey has not been run
     float level = 0.0, held = 1.0;
     for (int i = 0; i < FINER_CASCADES; i++) {
         vec3 window = finer_windows[i];
         vec2 away = abs(point.xy - window.xy) * window.z;
-        float to_border = 0.5 * map_size - 1.0 - max(away.x, away.y), own_radius = radius * window.z;
+        float to_border = 0.5 * map_size - 1.0 - max(away.x, away.y);
+        float own_radius = radius * window.z;
         float inside = (to_border - own_radius) / blend_texels;
         float followed = 8.0 * (1.0 - own_radius / widest_texels);  // blends over the last eighth
         held = clamp(min(inside, followed), 0.0, held);

@@ -13,11 +13,13 @@ const vec4 SAFE_MOMENTS = vec4(0.0, 0.375, 0.0, 0.375);
 vec4 box_moments(vec2 centre, float half_width) {
     float side = 2.0 * half_width > WIDEST_BOX * float(FINE) ? float(COARSE) : float(FINE);
     float reach = clamp(half_width / side, 0.5, 0.5 * WIDEST_BOX), cells = ceil(map_size / side);
-    vec2 low = clamp(centre / side - reach, 0.0, cells - 1.001), high = clamp(centre / side + reach, low + 1.0, vec2(cells - 0.001));
+    vec2 low = clamp(centre / side - reach, 0.0, cells - 1.001);
+    vec2 high = clamp(centre / side + reach, low + 1.0, vec2(cells - 0.001));
     // Each axis has three stretches: part of a cell, whole cells, and part of a cell.
     vec4 xs = floor(vec4(low.x, low.x + 1.0, high.x, high.x + 1.0)) + table_origin(side);
     vec4 ys = floor(vec4(low.y, low.y + 1.0, high.y, high.y + 1.0));
-    vec3 across = vec3(1.0 - fract(low.x), 1.0, fract(high.x)), up = vec3(1.0 - fract(low.y), 1.0, fract(high.y));
+    vec3 across = vec3(1.0 - fract(low.x), 1.0, fract(high.x));
+    vec3 up = vec3(1.0 - fract(low.y), 1.0, fract(high.y));
     vec2 texel = 1.0 / vec2(textureSize(summed_moments, 0));
     uvec4 sums[16];
     for (int i = 0; i < 16; i++) {
@@ -60,9 +62,11 @@ float biased_depth(Receiver r, float half_width, float span) {
 
 Shadow shadow(Receiver r, ivec2 pixel) {
     float search = search_radius(r), span = depth_span(), visibility = hard_shadow(r);
-    float half_width = search, depth = depths_of(vec4(r.height), vec4(floor_at(r.position)), span).x;
+    float half_width = search;
+    float depth = depths_of(vec4(r.height), vec4(floor_at(r.position)), span).x;
     for (int stage = search > MIN_SOFT_TEXELS ? 0 : 2; stage < 2; stage++) {
-        vec2 blockers = nearer_part(box_moments(r.position, half_width), biased_depth(r, half_width, span));
+        vec4 moments = box_moments(r.position, half_width);
+        vec2 blockers = nearer_part(moments, biased_depth(r, half_width, span));
         float mean_gap = (blockers.x * depth - blockers.y) / (blockers.x + 1e-3);
         half_width = BOX_PER_RADIUS * clamp(0.5 * span * penumbra_scale * mean_gap, 0.0, search);
         visibility = clamp((1.0 - blockers.x - leak_cut) / (1.0 - 2.0 * leak_cut + 1e-6), 0.0, 1.0);

@@ -12,16 +12,22 @@ Vec4 = tuple[float, float, float, float]
 
 
 class Item(BaseModel):
+    """What every object of a glTF document has."""
+
     model_config = ConfigDict(alias_generator=to_camel, allow_inf_nan=False)
     name: str | None = None
     extensions: dict[str, Any] = {}
 
 
 class Buffer(Item):
+    """Bytes, in a file or in the GLB itself."""
+
     uri: str | None = None
 
 
 class BufferView(Item):
+    """A stretch of a buffer."""
+
     buffer: Index
     byte_length: Index
     byte_offset: Index = 0
@@ -29,18 +35,24 @@ class BufferView(Item):
 
 
 class Slice(Item):
+    """Numbers of one type, somewhere in a view."""
+
     buffer_view: Index | None = None
     byte_offset: Index = 0
     component_type: Literal[5120, 5121, 5122, 5123, 5125, 5126] = 5126
 
 
 class Sparse(Item):
+    """The few elements in which an accessor differs from its view."""
+
     count: Index
     indices: Slice
     values: Slice
 
 
 class Accessor(Slice):
+    """An array of scalars, vectors or matrices."""
+
     count: Index
     type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
     normalized: bool = False
@@ -48,22 +60,30 @@ class Accessor(Slice):
 
 
 class Image(Item):
+    """An encoded image, in a file or a view."""
+
     uri: str | None = None
     buffer_view: Index | None = None
 
 
 class Sampler(Item):
+    """How a texture is filtered and wrapped."""
+
     mag_filter: int = 9729
     wrap_s: int = 10497
     wrap_t: int = 10497
 
 
 class Texture(Item):
+    """An image and its sampler."""
+
     source: Index | None = None
     sampler: Index | None = None
 
 
 class TextureTransform(Item):
+    """KHR_texture_transform."""
+
     offset: Vec2 = (0.0, 0.0)
     rotation: float = 0.0
     scale: Vec2 = (1.0, 1.0)
@@ -71,12 +91,16 @@ class TextureTransform(Item):
 
 
 class TextureUse(Item):
+    """A material's reference to a texture."""
+
     index: Index
     tex_coord: Index = 0
     scale: float = 1.0  # of a normal map
 
 
 class Surface(Item):
+    """The metallic-roughness part of a material."""
+
     base_color_factor: Vec4 = (1.0, 1.0, 1.0, 1.0)
     base_color_texture: TextureUse | None = None
     roughness_factor: float = 1.0
@@ -84,10 +108,14 @@ class Surface(Item):
 
 
 class EmissiveStrength(Item):
+    """KHR_materials_emissive_strength."""
+
     emissive_strength: float = 1.0
 
 
 class Material(Item):
+    """A surface, its alpha mode and its further maps."""
+
     pbr_metallic_roughness: Surface = Surface()
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     alpha_cutoff: float = 0.5
@@ -98,6 +126,8 @@ class Material(Item):
 
 
 class Primitive(Item):
+    """Geometry of one material."""
+
     attributes: dict[str, Index]
     indices: Index | None = None
     material: Index | None = None
@@ -106,11 +136,15 @@ class Primitive(Item):
 
 
 class Mesh(Item):
+    """The primitives that a node shows."""
+
     primitives: list[Primitive]
     weights: list[float] = []
 
 
 class Node(Item):
+    """A place in the tree, and what stands there."""
+
     children: list[Index] = []
     mesh: Index | None = None
     skin: Index | None = None
@@ -121,40 +155,56 @@ class Node(Item):
 
 
 class Skin(Item):
+    """The joints of a skinned mesh."""
+
     joints: list[Index] = Field(min_length=1)
     inverse_bind_matrices: Index | None = None
 
 
 class ChannelTarget(Item):
+    """The property that a channel moves."""
+
     node: Index | None = None
     path: str
 
 
 class Channel(Item):
+    """A curve, and what it moves."""
+
     sampler: Index
     target: ChannelTarget
 
 
 class Curve(Item):
+    """Keys and their values; glTF calls it a sampler."""
+
     input: Index
     output: Index
     interpolation: Literal["STEP", "LINEAR", "CUBICSPLINE"] = "LINEAR"
 
 
 class Animation(Item):
+    """One clip."""
+
     channels: list[Channel]
     samplers: list[Curve]
 
 
 class Scene(Item):
+    """The roots that are shown."""
+
     nodes: list[Index] = []
 
 
 class Asset(Item):
+    """The file's version."""
+
     version: str = Field(pattern=r"^2\.")
 
 
 class Document(Item):
+    """The whole JSON."""
+
     asset: Asset
     extensions_required: list[str] = []
     extensions_used: list[str] = []

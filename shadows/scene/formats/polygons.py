@@ -24,6 +24,8 @@ PLAIN = Material(color=(0.6, 0.6, 0.6, 1.0), double_sided=True)
 
 @dataclass(frozen=True)
 class Polygons:
+    """Faces of any number of sides, as OBJ, PLY and STL give them."""
+
     positions: NDArray[Any]
     corners: Indices  # the vertices of each polygon in turn
     sides: Indices  # how many corners each polygon has
