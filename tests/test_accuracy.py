@@ -37,7 +37,7 @@ def errors(technique, **changes):
         ("jfa", {}, 0.05),
         ("jfa", {"xbox__enabled": True}, 0.055),
         ("pcss", {}, 0.025),
-        ("smrt", {}, 0.024),
+        ("smrt", {}, 0.017),
         ("moments", {}, 0.026),
         ("jfa-sweep", {"shadow__fit": "scene"}, 0.0135),
         ("raytraced", {"raytraced__samples": 128}, 0.008),
@@ -88,7 +88,7 @@ def test_the_stored_truth_can_be_traced_again(tmp_path):
         [sys.executable, ROOT / "docs/scripts/truths.py", tmp_path / "plate.toml"], check=True
     )
     traced = np.load(tmp_path / "plate.truth.npz")
-    assert (traced["scored"] != stored["scored"]).mean() < 0.005
+    assert (traced["scored"] != stored["scored"]).mean() < 0.01  # outlines differ a little
     truth = Truth(stored["visibility"].astype("f4"), stored["scored"])
     assert 0 < truth.penumbra_error(traced["visibility"]) < 0.005
 

@@ -55,7 +55,7 @@ def floor_points(camera, size):
         ("jfa-sweep", {}),
         ("jfa-sweep", {"image__backend": "compute"}),
         ("pcss", {}),
-        ("smrt", {"smrt__rays": 288}),
+        ("smrt", {}),
         ("jfa", {}),
         ("pcss", {"xbox__enabled": True}),
         ("reference", {"shadow__map_size": 1024}),

@@ -16,7 +16,8 @@ bool is_blocked(Receiver r, vec2 way, float top, float count, float jitter) {
         float next = i > 1.0 ? (i - 1.0 + jitter) / count : 0.0;
         float ray = top * t, lower = top * 0.5 * (t + next);  // a tap answers for a stretch
         float surface = blocker_rise(r, r.position + way * t);
-        if (surface > last + r.bias) surface = seen;
+        // From open space, what is above this stretch is already behind; on a surface it may rise.
+        if (surface > (seen > 0.0 ? last : upper) + r.bias) surface = seen;
         bool met = surface > lower && surface <= upper + r.bias;
         bool crossed = seen > 0.0 && surface > ray;  // it was above a surface, and now is under
         blocked = met || crossed;
