@@ -30,11 +30,6 @@ class ShadowMaps:
         self.focus: Window | None = None  # what the light's views show in place of a cascade
         self._fitted: list[Window] = []
 
-    @property
-    def cascades(self) -> int:
-        """How many the fit gave, even if only one of them is on show."""
-        return len(self._fitted)
-
     def place(
         self,
         projection: Projection,

@@ -77,7 +77,8 @@ def next_cascade(session: Session, way: int) -> None:
     if session.main.plan.on_screen:
         session.change({"image.view": "light-depth"}, announce=True)
     else:
-        cycle(session, "image.cascade", range(session.main.maps.cascades), way)
+        count = session.settings.shadow.cascades if session.main.plan.fits_receivers else 1
+        cycle(session, "image.cascade", range(count), way)
 
 
 def resize_map(session: Session, way: int) -> None:
