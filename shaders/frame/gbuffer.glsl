@@ -12,6 +12,11 @@ vec4 gbuffer_at(sampler2D target, ivec2 pixel) {
     return textureLod(target, (vec2(pixel) + 0.5) * gbuffer_texel, 0.0);
 }
 
+// The albedo's alpha is 1 on a leaf, and elsewhere the sine of facets.py, which is below a half.
+float leafiness(vec4 albedo) {
+    return step(0.5, albedo.a);
+}
+
 // Through the pixel's centre, to one metre along the camera's axis.
 vec3 pixel_ray(ivec2 pixel) {
     return ray_from_pixel * vec3(vec2(pixel) + 0.5, 1.0);

@@ -46,10 +46,14 @@ vec2 soft_light_at(ivec2 pixel, float depth) {
 #endif
 }
 
+vec4 with_luma(vec3 color) {
+    return vec4(color, dot(color, vec3(0.3, 0.55, 0.15)));
+}
+
 vec4 kernel(ivec2 pixel) {
     float depth = fetch(gbuffer_depth, pixel).r;
     vec3 offset = pixel_ray(pixel) * depth, ray = normalize(pixel_ray(pixel));
-    if (depth == 0.0 && backdrop.a > 0.0) return backdrop;
+    if (depth == 0.0 && backdrop.a > 0.0) return with_luma(backdrop.rgb);
 
     vec3 horizon = haze(ray);
     vec2 soft = soft_light_at(pixel, depth);
@@ -60,5 +64,5 @@ vec4 kernel(ivec2 pixel) {
     radiance = max(radiance, 0.0);
 #endif
     radiance *= exposure;
-    return vec4(to_srgb(tone_map ? roll_off(radiance) : min(radiance, 1.0)) + dither(pixel), 1.0);
+    return with_luma(to_srgb(tone_map ? roll_off(radiance) : min(radiance, 1.0)) + dither(pixel));
 }

@@ -21,16 +21,17 @@ float highlight(vec3 normal, vec3 to_light, vec3 to_eye, float roughness) {
 
 vec3 leaving_surface(ivec2 pixel, vec3 offset, float unoccluded) {
     vec4 surface = fetch(gbuffer_albedo, pixel);
+    float leaf = leafiness(surface), facet = SMOOTH_TERMINATOR == 1 ? surface.a * (1.0 - leaf) : 0.0;
     vec3 normal = unpack_normal(fetch(gbuffer_normal, pixel).xy);
     vec3 to_light = toward_light(offset);
     vec3 incoming = incoming_light(to_light) * fetch(visibility, pixel).r;
     float facing = dot(normal, normalize(to_light));
     // Easing in hides the facets where a smooth mesh turns away into its own shadow.
-    float front = max(facing, 0.0) * smoothstep(0.0, 0.2, facing);
-    vec3 direct = (front + surface.a * THROUGH_LEAF * (0.15 + max(-facing, 0.0))) * incoming;
+    float front = max(facing, 0.0) * smoothstep(0.75 * facet, 0.2 + 1.25 * facet, facing);
+    vec3 direct = (front + leaf * THROUGH_LEAF * (0.15 + max(-facing, 0.0))) * incoming;
     // A leaf takes sky light on both of its sides.
-    vec3 indirect = ambient(mix(normal, vec3(0.0, 0.8, 0.0), 0.7 * surface.a)) * ambient_tint;
-    indirect *= mix(unoccluded, 1.0, 0.5 * surface.a);
+    vec3 indirect = ambient(mix(normal, vec3(0.0, 0.8, 0.0), 0.7 * leaf)) * ambient_tint;
+    indirect *= mix(unoccluded, 1.0, 0.5 * leaf);
     vec3 light = surface.rgb * surface.rgb * (direct + indirect);
 #if SPECULAR
     float roughness = fetch(gbuffer_finish, pixel).a;

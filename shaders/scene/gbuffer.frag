@@ -7,6 +7,7 @@ uniform float translucency;
 
 in vec3 offset;
 in vec3 normal;
+in float facet;
 
 layout(location = 0) out vec4 gbuffer_albedo;
 layout(location = 1) out vec2 gbuffer_normal;  // for shading
@@ -24,7 +25,8 @@ void main() {
     float agreement = dot(normal, geometric);
     vec3 smoothed = abs(agreement) > 1e-3 ? normal * sign(agreement) : geometric;
     gbuffer_normal = pack_normal(bumped(smoothed, along_x, along_y));
-    gbuffer_albedo = vec4(sqrt(albedo()), translucency);  // the root spends 8 bits where they show
+    // The root spends 8 bits where they show. gbuffer.glsl reads the alpha.
+    gbuffer_albedo = vec4(sqrt(albedo()), max(translucency, facet));
     vec4 finish = emission_and_roughness_here();
     gbuffer_finish = vec4(pack_emission(finish.rgb), finish.a);
     clip_leaves();

@@ -10,6 +10,7 @@ uniform vec4 base_color;
 in vec3 in_position, in_normal;
 in vec2 in_uv;
 in vec4 in_color;
+in float in_facet;
 in vec4 in_row0, in_row1, in_row2;  // of world_from_mesh
 in vec3 in_tint;
 in vec3 in_wind;  // strength, phase, and the mesh's height above its object's foot
@@ -18,6 +19,7 @@ out vec3 offset;  // from the eye, along the world's axes
 out vec3 normal;
 out vec2 uv;
 out vec4 color;
+out float facet;
 
 void main() {
     mat4x3 world_from_mesh = transpose(mat3x4(in_row0, in_row1, in_row2)) * skin();
@@ -32,6 +34,7 @@ void main() {
     normal *= inversesqrt(max(dot(normal, normal), 1e-36));
     offset = world - eye;
     uv = in_uv;
+    facet = in_facet;
     color = base_color * in_color * vec4(in_tint, 1.0);
     gl_Position = clip_from_world * vec4(world, 1.0);
 }

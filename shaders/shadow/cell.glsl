@@ -28,6 +28,6 @@ Cell read_cell(ivec2 cell) {
         }
     }
     // A bend of b between three texels leaves one of them at least b / 4 off any plane.
-    float height = largest(highest);
+    float height = min(largest(highest), highest_possible(first, 1.5 * float(CELL + 1)));
     return Cell(smallest(lowest), height, largest(off_plane) > 0.25 * edge_height(height));
 }

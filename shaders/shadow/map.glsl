@@ -57,6 +57,13 @@ float edge_height(float height) {
     return edge_texels * texel_height(height) + 2.0 * height_error(height);
 }
 
+// Nothing within `extent` texels is truly higher. A triangle that is exactly edge-on to the light
+// may still cover a texel, and the rasteriser then gives that one any depth at all.
+float highest_possible(vec2 position, float extent) {
+    float ceiling = dot(scene_ceiling, vec3(position, 1.0)) + extent * length(scene_ceiling.xy);
+    return ceiling + edge_height(ceiling);
+}
+
 // The widest penumbra that anything in the scene could throw here, in texels: where the cone
 // toward the light leaves the near plane or the scene's ceiling.
 float widest_penumbra(vec2 position, float height) {

@@ -26,7 +26,7 @@ Receiver receiver_at(ivec2 pixel) {
     r.depth = gbuffer_at(gbuffer_depth, pixel).r;
     vec3 normal = unpack_normal(gbuffer_at(gbuffer_geometric_normal, pixel).xy);
     vec3 ray = pixel_ray(pixel), offset = ray * r.depth;
-    r.is_leaf = gbuffer_at(gbuffer_albedo, pixel).a > 0.0;
+    r.is_leaf = leafiness(gbuffer_at(gbuffer_albedo, pixel)) > 0.0;
     normal = shadowed_side(normal, offset, float(r.is_leaf));
     r.distance = length(ray) * r.depth;
 
@@ -68,6 +68,22 @@ float is_lit(Receiver r, vec2 position) {
     return float(height_at(centre) <= blocking_height(r, centre));
 }
 
+// Where a wall meets the receiver, the edge can be placed within a texel: the wall's plane is carried
+// on from the texel that stands out the most. This gives how far above the receiver it then is, or
+// 0 if there is no such wall. `excess` is each texel's height above the receiver's plane.
+float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
+    float most = largest(excess), noise = r.bias - bias_texels * texel_height(r.height);
+    vec2 outward = excess.x == most ? vec2(-1, 1) : excess.y == most ? vec2(1, 1)
+                 : excess.z == most ? vec2(1, -1) : vec2(-1, -1);
+    vec4 wall = heights_round(corner + outward) - r.height;
+    vec2 slope = vec2(dot(wall, QUAD_X), dot(wall, QUAD_Y)), steeper = abs(slope - r.slope);
+    float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner - outward);
+    float twist = abs(wall.x - wall.y + wall.z - wall.w), per_texel = steeper.x + steeper.y;
+    bool is_wall = most > 0.0 && per_texel > 8.0 * noise && twist < 0.02 * per_texel;
+    rise += per_texel / 16.0;  // in doubt, the crease is dark
+    return is_wall && rise < 1.5 * per_texel ? max(rise, 0.0) : 0.0;
+}
+
 // The hard shadow, blended between the four nearest texels as depth-compare hardware does.
 // `rise` is that of the highest blocker among them.
 float hard_shadow(Receiver r, out float rise) {
@@ -75,9 +91,10 @@ float hard_shadow(Receiver r, out float rise) {
     vec4 climb = r.slope.x * (QUAD_X - toward.x) + r.slope.y * (QUAD_Y - toward.y);
     vec4 heights = heights_round(corner);
     vec4 lit = step(heights, max(r.height + r.bias + max(climb, 0.0), 0.0));
-    rise = largest((heights - r.height) * (1.0 - lit));
+    float wall = wall_overhead(r, corner, heights - r.height - climb);
+    rise = wall > 0.0 ? wall : largest((heights - r.height) * (1.0 - lit));
     vec2 rows = mix(lit.wx, lit.zy, toward.x + 0.5);
-    return mix(rows.x, rows.y, toward.y + 0.5);
+    return wall > 0.0 ? 0.0 : mix(rows.x, rows.y, toward.y + 0.5);
 }
 
 float hard_shadow(Receiver r) {

@@ -52,23 +52,29 @@ float magnification(Sweep sweep, float rise) {
     return rise > 0.0 ? sweep.highest_rise / rise : 0.0;
 }
 
+// Where the tap at step `u` of 1 lies along the spoke. The light's outer rings have the more area,
+// but low blockers are found only near the centre, so the taps crowd outward only a little.
+float along_spoke(float u) {
+    return u * (1.5 - 0.5 * u);
+}
+
 // The bits of the light that are hidden along one spoke. `jitter` shifts the taps and the bits.
 uint hidden_along(Receiver r, Sweep sweep, vec2 heading, vec2 jitter, float hub_rise) {
     uint hidden = 0u;
     vec2 spoke = heading * sweep.radius;
     float last_t = 0.0, last = magnification(sweep, hub_rise);
-    float t = jitter.x * sweep.stride;
+    float u = jitter.x * sweep.stride;
     do {
+        float t = along_spoke(u), middle = along_spoke(max(u - 0.5 * sweep.stride, 0.5 * u));
         float here = magnification(sweep, rise_at(r, sweep, r.position + spoke * t));
         // Two blocking taps hide all that lies between them; one alone hides its half of the way.
-        float middle = 0.5 * (last_t + t);
         float from = last > 0.0 ? last_t * last : middle * here;
         float to = here > 0.0 ? t * here : middle * last;
         hidden |= bits_within(from, jitter.y) ^ bits_within(to, jitter.y);
         last_t = t;
         last = here;
-        t += sweep.stride;
-    } while (t < 1.0 && sweep.radius > 0.0);
+        u += sweep.stride;
+    } while (u < 1.0 && sweep.radius > 0.0);
     // A blocker at the last tap runs on to the rim.
     if (last > 0.0) hidden |= bits_within(last_t * last, jitter.y) ^ bits_within(1.0, 0.0);
     return sweep.radius > 0.0 ? hidden : 0u;

@@ -1,5 +1,5 @@
 // One pass of the jump flood: a texel keeps the best of the nine seeds that lie `jump` apart.
-// The including file defines `cost`.
+// The including file defines `place_of` and `cost`.
 
 #include "techniques/seed.glsl"
 
@@ -8,16 +8,19 @@ uniform int jump;
 
 const float NEVER = 1e30;
 
-float cost(Seed seed, ivec2 texel);
+// What `cost` needs to know of a texel: its centre in the map, and any third number.
+vec3 place_of(ivec2 texel);
+float cost(Seed seed, vec3 place);
 
 vec4 kernel(ivec2 texel) {
     vec4 best = vec4(0.0);
+    vec3 place = place_of(texel);
     float least = NEVER;
     for (int y = -1; y <= 1; y++) {
         for (int x = -1; x <= 1; x++) {
             vec4 candidate = fetch(flood, texel + ivec2(x, y) * jump);
             Seed seed = unpack_seed(candidate);
-            float price = exists(seed) ? cost(seed, texel) : NEVER;
+            float price = exists(seed) ? cost(seed, place) : NEVER;
             if (price < least) {
                 least = price;
                 best = candidate;

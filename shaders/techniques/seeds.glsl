@@ -15,5 +15,6 @@ vec4 kernel(ivec2 texel) {
     float behind = min(lowest.x, lowest.y);
     float step_height = min(max(bend.x, bend.y), height - behind);
     bool is_edge = occluder.b > 0.0 && step_height > edge_height(height);
+    is_edge = is_edge && height <= highest_possible(centre, 1.0);
     return is_edge ? pack_seed(Seed(decode_position(occluder.rg), behind, height)) : vec4(0.0);
 }

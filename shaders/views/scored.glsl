@@ -11,7 +11,7 @@ const float MOST_OFF_PLANE = 2.0; // pixel widths
 vec3 normal_at(ivec2 pixel) {
     vec3 normal = unpack_normal(fetch(gbuffer_geometric_normal, pixel).xy);
     vec3 offset = pixel_ray(pixel) * fetch(gbuffer_depth, pixel).r;
-    return shadowed_side(normal, offset, fetch(gbuffer_albedo, pixel).a);
+    return shadowed_side(normal, offset, leafiness(fetch(gbuffer_albedo, pixel)));
 }
 
 vec4 kernel(ivec2 pixel) {

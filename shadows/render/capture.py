@@ -20,7 +20,7 @@ from shadows.scene.description import SceneFile
 from shadows.scene.light import Light
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, build_scene, quietly
-from shadows.settings import Settings
+from shadows.settings import EFFECTS, Settings
 from shadows.validation import Table, validate
 
 KEYWORD = "jfa-shadows"  # of the PNG text chunk that holds the Record, as JSON
@@ -31,9 +31,7 @@ _FORMAT_1_SETTINGS: dict[str, dict[str, Any]] = {
     "shadow": {"fit": "scene", "layers": 1},
     "pcf": {"capped": True},
     "pcss": {"pyramid": False},
-    "look": dict.fromkeys(
-        ("ambient_occlusion", "light_shafts", "emission", "normal_maps", "specular"), False
-    ),
+    "look": dict.fromkeys(EFFECTS, False),
 }
 
 

@@ -11,6 +11,7 @@ from shadows.gpu.context import Gpu
 from shadows.gpu.passes import Uniforms
 from shadows.render.drawable import Drawable, Selection
 from shadows.scene.culling import Culler
+from shadows.scene.facets import with_facets
 from shadows.scene.instances import Group
 from shadows.scene.model import Mesh, Texture
 from shadows.scene.scene import Scene
@@ -49,7 +50,7 @@ class GpuScene:
         clipped = (m.material.texture for m in meshes if m.material.cutoff is not None)
         self._alphas = {texture: self._upload_alpha(texture) for texture in set(clipped) if texture}
         for mesh in meshes:
-            arrays = (mesh.triangles, mesh.vertices, mesh.influences)
+            arrays = (mesh.triangles, with_facets(mesh), mesh.influences)
             self._buffers[mesh] = [
                 gpu.context.buffer(np.ascontiguousarray(a)) for a in arrays if a is not None
             ]

@@ -14,7 +14,16 @@ from shadows.scene.animation import Clip, Indices, Rig
 from shadows.scene.transforms import Array, apply
 
 # A zero normal asks for flat shading. Colours are linear, and v runs down the texture.
-VERTEX = np.dtype([("position", "f4", 3), ("normal", "f4", 3), ("uv", "f4", 2), ("color", "f2", 4)])
+# `facet` is filled in by facets.py.
+VERTEX = np.dtype(
+    [
+        ("position", "f4", 3),
+        ("normal", "f4", 3),
+        ("uv", "f4", 2),
+        ("color", "f2", 4),
+        ("facet", "f4"),
+    ]
+)
 INFLUENCE = np.dtype([("joints", "f4", 4), ("weights", "f4", 4)])
 
 Records = NDArray[Any]  # an array of one of the structured types

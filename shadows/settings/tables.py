@@ -92,6 +92,7 @@ class Look(Table):
     emission: bool = Field(description="Emissive materials glow")
     normal_maps: bool = Field(description="Normal maps bend the shading")
     specular: bool = Field(description="Smooth surfaces show a highlight")
+    smooth_terminator: bool = Field(description="Light ends before a coarse mesh's facets show")
 
 
 EFFECTS = tuple(name for name, field in Look.model_fields.items() if field.annotation is bool)
