@@ -5,7 +5,7 @@
 #define can_deal can_interleave
 #define seat interleave_index
 #define TEAM BLOCK_PIXELS
-#define MIN_DEALT_PIXELS MIN_INTERLEAVED_PIXELS
+#define MIN_DEALT_PIXELS 5.0
 #define MAX_RADIUS_SHARE MAX_RADIUS_FRACTION
 #define disc_share disc_fraction
 #define surface_color gbuffer_albedo

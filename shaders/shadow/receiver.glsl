@@ -7,6 +7,7 @@
 
 uniform float texel_width;  // in metres; for a spot, one metre from the light
 uniform float bias_texels, normal_offset_texels;
+uniform bool creases;
 
 struct Receiver {
     vec2 position;    // in texels
@@ -79,7 +80,7 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     vec2 slope = vec2(dot(wall, QUAD_X), dot(wall, QUAD_Y)), steeper = abs(slope - r.slope);
     float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner - outward);
     float twist = abs(wall.x - wall.y + wall.z - wall.w), per_texel = steeper.x + steeper.y;
-    bool is_wall = most > 0.0 && per_texel > 8.0 * noise && twist < 0.02 * per_texel;
+    bool is_wall = creases && most > 0.0 && per_texel > 8.0 * noise && twist < 0.02 * per_texel;
     rise += per_texel / 16.0;  // in doubt, the crease is dark
     return is_wall && rise < 1.5 * per_texel ? max(rise, 0.0) : 0.0;
 }

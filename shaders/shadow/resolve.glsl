@@ -15,10 +15,12 @@ Shadow shadow(Receiver r, ivec2 pixel);
 
 const float MIN_SOFT_TEXELS = 1.1;  // of radius; the hard test's own blend is about as wide
 
+uniform float least_taps;
+
 // A narrow penumbra is no truer than the few texels that it spans, so more taps would be wasted.
 // The count grows with the disc's area up to a radius of 3 texels, and then with its radius.
 float useful_taps(float radius_texels, float density) {
-    return density * (4.0 + radius_texels * min(radius_texels, 3.0));
+    return least_taps + density * radius_texels * min(radius_texels, 3.0);
 }
 
 // Foliage is grain already, so more would not show on it.
@@ -30,17 +32,15 @@ float useful_taps(Receiver r, float radius_texels, float density) {
 }
 
 // Where a penumbra is many pixels wide, the pixels of each 3×3 block split the samples.
-const float MIN_INTERLEAVED_PIXELS = 9.0;  // of radius; narrower penumbrae would be visibly blurred
+uniform float denoise_pixels;  // of radius; narrower penumbrae would be visibly blurred
 
 bool can_interleave(Receiver r, float radius_texels) {
-    return DENOISE == 1 && radius_texels > MIN_INTERLEAVED_PIXELS * r.footprint;
+    return DENOISE == 1 && radius_texels > denoise_pixels * r.footprint;
 }
-
-const float SHARP_PIXELS = 7.0;  // of radius
 
 // Whether a low blocker throws a sharp shadow inside a wide penumbra. Gathering would blur it.
 bool has_sharp_shadow(Receiver r, float hub_rise) {
-    float sharp = SHARP_PIXELS * r.footprint;
+    float sharp = 0.8 * denoise_pixels * r.footprint;
     vec4 rises;
     for (int i = 0; i < 4; i++) {
         rises[i] = blocker_rise(r, r.position + 0.7 * sharp * vec2(QUAD_X[i], QUAD_Y[i]));

@@ -50,8 +50,7 @@ class Frame:
             "eye": triple(self._eye - origin),
             "time": shot.time % _WIND_PERIOD,
             "leaf_threshold": settings.leaves.threshold,
-            "bias_texels": settings.shadow.bias_texels,
-            "normal_offset_texels": settings.shadow.normal_offset_texels,
+            **vars(settings.shadow),
             "edge_texels": settings.flood.edge_texels,
         }
         self._by_view: dict[ShadowView, dict[str, Any]] = {}

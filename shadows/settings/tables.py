@@ -54,6 +54,9 @@ class Shadow(Table):
     bias_texels: float = Field(ge=0, le=16, description="Least height of a blocker")
     normal_offset_texels: float = Field(ge=0, le=16, description="Lift of the receiver")
     denoise: bool = Field(description="Neighbouring pixels share samples in wide penumbrae")
+    denoise_pixels: float = Field(ge=2, le=1000, description="Least radius of such a penumbra")
+    least_taps: int = Field(ge=1, le=256, description="Taps of even the narrowest penumbra")
+    creases: bool = Field(description="Place the foot of a wall within a texel, so none leaks")
 
 
 class Flood(Table):

@@ -35,6 +35,7 @@ class SweepOptions(Options):
     section = "sweep"
     preset: Preset = Field(description="The budget that jfa-sweep uses")
     flood: bool = Field(description="Find and bound the penumbrae with the flood")
+    crowding: float = Field(ge=0, le=1, description="Moves taps toward the light's rim; 0: even")
     fast: SweepBudget
     default: SweepBudget
     best: SweepBudget
@@ -74,7 +75,7 @@ class JfaSweep(Technique):
         sweep, *denoise = visibility_passes(
             settings,
             "techniques/jfa_sweep.glsl",
-            options.budget.model_dump(),
+            options.budget.model_dump() | {"crowding": options.crowding},
             sampled=True,
             CELL=CELL,
             FLOOD=floods,
