@@ -3,9 +3,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 MESA := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 libglu1-mesa
-TEST_TOOLS := xvfb xdotool chromium
+TEST_TOOLS := xvfb xdotool chromium glslang-tools spirv-cross
 
-.PHONY: run test lint lock pictures truths
+.PHONY: run test lint lock pictures settings truths
 
 run: .venv/installed
 	@sh .ci/debian-packages.sh $(MESA)
@@ -26,9 +26,13 @@ lint: .venv/installed-dev
 pictures: .venv/installed
 	$(BIN)/python docs/scripts/pictures.py
 
+# The settings' help in config.toml and docs/settings.md, from their fields.
+settings: .venv/installed
+	$(BIN)/python docs/scripts/settings.py
+
 # The ray-traced truths of tests/accuracy.
 truths: .venv/installed
-	$(BIN)/python docs/scripts/truths.py tests/accuracy/*.toml tests/accuracy/large/*.toml
+	$(BIN)/python docs/scripts/truths.py tests/accuracy/*.toml tests/accuracy/*/*.toml
 
 # Pins every version anew. It needs uv.
 lock:

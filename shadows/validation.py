@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -58,7 +58,7 @@ def one_of(*names: str) -> BeforeValidator:
             raise ValueError(unknown("name", str(value), names))
         return name
 
-    return BeforeValidator(check)
+    return BeforeValidator(check, json_schema_input_type=Literal[names])
 
 
 def _split(value: object) -> object:

@@ -1,6 +1,7 @@
 """The manual names all that users can type, and its examples run."""
 
 import re
+import runpy
 import shutil
 from unittest.mock import Mock
 
@@ -14,7 +15,7 @@ from shadows.scene import description
 from shadows.scene.builtin import RECIPES
 from shadows.scene.camera import Camera
 from shadows.scene.formats.gltf import EXTENSIONS
-from shadows.scene.light import Spot, Sun
+from shadows.scene.light import KINDS
 from shadows.scene.scene import builtin_scenes
 from shadows.settings import VIEWS, defaults, flatten
 from shadows.techniques import TECHNIQUES
@@ -39,10 +40,13 @@ def example(name, language):
 def test_every_setting_is_listed():
     keys = {".".join(key.split(".")[:2]) for key in flatten(defaults().model_dump())}
     assert not unnamed("settings.md", keys)
+    for path, rewritten in runpy.run_path(ROOT / "docs/scripts/settings.py")["REWRITERS"].items():
+        text = path.read_text(encoding="utf-8")
+        assert rewritten(text) == text, "run `make settings`"
 
 
 def test_every_scene_key_and_model_is_listed():
-    tables = (Camera, Sun, Spot, description.Sky, description.Object, description.Scatter)
+    tables = (Camera, *KINDS.values(), description.Sky, description.Object, description.Scatter)
     keys = [key for table in tables for key in table.model_fields]
     assert not unnamed("scenes.md", [*keys, *RECIPES, *builtin_scenes(), *EXTENSIONS])
 

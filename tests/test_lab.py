@@ -172,7 +172,7 @@ def test_taps_are_counted_exactly(command, folder):
     plain = ("--set", "shadow.denoise=false", "--set", "shadow.fit=scene", "--rounds", 1, "--json")
     _, out, _ = command("bench", "floor.toml", *SMALL, "--techniques", "hard,pcf:8,pcf:20", *plain)
     taps = [row["taps_per_pixel"] for row in json.loads(out)["results"]]
-    assert taps == [3 + 1, 3 + 8, 3 + 20]  # after three reads of the G-buffer
+    assert taps == [3 + 2, 3 + 8, 3 + 20]  # after three reads of the G-buffer
 
 
 def test_flicker_is_the_change_of_error_and_not_of_the_picture():

@@ -33,7 +33,7 @@ def test_no_effect_touches_visibility_or_the_console():
     assert np.array_equal(visibility(shot, **small), visibility(shot, **small, **OFF))
     console = small | {"xbox__enabled": True}
     assert np.array_equal(picture(shot, **console), picture(shot, **console, **OFF))
-    for effect in set(EFFECTS) - {"emission"}:
+    for effect in set(EFFECTS) - {"emission", "lamps"}:  # it has nothing that glows
         without = picture(shot, **small, **{f"look__{effect}": False})
         assert np.abs(picture(shot, **small).astype(int) - without).max() > 3, effect
 

@@ -9,8 +9,11 @@ import pytest
 from PIL import Image
 
 import shadows
+from shadows.limits import MAX_LIGHTS
 from shadows.render.request import Request
+from shadows.scene.light import KINDS
 from shadows.settings import schedule
+from shadows.viewer import lights
 from shadows.viewer.captures import Captures
 from shadows.viewer.keys import bindings
 from shadows.viewer.quality import scaled_steps
@@ -148,8 +151,9 @@ def test_a_refinement_that_is_cut_short_leaves_nothing_stale(session):
     session.update(0.01)
     session.adjust(light=session.shot.scene.file.light)
     settle(session)
+    seen = session.main.shown.read_picture()
     expected = shadows.render("cut-off", size=(160, 90), settings={"shadow.map_size": 256})
-    assert np.array_equal(session.main.shown.read_picture(), expected)
+    assert np.array_equal(seen, expected)
 
 
 def test_a_gpu_takes_to_drafts_only_once_its_frames_are_slow(gpu):
@@ -309,3 +313,37 @@ def test_one_key_captures_the_view_as_a_whole_comparison(session, folder):
     assert {"raytraced", "pcss", "smrt", "moments", "jfa", "jfa-sweep"} <= {
         r["label"] for r in results["results"]
     }
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_light_is_added_dragged_resized_and_removed(session, kind):
+    first = session.shot.light
+    lights.add(session, kind)
+    settle(session)
+    assert (lights.picked(session).kind, session.shot.light) == (kind, first)
+    x, y = lights.markers(session)[1]
+    assert lights.marker_at(session, (x + 0.01, y)) == 1
+    lights.drag(session, 0.02, -0.01)
+    if kind == "sun":  # its marker keeps to a sphere
+        assert lights.markers(session)[1][0] > x + 0.004
+    else:
+        assert lights.markers(session)[1] == pytest.approx((x + 0.02, y - 0.01))
+    before = lights.picked(session).degrees_across
+    press(session, "[ / ]", -1)
+    assert lights.picked(session).degrees_across == pytest.approx(before - 0.5)
+    lights.edit(session, "intensity", -1)
+    assert session.message.is_error
+    for _ in range(2):  # the last one stays
+        press(session, "Delete")
+    settle(session)
+    assert session.shot.lights == (first,)
+
+
+def test_the_picked_light_survives_the_limit_and_a_scene_with_fewer(session):
+    session.relight([session.shot.light] * MAX_LIGHTS)
+    lights.pick(session, 5)
+    press(session, "Insert")
+    assert "limit" in session.message.text
+    open_and_wait(session, "contact")
+    settle(session)
+    assert (session.shot.scene.name, session.settings.image.light) == ("contact", 0)

@@ -17,12 +17,13 @@ def present_and_tell(session, *arguments):
         "technique": session.settings.technique,
         "passes": len(session.settings.flood.steps),
         "light": round(session.shot.light.degrees_across, 1),
+        "lights": len(session.shot.lights),
         "position": session.shot.camera.position,
         "scene": session.shot.scene.name,
         "panes": len(session.panes),
         "judged": bool(session.judge and session.judge.verdicts),
     }
-    flags = ("magnifying", "paused", "shows_panel", "shows_help")
+    flags = ("magnifying", "paused", "shows_panel", "shows_help", "shows_markers")
     state |= {flag: getattr(session, flag) for flag in flags}
     write_bytes(Path("state.json"), json.dumps(state).encode())
 

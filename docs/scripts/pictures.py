@@ -35,6 +35,11 @@ def showcase() -> None:
     Image.fromarray(pixels).save(IMAGES / "showcase.jpg", quality=90, subsampling=0)
 
 
+def night() -> None:
+    pixels = render("night", size=(1600, 900), time=0.4, settings={"image.supersample": 2})
+    Image.fromarray(pixels).save(IMAGES / "night.jpg", quality=90, subsampling=0)
+
+
 def passes() -> None:
     """The opening of the demo, as Up and Down are pressed."""
     split = {"split.enabled": True, "split.right": "jfa", "split.position": 0.42}
@@ -100,5 +105,5 @@ def halves() -> None:
 
 
 if __name__ == "__main__":
-    for draw in (showcase, passes, tree, cascades, pipeline, cut_off, halves):
+    for draw in (showcase, night, passes, tree, cascades, pipeline, cut_off, halves):
         draw()

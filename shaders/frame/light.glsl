@@ -1,10 +1,13 @@
 // The light, as shading sees it.
 
-uniform vec4 light_place;  // a spot's offset from the eye and 1, or the way to the sun and 0
+uniform vec4 light_place;  // its offset from the eye and 1, or the way to the sun and 0
 uniform vec3 light_forward;
 uniform vec3 light_color;
-uniform vec2 cone_cosines;      // where a spot's light ends, and where it is whole
-uniform float target_distance;  // at which a spot has its stated intensity
+uniform vec2 cone_cosines;      // where its light ends, and where it is whole
+uniform float target_distance;  // at which it has its stated intensity
+uniform float light_range;
+uniform vec3 rect_across, rect_up;  // from a rectangle's centre to its side and its top
+uniform float rect_gain;            // 1 / its irradiance at the target; 0 for any other light
 
 vec3 toward_light(vec3 offset) {
     return light_place.xyz - offset * light_place.w;
@@ -14,9 +17,39 @@ float cone_falloff(vec3 to_light) {
     return smoothstep(cone_cosines.x, cone_cosines.y, -dot(normalize(to_light), light_forward));
 }
 
+// The window that glTF recommends, squared so that it leaves no visible rim.
+float range_falloff(vec3 to_light) {
+    float near = min(dot(to_light, to_light) / (light_range * light_range), 1.0);
+    return (1.0 - near * near) * (1.0 - near * near);
+}
+
+bool reaches(vec3 to_light) {
+    return cone_falloff(to_light) * range_falloff(to_light) > 0.0;
+}
+
+// Among several lights, each pays only for the pixels that it lights.
+bool needs_shadow(vec3 offset) {
+    return SEVERAL == 0 || reaches(toward_light(offset));
+}
+
 vec3 incoming_light(vec3 to_light) {
     float spread = target_distance * target_distance / max(dot(to_light, to_light), 1e-12);
-    return light_color * cone_falloff(to_light) * spread;
+    return light_color * cone_falloff(to_light) * range_falloff(to_light) * spread;
+}
+
+// Lambert's formula for a polygon: the dot product of this with a normal is the irradiance.
+vec3 rect_irradiance(vec3 to_light) {
+    vec3 sum = vec3(0.0), corner = to_light - rect_across - rect_up;
+    vec3 edge = 2.0 * rect_up, next_edge = 2.0 * rect_across;
+    for (int i = 0; i < 4; i++) {
+        vec3 normal = cross(edge, corner), turned = -edge;
+        float sine = max(length(normal), 1e-20);
+        sum += 0.5 * atan(sine, dot(corner, corner + edge)) * normal / sine;
+        corner += edge;
+        edge = next_edge;
+        next_edge = turned;
+    }
+    return sum;
 }
 
 // A leaf is lit through its thickness, so its shadow is that of the side toward the light.

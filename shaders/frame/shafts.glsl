@@ -5,8 +5,19 @@
 #include "shadow/map.glsl"
 
 uniform vec2 air_bounds;  // the scene's ceiling above the eye, and the distance to its far side
+uniform float glow_radius;  // a bulb's own; 0 for any other light
+uniform bool has_maps;
 
 const int SHAFT_STEPS = 16;
+
+// A bulb has no map that holds all the air round it, so its glow is unshadowed, and in closed form.
+float glow(vec3 ray, float distance_metres) {
+    float closest = dot(light_place.xyz, ray), t = clamp(closest, 0.0, distance_metres);
+    vec3 aside = toward_light(ray * closest);
+    float miss = sqrt(dot(aside, aside) + glow_radius * glow_radius + 1e-12);
+    float angle = atan((min(distance_metres, 1e9) - closest) / miss) + atan(closest / miss);
+    return fog_density * exp(-fog_density * t) * range_falloff(toward_light(ray * t)) * angle / miss;
+}
 
 // How much fog, weighted by how much of it reaches the eye, the light shines on. Plain fog is
 // sunlit already, so for a sun this counts the shaded fog instead, and is negative.
@@ -14,20 +25,30 @@ float shafts(vec3 ray, float distance_metres, float jitter) {
     bool is_sun = light_place.w == 0.0;
     float reach = min(min(distance_metres, air_bounds.y), 4.0 / max(fog_density, 1e-9));
     if (is_sun && ray.y > 0.0) reach = min(reach, max(air_bounds.x, 0.0) / ray.y);
+    // Only the stretch of the ray within the light's range.
+    float closest = dot(light_place.xyz, ray), first = max(closest - light_range, 0.0);
+    reach = max(min(reach, closest + light_range) - first, 0.0);
     vec4 start = map_from_offset[3], pace = map_from_offset * vec4(ray, 0.0);
     float sum = 0.0;
     for (int i = 0; i < SHAFT_STEPS; i++) {
-        float u = (float(i) + jitter) / float(SHAFT_STEPS), t = reach * u * u;  // finer nearby
+        float u = (float(i) + jitter) / float(SHAFT_STEPS), t = first + reach * u * u;  // finer nearby
         vec4 projected = start + t * pace;
         vec3 point = projected.xyz / projected.w;
-        bool in_map = projected.w > 0.0 && point.xy == clamp(point.xy, 0.0, map_size);
+        bool in_map = has_maps && projected.w > 0.0 && point.xy == clamp(point.xy, 0.0, map_size);
         float top = height_at(point.xy);
         bool shaded = in_map && t < fade_distance && top > max(point.z + texel_height(top), 0.0);
         vec3 to_light = toward_light(ray * t);
         // The lamp's own size keeps the fog beside it from burning out.
         float spread = 1.0 / (dot(to_light, to_light) / (target_distance * target_distance) + 0.05);
+        spread *= range_falloff(to_light);
+#if SHAPED
+        if (rect_gain > 0.0) spread *= max(-dot(normalize(to_light), light_forward), 0.0);
+#endif
         float light = is_sun ? -float(shaded) : float(!shaded) * cone_falloff(to_light) * spread;
         sum += light * u * exp(-fog_density * t);
     }
+#if SHAPED
+    if (glow_radius > 0.0) return glow(ray, distance_metres);
+#endif
     return sum * 2.0 * reach * fog_density / float(SHAFT_STEPS);
 }

@@ -1,18 +1,19 @@
 // The sky. At the horizon it is the fog, so the ground fades into it without a seam.
 
 #include "frame/fog.glsl"
-#include "frame/light.glsl"
 
 uniform bool has_sky;
 uniform vec3 zenith_color;
 uniform float cloud_cover;
+uniform vec3 sun_color, sun_forward;
+uniform vec3 bounce_color;  // of the light that the ground throws back
 
 // The fog seen along `ray`: under a sky it glows toward the sun.
 vec3 haze(vec3 ray) {
-    float sunward = max(-dot(ray, light_forward), 0.0);
+    float sunward = max(-dot(ray, sun_forward), 0.0);
     sunward *= sunward;
     float glow = 0.16 * sunward + 0.3 * pow(sunward, 8.0);
-    return fog_color + light_color * glow * float(has_sky) * (1.0 - light_place.w);
+    return fog_color + sun_color * glow * float(has_sky);
 }
 
 // Wisps from sines that bend each other's paths: no texture, and no integer hash.
@@ -34,6 +35,6 @@ vec3 sky(vec3 ray, vec3 horizon) {
 // Sky light from above and a little bounce from below.
 vec3 ambient(vec3 normal) {
     vec3 from_sky = 0.5 * mix(zenith_color, fog_color, 0.55);
-    vec3 from_ground = 0.12 * fog_color + vec3(0.045, 0.045, 0.025) * light_color;
+    vec3 from_ground = 0.12 * fog_color + vec3(0.045, 0.045, 0.025) * bounce_color;
     return mix(from_ground, from_sky, 0.5 + 0.5 * normal.y);
 }

@@ -1,7 +1,9 @@
 // The light that leaves a surface toward the eye.
 
 #include "frame/gbuffer.glsl"
+#include "frame/light.glsl"
 #include "frame/sky.glsl"
+#include "shadow/disc.glsl"
 
 uniform sampler2D visibility, gbuffer_finish;
 uniform vec3 ambient_tint;
@@ -19,27 +21,54 @@ float highlight(vec3 normal, vec3 to_light, vec3 to_eye, float roughness) {
     return peak * peak * fresnel / (4.0 * grazing * grazing);
 }
 
-vec3 leaving_surface(ivec2 pixel, vec3 offset, float unoccluded) {
-    vec4 surface = fetch(gbuffer_albedo, pixel);
-    float leaf = leafiness(surface), facet = SMOOTH_TERMINATOR == 1 ? surface.a * (1.0 - leaf) : 0.0;
+struct Surface {
+    vec3 albedo, normal, emission;
+    float roughness, leaf, facet;
+};
+
+Surface surface_of(ivec2 pixel) {
+    vec4 albedo = fetch(gbuffer_albedo, pixel), finish = vec4(0.0);
+#if SPECULAR || EMISSION
+    finish = fetch(gbuffer_finish, pixel);
+#endif
+    float leaf = leafiness(albedo), facet = SMOOTH_TERMINATOR == 1 ? albedo.a * (1.0 - leaf) : 0.0;
     vec3 normal = unpack_normal(fetch(gbuffer_normal, pixel).xy);
-    vec3 to_light = toward_light(offset);
-    vec3 incoming = incoming_light(to_light) * fetch(visibility, pixel).r;
-    float facing = dot(normal, normalize(to_light));
+    vec3 emission = EMISSION == 1 ? unpack_emission(finish.rgb) : vec3(0.0);
+    return Surface(albedo.rgb * albedo.rgb, normal, emission, finish.a, leaf, facet);
+}
+
+// What the frame's one light adds.
+vec3 direct_light(Surface s, ivec2 pixel, vec3 offset) {
+    vec3 to_light = toward_light(offset), way = normalize(to_light);
+    vec3 incoming = incoming_light(to_light);
+    float extent = 0.0;  // the part of the sky that the light fills, weighted by the cosine
+#if SHAPED
+    if (rect_gain > 0.0) {
+        vec3 irradiance = rect_irradiance(to_light);
+        float strength = max(length(irradiance), 1e-20);
+        way = irradiance / strength;
+        extent = strength / PI;
+        incoming = light_color * cone_falloff(to_light) * range_falloff(to_light) * rect_gain * strength;
+    }
+#endif
+    incoming *= fetch(visibility, pixel).r;
+    float facing = dot(s.normal, way);
     // Easing in hides the facets where a smooth mesh turns away into its own shadow.
-    float front = max(facing, 0.0) * smoothstep(0.75 * facet, 0.2 + 1.25 * facet, facing);
-    vec3 direct = (front + leaf * THROUGH_LEAF * (0.15 + max(-facing, 0.0))) * incoming;
-    // A leaf takes sky light on both of its sides.
-    vec3 indirect = ambient(mix(normal, vec3(0.0, 0.8, 0.0), 0.7 * leaf)) * ambient_tint;
-    indirect *= mix(unoccluded, 1.0, 0.5 * leaf);
-    vec3 light = surface.rgb * surface.rgb * (direct + indirect);
+    float front = max(facing, 0.0) * smoothstep(0.75 * s.facet, 0.2 + 1.25 * s.facet, facing);
+    front = max(front, (facing + extent) / (1.0 + extent) * min(8.0 * extent, 1.0));  // it wraps round
+    vec3 diffuse = front + s.leaf * THROUGH_LEAF * (0.15 + max(-facing, 0.0));
+    vec3 light = s.albedo * diffuse;
 #if SPECULAR
-    float roughness = fetch(gbuffer_finish, pixel).a;
-    float shine = highlight(normal, normalize(to_light), -normalize(offset), roughness);
-    light += incoming * front * shine;
+    // A large light spreads a highlight as roughness does.
+    float roughness = max(s.roughness, sqrt(sqrt(0.25 * extent)));
+    light += front * highlight(s.normal, way, -normalize(offset), roughness);
 #endif
-#if EMISSION
-    light += unpack_emission(fetch(gbuffer_finish, pixel).rgb);
-#endif
-    return light;
+    return light * incoming;
+}
+
+// What the sky adds, and what the surface gives off itself.
+vec3 indirect_light(Surface s, float unoccluded) {
+    // A leaf takes sky light on both of its sides.
+    vec3 light = ambient(mix(s.normal, vec3(0.0, 0.8, 0.0), 0.7 * s.leaf)) * ambient_tint;
+    return s.albedo * light * mix(unoccluded, 1.0, 0.5 * s.leaf) + s.emission;
 }

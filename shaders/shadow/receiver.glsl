@@ -2,8 +2,8 @@
 
 #include "frame/gbuffer.glsl"
 #include "frame/light.glsl"
-#include "shadow/disc.glsl"
 #include "shadow/map.glsl"
+#include "shadow/outline.glsl"
 
 uniform float texel_width;  // in metres; for a spot, one metre from the light
 uniform float bias_texels, normal_offset_texels;
@@ -17,6 +17,7 @@ struct Receiver {
     float footprint;  // the pixel's longer side on the surface, in texels
     float depth;      // from the camera; 0 is the background
     float distance;
+    mat2 outline;     // of the light
     bool in_map;
     bool faces_light;
     bool is_leaf;
@@ -37,6 +38,7 @@ Receiver receiver_at(ivec2 pixel) {
     vec3 point = projected.xyz / projected.w;
     r.position = point.xy;
     r.height = point.z;
+    r.outline = outline_at(r.position);
     r.in_map = r.depth > 0.0 && projected.w > 0.0 && point.xy == clamp(point.xy, 0.0, map_size);
 
     // A plane transforms by the inverse transpose.
@@ -81,7 +83,14 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner - outward);
     float twist = abs(wall.x - wall.y + wall.z - wall.w), per_texel = steeper.x + steeper.y;
     bool is_wall = creases && most > 0.0 && per_texel > 8.0 * noise && twist < 0.02 * per_texel;
-    rise += per_texel / 16.0;  // in doubt, the crease is dark
+    // Beyond a drop there is no wall, though two high texels and two low ones make a plane.
+    vec2 away = corner + outward - r.position;
+    vec4 clearance = wall - r.slope.x * (QUAD_X + away.x) - r.slope.y * (QUAD_Y + away.y);
+    is_wall = is_wall && smallest(clearance) > -noise;
+    // In doubt, the receiver is on the same side of the wall as the eye that sees it.
+    vec4 eye = map_from_offset[3];
+    float eye_above = eye.z - (r.height + rise) * eye.w - dot(slope, eye.xy - r.position * eye.w);
+    rise -= sign(eye_above) * per_texel / 16.0;
     return is_wall && rise < 1.5 * per_texel ? max(rise, 0.0) : 0.0;
 }
 
@@ -105,8 +114,7 @@ float hard_shadow(Receiver r) {
 
 // The surface itself hides the part of the light that has sunk below its plane.
 float above_horizon(Receiver r) {
-    float steepness = penumbra_scale * length(r.slope);
-    return disc_fraction((r.faces_light ? 1.0 : -1.0) / max(steepness, 1e-6));
+    return fraction_before(r.outline, penumbra_scale * r.slope, r.faces_light ? 1.0 : -1.0);
 }
 
 const float FADE_START = 0.85;  // of the fade distance

@@ -5,7 +5,7 @@
 #include "shadow/receiver.glsl"
 
 struct Shadow {
-    float visibility;  // the fraction of the light's disc that the receiver sees
+    float visibility;  // the fraction of the light that the receiver sees
     bool interleaved;  // this is only the pixel's part of the samples: denoise.glsl gathers them
 };
 
@@ -35,7 +35,7 @@ float useful_taps(Receiver r, float radius_texels, float density) {
 uniform float denoise_pixels;  // of radius; narrower penumbrae would be visibly blurred
 
 bool can_interleave(Receiver r, float radius_texels) {
-    return DENOISE == 1 && radius_texels > denoise_pixels * r.footprint;
+    return DENOISE == 1 && radius_texels * narrowest(r.outline) > denoise_pixels * r.footprint;
 }
 
 // Whether a low blocker throws a sharp shadow inside a wide penumbra. Gathering would blur it.
@@ -46,7 +46,8 @@ bool has_sharp_shadow(Receiver r, float hub_rise) {
         rises[i] = blocker_rise(r, r.position + 0.7 * sharp * vec2(QUAD_X[i], QUAD_Y[i]));
     }
     float lowest = smallest(mix(vec4(1e9), rises, greaterThan(rises, vec4(0.0))));
-    return penumbra_scale * min(lowest, hub_rise > 0.0 ? hub_rise : 1e9) < sharp;
+    lowest = min(lowest, hub_rise > 0.0 ? hub_rise : 1e9);
+    return penumbra_scale * narrowest(r.outline) * lowest < sharp;
 }
 
 vec4 kernel(ivec2 pixel) {

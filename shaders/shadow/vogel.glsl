@@ -20,11 +20,11 @@ Shadow filtered(Receiver r, Spiral spiral, float radius, int taps) {
     bool interleaved = can_interleave(r, radius);
     float wanted = min(float(taps), useful_taps(r, radius, max(float(taps) / 16.0, 4.0)));
     float count = ceil(wanted / (interleaved ? 3.0 : 1.0));
-    vec2 arm = spiral.heading * radius * inversesqrt(count);
-    float lit = 0.0, i = 0.0;
+    vec2 heading = spiral.heading;
+    float ring = radius * inversesqrt(count), lit = 0.0, i = 0.0;
     do {
-        lit += is_lit(r, r.position + arm * sqrt(i + spiral.ring_shift));
-        arm = rotated(arm, GOLDEN_TURN);
+        lit += is_lit(r, r.position + rim(r.outline, heading) * (ring * sqrt(i + spiral.ring_shift)));
+        heading = rotated(heading, GOLDEN_TURN);
     } while (++i < count);
     return Shadow(lit / count, interleaved);
 }

@@ -2,6 +2,7 @@
 
 #include "techniques/jump.glsl"
 #include "shadow/map.glsl"
+#include "shadow/outline.glsl"
 
 vec3 place_of(ivec2 cell) {
     return vec3((vec2(cell) + 0.5) * float(CELL), 0.0);
@@ -12,5 +13,8 @@ vec3 place_of(ivec2 cell) {
 // any point over this cell, however high or low the point lies.
 float cost(Seed seed, vec3 place) {
     float away = distance(seed.position, place.xy);
+#if SHAPED
+    if (outline_is_square) away = rectangle_gap(seed.position - place.xy, float(CELL));
+#endif
     return NEAREST == 1 ? away : away - penumbra_scale * seed.height;
 }

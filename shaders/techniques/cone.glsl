@@ -1,6 +1,7 @@
 // What the coarse flood says of the cone from a point toward the light.
 
 #include "shadow/map.glsl"
+#include "shadow/outline.glsl"
 #include "techniques/seed.glsl"
 
 uniform sampler2D flood;
@@ -11,6 +12,11 @@ Seed cone_seed(vec2 position) {
     return unpack_seed(textureLod(flood, position / flood_texels, 0.0));
 }
 
+// The least radius of a penumbra from the seed that touches `position`.
 float gap_to(Seed seed, vec2 position) {
+#if SHAPED
+    vec2 centre = (floor(position / float(CELL)) + 0.5) * float(CELL);
+    if (outline_is_square) return rectangle_gap(seed.position - centre, float(CELL));
+#endif
     return gap_to_cell(seed, position, float(CELL));
 }

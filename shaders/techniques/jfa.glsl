@@ -19,5 +19,6 @@ Shadow shadow(Receiver r, ivec2 pixel) {
         return Shadow(hard_shadow(r), false);
     }
     // The edge itself lies half a texel outside the seed's centre.
-    return Shadow(disc_fraction(((lit ? away : -away) - 0.5) / radius), false);
+    vec2 normal = away > 0.0 ? (r.position - seed.position) / away : vec2(1.0, 0.0);
+    return Shadow(fraction_before(r.outline, normal * radius, (lit ? away : -away) - 0.5), false);
 }

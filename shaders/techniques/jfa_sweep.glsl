@@ -61,7 +61,7 @@ float along_spoke(float u) {
 // The bits of the light that are hidden along one spoke. `jitter` shifts the taps and the bits.
 uint hidden_along(Receiver r, Sweep sweep, vec2 heading, vec2 jitter, float hub_rise) {
     uint hidden = 0u;
-    vec2 spoke = heading * sweep.radius;
+    vec2 spoke = rim(r.outline, heading) * sweep.radius;
     float last_t = 0.0, last = magnification(sweep, hub_rise);
     float u = jitter.x * sweep.stride;
     do {

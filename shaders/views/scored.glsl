@@ -18,7 +18,7 @@ vec4 kernel(ivec2 pixel) {
     float depth = fetch(gbuffer_depth, pixel).r;
     vec3 normal = normal_at(pixel), offset = pixel_ray(pixel) * depth;
     vec3 to_light = toward_light(offset);
-    bool scored = depth > 0.0 && cone_falloff(to_light) > 0.0 && dot(normal, offset) < 0.0;
+    bool scored = depth > 0.0 && reaches(to_light) && dot(normal, offset) < 0.0;
     scored = scored && dot(normal, normalize(to_light)) > LEAST_COSINE;
     for (int i = 0; i < 4; i++) {
         ivec2 beside = pixel + ivec2(i == 0, i == 1) - ivec2(i == 2, i == 3);

@@ -18,9 +18,11 @@ from shadows.lab.folder import check_folder
 from shadows.render import offline
 from shadows.render.capture import is_capture
 from shadows.render.composite import plain
+from shadows.render.lighting import Lighting
 from shadows.render.plan import Plan
 from shadows.render.request import Request, parted
-from shadows.scene.scene import Progress, Shot
+from shadows.scene.description import SceneFile
+from shadows.scene.scene import Progress, Shot, build_scene
 from shadows.settings import Settings, changed, layered
 from shadows.xbox import mode
 from shadows.xbox.edram import FORMAT_BYTES, Budget
@@ -165,6 +167,7 @@ def bench(
 @with_options
 def edram(
     options: Options,
+    scene: Annotated[str | None, Argument(help="A scene whose lights are to be counted.")] = None,
     targets: Annotated[str | None, Option(help=f"Any of {', '.join(FORMAT_BYTES)}.")] = None,
     depth: Annotated[bool, Option(help="Bind a depth buffer with the targets.")] = True,
     msaa: Annotated[int, Option(help="Samples a pixel: 1, 2 or 4.")] = 1,
@@ -184,9 +187,15 @@ def edram(
             "--no-depth and --msaa describe --targets; the demo's passes have their own"
         )
     else:
-        plan = Plan(changed(settings, {"xbox.enabled": True}))
-        result = mode.as_json(plan)
+        shot = build_scene("", SceneFile(), Path(), "").shot()  # under one sun
+        if scene:
+            shot, settings = options.request(scene, passes).open()
+        settings = changed(settings, {"xbox.enabled": True})
+        plan = Plan(settings, Lighting.of(shot, settings))
+        cost = mode.frame_cost(plan, shot)
+        result = mode.as_json(plan) | cost._asdict()
         if not as_json:
+            print(cost.in_words())
             terminal.show_budgets(mode.budgets(plan), result["problem"])
     if as_json:
         print(json.dumps(result, indent=2))

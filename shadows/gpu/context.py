@@ -39,8 +39,13 @@ class Gpu:
         self.is_software = any(word in self.name.lower() for word in _SOFTWARE)
         self.has_compute = context.version_code >= 430
         self.timer = Timer(context, use_queries=not self.is_software)
+        self._idle = context.simple_framebuffer((1, 1))
         self._programs: dict[object, Program] = {}
         self._bare_arrays: dict[Program, moderngl.VertexArray] = {}
+
+    def unbind(self) -> None:
+        """Call it before framebuffers are released: moderngl would bind the last one again."""
+        self._idle.use()
 
     def backend(self, wanted: str) -> str:
         """`fragment` or `compute`, with `auto` decided.

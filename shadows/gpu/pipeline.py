@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any
 
 import moderngl
@@ -36,15 +35,13 @@ class Execution:
 class _Bound:
     """A pass joined to its program and to one view's textures, so that running it is cheap."""
 
-    def __init__(
-        self, gpu: Gpu, step: Pass, kernel: Program | None, textures: Textures, view: int
-    ) -> None:
+    def __init__(self, gpu: Gpu, step: Pass, kernel: Program | None, textures: Textures) -> None:
         colors = [textures[target.name] for target in step.colors]
         depth = textures[step.depth.name] if step.depth else None
         self.framebuffer = gpu.context.framebuffer(colors, depth)
         self.kernel, self.image = kernel, colors[0] if colors else None
         self.additive, self.discardable = step.additive, not (step.mask or step.additive)
-        self.fill = None if step.additive and view else step.fill
+        self.fill = step.fill
         masked = step.mask or step.view_mask
         self.groups = columns, rows = blocks(step.size, MASK_TILE if masked else _WORKGROUP)
         if masked:  # a point is clipped by its centre, which for a partial tile may lie outside
@@ -57,27 +54,31 @@ class _Bound:
             (i, name, textures.get(reads.get(name, name))) for i, name in enumerate(samplers)
         ]
         constants = {
-            "view_index": view,
             **step.uniforms,
             "target_size": step.size,
             "target_texel": (1 / step.size[0], 1 / step.size[1]),
         }
         self.constants = {name: constants[name] for name in used & constants.keys()}
         self.declared = step.uniforms
-        self.variables = tuple(used - constants.keys())
+        self.variables = tuple(used - constants.keys() - {"view_index"})
+        self.indexed = tuple(used & {"view_index"} - constants.keys())
 
 
 class Pipeline:
-    """The targets and programs of a list of passes."""
+    """The targets and programs of a list of passes.
+
+    A *slot* is one copy of the targets that each view has to itself. Each is made when first used.
+    """
 
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
         self.execution = Execution("fragment")
-        self.view_textures: list[Textures] = [{}]  # by view; a shared target stands in each
+        self.view_textures: list[Textures] = [{}]  # by slot; a shared target stands in each
         self.scissors: dict[Size, Tile] = {}  # fragment passes of such a size draw only this part
-        self._allocated: dict[str, tuple[Target, Size, int]] = {}
+        self._allocated: dict[str, tuple[Target, Size, int]] = {}  # and 1 if each slot has its own
         self._copies: dict[str, list[moderngl.Texture]] = {}
-        self._bound: dict[str, list[_Bound]] = {}
+        self._steps: dict[str, tuple[Pass, Program | None]] = {}
+        self._bound: dict[str, dict[int, _Bound]] = {}
 
     @property
     def textures(self) -> Textures:
@@ -87,65 +88,101 @@ class Pipeline:
     def allocate(self, passes: Sequence[Pass], execution: Execution, views: int = 1) -> None:
         """Makes exactly the targets that `passes` declare, keeping those that already fit.
 
-        If a program is refused, nothing has changed.
+        Up to `views` slots are kept. If a program is refused, nothing has changed.
         """
-        wanted = target_views(passes, views)
-        kernels = {s.name: self._kernel(s, execution, wanted) for s in passes if s.shader}
-        for bound in chain.from_iterable(self._bound.values()):
-            bound.framebuffer.release()
-        for name, held in self._allocated.items():
-            for texture in self._copies.pop(name) if wanted.get(name) != held else ():
-                texture.release()
-        for name, (target, size, copies) in wanted.items():
-            if name not in self._copies:
-                self._copies[name] = [self._texture(target, size) for _ in range(copies)]
-        self._allocated, self.execution = wanted, execution
-        self.view_textures = [
-            {name: copies[view % len(copies)] for name, copies in self._copies.items()}
-            for view in range(views)
-        ]
-        self._bound = {
-            step.name: [
-                _Bound(self.gpu, step, kernels.get(step.name), self.view_textures[view], view)
-                for view in range(views if step.per_view else 1)
-            ]
-            for step in passes
+        wanted = {
+            name: (target, size, copies - 1)
+            for name, (target, size, copies) in target_views(passes, 2).items()
         }
+        steps = {
+            s.name: (s, self._kernel(s, execution, wanted) if s.shader else None) for s in passes
+        }
+        self.gpu.unbind()
+        for bound in self._bound.values():
+            for each in bound.values():
+                each.framebuffer.release()
+        for name, held in self._allocated.items():
+            copies = self._copies[name]
+            while len(copies) > (views if wanted.get(name) == held else 0):
+                copies.pop().release()
+        self._copies = {name: self._copies.get(name, []) for name in wanted}
+        self._allocated, self._steps, self.execution = wanted, steps, execution
+        self._bound, self.view_textures = {name: {} for name in steps}, []
+        self._add_slot()
+        for step in passes:
+            self._bind(step, 0)
 
     def release(self) -> None:
         self.allocate([], self.execution)
 
-    def views_of(self, step: Pass) -> int:
-        """For how many views the pass can run."""
-        return len(self._bound[step.name])
+    @property
+    def megabytes(self) -> float:
+        """Of the targets that it holds now, in MiB."""
+        held = (
+            (t.format.texel_bytes * w * h, name) for name, (t, (w, h), _) in self._allocated.items()
+        )
+        return sum(size * len(self._copies[name]) for size, name in held) / 2**20
+
+    def slot_textures(self, slot: int) -> Textures:
+        while len(self.view_textures) <= slot:
+            self._add_slot()
+        return self.view_textures[slot]
+
+    def runs_per_view(self, step: Pass) -> bool:
+        return self._steps[step.name][0].per_view
 
     def draw(
-        self, step: Pass, clear: Rgba, draw_geometry: Callable[[], None], view: int = 0
+        self, step: Pass, clear: Rgba, draw_geometry: Callable[[], None], slot: int = 0
     ) -> None:
         """Runs a geometry pass."""
-        bound = self._bound[step.name][view]
+        bound = self._bind(step, slot)
         with self.gpu.timer.measure(step.name):
             for tile in self._tiles(step, bound):
                 cleared = (0, 0, *step.size) if step.size in self.scissors else tile
                 self.gpu.timer.submit(bound.framebuffer.clear, *clear, viewport=cleared)
                 draw_geometry()
 
-    def run(self, step: Pass, uniforms: Uniforms, view: int = 0) -> None:
-        """Runs a full-screen pass: its GLSL `kernel(texel)`, once for each texel of its target."""
-        bound = self._bound[step.name][view]
+    def clear(self, step: Pass, value: float) -> None:
+        """Fills the pass's target, in place of running it."""
+        self.gpu.timer.submit(
+            self._bind(step, 0).framebuffer.clear, value, viewport=(0, 0, *step.size)
+        )
+
+    def run(self, step: Pass, uniforms: Uniforms, view: int = 0, slot: int | None = None) -> None:
+        """Runs a full-screen pass: its GLSL `kernel(texel)`, once for each texel of its target.
+
+        `view` counts the views of one light, and `slot` says where this one's targets are.
+        """
+        bound = self._bind(step, view if slot is None else slot)
         kernel = bound.kernel
         assert kernel
         for unit, name, texture in bound.inputs:
             (texture or uniforms[name]).use(unit)
         kernel.send(uniforms, bound.variables)
         kernel.send(bound.constants, bound.constants)
+        kernel.send({"view_index": view}, bound.indexed)
         if step.uniforms is not bound.declared:
             kernel.send(step.uniforms, kernel.uniforms & step.uniforms.keys())
-        self.gpu.timer.timed(step.name, self._launch, step, bound, kernel)
+        self.gpu.timer.timed(step.name, self._launch, step, bound, kernel, view)
 
-    def _launch(self, step: Pass, bound: _Bound, kernel: Program) -> None:
+    def _bind(self, step: Pass, slot: int) -> _Bound:
+        bound = self._bound[step.name]
+        if slot not in bound:
+            bound[slot] = _Bound(self.gpu, *self._steps[step.name], self.slot_textures(slot))
+        return bound[slot]
+
+    def _add_slot(self) -> None:
+        slot, textures = len(self.view_textures), {}
+        for name, (target, size, per_view) in self._allocated.items():
+            copies = self._copies[name]
+            if len(copies) <= slot * per_view:
+                copies.append(self._texture(target, size))
+            textures[name] = copies[slot * per_view]
+        self.view_textures.append(textures)
+
+    def _launch(self, step: Pass, bound: _Bound, kernel: Program, view: int) -> None:
         gpu, execution = self.gpu, self.execution
-        if bound.fill is not None:
+        if bound.fill is not None and not (bound.additive and view):
             # Without a viewport, the last pass's scissor would cut the clear short.
             gpu.timer.submit(bound.framebuffer.clear, bound.fill, viewport=(0, 0, *step.size))
         if execution.backend == "compute":
@@ -166,7 +203,7 @@ class Pipeline:
         """A colour target as rows × columns × channels, in its own type, bottom row first."""
         target, (width, height), _ = self._allocated[name]
         self.gpu.timer.submit(self.gpu.context.finish)  # so that the wait is not Python's time
-        data = self.view_textures[view][name].read()
+        data = self.slot_textures(view)[name].read()
         return np.frombuffer(data, _NUMPY_TYPES[target.format.dtype]).reshape(height, width, -1)
 
     def _tiles(self, step: Pass, bound: _Bound) -> Iterable[Tile]:

@@ -18,10 +18,10 @@ class CountingPipeline(Pipeline):
         self.counted: Sequence[Pass] = ()
         self.taps = 0.0
 
-    def run(self, step: Pass, uniforms: Uniforms, view: int = 0) -> None:
+    def run(self, step: Pass, uniforms: Uniforms, view: int = 0, slot: int | None = None) -> None:
         for declared in (each for each in self.counted if each.name == step.name):
             reads = {"tile_mask": declared.mask, "view_mask": declared.view_mask, **declared.reads}
-            textures = self.view_textures[view]
+            textures = self.slot_textures(view if slot is None else slot)
             inputs = textures | {sampler: textures[name] for sampler, name in reads.items() if name}
             counting = replace(
                 declared,
@@ -37,4 +37,4 @@ class CountingPipeline(Pipeline):
             scratch.run(counting, {**uniforms, **inputs})
             self.taps += float(scratch.read(_COUNTS.name).sum(dtype=float))
             scratch.release()
-        super().run(step, uniforms, view)
+        super().run(step, uniforms, view, slot)

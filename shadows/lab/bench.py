@@ -77,6 +77,7 @@ def taps_per_pixel(stage: GpuScene, shot: Shot, settings: Settings) -> float | N
     """Every texture read of the technique's own passes, over the pixels of the G-buffer."""
     pipeline = CountingPipeline(stage.gpu)
     with Renderer(stage.gpu, settings, pipeline) as renderer:
+        renderer.suit(shot)
         plan = renderer.plan
         if plan.technique.progressive:
             return None
@@ -143,7 +144,7 @@ def fixed_costs(renderer: Renderer) -> dict[str, Any]:
     return {
         "backend": renderer.backend,
         "cascades": len(renderer.maps.views),
-        "megabytes": round(renderer.plan.megabytes, 1),
+        "megabytes": round(renderer.pipeline.megabytes, 1),
     }
 
 
@@ -173,6 +174,7 @@ def bench(
             "technique": setup.label,
             "size": setup.settings.image.size,
             "triangles": sum(batch.triangle_count for batch in shot.scene.batches),
+            "lights": len(shot.lights),
             "draw_calls": len(shot.scene.batches),
             **row,
         }

@@ -167,6 +167,7 @@ def _facts(shot: Shot, settings: Settings) -> dict[str, Any]:
         "time": shot.time,
         "camera": shot.camera.model_dump(),
         "light": shot.light.model_dump(),
+        **{f"light.{n}": light.model_dump() for n, light in enumerate(shot.more_lights, 1)},
         "sky": file["sky"],
         **{f"object[{number}]": item for number, item in enumerate(file["object"])},
     }

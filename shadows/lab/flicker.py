@@ -28,9 +28,8 @@ class FlickerTest:
         degrees = math.degrees(2 * shot.camera.half_extent(1.0)[1] / height) * _CAMERA_PIXELS
         self._shots = [
             replace(
-                shot,
+                shot.with_lights_turned(_LIGHT_DEGREES * number),
                 camera=shot.camera.orbited(degrees * number, 0) if number else shot.camera,
-                light=shot.light.orbited(_LIGHT_DEGREES * number, 0) if number else shot.light,
             )
             for number in range(FRAMES)
         ]
@@ -42,7 +41,8 @@ class FlickerTest:
         samples, self._truths = _MORE_RAYS * settings.get("raytraced.samples"), []
         for each in self._shots if len(penumbra) else ():
             threshold, only = settings.leaves.threshold, self._chosen[::-1]
-            tracing = Tracing(each, each.light_now, size, samples, threshold, only)
+            light = each.lights_now[settings.image.light]
+            tracing = Tracing(each, light, size, samples, threshold, only)
             while tracing.progress < 1:
                 tracing.refine()
             self._truths.append(tracing.visibility[::-1][self._chosen])

@@ -54,7 +54,7 @@ def write_report(comparison: Comparison, folder: Path) -> dict[str, Any]:
         "scenes": scenes,
         "time": shot.time,
         "camera": shot.camera.model_dump(),
-        "light": shot.light.model_dump(),
+        "light": shot.light_tables(),
         "differences": comparison.differences,
         "results": rows,
     }

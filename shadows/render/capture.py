@@ -4,7 +4,7 @@ import io
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Final, Literal
 
@@ -17,7 +17,7 @@ from shadows.limits import MAX_MODEL_BYTES
 from shadows.scene import builtin
 from shadows.scene.camera import Camera
 from shadows.scene.description import SceneFile
-from shadows.scene.light import Light
+from shadows.scene.light import Lights, each_of
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, build_scene, quietly
 from shadows.settings import EFFECTS, Settings
@@ -44,7 +44,7 @@ class Record(Table):
     folders: tuple[str, ...]  # where the scene's paths may start, tried in turn from the PNG
     scene: SceneFile
     camera: Camera
-    light: Light
+    light: Lights
     time: float
     settings: dict[str, Any]  # laid over the defaults, so that new settings may be added
 
@@ -63,7 +63,7 @@ class Capture:
         complete = (f for f in folders if all(locate(f, model).is_file() for model in models))
         folder = next(complete, folders[0])
         scene = build_scene(record.name, record.scene, folder, self.path, progress)
-        return Shot(scene, record.camera, record.light, record.time)
+        return replace(scene.shot(record.time), camera=record.camera).lit_by(each_of(record.light))
 
 
 def is_capture(source: str | Path) -> bool:
@@ -107,7 +107,7 @@ def capture_bytes(path: Path, pixels: Pixels, shot: Shot, settings: Settings) ->
         folders=_folders(shot, path),
         scene=shot.scene.file,
         camera=shot.camera,
-        light=shot.light,
+        light=shot.lights,
         time=shot.time,
         settings=picture_settings(settings),
     )

@@ -3,6 +3,7 @@
 scene/cascades.py does the fitting between the two.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, blocks, reading
@@ -19,7 +20,8 @@ CASCADE_LEVEL = Target("cascade_level", Format.SINGLE)
 _CASCADE_TILES = Target("cascade_tiles", Format.SINGLE)
 _BOXES, _SAMPLES = "receiver_boxes", "receiver_samples"
 _BOX_GRID, _SAMPLE_GRID = (128, 4), (40, 32)
-_SURVEY_STEPS = (9, 4, 2, 1)  # in all MAX_RADIUS_FRACTION of SURVEY_CELLS
+_SURVEY_STEPS: Sequence[int] = (9, 4, 2, 1)  # in all MAX_RADIUS_FRACTION of SURVEY_CELLS
+_FINE_SURVEY_STEPS = (33, 16, 8, 4, 2, 1)
 
 
 def receiver_passes(settings: Settings) -> list[Pass]:
@@ -44,15 +46,20 @@ def read_receivers(pipeline: Pipeline, origin: Array) -> Receivers:
     return Receivers(origin, (left, bottom, -minus_right, -minus_top), samples)
 
 
-def survey_passes(settings: Settings) -> list[Pass]:
-    """A very coarse flood over cascade 0, which tells each pixel how wide its penumbra is."""
-    seeds = edge_cells(settings, "survey", survey_cell(settings.shadow.map_size), "survey")
-    return flood_passes(
-        seeds, "techniques/cell_flood.glsl", _SURVEY_STEPS, name="survey", NEAREST=0
-    )
+def survey_passes(settings: Settings, fine: bool = False) -> list[Pass]:
+    """A very coarse flood over cascade 0, which tells each pixel how wide its penumbra is.
+
+    A rectangle lights nearly half of all directions, so it needs a `fine` one.
+    """
+    cell, steps = survey_cell(settings.shadow.map_size), _SURVEY_STEPS
+    if fine and cell % 8 == 0:
+        cell, steps = cell // 4, _FINE_SURVEY_STEPS
+    seeds = edge_cells(settings, "survey", cell, "survey")
+    seeds = replace(seeds, per_view=True)  # so that each light keeps its own
+    return flood_passes(seeds, "techniques/cell_flood.glsl", steps, name="survey", NEAREST=0)
 
 
-def assignment_passes(settings: Settings, survey: Target, technique: Technique) -> list[Pass]:
+def assignment_passes(settings: Settings, survey: Pass, technique: Technique) -> list[Pass]:
     """Gives each pixel its cascade, and lists for each tile the cascades of its pixels."""
     size, map_size = settings.surface_size, settings.shadow.map_size
     levels = Pass(
@@ -65,18 +72,34 @@ def assignment_passes(settings: Settings, survey: Target, technique: Technique) 
             "filter_texels": technique.filter_texels,
             "blend_texels": BLEND_FRACTION * map_size,
         },
-        {"CELL": survey_cell(map_size), "FINER_CASCADES": settings.shadow.cascades - 1},
-        reading(GBUFFER_DEPTH, flood=survey.name),
+        {"CELL": survey.defines["CELL"], "FINER_CASCADES": settings.shadow.cascades - 1},
+        reading(GBUFFER_DEPTH, flood=survey.targets[0].name),
     )
-    tiles = Pass(
+    return [levels, _tile_pass(settings)]
+
+
+def face_passes(settings: Settings, faces: int) -> list[Pass]:
+    """The same for the faces of a cube."""
+    levels = Pass(
+        "face levels",
+        settings.surface_size,
+        (CASCADE_LEVEL,),
+        "shadow/cascades/faces.glsl",
+        defines={"FACES": faces},
+        reads=reading(GBUFFER_DEPTH),
+    )
+    return [levels, _tile_pass(settings)]
+
+
+def _tile_pass(settings: Settings) -> Pass:
+    return Pass(
         "cascade tiles",
-        blocks(size, MASK_TILE),
+        blocks(settings.surface_size, MASK_TILE),
         (_CASCADE_TILES,),
         "shadow/cascades/tiles.glsl",
         defines={"TILE": MASK_TILE},
         reads=reading(CASCADE_LEVEL),
     )
-    return [levels, tiles]
 
 
 def shared_among_cascades(step: Pass, settings: Settings) -> Pass:

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from shadows.gpu.shaders import matrix_bytes
 from shadows.render import gbuffer
 from shadows.render.gpu_scene import GpuScene
 from shadows.render.plan import Plan
-from shadows.render.shading import light_uniforms, look_uniforms
+from shadows.render.shading import body_uniform, light_uniforms, look_uniforms, sky_uniforms
 from shadows.render.shadow_maps import ShadowMaps
 from shadows.render.shadow_view import ShadowView
 from shadows.render.work import Work, finish
@@ -23,7 +23,8 @@ from shadows.scene import transforms
 from shadows.scene.light import Light
 from shadows.scene.light_space import LightSpace
 from shadows.scene.scene import Shot
-from shadows.scene.transforms import triple
+from shadows.scene.transforms import Array, triple
+from shadows.techniques.inputs import VISIBILITY
 
 _ORIGIN_GRID = 256.0  # metres; positions on the GPU are relative to the grid point by the camera
 _WIND_PERIOD = 200 * math.pi  # seconds after which every wave of wind.glsl repeats
@@ -47,6 +48,8 @@ class Frame:
         self._shared = {
             **gbuffer.camera_uniforms(shot.camera, settings),
             **look_uniforms(settings, shot),
+            **sky_uniforms(shot.lights_now),
+            "bodies": body_uniform(shot.lights_now, self._eye) if plan.lighting.bodies else b"",
             "eye": triple(self._eye - origin),
             "time": shot.time % _WIND_PERIOD,
             "leaf_threshold": settings.leaves.threshold,
@@ -88,9 +91,14 @@ class Frame:
             self._by_view[view] = self._shared | view.uniforms
         return self._by_view[view]
 
-    def draw_gbuffer(self) -> None:
+    @cached_property
+    def clip_from_world(self) -> Array:
+        """The camera's."""
         camera, (width, height) = self.shot.camera, self._plan.settings.image.size
-        clip_from_world = camera.clip_from_view(width / height) @ camera.view_from_world
+        return camera.clip_from_view(width / height) @ camera.view_from_world
+
+    def draw_gbuffer(self) -> None:
+        clip_from_world = self.clip_from_world
         columns = self._plan.surfaces.size[0]
         first, _, drawn, _ = self._pipeline.scissors.get(
             self._plan.surfaces.size, (0, 0, columns, 0)
@@ -108,9 +116,10 @@ class Frame:
             lambda: self._scene.draw(shader, uniforms, True, sight),
         )
 
-    def shine(self, light: Light) -> None:
-        """Makes this the frame's light."""
-        self.light = light
+    def shine(self, number: int) -> None:
+        """Makes this one of the shot's lights the frame's."""
+        light = self.light = self.shot.lights_now[number]
+        self._number = number
         self._shared |= light_uniforms(light, self._eye)
         self._by_view.clear()
 
@@ -119,39 +128,50 @@ class Frame:
     ) -> None:
         """Places the shadow views for the frame's light, or for one point of it."""
         finish(self.catch_up())  # the fit reads the G-buffer
-        projection = light.projection(self.shot.scene.hull, self.light)
-        self._maps.place(projection, self.shot, self._eye, self._shared, jitter_texels, steady)
+        faces = [light.projection(self.shot.scene.hull, self.light, n) for n in range(light.faces)]
+        self._maps.place(
+            self._number, faces, self.shot, self._eye, self._shared, jitter_texels, steady
+        )
         self._by_view.clear()
 
     def draw_from_light(self, step: Pass, shader: str) -> None:
         """Draws each view that has changed, and gives each pixel the view that is to serve it."""
         views = self._maps.views
         self.redrawn = [view for view in views if self._draw_view(view, step, shader)]
-        if views[0] in self.redrawn and views[0].space.penumbra_scale > 0:
-            for survey in self._plan.survey:
-                self._do(self._pipeline.run, survey, self.uniforms)
-        for assignment in self._plan.assignment:
-            self.run(assignment, finer_windows=self._maps.finer_windows())
+        surveyed = self._maps.assignment is self._plan.assignment and views[0].space.penumbra_scale
+        for survey in self._plan.survey if surveyed and views[0] in self.redrawn else ():
+            self._do(self._pipeline.run, survey, self.uniforms, 0, views[0].slot)
+        for assignment in self._maps.assignment:
+            self.run(assignment, **self._maps.assignment_uniforms)
 
     def draw_layer(self, step: Pass, shader: str) -> None:
         """Draws the front faces once more, as a light pass, into each view that has changed."""
         for view in self.redrawn:
-            targets, space = self._pipeline.view_textures[view.index], view.space
+            targets, space = self._pipeline.slot_textures(view.slot), view.space
             matrix = matrix_bytes(space.clip_from_world @ self._world_from_gpu)
             uniforms = self.uniforms_of(view) | {"clip_from_world": matrix}
             textures = {sampler: targets[name] for sampler, name in step.reads.items()}
-            sight = self._scene.look(space.clip_from_world, view.index)
+            sight = self._scene.look(space.clip_from_world, view.slot)
             draw = partial(self._scene.draw, shader, uniforms, True, sight, textures)
-            self._do(self._pipeline.draw, step, (0, 0, 0, 1), draw, view.index)
+            self._do(self._pipeline.draw, step, (0, 0, 0, 1), draw, view.slot)
 
     def run(self, step: Pass, **uniforms: Any) -> None:
         """Runs a full-screen pass: once, or for each view. A light pass skips those that stand."""
         views = self.redrawn if step.name in self._plan.light_pass_names else self._maps.views
-        for view in views[: self._pipeline.views_of(step)]:
+        for view in views if self._pipeline.runs_per_view(step) else views[:1]:
             shared = self.uniforms_of(view)
             self._do(
-                self._pipeline.run, step, shared | uniforms if uniforms else shared, view.index
+                self._pipeline.run,
+                step,
+                shared | uniforms if uniforms else shared,
+                view.index,
+                view.slot,
             )
+
+    def leave_unshadowed(self) -> None:
+        """Stands in for the technique, under a light that casts no shadow in the picture."""
+        last = next(s for s in self._plan.camera_passes[::-1] if VISIBILITY in s.targets)
+        self._do(self._pipeline.clear, last, 1.0)
 
     def compute(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
         """Fills the pass's target on the CPU, bottom row first."""
@@ -161,7 +181,7 @@ class Frame:
     def _draw_view(self, view: ShadowView, step: Pass, shader: str) -> bool:
         """False if its targets hold this very map already."""
         space = view.space
-        sight = self._scene.look(space.clip_from_world, view.index)
+        sight = self._scene.look(space.clip_from_world, view.slot)
         matrix = matrix_bytes(space.clip_from_world @ self._world_from_gpu)
         moment = self.shot.time if sight.moves else None
         origin = self._world_from_gpu.tobytes()
@@ -174,6 +194,6 @@ class Frame:
             step,
             (0, 0, 0, 1),
             lambda: self._scene.draw(shader, uniforms, False, sight),
-            view.index,
+            view.slot,
         )
         return True

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -98,9 +97,8 @@ def save_still(path: Path, shot: Shot, settings: Settings, progress: Progress = 
 
 
 def turning_light(shot: Shot, frames: int, degrees: float) -> list[Shot]:
-    """The shot with its light turned further in each frame, and all else held still."""
-    turned = [shot.light.orbited(degrees * number, 0) for number in range(1, frames)]
-    return [shot, *(replace(shot, light=light) for light in turned)]
+    """The shot with its lights turned further in each frame, and all else held still."""
+    return [shot.with_lights_turned(degrees * number) for number in range(frames)]
 
 
 def save_animation(

@@ -1,5 +1,6 @@
 """What a user asks to see: a scene, model or capture, and the settings laid over it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,12 +10,13 @@ from shadows.errors import InputError
 from shadows.limits import MAX_SECONDS
 from shadows.render.capture import is_capture, read_capture
 from shadows.scene.description import SceneFile
-from shadows.scene.light import Lamp
+from shadows.scene.light import KINDS, Lamp, Light, each_of
 from shadows.scene.scene import Progress, Shot, load_scene, quietly
 from shadows.settings import Changes, Layer, Settings, flatten, layered
 from shadows.validation import validate
 
 _STAGED = ("light", "camera")
+_LIGHT_KEY = re.compile(r"light\.(?:(\d{1,9})\.)?(.+)")  # light.radius, or light.2.radius
 
 
 def parted(layer: Layer) -> tuple[Layer, Layer]:
@@ -28,15 +30,34 @@ def restaged(shot: Shot, changes: Changes, source: object) -> Shot:
     """The shot with these keys of its light and its camera changed."""
     if not changes:
         return shot
-    tables: dict[str, Any] = {"light": shot.light.model_dump(), "camera": shot.camera.model_dump()}
-    flat = flatten(changes)
-    if str(flat.get("light.kind", shot.light.kind)).lower() != shot.light.kind:
-        tables["light"] = shot.light.model_dump(include=set(Lamp.model_fields))
+    flat, camera = flatten(changes), shot.camera.model_dump()
+    own: list[dict[str, Any]] = [{} for _ in shot.lights]
     for key, value in flat.items():
-        table, _, name = key.partition(".")
-        tables[table][name] = value
+        if named := _LIGHT_KEY.fullmatch(key):
+            shot.check_light(int(named[1] or 0), f"{source}: {key}")
+            own[int(named[1] or 0)][named[2]] = value
+        elif key == "light":
+            raise InputError(
+                f"{source}: light: change keys, as in light.1.radius; [[light]] is for scene files"
+            )
+        else:
+            camera[key.partition(".")[2]] = value
+    lights = list(map(_relit, shot.lights, own))
+    tables = {"light": lights if shot.more_lights else lights[0], "camera": camera}
     file = validate(SceneFile, tables, source)
-    return replace(shot, light=file.light, camera=file.camera or shot.camera)
+    return replace(shot, camera=file.camera or shot.camera).lit_by(each_of(file.light))
+
+
+def _relit(light: Light, changes: dict[str, Any]) -> dict[str, Any]:
+    """The light's table with these keys changed. Another kind keeps the keys that it also has."""
+    kind = KINDS.get(str(changes.get("kind", light.kind)).strip().lower(), Lamp)
+    table = light.model_dump(include=set(kind.model_fields))
+    for key, value in changes.items():
+        name, _, inner = key.partition(".")
+        table[name] = (
+            (table.get(name) or {}) | {inner: value} if inner and name == "swing" else value
+        )
+    return table
 
 
 @dataclass(frozen=True)

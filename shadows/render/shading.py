@@ -1,12 +1,18 @@
 """From visibility to the picture: light and fog, or one of the debug views."""
 
 import math
+import struct
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
+
+import numpy as np
 
 from shadows.gpu.passes import Format, Pass, Target, blocks, reading
 from shadows.render.cascades import CASCADE_LEVEL
 from shadows.render.gbuffer import GBUFFER_FINISH
+from shadows.render.lighting import Lighting
 from shadows.scene.light import Light
 from shadows.scene.model import linear
 from shadows.scene.scene import Shot
@@ -20,20 +26,24 @@ from shadows.techniques.inputs import (
     RECEIVER_READS,
     VISIBILITY,
     map_reads,
+    wide_format,
 )
 
 PICTURE = Target("picture", Format.COLOR, smooth=True)
 
 _LIT = Target("lit", Format.COLOR, smooth=True)
 _NOISY, _SOFT = Target("noisy_soft_light", Format.VECTOR4), Target("soft_light", Format.VECTOR4)
+_BODY_RADIANCE = 6.0  # at most: a light that is seen directly should keep a trace of its colour
 _CORNFLOWER_BLUE = (100 / 255, 149 / 255, 237 / 255)
 
 
-def picture_passes(settings: Settings, flood: str, cascaded: bool) -> list[Pass]:
+def picture_passes(
+    settings: Settings, flood: str, cascaded: bool, lighting: Lighting
+) -> list[Pass]:
     """The passes that make the picture of the chosen view. `flood` is the flood's last target."""
     image, surface = settings.image, reading(GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_DEPTH)
     if image.view == "shaded":
-        return _shaded(settings)
+        return _shaded(settings, lighting)
     heights = map_reads(settings)
     reads = {
         "visibility": reading(VISIBILITY),
@@ -47,24 +57,62 @@ def picture_passes(settings: Settings, flood: str, cascaded: bool) -> list[Pass]
     return [Pass("view", image.size, (PICTURE,), shader, reads=reads)]
 
 
-def _shaded(settings: Settings) -> list[Pass]:
-    image, size, passes = settings.image, settings.surface_size, []
-    effects = {name.upper(): settings.shows(name) for name in EFFECTS}
+def other_light_passes(settings: Settings) -> list[Pass]:
+    """What a light other than the last adds: its shafts, then either of two passes that sum.
+
+    Those take turns, as the console cannot blend floats.
+    """
+    effects = _effects(settings) | {"AMBIENT_OCCLUSION": False}
+    shafts, reads = _soft_light(settings, effects)
+    sums = [
+        Pass(
+            f"add light ({name})",
+            settings.surface_size,
+            (Target(f"lights_{name}", wide_format(settings)),),
+            "frame/add_light.glsl",
+            defines=effects,
+            reads=reads | {"other_lights": ""},
+        )
+        for name in ("even", "odd")
+    ]
+    return [*(replace(step, name=f"{step.name} (other lights)") for step in shafts), *sums]
+
+
+def _effects(settings: Settings) -> dict[str, bool]:
+    return {name.upper(): settings.shows(name) for name in EFFECTS}
+
+
+def _soft_light(settings: Settings, effects: dict[str, bool]) -> tuple[list[Pass], dict[str, str]]:
+    """The passes at half the resolution, and all that a pass that shades then reads."""
     reads = reading(GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_DEPTH, VISIBILITY)
     if effects["EMISSION"] or effects["SPECULAR"]:
         reads |= reading(GBUFFER_FINISH)
-    if effects["AMBIENT_OCCLUSION"] or effects["LIGHT_SHAFTS"]:
-        half, inputs = blocks(size, 2), RECEIVER_READS | map_reads(settings)
-        passes = [
-            Pass("soft light", half, (_NOISY,), "frame/soft_light.glsl", {}, effects, inputs),
-            Pass("soft blur", half, (_SOFT,), "frame/soft_blur.glsl", reads=reading(_NOISY)),
-        ]
-        reads |= reading(_SOFT)
+    if not (effects["AMBIENT_OCCLUSION"] or effects["LIGHT_SHAFTS"]):
+        return [], reads
+    half, inputs = blocks(settings.surface_size, 2), RECEIVER_READS | map_reads(settings)
+    passes = [
+        Pass("soft light", half, (_NOISY,), "frame/soft_light.glsl", {}, effects, inputs),
+        Pass("soft blur", half, (_SOFT,), "frame/soft_blur.glsl", reads=reading(_NOISY)),
+    ]
+    return passes, reads | reading(_SOFT)
+
+
+def _shaded(settings: Settings, lighting: Lighting) -> list[Pass]:
+    image, effects = settings.image, _effects(settings)
+    passes, reads = _soft_light(settings, effects)
+    shade = Pass(
+        "shade",
+        settings.surface_size,
+        (_LIT,),
+        "frame/shade.glsl",
+        defines={**effects, "BODIES": lighting.bodies},
+        reads=reads | {"other_lights": ""},  # the frame says which sum that is
+    )
     defines = {"ANTIALIAS": image.antialias, "SUPERSAMPLE": image.supersample}
     shader = "frame/antialias.glsl"
     return [
         *passes,
-        Pass("shade", size, (_LIT,), "frame/shade.glsl", {}, effects, reads),
+        shade,
         Pass("antialias", image.size, (PICTURE,), shader, {}, defines, reading(_LIT)),
     ]
 
@@ -92,6 +140,28 @@ def look_uniforms(settings: Settings, shot: Shot) -> dict[str, Any]:
 def light_uniforms(light: Light, eye: Array) -> dict[str, Any]:
     """The uniforms of frame/light.glsl."""
     return light.shading(eye) | {"light_color": _linear(light.color, light.intensity)}
+
+
+def sky_uniforms(lights: Sequence[Light]) -> dict[str, Any]:
+    """The sky glows toward the first sun. The ground throws back that light, or else the first."""
+    suns = [light for light in lights if light.place is None]
+    key = (suns or lights)[0]
+    color, origin = _linear(key.color, key.intensity), np.zeros(3)
+    return {
+        "sun_color": color if suns else (0.0, 0.0, 0.0),
+        "sun_forward": key.shading(origin)["light_forward"],
+        # A bulb's intensity says nothing of the ground, which may be at any distance.
+        "bounce_color": color if key.faces == 1 else (0.0, 0.0, 0.0),
+    }
+
+
+def body_uniform(lights: Sequence[Light], eye: Array) -> bytes:
+    """The uniform of frame/bodies.glsl."""
+    values: list[float] = []
+    for light in lights:
+        if body := light.body(eye):
+            values += [*body, *_linear(light.color, min(4 * light.intensity, _BODY_RADIANCE)), 0]
+    return struct.pack(f"{len(values)}f", *values)
 
 
 @lru_cache(64)

@@ -1,4 +1,4 @@
-"""One projection from one light: a cascade, a spot's frustum or one sample of `reference`."""
+"""One projection from one light: a cascade, a spot's frustum or a cube's face."""
 
 from typing import Any
 
@@ -12,14 +12,15 @@ from shadows.scene.transforms import Array
 class ShadowView:
     """A map's matrices and constants, and what its targets hold.
 
-    The pipeline keeps a copy of each of the light's targets under the view's `index`.
+    The pipeline keeps a copy of each of the light's targets in the view's `slot`.
     """
 
     space: LightSpace
     uniforms: dict[str, Any]
 
-    def __init__(self, index: int) -> None:
-        self.index = index
+    def __init__(self, slot: int) -> None:
+        self.slot = slot
+        self.index = 0  # among the views of its light
         self.contents: object = None  # all that the drawn map depends on
 
     def place(
@@ -49,6 +50,11 @@ class ShadowView:
             "scene_texel": scene_texel / space.texel_width,
             "far_over_near": space.far_over_near,
             "fade_distance": min(space.fade_distance, 1e30),
+            "outline_axes": space.outline.axes,
+            "outline_is_square": space.outline.is_square,
+            "sphere_tangents": (*space.corner, space.texel_width)
+            if space.outline.is_sphere
+            else (0, 0, 0),
             "scene_floor": _level_in_map(ups, ws, levels[0], unbounded=0.0),
             "scene_ceiling": _level_in_map(ups, ws, levels[1], unbounded=1.0),
         }

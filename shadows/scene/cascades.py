@@ -26,6 +26,7 @@ _MARGIN_FRACTION = 1 / 16  # of a finer cascade's receivers; a wider penumbra ta
 _MOVE_TEXELS = 8  # a finer cascade moves in whole cells of the sweep, so its seeds hold still too
 _SPACING = 1.5  # above 1, the finer cascades lie closer together, as they serve the most pixels
 _KEPT_OCTAVES = 0.8  # the last frame's finest rung stays while the ideal one is this near to it
+_FACE_RUNGS = 3  # in an octave; a face has no finer cascade to make up for a loose fit
 _FLOAT_STEP = 2.0**-22  # of the scene's width: a finer texel would only show the rounding
 
 
@@ -36,6 +37,10 @@ class Receivers:
     origin: Array
     box: Box  # round every one of them; inside out if there are none
     samples: NDArray[np.float32]  # rows of x, y, a pixel's width there, and 1; zeros are unlit
+
+    @property
+    def exist(self) -> bool:
+        return self.box[0] <= self.box[2]
 
 
 def fit_cascades(
@@ -81,6 +86,15 @@ def fit_cascades(
     return windows
 
 
+def fit_face(projection: Projection, receivers: Receivers, size: int) -> Window:
+    """The one window on a face of a cube. Its margins let a penumbra run over the edge."""
+    left, bottom, right, top = _with_margins(projection, receivers.box)
+    width = max(right - left, top - bottom, projection.widest_penumbra / MAX_RADIUS_FRACTION)
+    needed = max(width / (size - 2 * BORDER_TEXELS - _MOVE_TEXELS), _finest_texel(projection))
+    texel = math.exp2(math.ceil(_FACE_RUNGS * math.log2(needed)) / _FACE_RUNGS)
+    return Window.snapped((left + right) / 2, (bottom + top) / 2, texel, math.inf, _MOVE_TEXELS)
+
+
 def survey_cell(size: int) -> int:
     """The side of one of cascade 0's cells, as an even number of texels."""
     return 2 * math.ceil(size / SURVEY_CELLS / 2)
@@ -90,15 +104,20 @@ def _widest_window(
     projection: Projection, box: Box, size: int, fade_distance: float, last: Sequence[Window]
 ) -> Window:
     """The window that holds every blocker of every receiver in the box."""
-    margin, bounds, move = projection.widest_penumbra, projection.bounds, survey_cell(size)
-    left, bottom = max(box[0] - margin, bounds[0]), max(box[1] - margin, bounds[1])
-    right, top = min(box[2] + margin, bounds[2]), min(box[3] + margin, bounds[3])
+    margin, move = projection.widest_penumbra, survey_cell(size)
+    left, bottom, right, top = _with_margins(projection, box)
     width = max(right - left, top - bottom, margin / MAX_RADIUS_FRACTION)
     needed = max(width / (size - 2 * BORDER_TEXELS - move), _finest_texel(projection))
     texel = math.exp2(math.ceil(math.log2(needed)))
     if last and needed <= last[0].texel < 2.5 * needed:
         texel = last[0].texel
     return Window.snapped((left + right) / 2, (bottom + top) / 2, texel, fade_distance, move)
+
+
+def _with_margins(projection: Projection, box: Box) -> Box:
+    margin, bounds = projection.widest_penumbra, projection.bounds
+    left, bottom = max(box[0] - margin, bounds[0]), max(box[1] - margin, bounds[1])
+    return left, bottom, min(box[2] + margin, bounds[2]), min(box[3] + margin, bounds[3])
 
 
 def _finest_texel(projection: Projection) -> float:

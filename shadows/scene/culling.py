@@ -5,12 +5,11 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from shadows.scene import hulls
+from shadows.scene import hulls, transforms
 from shadows.scene.instances import WIND_REACH, Batch
 from shadows.scene.transforms import Array
 
 _RUN_TRIANGLES, _MAX_RUNS = 1024, 128
-_SIDES = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1)], np.float64)
 
 
 def triangle_runs(batch: Batch) -> list[int]:
@@ -41,8 +40,8 @@ class Culler:
         return bool(int.from_bytes(visible) & self._moving)
 
     def visible(self, clip_from_world: Array) -> bytes:
-        """For each piece, 1 if it may lie between the view's four sides, else 0."""
-        planes = _SIDES @ clip_from_world
+        """For each piece, 1 if it may lie in the view's frustum, else 0."""
+        planes = transforms.FRUSTUM @ clip_from_world
         deepest = np.concatenate((planes, np.abs(planes[:, :3])), axis=1) @ self._boxes
         return bytes((deepest.min(axis=0) >= 0).tobytes())
 

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from shadows.limits import MAX_INSTANCES
 from shadows.scene.camera import Camera, Coordinate, Point
-from shadows.scene.light import Light, Sun
+from shadows.scene.light import Lights, Sun
 from shadows.validation import Color, Table, one_of
 
 
@@ -61,6 +61,8 @@ class Object(Table):
     up: Annotated[str, one_of("y", "z")] = "y"
     handedness: Annotated[str, one_of("right", "left")] = "right"
     winding: Annotated[str, one_of("counter-clockwise", "clockwise")] = "counter-clockwise"
+    lights: bool = False  # take on the model's own
+    camera: bool | str = False  # look through the model's first, or the one of this name
     row: Row | None = None
     scatter: Scatter | None = None
 
@@ -81,7 +83,7 @@ class SceneFile(Table):
 
     description: str = ""
     camera: Camera | None = None  # framed on the objects if absent
-    light: Light = Sun()
+    light: Lights = Sun()
     sky: Sky | None = None
     object: tuple[Object, ...] = ()
     settings: dict[str, Any] = Field(default_factory=dict)

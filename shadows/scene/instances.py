@@ -48,6 +48,13 @@ def _copies(item: Object) -> tuple[Array, Array]:
     return places, shapes
 
 
+def world_from_model(item: Object) -> Array:
+    """For each copy, at time 0."""
+    places, matrices = _copies(item)
+    matrices[:, :3, 3] += places
+    return matrices
+
+
 class Group:
     """Every copy of one model that plays one clip."""
 

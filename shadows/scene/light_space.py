@@ -65,6 +65,17 @@ class Window(NamedTuple):
         return (self.x - half, self.y - half), (self.x + half, self.y + half)
 
 
+class Outline(NamedTuple):
+    """A light's shape in its maps, inside the unit disc. shadow/outline.glsl reads it."""
+
+    axes: tuple[float, float, float, float] = (1.0, 0.0, 0.0, 1.0)  # of the unit disc or square
+    is_square: bool = False
+    is_sphere: bool = False  # if so, it stretches away from the map's axis
+
+
+ROUND = Outline()
+
+
 @dataclass(frozen=True)
 class LightSpace:
     """One map's matrix, and the constants of its map space."""
@@ -76,6 +87,8 @@ class LightSpace:
     texel_height: tuple[float, float]  # a texel's width as a height, at the far and near planes
     far_over_near: float  # 1 for a sun, whose depth is linear
     fade_distance: float  # from the camera, where shadows end; infinite if the map holds them all
+    outline: Outline = ROUND
+    corner: tuple[float, float] = (0.0, 0.0)  # a perspective map's first, as tangents
 
     @property
     def map_from_world(self) -> Array:
@@ -89,6 +102,7 @@ class Projection(ABC):
 
     fades: ClassVar[bool] = False  # whether `shadow.distance` ends its shadows
     bounds: Box  # of all that the light could shade or be shaded by
+    own_bounds: Box | None = None  # of the receivers that are its own, if other faces have the rest
     widest_penumbra: float  # the largest radius that anything in the scene could throw
 
     @abstractmethod

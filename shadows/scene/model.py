@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from shadows.limits import MAX_MODEL_TRIANGLES
 from shadows.scene import hulls
 from shadows.scene.animation import Clip, Indices, Rig
+from shadows.scene.camera import Camera
+from shadows.scene.light import Light
 from shadows.scene.transforms import Array, apply
 
 # A zero normal asks for flat shading. Colours are linear, and v runs down the texture.
@@ -34,6 +36,12 @@ def linear(srgb: ArrayLike) -> Array:
     """Linear light from sRGB values in 0 to 1."""
     value = np.asarray(srgb, dtype=np.float64)
     return np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
+
+
+def srgb(light: ArrayLike) -> Array:
+    """The inverse of `linear`."""
+    value = np.asarray(light, dtype=np.float64).clip(0, 1)
+    return np.array(np.where(value <= 0.0031308, 12.92 * value, 1.055 * value ** (1 / 2.4) - 0.055))
 
 
 def make_vertices(positions: NDArray[Any], **others: NDArray[Any] | None) -> Records:
@@ -163,6 +171,8 @@ class Model:
     rig: Rig = field(default_factory=lambda: Rig([-1]))
     clips: Mapping[str, Clip] = field(default_factory=dict)
     notes: Sequence[str] = ()  # what the file holds that is not shown
+    lights: Sequence[Light] = ()
+    cameras: Mapping[str, Camera] = field(default_factory=dict)
 
     def hull(self, clip: Clip | None = None) -> Array:
         """Points whose convex hull holds the model all through the clip."""

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,9 @@ from shadows.scene import builtin, formats, hulls
 from shadows.scene.animation import Clip
 from shadows.scene.camera import Camera
 from shadows.scene.description import Object, SceneFile, Sky
+from shadows.scene.fixtures import with_models_own
 from shadows.scene.instances import Batch, Group
-from shadows.scene.light import Light, Sun
+from shadows.scene.light import Light, Sun, each_of
 from shadows.scene.model import Model
 from shadows.scene.transforms import Array, triple, unit
 from shadows.validation import validate
@@ -27,6 +28,7 @@ Progress = Callable[[str, float], None]  # what is being done, and the share tha
 
 _SCENES = DATA / "assets" / "scenes"
 _STAGED_SIZE = 3.0  # metres along the longest side of a model that is shown on its own
+_AMBIENT_UNDER_OWN_LIGHTS = 0.3  # or the daylight would drown them
 _FOG_DEPTH = 0.15  # density × distance, at which a framed scene still looks clear
 _CLEAR_DISTANCE = 75.0  # metres, at which the default density gets there
 
@@ -68,7 +70,7 @@ class Scene:
 
     def shot(self, time: float = 0.0) -> "Shot":
         """The scene through its own camera, under its own light."""
-        return Shot(self, self.camera, self.file.light, time)
+        return Shot(self, self.camera, Sun(), time).lit_by(each_of(self.file.light))
 
 
 @dataclass(frozen=True)
@@ -77,17 +79,42 @@ class Shot:
 
     scene: Scene
     camera: Camera
-    light: Light  # as it stands at time 0
+    light: Light  # the first, as it stands at time 0
     time: float
+    more_lights: tuple[Light, ...] = ()
+
+    @property
+    def lights(self) -> tuple[Light, ...]:
+        return self.light, *self.more_lights
 
     @property
     def light_now(self) -> Light:
-        turn = self.light.turn_degrees_per_second * self.time
-        return self.light.orbited(turn, 0) if turn else self.light
+        return self.lights_now[0]
 
-    @property
+    @cached_property
     def lights_now(self) -> Sequence[Light]:
-        return (self.light_now,)
+        return tuple(light.at(self.time) for light in self.lights)
+
+    def lit_by(self, lights: Sequence[Light]) -> "Shot":
+        return replace(self, light=lights[0], more_lights=tuple(lights[1:]))
+
+    def with_light(self, number: int, light: Light) -> "Shot":
+        return self.lit_by([*self.lights[:number], light, *self.lights[number + 1 :]])
+
+    def with_lights_turned(self, degrees: float) -> "Shot":
+        return (
+            self.lit_by([light.orbited(degrees, 0) for light in self.lights]) if degrees else self
+        )
+
+    def light_tables(self) -> Any:
+        """The lights as a scene file has them: one table, or a list of several."""
+        tables = [light.model_dump() for light in self.lights]
+        return tables if self.more_lights else tables[0]
+
+    def check_light(self, number: int, key: str) -> None:
+        if not 0 <= number < len(self.lights):
+            last = len(self.lights) - 1
+            raise InputError(f"{key}: {self.scene.name} has no light {number}; its last is {last}")
 
 
 def builtin_scenes() -> list[str]:
@@ -135,6 +162,7 @@ def build_scene(
         except InputError as error:
             raise InputError(f"{source}: object[{number}].{key}: {error}") from error
 
+    file = with_models_own(file, [models[item.model, item.seed] for item in file.object], source)
     placed = [
         (sum(item.copies for item in items) * len(part.nodes), len(part.mesh.triangles))
         for (model, _), items in members.items()
@@ -202,11 +230,15 @@ def _staged(path: Path, model: Model) -> SceneFile:
     shown = {"model": path.name, "position": triple(clearance - foot * scale), "scale": scale}
     floor = {"model": "builtin:floor", "scale": 40, "color": (0.72, 0.70, 0.66)}
     camera = _framing((hull - foot) * scale)
+    own = {"animation": clip, "lights": bool(model.lights), "camera": bool(model.cameras)}
+    sun = {"light": Sun(direction=(0.7, -0.8, -0.5), angular_diameter_degrees=4.0)}
+    dim = {"look.ambient_level": _AMBIENT_UNDER_OWN_LIGHTS}
     file = {
         "camera": camera,
-        "light": Sun(direction=(0.7, -0.8, -0.5), angular_diameter_degrees=4.0),
+        **({} if model.lights else sun),
         "sky": Sky(),
-        "object": [shown | {"animation": clip}, floor],
-        "settings": {"fog.density": 0.012, "shadow.scene_fit_distance": 2.5 * camera.distance},
+        "object": [shown | own, floor],
+        "settings": {"fog.density": 0.012, "shadow.scene_fit_distance": 2.5 * camera.distance}
+        | (dim if model.lights else {}),
     }
     return validate(SceneFile, file, path)

@@ -10,6 +10,8 @@ Array = NDArray[np.float64]
 Pair = Array | tuple[float, float]
 
 X, Y, Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
+# The planes of clip space that bound a view: its four sides, and its far end.
+FRUSTUM = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1), (0, 0, -1, 1)], float)
 _IDENTITY = np.eye(4)
 
 
@@ -81,6 +83,11 @@ def apply(matrix: Array, points: ArrayLike) -> Array:
     linear = np.swapaxes(matrix[..., :3, :3], -1, -2)
     result: Array = np.asarray(points) @ linear + matrix[..., None, :3, 3]
     return result
+
+
+def scale_of(matrix: Array) -> float:
+    """By how much it multiplies lengths, on average."""
+    return float(abs(np.linalg.det(matrix[:3, :3])) ** (1 / 3))
 
 
 def look_along(eye: ArrayLike, forward: ArrayLike) -> Array:

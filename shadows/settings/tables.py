@@ -42,19 +42,40 @@ def schedule(passes: int) -> tuple[int, ...]:
 class Shadow(Table):
     """The light's maps, and what every technique does with them."""
 
-    technique: Name = Field(description="What turns the light's map into visibility")
-    map_size: MapSize = Field(description="Texels along each side of the light's map")
-    fit: Annotated[str, one_of(*FITS)] = Field(description="What the light's maps are fitted to")
-    cascades: int = Field(ge=1, le=MAX_CASCADES, description="Most maps that a light may use")
-    layers: int = Field(ge=1, le=2, description="2 lets the sweep see blockers under blockers")
-    distance: float = Field(ge=0, le=1e6, description="Metres that a sun's shadows reach; 0: auto")
-    scene_fit_distance: float = Field(
-        ge=0, le=1e6, description="What a distance of 0 means for the single map of fit = scene"
+    technique: Name = Field(
+        description="What turns maps into visibility; auto: jfa-sweep, or jfa in Xbox mode"
     )
-    bias_texels: float = Field(ge=0, le=16, description="Least height of a blocker")
-    normal_offset_texels: float = Field(ge=0, le=16, description="Lift of the receiver")
-    denoise: bool = Field(description="Neighbouring pixels share samples in wide penumbrae")
-    denoise_pixels: float = Field(ge=2, le=1000, description="Least radius of such a penumbra")
+    map_size: MapSize = Field(description="Texels along each side of each of a light's maps")
+    fit: Annotated[str, one_of(*FITS)] = Field(
+        description="Cascades, or one map; auto: scene for jfa and in Xbox mode"
+    )
+    cascades: int = Field(
+        ge=1, le=MAX_CASCADES, description="The most maps that a sun, spot or rectangle may use"
+    )
+    kept_megabytes: int = Field(
+        ge=0,
+        le=1 << 20,
+        description="MiB in which several lights keep their maps; the rest share one set",
+    )
+    layers: int = Field(
+        ge=1, le=2, description="With 2, jfa-sweep also sees blockers under blockers"
+    )
+    distance: float = Field(
+        ge=0, le=1e6, description="Metres at which a sun's shadows fade out; 0: at the horizon"
+    )
+    scene_fit_distance: float = Field(
+        ge=0, le=1e6, description="That distance, for the single map; 0: 4 × the scene camera's"
+    )
+    bias_texels: float = Field(
+        ge=0, le=16, description="How far above the receiver's plane a blocker must be"
+    )
+    normal_offset_texels: float = Field(
+        ge=0, le=16, description="How far the receiver is lifted off its surface"
+    )
+    denoise: bool = Field(description="In wide penumbrae, 3×3 pixels share their samples")
+    denoise_pixels: float = Field(
+        ge=2, le=1000, description="The least radius of a penumbra whose samples are shared"
+    )
     least_taps: int = Field(ge=1, le=256, description="Taps of even the narrowest penumbra")
     creases: bool = Field(description="Place the foot of a wall within a texel, so none leaks")
 
@@ -63,38 +84,51 @@ class Flood(Table):
     """The jump flood, for every technique that has one."""
 
     steps: Annotated[tuple[Step, ...], Listed] = Field(
-        min_length=1, max_length=32, description="The length of each pass's jump"
+        min_length=1,
+        max_length=32,
+        description="Each pass's jump: texels for jfa, cells of 8 for jfa-sweep",
     )
-    rule: Annotated[str, one_of(*RULES)] = Field(description="Which seed a texel keeps")
-    edge_texels: float = Field(gt=0, le=1000, description="Least depth step of a silhouette")
+    rule: Annotated[str, one_of(*RULES)] = Field(
+        description="The seed that a texel keeps: the one it is deepest in, or nearest"
+    )
+    edge_texels: float = Field(
+        gt=0, le=1000, description="The least step in depth that is a silhouette, in texel widths"
+    )
     skip_tiles: bool = Field(description="Leave out the tiles that no penumbra can touch")
-    show_pass: int = Field(ge=-1, le=32, description="The flood view stops after this pass")
+    show_pass: int = Field(
+        ge=-1, le=32, description="The flood view stops after this pass; 0: the seeds; -1: the last"
+    )
 
 
 class Leaves(Table):
     """The alpha test."""
 
-    threshold: float = Field(ge=0, le=1, description="Alpha below this is clipped")
+    threshold: float = Field(
+        ge=0, le=1, description="Alpha below this is clipped; a material's cutoff shifts with it"
+    )
 
 
 class Fog(Table):
     """Exponential fog."""
 
-    density: float = Field(ge=0, le=10, description="Extinction per metre")
-    color: Color = Field(description="The fog, and the sky at the horizon")
+    density: float = Field(
+        ge=0, le=10, description="A surface keeps exp(-density × metres) of its light"
+    )
+    color: Color = Field(description="The fog, and the sky at the horizon, in sRGB")
 
 
 class Look(Table):
     """What the shaded view adds to light, shadow and fog. None of it touches visibility."""
 
-    ambient_color: Color = Field(description="Tints the light that comes from the sky")
+    ambient_color: Color = Field(description="Tints the light that comes from the sky, in sRGB")
     ambient_level: float = Field(ge=0, le=16, description="Multiplies the light from the sky")
     ambient_occlusion: bool = Field(description="Darken creases, and the ground under things")
     occlusion_radius: float = Field(gt=0, le=1e4, description="Metres within which things occlude")
-    light_shafts: bool = Field(description="Shadows fall through the fog")
+    light_shafts: bool = Field(description="Lights glow in the fog, and shadows fall through it")
     emission: bool = Field(description="Emissive materials glow")
     normal_maps: bool = Field(description="Normal maps bend the shading")
     specular: bool = Field(description="Smooth surfaces show a highlight")
+    lamps: bool = Field(description="Bulbs, spots and rectangles are seen in the picture")
     smooth_terminator: bool = Field(description="Light ends before a coarse mesh's facets show")
 
 
@@ -104,12 +138,23 @@ EFFECTS = tuple(name for name, field in Look.model_fields.items() if field.annot
 class Image(Table):
     """What the picture shows, and at what size."""
 
-    size: Size = Field(description="Width and height in pixels")
+    size: Size = Field(description="Width and height of the picture, or of the window")
     view: Annotated[str, one_of(*VIEWS)] = Field(description="The picture, or a step on the way")
-    cascade: int = Field(ge=0, lt=MAX_CASCADES, description="The one that the light's views show")
-    backend: Annotated[str, one_of(*BACKENDS)] = Field(description="How full-screen passes run")
+    light: int = Field(
+        ge=0, description="The light that views other than shaded show, counted from 0"
+    )
+    cascade: int = Field(
+        ge=0,
+        lt=MAX_CASCADES,
+        description="The cascade or face that the light's views show; 0: the first",
+    )
+    backend: Annotated[str, one_of(*BACKENDS)] = Field(
+        description="How full-screen passes run; auto: compute on a GPU that has it"
+    )
     antialias: bool = Field(description="Smooth the edges of the shaded view")
-    supersample: int = Field(ge=1, le=4, description="Samples along each side of a shaded pixel")
+    supersample: int = Field(
+        ge=1, le=4, description="Draw the shaded view this many times larger, then shrink it"
+    )
     heat_map: bool = Field(description="Show the error against the truth in place of the view")
     exposure: float = Field(gt=0, le=64, description="Multiplies all light")
     tone_map: bool = Field(description="Roll highlights off instead of clipping them")
@@ -126,7 +171,9 @@ class Split(Table):
 class Lab(Table):
     """How pictures are judged."""
 
-    truth: Name = Field(description="The technique that compare and the heat map judge by")
+    truth: Name = Field(
+        description="What compare and the heat map judge by: raytraced or reference"
+    )
 
 
 class Xbox(Table):
@@ -139,10 +186,10 @@ class Xbox(Table):
 class SoftwareQuality(Table):
     """The viewer's lower quality, for while things move and frames are slow."""
 
-    scale: Scale
-    map_size: MapSize
-    preset: Preset
-    cascades: int = Field(ge=1, le=MAX_CASCADES)
+    scale: Scale = Field(description="In place of viewer.scale")
+    map_size: MapSize = Field(description="In place of shadow.map_size")
+    preset: Preset = Field(description="In place of sweep.preset")
+    cascades: int = Field(ge=1, le=MAX_CASCADES, description="In place of shadow.cascades")
 
 
 class Viewer(Table):
@@ -150,7 +197,7 @@ class Viewer(Table):
 
     scale: Scale = Field(description="Rendered pixels per window pixel")
     captures: str = Field(min_length=1, description="The folder for screenshots")
-    software: SoftwareQuality
+    software: SoftwareQuality = Field(description="What replaces the defaults in a draft")
 
 
 @cache

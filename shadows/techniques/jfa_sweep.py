@@ -34,11 +34,11 @@ class SweepOptions(Options):
 
     section = "sweep"
     preset: Preset = Field(description="The budget that jfa-sweep uses")
-    flood: bool = Field(description="Find and bound the penumbrae with the flood")
+    flood: bool = Field(description="False sweeps every pixel blindly, to show what the flood buys")
     crowding: float = Field(ge=0, le=1, description="Moves taps toward the light's rim; 0: even")
-    fast: SweepBudget
-    default: SweepBudget
-    best: SweepBudget
+    fast: SweepBudget = Field(description="The budget for speed")
+    default: SweepBudget = Field(description="The usual budget")
+    best: SweepBudget = Field(description="The budget for truth")
 
     @property
     def budget(self) -> SweepBudget:

@@ -11,7 +11,9 @@ class PcfOptions(Options):
 
     section = "pcf"
     taps: Taps = Field(description="Depth comparisons per pixel")
-    radius_texels: float = Field(ge=0, le=256, description="The fixed filter radius")
+    radius_texels: float = Field(
+        ge=0, le=256, description="The fixed radius, in texels of the single map of fit = scene"
+    )
     capped: bool = Field(description="No wider than the widest penumbra that the scene allows")
 
 

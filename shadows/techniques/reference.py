@@ -81,7 +81,7 @@ class Reference(Technique):
         self.samples_done = min(first + (_SAMPLES_PER_CALL if first else 1), self._samples)
         for index in range(first, self.samples_done):
             point, jitter = light_sample(index)
-            frame.aim(frame.light.point(*point), jitter)
+            frame.aim(frame.light.point(*point, _radical_inverse(index + 1, 11)), jitter)
             frame.draw_from_light(self._depth, "scene/depth.frag")
             frame.run(self._test)
             frame.run(self._add[index % 2], is_first=index == 0)

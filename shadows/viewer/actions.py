@@ -7,6 +7,7 @@ from shadows.scene.light import Light
 from shadows.settings import MAX_PASSES, Settings, schedule
 from shadows.techniques import DEFAULT
 from shadows.techniques.setups import varied
+from shadows.viewer import lights
 from shadows.viewer.session import Session
 
 PASSES_NEWS = "Flood passes:"
@@ -97,14 +98,16 @@ def next_scene(session: Session, way: int) -> None:
     session.open(following(session.sources, session.source, way))
 
 
-def light_degrees(light: Light) -> float:
-    return light.degrees_across
-
-
 def size_light(session: Session, degrees: float) -> None:
-    session.adjust(light=session.shot.light.resized(min(max(degrees, 0.0), MAX_LIGHT_DEGREES)))
+    light = lights.picked(session)
+    most = max(MAX_LIGHT_DEGREES, light.degrees_across)  # a scene may have a larger one
+    lights.replace_picked(session, light.resized(min(max(degrees, 0.0), most)))
 
 
 def grow_light(session: Session, way: int) -> None:
-    size_light(session, session.shot.light.degrees_across + 0.5 * way)
-    session.say(f"The light is {session.shot.light.degrees_across:.1f}° across")
+    size_light(session, lights.picked(session).degrees_across + 0.5 * way)
+    session.say(f"The light is {lights.picked(session).degrees_across:.1f}° across")
+
+
+def light_degrees(light: Light) -> float:
+    return light.degrees_across

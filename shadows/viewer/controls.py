@@ -6,6 +6,7 @@ from typing import Any
 
 from imgui_bundle import imgui
 
+from shadows.viewer import lights
 from shadows.viewer.gui import Gui
 from shadows.viewer.keys import Binding
 from shadows.viewer.session import Session
@@ -14,7 +15,8 @@ from shadows.viewer.window import Window
 MOUSE_HELP = (
     ("Drag", "orbit; on the divider, move the split"),
     ("Middle or Shift drag", "pan"),
-    ("Right drag", "move the light"),
+    ("Drag a marker", "pick that light, and move it"),
+    ("Right drag", "swing the picked light round"),
     ("Ctrl drag", "look round"),
     ("Wheel", "zoom"),
     ("W A S D, Q E", "fly"),
@@ -88,8 +90,12 @@ class Controls:
         window, session = self._window, self._session
         self._on_move(x, y)
         self._gui.io.add_mouse_button_event(button - 1, True)
+        marker = lights.marker_at(session, (x / window.height, y / window.height))
         if self._gui.covers(x, y):
             self._dragging = ""
+        elif session.shows_markers and marker is not None and button == window.mouse.left:
+            lights.pick(session, marker)
+            self._dragging = "marker"
         elif button == window.mouse.right:
             self._dragging = "light"
         elif button == window.mouse.middle or window.modifiers.shift:
@@ -121,7 +127,9 @@ class Controls:
                 metres = 2 * float(camera.half_extent(1.0)[1]) * camera.distance
                 session.adjust(camera=camera.moved(-right * metres, down * metres, 0))
             case "light":
-                session.adjust(light=session.shot.light.orbited(yaw, -pitch / 2))
+                lights.replace_picked(session, lights.picked(session).orbited(yaw, -pitch / 2))
+            case "marker":
+                lights.drag(session, right, down)
             case "split":
                 session.split = min(max(x / window.width, 0.0), 1.0)
 

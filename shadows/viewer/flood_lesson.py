@@ -51,7 +51,7 @@ class FloodLesson:
             self.is_waiting = False
             self._mark(panes, shot, position)
             self._subject = _inset_subject(panes)
-        if (shot.camera, shot.light) != (self._shot.camera, self._shot.light):
+        if (shot.camera, shot.lights) != (self._shot.camera, self._shot.lights):
             self._marked = 0.0
         if not self._subject:
             return

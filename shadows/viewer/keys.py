@@ -6,7 +6,7 @@ from functools import partial
 
 from shadows.settings import PRESETS, RULES, VIEWS
 from shadows.techniques import CLASSIC, DEFAULT, TECHNIQUES
-from shadows.viewer import actions
+from shadows.viewer import actions, lights
 from shadows.viewer.captures import Captures
 from shadows.viewer.session import Session
 from shadows.viewer.tour import Tour
@@ -42,7 +42,20 @@ def bindings(session: Session, captures: Captures, tour: Tour | None = None) -> 
         session.change(actions.xbox_changes(settings, not settings.xbox.enabled), announce=True)
 
     def reset() -> None:
-        session.adjust(camera=session.shot.scene.camera, light=session.shot.scene.file.light)
+        own = session.shot.scene.shot()
+        session.adjust(camera=own.camera)
+        session.change({"image.light": min(session.settings.image.light, len(own.lights) - 1)})
+        session.relight(own.lights)
+
+    def next_light(way: int) -> None:
+        number = session.settings.image.light + way if session.shows_markers else 0
+        session.shows_markers = 0 <= number < len(session.shot.lights)
+        if session.shows_markers:
+            lights.pick(session, number)
+
+    def add_light() -> None:
+        lights.add(session, "point")
+        session.shows_markers = True
 
     def escape() -> None:
         if guide.number is None:
@@ -90,9 +103,12 @@ def bindings(session: Session, captures: Captures, tour: Tour | None = None) -> 
         letter("V", "next view", partial(cycle, "image.view", VIEWS)),
         letter("U", "next cascade in the light's views", partial(actions.next_cascade, session)),
         letter("N", "next scene", partial(actions.next_scene, session)),
+        letter("Y", "pick the next light; after the last, hide their markers", next_light),
+        switch("Insert", "add a bulb; the panel has the other kinds", add_light),
+        switch("Delete", "remove the picked light", partial(lights.remove, session)),
         Binding(
             "[ / ]",
-            "smaller or larger light",
+            "make the picked light smaller or larger",
             {"BRACKETLEFT": -1, "BRACKETRIGHT": 1},
             partial(actions.grow_light, session),
         ),
@@ -107,7 +123,7 @@ def bindings(session: Session, captures: Captures, tour: Tour | None = None) -> 
         switch("P", "save a screenshot", captures.screenshot),
         switch("C", "save this view as a whole comparison", captures.comparison),
         switch("Space", "pause", flip("paused")),
-        switch("Home", "reset the camera and the light", reset),
+        switch("Home", "reset the camera and the lights", reset),
         switch("Tab", "hide or show the panel", flip("shows_panel")),
         switch("H", "this help", flip("shows_help")),
         switch("Escape", "leave the tour, or quit", escape),

@@ -5,6 +5,7 @@ from time import perf_counter, sleep
 
 from shadows.gpu.context import Gpu
 from shadows.render.composite import sides
+from shadows.render.lighting import Lighting
 from shadows.render.plan import Plan
 from shadows.scene.scene import Shot
 from shadows.settings import Layer, layered
@@ -32,8 +33,9 @@ def run(shot: Shot, own: Layer, layers: Sequence[Layer], source: str | None = No
     """Shows the shot until the window is closed. `own` are the settings that `source` brought."""
     settings = layered([own, *layers])
     for side in sides(settings):  # refuses before a window opens
+        plan = Plan(side, Lighting.of(shot, side))
         if side.xbox.enabled:
-            mode.execution(Plan(side))
+            mode.execution(plan)
     window = open_window(settings.image.size)
     session = Session(Gpu(window.ctx), shot, own, layers, window.buffer_size, source)
     session.shows_panel = not settings.split.enabled  # it would cover half of one side

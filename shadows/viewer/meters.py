@@ -90,9 +90,11 @@ class Meters:
 
     def _probe(self, renderer: Renderer, frame: Frame) -> None:
         cascaded, maps, found = renderer.plan.views > 1, renderer.maps, []
-        self._pipeline.allocate([_PROBE], Execution("fragment", {"XBOX": 0, "CASCADED": cascaded}))
+        self._pipeline.allocate(
+            [_PROBE], Execution("fragment", {"XBOX": 0, **renderer.plan.defines})
+        )
         for view in maps.views:
-            uniforms = frame.uniforms_of(view) | renderer.pipeline.view_textures[view.index]
+            uniforms = frame.uniforms_of(view) | renderer.pipeline.slot_textures(view.slot)
             self._pipeline.run(_PROBE, uniforms | {"cascade": float(view.index)})
             points = self._pipeline.read("radii").reshape(-1, 4)
             found.append((*points[points[:, 0].argmax(), :3].tolist(), view.index))

@@ -13,6 +13,7 @@ from shadows.viewer.controls import MOUSE_HELP
 from shadows.viewer.flood_lesson import FloodLesson
 from shadows.viewer.gui import ACCENT, ALARM, Gui
 from shadows.viewer.keys import Binding
+from shadows.viewer.light_widgets import draw_markers
 from shadows.viewer.pane import Pane
 from shadows.viewer.reach import pane_advice
 from shadows.viewer.session import Session
@@ -45,6 +46,8 @@ def draw_overlay(
     tour: Tour | None = None,
     gui: Gui | None = None,
 ) -> None:
+    if session.shows_markers:
+        draw_markers(session)
     if session.rival:
         for pane, side in ((session.main, 1), (session.rival, 0)):
             with _card(f"pane {side}", (session.split, 0), (side, 0)):

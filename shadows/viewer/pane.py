@@ -66,7 +66,7 @@ class Pane(Renderer):
         A draft fills only the `columns` that are on show, as fractions of the width.
         """
         moment = shot.time if shot.scene.moves else None
-        showing = stage, shot.camera, shot.light_now, moment, self.draft and columns
+        showing = stage, shot.camera, shot.lights_now, moment, self.draft and columns
         moved = showing != self._showing
         if moved:
             self._stop()

@@ -3,12 +3,14 @@
 from imgui_bundle import imgui
 
 from shadows.render.plan import Plan
+from shadows.scene.scene import Shot
 from shadows.settings import EFFECTS, FITS, MAX_CASCADES, MAX_PASSES, RULES, VIEWS, schedule
 from shadows.techniques import TECHNIQUES
 from shadows.validation import Table
 from shadows.viewer import actions
 from shadows.viewer.captures import Captures
 from shadows.viewer.gui import ACCENT
+from shadows.viewer.light_widgets import light_fields
 from shadows.viewer.reach import pane_advice, reach_texels, widest_penumbra
 from shadows.viewer.session import Session
 from shadows.viewer.widgets import Form, choice, table, wrapped
@@ -30,6 +32,8 @@ def draw_panel(session: Session, captures: Captures) -> None:
     _shadows(session)
     if _section("Scene"):
         _scene(session)
+    if _section("Lights"):
+        light_fields(session)
     if _section("Look"):
         _look(session)
     if _section("Compare"):
@@ -109,12 +113,6 @@ def _scene(session: Session) -> None:
     form = Form(session.settings, session.change)
     if chosen := choice("scene", session.source, session.sources):
         session.open(chosen)
-    degrees = session.shot.light.degrees_across
-    edited, degrees = imgui.slider_float(
-        "light size", degrees, 0, actions.MAX_LIGHT_DEGREES, "%.2f°"
-    )
-    if edited:
-        actions.size_light(session, degrees)
     form.slider("fog", "fog.density", 0, 0.1)
     form.slider("leaf threshold", "leaves.threshold", 0, 1)
     form.slider("resolution", "viewer.scale", 0.1, 1)
@@ -161,10 +159,10 @@ def _xbox(session: Session) -> None:
         form.checkbox("tile borders", "xbox.show_tiles")
         if form.settings.xbox.show_tiles:
             wrapped("Borders are those of the pass on show. The light's views have the most.")
-        _budgets(session.main.plan)
+        _budgets(session.main.plan, session.shot)
 
 
-def _budgets(plan: Plan) -> None:
+def _budgets(plan: Plan, shot: Shot) -> None:
     rows = [
         (
             name,
@@ -174,6 +172,7 @@ def _budgets(plan: Plan) -> None:
         for name, each in mode.budgets(plan).items()
     ]
     table("budgets", [("pass", "MiB", "tiles"), *rows])
+    wrapped(mode.frame_cost(plan, shot).in_words())
 
 
 def _times(session: Session) -> None:

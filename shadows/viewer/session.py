@@ -15,9 +15,12 @@ from shadows.gpu.passes import Size
 from shadows.render.composite import sides
 from shadows.render.gpu_scene import GpuScene
 from shadows.render.request import Request
+from shadows.scene.description import SceneFile
+from shadows.scene.light import Light
 from shadows.scene.scene import Shot, builtin_scenes
 from shadows.settings import Changes, Layer, Settings, flatten, layered
 from shadows.techniques.setups import varied
+from shadows.validation import validate
 from shadows.viewer import quality
 from shadows.viewer.flood_lesson import FloodLesson
 from shadows.viewer.judge import Judge
@@ -51,7 +54,7 @@ class Session:
         """`own` are the settings of the scene at `source`, and `layers` the command line's."""
         self.gpu, self.shot, self.window_size = gpu, shot, window_size
         self.paused = self.magnifying = self.shows_help = self.closing = False
-        self.shows_panel = True
+        self.shows_panel, self.shows_markers = True, bool(shot.more_lights)
         self.is_slow = gpu.is_software
         self.message: Message | None = None
         self.loading: tuple[str, float] | None = None  # what is being done, and how far it is
@@ -148,6 +151,14 @@ class Session:
         """Changes the shot's `camera`, `light` or `time`."""
         self.shot = replace(self.shot, **parts)
 
+    def relight(self, lights: Sequence[Light]) -> bool:
+        """Replaces the shot's lights. False if they are refused."""
+        with self.reporting():
+            validate(SceneFile, {"light": lights}, "lights")
+            self._configure(self._own, self.edits, self.shot.lit_by(lights))
+            return True
+        return False
+
     def open(self, source: str | Path) -> None:
         """Starts to load a scene, model or capture. It takes over in a later `update`."""
         self.loading = f"Loading {Path(source).name}", 0.0
@@ -199,11 +210,13 @@ class Session:
             self.is_slow = True
             self.replace_edits(self.edits)
 
-    def _configure(self, own: Layer, edits: dict[str, Any]) -> None:
-        """All panes take the settings, or none does."""
+    def _configure(self, own: Layer, edits: dict[str, Any], shot: Shot | None = None) -> None:
+        """All panes take the settings and the shot, or none does."""
+        last, self.shot = self.shot, shot or self.shot
         try:
             self._apply(own, edits)
         except ShadowsError:
+            self.shot = last
             self._apply(self._own, self.edits)
             raise
 
@@ -218,6 +231,7 @@ class Session:
         self.panes += [Pane(self.gpu, side) for side in full[len(self.panes) :]]
         for pane, side, quick in zip(self.panes, full, low, strict=True):
             pane.set_up(side, quality.draft_of(side, quick))
+            pane.suit(self.shot)
         if settings.image.heat_map:
             self.judge = self.judge or Judge(self.gpu, full[0])
             self.judge.configure(full[0])
@@ -251,9 +265,12 @@ class Session:
         """Shows a loaded scene. What it sets overrides the changes made in the demo."""
         layered([own])
         edits = {key: value for key, value in self.edits.items() if key not in flatten(own[0])}
+        edits.pop("image.light", None)
+        if layered([own, *self._layers]).image.light >= len(shot.lights):
+            edits["image.light"] = 0
         stage, self.is_slow = GpuScene(self.gpu, shot.scene), self.gpu.is_software
         try:
-            self._configure(own, edits)
+            self._configure(own, edits, shot)
         except ShadowsError:
             stage.release()
             raise
@@ -261,7 +278,7 @@ class Session:
         for pane in self.panes:
             pane.meters.invalidate()
         self.stage.release()
-        self.stage, self.shot, self.source = stage, shot, source
+        self.stage, self.source, self.shows_markers = stage, source, bool(shot.more_lights)
         self.sources = list(dict.fromkeys([*self.sources, source]))
         self._welcome()
 

@@ -6,6 +6,7 @@ from typing import Any
 from shadows.errors import InputError, unknown
 
 EDRAM_BYTES = 10 << 20
+MEMORY_MEGABYTES = 512  # main memory, into which each finished target is resolved
 MAX_TILES = 15
 MAX_COLOR_TARGETS = 4
 TILE_ALIGNMENT = 32

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shadows.errors import UnavailableError
 from shadows.gpu.passes import Pass
 from shadows.gpu.pipeline import Execution
 from shadows.settings import FLOOD_VIEWS, SCREEN_VIEWS, Settings
-from shadows.xbox.edram import TILE_ALIGNMENT, Budget
+from shadows.xbox.edram import MEMORY_MEGABYTES, TILE_ALIGNMENT, Budget
 
 if TYPE_CHECKING:
     from shadows.render.plan import Plan
+    from shadows.scene.scene import Shot
 
 DISCARDED_PURPLE = (68 / 255, 34 / 255, 136 / 255, 1.0)
 
@@ -24,6 +25,34 @@ def budget(step: Pass) -> Budget:
 
 def budgets(plan: Plan) -> dict[str, Budget]:
     return {step.name: budget(step) for step in plan.passes}
+
+
+class FrameCost(NamedTuple):
+    """What a frame takes if every light has moved, and uses every view that it may."""
+
+    views: int
+    tiles_drawn: int
+    megabytes: float
+
+    def in_words(self) -> str:
+        verdict = "more than" if self.megabytes > MEMORY_MEGABYTES else "within"
+        return (
+            f"Shadow views: {self.views}. A frame draws up to {self.tiles_drawn:,} tiles, into "
+            f"{self.megabytes:.0f} MiB of targets: {verdict} the console's {MEMORY_MEGABYTES} MiB."
+        )
+
+
+def frame_cost(plan: Plan, shot: Shot) -> FrameCost:
+    cascades = plan.settings.shadow.cascades if plan.fits_receivers else 1
+    lights = [light for light in shot.lights if light.shadows]
+    views = sum(light.faces if light.faces > 1 else cascades for light in lights)
+    each = {step.name: budget(step).tiles or 0 for step in plan.passes}
+    once = sum(each.pop(step.name, 0) for step in (plan.surfaces, *plan.finish))
+    per_view = sum(each.pop(step.name) for step in plan.passes if step.per_view)
+    sums = [each.pop(step.name) for step in plan.other_light[-2:]]  # a light runs either
+    tiles = once + views * per_view + len(lights) * sum(each.values())
+    tiles += (len(shot.lights) - 1) * max(sums, default=0)
+    return FrameCost(views, tiles, plan.megabytes_with(min(views, plan.views + plan.kept_views)))
 
 
 def as_json(plan: Plan) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 // is three parts of cascade 1 and one of cascade 2; −1 is none. It runs in cascade 0's map space.
 
 #include "frame/gbuffer.glsl"
+#include "frame/light.glsl"
 #include "techniques/cone.glsl"
 
 uniform vec3 finer_windows[FINER_CASCADES];  // the centre, and how many of its texels span one here
@@ -37,5 +38,5 @@ vec4 kernel(ivec2 pixel) {
         level += held;
     }
     level = projected.w > 0.0 ? floor(level * BLEND_STEPS) / BLEND_STEPS : 0.0;
-    return vec4(depth > 0.0 ? level : -1.0);
+    return vec4(depth > 0.0 && needs_shadow(pixel_ray(pixel) * depth) ? level : -1.0);
 }

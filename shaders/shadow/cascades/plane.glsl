@@ -1,6 +1,7 @@
 // Where the G-buffer's pixels lie on the light's plane. light_space.py defines that plane.
 
 #include "frame/gbuffer.glsl"
+#include "frame/light.glsl"
 
 uniform mat4 plane_from_offset;
 uniform vec4 plane_bounds;    // of what the light can reach: left, bottom, right and top
@@ -17,7 +18,7 @@ OnPlane on_plane(vec2 pixel_centre, float depth) {
     vec3 offset = ray_from_pixel * vec3(pixel_centre, 1.0) * depth;
     vec4 point = plane_from_offset * vec4(offset, 1.0);
     vec2 position = point.xy / point.w, inside = clamp(position, plane_bounds.xy, plane_bounds.zw);
-    bool reached = point.w > 0.0 && position == inside;
+    bool reached = point.w > 0.0 && position == inside && needs_shadow(offset);
     bool unfaded = dot(offset, offset) < fade_distance * fade_distance;
     return OnPlane(position, length(offset) / point.w, depth > 0.0 && reached && unfaded);
 }

@@ -10,9 +10,10 @@ const float BOX_PER_RADIUS = 0.87;  // √3 / 2: a box of this half-width blurs 
 const vec4 SAFE_MOMENTS = vec4(0.0, 0.375, 0.0, 0.375);
 
 // The mean moments in a box, whose border may cut through cells.
-vec4 box_moments(vec2 centre, float half_width) {
-    float side = 2.0 * half_width > WIDEST_BOX * float(FINE) ? float(COARSE) : float(FINE);
-    float reach = clamp(half_width / side, 0.5, 0.5 * WIDEST_BOX), cells = ceil(map_size / side);
+vec4 box_moments(vec2 centre, vec2 halves) {
+    bool is_wide = 2.0 * max(halves.x, halves.y) > WIDEST_BOX * float(FINE);
+    float side = is_wide ? float(COARSE) : float(FINE), cells = ceil(map_size / side);
+    vec2 reach = clamp(halves / side, 0.5, 0.5 * WIDEST_BOX);
     vec2 low = clamp(centre / side - reach, 0.0, cells - 1.001);
     vec2 high = clamp(centre / side + reach, low + 1.0, vec2(cells - 0.001));
     // Each axis has three stretches: part of a cell, whole cells, and part of a cell.
@@ -54,19 +55,24 @@ vec2 nearer_part(vec4 b, float depth) {
 }
 
 // The receiver's depth, lifted by as much as its own slope rises within the box.
-float biased_depth(Receiver r, float half_width, float span) {
+float biased_depth(Receiver r, vec2 halves, float span) {
     vec2 slope = abs(r.slope - scene_floor.xy);
-    float lift = r.bias + (slope.x + slope.y) * (0.5 * half_width + float(FINE)) + 0.002 * span;
+    float lift = r.bias + dot(slope, 0.5 * halves + float(FINE)) + 0.002 * span;
     return depths_of(vec4(r.height + lift), vec4(floor_at(r.position)), span).x;
 }
 
 Shadow shadow(Receiver r, ivec2 pixel) {
     float search = search_radius(r), span = depth_span(), visibility = hard_shadow(r);
     float half_width = search;
+    vec2 sides = vec2(1.0);  // of the box that blurs as much along each axis as the light does
+#if SHAPED
+    sides = sqrt(r.outline[0] * r.outline[0] + r.outline[1] * r.outline[1]);
+    sides /= outline_is_square ? BOX_PER_RADIUS : 1.0;
+#endif
     float depth = depths_of(vec4(r.height), vec4(floor_at(r.position)), span).x;
     for (int stage = search > MIN_SOFT_TEXELS ? 0 : 2; stage < 2; stage++) {
-        vec4 moments = box_moments(r.position, half_width);
-        vec2 blockers = nearer_part(moments, biased_depth(r, half_width, span));
+        vec4 moments = box_moments(r.position, half_width * sides);
+        vec2 blockers = nearer_part(moments, biased_depth(r, half_width * sides, span));
         float mean_gap = (blockers.x * depth - blockers.y) / (blockers.x + 1e-3);
         half_width = BOX_PER_RADIUS * clamp(0.5 * span * penumbra_scale * mean_gap, 0.0, search);
         visibility = clamp((1.0 - blockers.x - leak_cut) / (1.0 - 2.0 * leak_cut + 1e-6), 0.0, 1.0);

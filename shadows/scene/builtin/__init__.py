@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from shadows.errors import InputError, unknown
-from shadows.scene.builtin import figure, garden, masonry, plants, solids
+from shadows.scene.builtin import figure, garden, masonry, plants, solids, street
 from shadows.scene.model import Model
 
 PREFIX = "builtin:"
@@ -27,6 +27,9 @@ RECIPES: dict[str, Callable[[np.random.Generator], Model]] = {
     "arch": masonry.arch,
     "pedestal": masonry.pedestal,
     "rock": masonry.rock,
+    "house": street.house,
+    "lamp-post": street.lamp_post,
+    "lantern": street.lantern,
     "oak": plants.oak,
     "birch": plants.birch,
     "far-tree": plants.far_tree,

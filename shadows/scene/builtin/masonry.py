@@ -13,7 +13,7 @@ _COLUMN_HEIGHT = 3.8
 _FLUTES = 12
 
 
-def _stone() -> Material:
+def stone() -> Material:
     return Material(texture=textures.stone(), normal_map=textures.stone_bumps(), roughness=0.7)
 
 
@@ -22,10 +22,10 @@ def _stonework(*pieces: Shape) -> Model:
     shape = shapes.join(pieces)
     dry = np.clip(shape.vertices["position"][:, 1:2] / 1.2, 0, 1)
     damp = np.array([0.74, 0.78, 0.68])
-    return shapes.model((shape.tinted(damp + (1 - damp) * dry), _stone()))
+    return shapes.model((shape.tinted(damp + (1 - damp) * dry), stone()))
 
 
-def _weathered(rng: np.random.Generator, shape: Shape) -> Shape:
+def weathered(rng: np.random.Generator, shape: Shape) -> Shape:
     """The shape with a shade and a patch of the texture of its own."""
     shape = shape.tinted(rng.uniform(0.78, 1.0) * np.array([1, 1, rng.uniform(0.88, 1.02)]))
     shape.vertices["uv"] += rng.random(2)
@@ -51,7 +51,7 @@ def _column(rng: np.random.Generator, standing: float) -> Shape:
         )
         scar = np.stack([rim, np.broadcast_to((0, top + 0.04, 0), rim.shape)]).astype(np.float64)
         pieces.append(shapes.sheet(scar, scar[..., [0, 2]] / 2, closed=True))
-    return _weathered(rng, shapes.join(pieces))
+    return weathered(rng, shapes.join(pieces))
 
 
 def _wedge(inner: float, outer: float, start: float, end: float, height: float) -> Shape:
@@ -74,7 +74,7 @@ def _course(rng: np.random.Generator, inner: float, outer: float, height: float)
     """A full ring of flagstones."""
     bearings = np.linspace(0, 2 * np.pi, round(5.5 * outer) + 4) + rng.random()
     return [
-        _weathered(rng, _wedge(inner, outer, start, end, height + rng.uniform(-0.006, 0.006)))
+        weathered(rng, _wedge(inner, outer, start, end, height + rng.uniform(-0.006, 0.006)))
         for start, end in pairwise(bearings)
     ]
 
@@ -107,11 +107,11 @@ def rotunda(rng: np.random.Generator) -> Model:
         pieces.append(_column(rng, share).at(x, floor, z, np.degrees(angle)))
         if share == 1 and standing[(i + 1) % count] == 1:
             beam = _wedge(radius - 0.27, radius + 0.33, angle, angle + pitch, 0.46)
-            pieces.append(_weathered(rng, beam).at(0, floor + _COLUMN_HEIGHT, 0))
+            pieces.append(weathered(rng, beam).at(0, floor + _COLUMN_HEIGHT, 0))
             for half in (0, 0.5) if 3 <= i <= 7 else ():
                 start = angle + half * pitch
                 cornice = _wedge(radius - 0.34, radius + 0.5, start, start + pitch / 2, 0.2)
-                pieces.append(_weathered(rng, cornice).at(0, floor + _COLUMN_HEIGHT + 0.46, 0))
+                pieces.append(weathered(rng, cornice).at(0, floor + _COLUMN_HEIGHT + 0.46, 0))
     return _stonework(*pieces)
 
 
@@ -120,8 +120,8 @@ def paving(rng: np.random.Generator) -> Model:
     pieces = [shapes.turned([(0.5, 0), (0.5, 0.04), (0, 0.04)], 12)]
     for inner in (0.45, 1.25, 2.05, 2.85):
         pieces += _course(rng, inner, inner + 0.8, 0.04)
-    pieces += [stone for stone in _course(rng, 3.65, 4.45, 0.04) if rng.random() < 0.65]
-    return shapes.model((shapes.join(pieces), _stone()))
+    pieces += [flag for flag in _course(rng, 3.65, 4.45, 0.04) if rng.random() < 0.65]
+    return shapes.model((shapes.join(pieces), stone()))
 
 
 def terrace(rng: np.random.Generator) -> Model:
@@ -159,7 +159,7 @@ def arch(rng: np.random.Generator) -> Model:
         )
     for y, height, out in ((shoulder, 0.25, 0.1), (shoulder + 0.25, 1.35, 0.02)):
         pieces.append(shapes.block(2 * (half + out), height, depth + 2 * out, 0.03).at(0, y, 0))
-    return _stonework(*(_weathered(rng, piece) for piece in pieces))
+    return _stonework(*(weathered(rng, piece) for piece in pieces))
 
 
 def pedestal(rng: np.random.Generator) -> Model:

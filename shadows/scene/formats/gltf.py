@@ -12,6 +12,7 @@ import numpy as np
 from shadows.scene.animation import Clip, Rig, Track
 from shadows.scene.formats import gltf_schema as schema
 from shadows.scene.formats.gltf_file import GltfFile, normalized
+from shadows.scene.formats.gltf_fixtures import with_fixtures
 from shadows.scene.formats.gltf_meshes import TRIANGLES, MeshReader
 from shadows.scene.model import Model, Part, Skin, check_triangle_count
 from shadows.scene.transforms import Array
@@ -19,7 +20,7 @@ from shadows.scene.transforms import Array
 EXTENSIONS = (
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
-    "KHR_lights_punctual",  # the scene file's light takes their place
+    "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_unlit",
@@ -39,8 +40,10 @@ def read_gltf(data: bytes, path: Path) -> Model:
         name = animation.name or f"clip{number}"
         clips[f"{name}{number}" if name in clips else name] = _clip(file, animation)
     reader = MeshReader(file)
-    parts = _parts(file, rig, reader)
-    return Model(parts, rig, clips, [*_left_out(document), *reader.notes])
+    shown = _shown_nodes(document, rig)
+    parts = _parts(file, shown, reader)
+    model = Model(parts, rig, clips, [*_left_out(document), *reader.notes])
+    return with_fixtures(model, file, shown)
 
 
 def _left_out(document: schema.Document) -> list[str]:
@@ -70,16 +73,20 @@ def _rig(nodes: list[schema.Node]) -> Rig:
     return rig
 
 
-def _parts(file: GltfFile, rig: Rig, reader: MeshReader) -> list[Part]:
-    document = file.document
+def _shown_nodes(document: schema.Document, rig: Rig) -> list[int]:
     shown = np.full(len(document.nodes), not document.scenes)
     if document.scenes:
         shown[document.scenes[document.scene].nodes] = True
         for nodes in rig.generations[1:]:
             shown[nodes] |= shown[rig.parents[nodes]]
+    return list(np.flatnonzero(shown).tolist())
+
+
+def _parts(file: GltfFile, shown: list[int], reader: MeshReader) -> list[Part]:
+    document = file.document
     users: dict[tuple[int, int | None], list[int]] = defaultdict(list)
-    for number, node in enumerate(document.nodes):
-        if shown[number] and node.mesh is not None:
+    for number in shown:
+        if (node := document.nodes[number]).mesh is not None:
             users[node.mesh, node.skin].append(number)
 
     primitives = [

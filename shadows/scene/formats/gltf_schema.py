@@ -1,5 +1,6 @@
 """The part of glTF 2.0's JSON that is read, with the specification's defaults."""
 
+import math
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
@@ -148,10 +149,45 @@ class Node(Item):
     children: list[Index] = []
     mesh: Index | None = None
     skin: Index | None = None
+    camera: Index | None = None
     matrix: list[float] | None = Field(default=None, min_length=16, max_length=16)
     translation: Vec3 = (0.0, 0.0, 0.0)
     rotation: Vec4 = (0.0, 0.0, 0.0, 1.0)
     scale: Vec3 = (1.0, 1.0, 1.0)
+
+
+class Lens(Item):
+    """A perspective camera's."""
+
+    yfov: float
+
+
+class Camera(Item):
+    """It looks down its node's −z."""
+
+    perspective: Lens | None = None
+
+
+class Cone(Item):
+    """A spot's, in radians from its axis."""
+
+    outer_cone_angle: float = math.pi / 4
+
+
+class Light(Item):
+    """A light of KHR_lights_punctual, in lux or in candela."""
+
+    type: Literal["directional", "point", "spot"]
+    color: Vec3 = (1.0, 1.0, 1.0)
+    intensity: float = 1.0
+    range: float = Field(default=0.0, ge=0)
+    spot: Cone = Cone()
+
+
+class Lights(Item):
+    """KHR_lights_punctual's list."""
+
+    lights: list[Light] = []
 
 
 class Skin(Item):
@@ -217,6 +253,7 @@ class Document(Item):
     materials: list[Material] = []
     meshes: list[Mesh] = []
     nodes: list[Node] = []
+    cameras: list[Camera] = []
     skins: list[Skin] = []
     animations: list[Animation] = []
     scenes: list[Scene] = []

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,38 @@ class Lamp(Table):
     """A light with a size. The renderer knows lights through these methods alone."""
 
     color: Color = (1.0, 0.96, 0.88)
-    intensity: float = Field(default=2.4, ge=0, le=1000)  # at the target, for a spot
+    intensity: float = Field(default=2.4, ge=0, le=1e12)  # at the target, or else at one metre
     turn_degrees_per_second: float = Field(default=0.0, ge=-3600, le=3600)
+    shadows: bool = True
+
+    faces: ClassVar[int] = 1  # the projections that it takes to see all that it lights
+    is_round: ClassVar[bool] = True  # whether its outline is a circle everywhere in its maps
+
+    def at(self, time: float) -> Self:
+        """As it stands after this many seconds."""
+        turn = self.turn_degrees_per_second * time
+        return self.orbited(turn, 0) if turn else self
+
+    @property
+    def place(self) -> tuple[float, float, float] | None:
+        """Where it is; None if it is infinitely far away."""
+        return None
+
+    def may_reach(self, clip_from_world: Array) -> bool:
+        """False only if it lights nothing between the four sides of this view."""
+        return True
+
+    def body(self, eye: Array) -> list[float]:
+        """The numbers by which frame/bodies.glsl draws it; none if it is not drawn."""
+        return []
+
+    @abstractmethod
+    def orbited(self, yaw_degrees: float, pitch_degrees: float) -> Self:
+        """Swung round what it shines on."""
+
+    @abstractmethod
+    def moved(self, matrix: Array) -> Self:
+        """Carried along by an affine transform."""
 
     @property
     @abstractmethod
@@ -31,20 +61,29 @@ class Lamp(Table):
         """The same light with another size."""
 
     @abstractmethod
-    def point(self, u: float, v: float) -> Self:
-        """The sizeless light at (u, v) of this one's unit disc."""
+    def point(self, u: float, v: float, w: float = 0.5) -> Self:
+        """The sizeless light at (u, v) of its unit disc. `w`, 0 to 1, is for one with depth."""
 
     @abstractmethod
     def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
         """Unit vectors and distances, from points at `offsets` from the eye to its unit disc."""
 
     @abstractmethod
-    def projection(self, hull: Array, whole: "Lamp | None" = None) -> Projection:
+    def projection(self, hull: Array, whole: "Lamp | None" = None, face: int = 0) -> Projection:
         """How it sees a scene inside the convex `hull`. It may be a point of a `whole` light."""
 
-    @abstractmethod
     def shading(self, eye: Array) -> dict[str, Any]:
-        """The uniforms of frame/light.glsl that depend on its kind."""
+        """The uniforms of frame/light.glsl that depend on its kind. Each adds to these."""
+        return {
+            "light_forward": (0.0, -1.0, 0.0),
+            "cone_cosines": (-2.0, -1.0),
+            "target_distance": 1.0,
+            "light_range": 1e18,
+            "rect_across": (0.0, 0.0, 0.0),
+            "rect_up": (0.0, 0.0, 0.0),
+            "rect_gain": 0.0,
+            "glow_radius": 0.0,
+        }
 
 
 # An edge that runs exactly along a row of texels is misplaced by the same amount all the way,

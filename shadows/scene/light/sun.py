@@ -48,6 +48,9 @@ class Sun(Lamp):
         toward_light = swing(-self.forward, yaw_degrees, pitch_degrees)
         return self.model_copy(update={"direction": triple(-toward_light)})
 
+    def moved(self, matrix: Array) -> Self:
+        return self.model_copy(update={"direction": triple(matrix[:3, :3] @ self.forward)})
+
     @property
     def degrees_across(self) -> float:
         return self.angular_diameter_degrees
@@ -55,7 +58,7 @@ class Sun(Lamp):
     def resized(self, degrees_across: float) -> Self:
         return self.model_copy(update={"angular_diameter_degrees": degrees_across})
 
-    def point(self, u: float, v: float) -> Self:
+    def point(self, u: float, v: float, w: float = 0.5) -> Self:
         across = np.array([u, v]) @ light_axes(self.forward)[:2, :3]
         direction = triple(self.forward + self.spread * across)
         return self.model_copy(update={"direction": direction, "angular_diameter_degrees": 0.0})
@@ -64,17 +67,12 @@ class Sun(Lamp):
         ways = self.spread * on_disc @ light_axes(self.forward)[:2, :3] - self.forward
         return ways / transforms.lengths(ways)[:, None], np.full(len(ways), 1e30)
 
-    def projection(self, hull: Array, whole: Lamp | None = None) -> Projection:
+    def projection(self, hull: Array, whole: Lamp | None = None, face: int = 0) -> Projection:
         return _Orthographic(self, hull, (whole if isinstance(whole, Sun) else self).spread)
 
     def shading(self, eye: Array) -> dict[str, Any]:
         x, y, z = forward = triple(self.forward)
-        return {
-            "light_place": (-x, -y, -z, 0.0),
-            "light_forward": forward,
-            "cone_cosines": (-2.0, -1.0),
-            "target_distance": 1.0,
-        }
+        return super().shading(eye) | {"light_place": (-x, -y, -z, 0.0), "light_forward": forward}
 
 
 class _Orthographic(Projection):

@@ -1,0 +1,55 @@
+// The light's shape as a receiver sees it in the map: a linear map of the unit disc or square. It
+// lies inside the unit disc, so every bound on a penumbra's radius holds for every shape.
+#include "shadow/disc.glsl"
+
+uniform vec4 outline_axes;
+uniform bool outline_is_square;
+uniform vec3 sphere_tangents;  // of the map's first corner, and of one texel; 0 but for a sphere
+
+const float THINNEST = 1.0 / 32.0;  // of the radius: a flood takes a thinner rectangle as this wide
+
+mat2 outline_at(vec2 position) {
+    // A sphere's outline faces the ray, so at a tangent p it is √(1 + p²) times as long as wide.
+    vec2 p = sphere_tangents.xy + sphere_tangents.z * position;
+    return mat2(outline_axes) * (mat2(1.0) + outerProduct(p, p) / (1.0 + sqrt(1.0 + dot(p, p))));
+}
+
+// The point of the light's rim on the spoke with this `heading`. Equal angles are equal areas.
+vec2 rim(mat2 outline, vec2 heading) {
+#if SHAPED
+    // Shirley and Chiu's concentric map. The parabola is within 0.005 of atan(t) × 4 / π.
+    vec2 t = heading / max(abs(heading.x), abs(heading.y));
+    return outline * (outline_is_square ? t + 0.3476 * t * (1.0 - abs(t)) : heading);
+#else
+    return heading;
+#endif
+}
+
+// The least distance from the light's centre to its rim, near enough.
+float narrowest(mat2 outline) {
+#if SHAPED
+    return abs(determinant(outline)) / max(max(length(outline[0]), length(outline[1])), 1e-9);
+#else
+    return 1.0;
+#endif
+}
+
+// The fraction of the light whose points x have x · normal < t.
+float fraction_before(mat2 outline, vec2 normal, float t) {
+#if SHAPED
+    normal = abs(normal * outline);
+    // Along any line, a square's area is spread as a trapezoid.
+    float wide = max(max(normal.x, normal.y), 1e-9), narrow = max(min(normal.x, normal.y), 1e-9);
+    float beyond = max(wide + narrow - abs(t), 0.0);
+    beyond = beyond < 2.0 * narrow ? beyond * beyond / (4.0 * narrow) : beyond - narrow;
+    if (outline_is_square) return 0.5 + sign(t) * (0.5 - 0.5 * beyond / wide);
+#endif
+    return disc_fraction(t / max(length(normal), 1e-6));
+}
+
+// The radius at which a rectangle's penumbra from one cell of `side`² texels first touches another.
+// A circle round a strip light would take in the very wall that it hangs on.
+float rectangle_gap(vec2 away, float side) {
+    vec2 along = max(abs(away) - side - 1.0, 0.0) / max(outline_axes.xw, THINNEST);
+    return max(along.x, along.y);
+}

@@ -1,0 +1,39 @@
+"""Which of a shot's lights a picture takes, and what they ask of the plan."""
+
+from typing import NamedTuple
+
+from shadows.scene.scene import Shot
+from shadows.settings import Settings
+
+
+class Lighting(NamedTuple):
+    """All that the passes and their programs know of the lights."""
+
+    several: bool = False
+    shaped: bool = False  # some outline is no circle
+    faces: int = 1  # the most of any light
+    bodies: int = 0  # how many are seen in the picture
+
+    @classmethod
+    def of(cls, shot: Shot, settings: Settings) -> "Lighting":
+        lights = [shot.lights[number] for number in drawing_order(shot, settings)]
+        return cls(
+            several=len(lights) > 1,
+            shaped=not all(light.is_round for light in lights),
+            faces=max(light.faces for light in lights),
+            bodies=sum(light.place is not None for light in lights) * settings.shows("lamps"),
+        )
+
+
+ONE_ROUND_LIGHT = Lighting()
+
+
+def drawing_order(shot: Shot, settings: Settings) -> list[int]:
+    """`image.light` comes last, so that the targets end with its maps and its visibility.
+
+    Only the shaded view needs the others.
+    """
+    shown = settings.image.light
+    shot.check_light(shown, "image.light")
+    others = range(len(shot.lights) if settings.image.view == "shaded" else 0)
+    return [*(number for number in others if number != shown), shown]

@@ -1,0 +1,93 @@
+"""The point light: a sphere that shines every way, through the six faces of a cube."""
+
+import math
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from shadows.scene import transforms
+from shadows.scene.camera import swing
+from shadows.scene.light.lamp import Lamp
+from shadows.scene.light.local import SPHERE, LocalLamp
+from shadows.scene.light.perspective import Perspective
+from shadows.scene.light_space import Outline, Projection
+from shadows.scene.transforms import Array, X, Y, triple
+
+# Off a face's axis the sphere's outline is an ellipse, this much longer at the face's corners.
+_MOST_STRETCH = math.sqrt(3)
+_OUTLINE = Outline((1 / _MOST_STRETCH, 0.0, 0.0, 1 / _MOST_STRETCH), is_sphere=True)
+_NEAR_FRACTION = 2e-4  # of the farthest thing that it lights
+# The cube is turned off the world's axes, for the reason in lamp.py. Its first face is down.
+_FACES = [
+    transforms.rotation(axis, degrees) @ transforms.euler((7, 14, 7))
+    for axis, degrees in ((X, 90), (Y, 0), (Y, 90), (Y, 180), (Y, 270), (X, -90))
+]
+
+
+class Point(LocalLamp):
+    """A bulb. Its intensity and its angular size are those at one metre."""
+
+    kind: Literal["point"] = "point"
+    radius: float = Field(default=0.1, ge=0, le=1e6)
+
+    faces: ClassVar[int] = len(_FACES)
+    is_round: ClassVar[bool] = False
+
+    @property
+    def degrees_across(self) -> float:
+        return 2 * math.degrees(math.atan(self.radius))
+
+    def resized(self, degrees_across: float) -> Self:
+        return self.model_copy(update={"radius": math.tan(math.radians(degrees_across) / 2)})
+
+    def orbited(self, yaw_degrees: float, pitch_degrees: float) -> Self:
+        """Round the origin, as it has no target."""
+        position = swing(np.array(self.position), yaw_degrees, pitch_degrees)
+        return self.model_copy(update={"position": triple(position)})
+
+    def moved(self, matrix: Array) -> Self:
+        intensity = self.intensity * transforms.scale_of(matrix) ** 2
+        return self._moved(matrix, radius=self.radius).model_copy(update={"intensity": intensity})
+
+    def point(self, u: float, v: float, w: float = 0.5) -> Self:
+        """These points are a 3-sphere's with one axis left out: an even disc from every side."""
+        depth = math.sqrt(max(1 - u * u - v * v, 0)) * math.cos(math.pi * w)
+        position = self.position + self.radius * np.array([u, depth, v])
+        return self.model_copy(update={"position": triple(position), "radius": 0.0})
+
+    def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
+        ways, distances = self._toward(offsets, eye, np.zeros(3))
+        across = transforms.unit(np.cross(ways, np.eye(3)[np.abs(ways).argmin(axis=1)]))
+        # The outline is the circle in which the cone from the point touches the sphere.
+        sines = np.minimum(self.radius / distances, 1 - 1e-9)[:, None]
+        rim = np.sqrt(1 - sines**2) * (
+            on_disc[:, :1] * across + on_disc[:, 1:] * np.cross(ways, across)
+        )
+        return self._toward(offsets, eye, sines * distances[:, None] * (rim - sines * ways))
+
+    def projection(self, hull: Array, whole: Lamp | None = None, face: int = 0) -> Projection:
+        farthest = min(
+            float(transforms.lengths(hull - self.position).max()), self.range or math.inf
+        )
+        radius = _MOST_STRETCH * self.radius
+        projection = Perspective(
+            self,
+            _FACES[face],
+            hull,
+            cone=1.05,
+            # The near planes make a cube inside the sphere.
+            least_near=max(self.radius / _MOST_STRETCH, _NEAR_FRACTION * farthest, 1e-9),
+            radius=radius,
+            whole_radius=radius,
+            outline=_OUTLINE,
+        )
+        projection.own_bounds = -1.001, -1.001, 1.001, 1.001
+        return projection
+
+    def shading(self, eye: Array) -> dict[str, Any]:
+        return super().shading(eye) | {"glow_radius": max(self.radius, 1e-3)}
+
+    def body(self, eye: Array) -> list[float]:
+        return self._body(eye, SPHERE, *self.radius * np.eye(3)[:2])

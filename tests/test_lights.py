@@ -1,0 +1,225 @@
+"""Bulbs, rectangles and several lights at once, against closed forms and ray tracing."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from gltf_writer import Gltf
+from helpers import (
+    FLOOR,
+    ROOT,
+    SMALL,
+    box,
+    disc_fraction,
+    looking_down,
+    make_shot,
+    picture,
+    settings_for,
+    traced_truth,
+    visibility,
+)
+from PIL import Image
+from test_accuracy import error_on
+from test_penumbra import HEIGHT, LAMP, X, profile
+
+from shadows import InputError
+from shadows.limits import MAX_LIGHTS
+from shadows.render.offline import studio
+from shadows.scene.light import point
+from shadows.scene.model import linear
+from shadows.scene.scene import load_scene
+from shadows.techniques import TECHNIQUES
+
+SCENES = sorted((ROOT / "tests/accuracy/lights").glob("*.toml"))
+EXACT = ["jfa-sweep", "pcss", "smrt", "reference", "raytraced"]
+QUICK = {"reference__samples": 128, "raytraced__samples": 128, "shadow__map_size": 768}
+DARK = {"fog__density": 0, "look__ambient_level": 0, "image__tone_map": False}
+DARK |= {"look__specular": False, "image__antialias": False, "look__lamps": False}
+THINGS = [FLOOR, box((0, 0, 0), 1), box((2, 0, -1), (0.3, 2, 0.3))]
+CAMERA = {"position": (1, 5, 7), "target": (0, 0, 0)}
+BULB = {"kind": "point", "position": (-2, 2, 1), "color": (1, 0.5, 0.2)}
+PANEL = {"kind": "rect", "position": (3, 4, 2), "target": (0, 0, 0), "intensity": 0.4}
+SPOT = {"kind": "spot", "position": (0, 5, -3), "target": (0, 0, 0), "intensity": 0.3}
+SUN = {"intensity": 0.2}
+
+
+def light_of(lights, objects=THINGS, camera=CAMERA, technique="auto", **changes):
+    shot = make_shot(objects, lights, camera)
+    small = {"size": (96, 54), "shadow__map_size": 256} | DARK
+    return linear(picture(shot, technique, **small | changes) / 255)
+
+
+@pytest.mark.parametrize("technique", EXACT)
+@pytest.mark.parametrize("size", [(4.0, 0.8), (0.8, 4.0)])
+def test_a_rectangle_has_two_penumbra_widths(technique, size):
+    rect = {"kind": "rect", "position": (0, LAMP, 0), "target": (0, 0, 0), "size": size}
+    width = size[0] * HEIGHT / (LAMP - HEIGHT)
+    seen = profile(rect, technique, **QUICK).mean(axis=0)
+    assert np.abs(seen - np.clip(0.5 + X / width, 0, 1)).max() < 0.045
+    quarter, three_quarters = np.interp([0.25, 0.75], np.maximum.accumulate(seen), X)
+    assert 2 * (three_quarters - quarter) == pytest.approx(width, rel=0.07)
+
+
+@pytest.mark.parametrize("technique", EXACT)
+def test_a_spheres_penumbra_runs_on_across_an_edge_of_the_cube(technique):
+    lamp, radius, size = np.array([-3.33, 4.0]), 0.25, (400, 80)
+    edge = lamp / 2
+    bulb = {"kind": "point", "position": (*lamp, 0), "radius": radius}
+    objects = [FLOOR, box((edge[0] + 2, edge[1], 0), (4, 1e-3, 10))]
+    shot = make_shot(objects, bulb, looking_down(0.9, 0.3))
+    seen = visibility(shot, technique, size=size, smrt__rays=576, **QUICK)
+
+    z, x = (np.indices(size[::-1]) + 0.5 - np.reshape(size[::-1], (2, 1, 1)) / 2) * 0.6 / size[1]
+    to_lamp = np.stack([lamp[0] - x, lamp[1] + 0 * x, -z], axis=-1)
+    normal = np.stack([-edge[1] + 0 * x, edge[0] - x, 0 * x], axis=-1)  # of the plane on the edge
+    sine = (to_lamp * normal).sum(-1) / np.linalg.norm(to_lamp, axis=-1)
+    sine /= np.linalg.norm(normal, axis=-1)
+    slope = np.tan(np.arcsin(radius / np.linalg.norm(to_lamp, axis=-1)))
+    expected = disc_fraction(np.tan(np.arcsin(sine)) / slope)
+
+    faces = np.argmax([to_lamp @ face[2, :3] for face in point._FACES], axis=0)
+    in_penumbra = (expected > 0.1) & (expected < 0.9)
+    assert sorted(np.bincount(faces[in_penumbra]))[-2] > 1000
+    for face in set(faces[in_penumbra]):
+        errors = (seen - expected)[in_penumbra & (faces == face)]
+        assert abs(errors.mean()) < 0.02 and np.abs(errors).mean() < 0.03
+    assert np.abs(seen - expected).mean(axis=0).max() < 0.04
+
+
+def test_the_sweep_is_ahead_of_its_rivals_on_each_kind_of_light():
+    for path in SCENES:
+        own = error_on(path, "jfa-sweep")
+        assert own < 0.016
+        assert all(own < error_on(path, rival) for rival in ("pcss", "smrt", "moments"))
+
+
+def test_the_wall_that_a_strip_hangs_on_does_not_coarsen_its_shadows():
+    strip = {"kind": "rect", "position": (0, 3, 0.2), "target": (0, 0, 3), "size": (2, 0.1)}
+    objects = [FLOOR, {"model": "builtin:house"}, box((0, 0, 3), (0.4, 1, 0.4))]
+    shot = make_shot(
+        objects, strip, {"position": (0, 4, 9), "target": (0, 0, 4), "fov_degrees": 25}
+    )
+    in_the_open = make_shot(objects[::2], strip, shot.camera.model_dump())
+    assert np.abs(visibility(shot) - visibility(in_the_open)).max() < 0.03
+    assert traced_truth(shot).penumbra_error(visibility(shot)) < 0.04
+
+
+@pytest.mark.parametrize("size", [(0, 0), (1, 1), (4, 0.5)])
+def test_a_rectangle_lights_the_floor_as_an_area_does(size):
+    rect = {"kind": "rect", "position": (0, 1, 0), "target": (0, 0, 0), "size": size}
+    seen = light_of(rect | {"color": (1, 1, 1), "intensity": 1}, [FLOOR], looking_down(0.5, 1))
+    x = (np.arange(96) - 47.5) / 27
+    u, v = (np.linspace(-0.495, 0.495, 100) * side for side in size)
+    irradiance = (1 / (1 + (x[:, None, None] - u[:, None]) ** 2 + v**2) ** 2).mean(axis=(1, 2))
+    assert seen[27, :, 0] == pytest.approx(0.7 * irradiance / irradiance[48], abs=0.015)
+
+
+@pytest.mark.parametrize("light", [BULB, PANEL, SPOT], ids=lambda light: light["kind"])
+def test_a_light_is_seen_where_it_is(light):
+    camera = {"position": (0, 0.2, 0.1), "target": light["position"]}
+    seen, hidden = (
+        light_of(light | {"intensity": 1}, [FLOOR], camera, look__lamps=on, fog__color=(0, 0, 0))
+        for on in (True, False)
+    )
+    assert seen[27, 48, 0] > 0.9 > 0.1 > hidden[27, 48, 0]
+    assert np.array_equal(seen[:, :20], hidden[:, :20])
+
+
+@pytest.mark.parametrize("technique", TECHNIQUES)
+def test_lights_add_up(technique):
+    lights = [BULB | {"intensity": 1}, PANEL, SPOT, SUN]
+    quick = {"technique": technique, "reference__samples": 2, "raytraced__samples": 2}
+    quick |= {"fog__color": (0, 0, 0), "shadow__fit": "receivers"}
+    alone = [light_of(light, **quick) for light in lights]
+    assert min(each.max() for each in alone) > 0.05
+    assert np.abs(light_of(lights, **quick) - np.minimum(sum(alone), 1)).mean() < 0.003
+
+
+@pytest.mark.parametrize("changes", [{"image__backend": "compute"}, {"shadow__kept_megabytes": 0}])
+def test_neither_the_backend_nor_shared_targets_change_the_picture(changes):
+    lights = [BULB, PANEL, SPOT, SUN]
+    assert np.abs(light_of(lights, **changes) - light_of(lights)).mean() < 1e-3
+
+
+def test_the_console_draws_and_counts_every_view(command):
+    lights, quick = [BULB, PANEL], {"technique": "jfa", "fog__color": (0, 0, 0)}
+    console, floats = light_of(lights, xbox__enabled=True, **quick), light_of(lights, **quick)
+    assert np.abs(console - floats)[20:].mean() < 0.01
+    assert "Shadow views: 8." in command("edram", "night")[1]
+    assert "Shadow views: 1." in command("edram")[1]
+
+
+def maps_drawn(renderer, stage, shot, monkeypatch):
+    drawn, draw = [], renderer.pipeline.draw
+    with monkeypatch.context() as patch:
+        patch.setattr(renderer.pipeline, "draw", lambda s, *a: (drawn.append(s.name), draw(s, *a)))
+        renderer.draw(stage, shot)
+    return drawn.count("occluders")
+
+
+def test_only_the_views_that_have_changed_and_have_receivers_are_drawn(monkeypatch):
+    overhead = BULB | {"position": (0, 9, 0)}
+    far_off = BULB | {"position": (0, 2, 60), "range": 5}
+    facing_away = SPOT | {"target": (0, 9, -3)}
+    shot = make_shot(THINGS, [SPOT, overhead, far_off, facing_away], looking_down(5, 2))
+    with studio(shot, settings_for(shot, shadow__map_size=128, shadow__cascades=1)) as parts:
+        assert maps_drawn(*parts, shot, monkeypatch) == 2  # the spot, and one face
+        assert maps_drawn(*parts, replace(shot, time=1.0), monkeypatch) == 0
+        moved = shot.with_light(0, shot.light.orbited(5, 0))
+        assert maps_drawn(*parts, moved, monkeypatch) == 1
+
+
+def test_memory_is_bounded_however_many_lights_there_are():
+    def megabytes(count):
+        shot = make_shot(THINGS, [BULB | {"position": (n / 8, 2, 2)} for n in range(count)], CAMERA)
+        small = {"size": (32, 18), "shadow__map_size": 256, "shadow__kept_megabytes": 4}
+        with studio(shot, settings_for(shot, **small)) as (renderer, stage):
+            renderer.draw(stage, shot)
+            return renderer.pipeline.megabytes
+
+    assert megabytes(MAX_LIGHTS) == megabytes(12) < megabytes(1) + 5
+    with pytest.raises(ValueError, match=f"limit is from 1 to {MAX_LIGHTS}"):
+        megabytes(MAX_LIGHTS + 1)
+
+
+def test_the_lantern_keeps_its_light_in_its_cage():
+    scene = load_scene("night")
+    (cage,) = (batch.group for batch in scene.batches if "swing" in batch.group.model.clips)
+    for time in (0.0, 0.7, 2.1, 31.0):
+        middle = cage.model.rig.pose(cage.clip, time)[0] @ (0, -1, 0, 1)
+        place = scene.shot(time).light_now.position
+        assert place == pytest.approx(cage.places[0] + middle[:3], abs=1e-3)
+
+
+def test_a_capture_keeps_every_light(command):
+    command("render", "night", *SMALL, "--set", "light.2.size=1,0.5", "-o", "a.png")
+    command("render", "a.png", "-o", "b.png")
+    command("render", "night", *SMALL, "-o", "c.png")
+    assert np.array_equal(Image.open("a.png"), Image.open("b.png"))
+    assert not np.array_equal(Image.open("a.png"), Image.open("c.png"))
+    assert "no light 3" in command("render", "night", "--set", "image.light=3", "-o", "x.png")[2]
+
+
+def test_a_gltfs_own_lights_and_camera(tmp_path):
+    listed = [{"type": "point", "color": (1, 0, 0)}, {"type": "spot"}]
+    gltf = Gltf(extensions={"KHR_lights_punctual": {"lights": listed}})
+    gltf.add("nodes", {"mesh": gltf.mesh()})
+    down = (-np.sqrt(0.5), 0, 0, np.sqrt(0.5))
+    for number in range(2):
+        own = {"KHR_lights_punctual": {"light": number}}
+        gltf.add("nodes", {"translation": (number, 2, 0), "rotation": down, "extensions": own})
+    lens = gltf.add("cameras", {"type": "perspective", "perspective": {"yfov": 0.5}})
+    gltf.add("nodes", {"camera": lens, "translation": (0, 1, 5)})
+    path = gltf.save(tmp_path / "m.glb")
+
+    assert [light.kind for light in load_scene(path).shot().lights] == ["point", "spot"]
+    placed = {"model": str(path), "position": (10, 0, 0), "scale": 2}
+    shot = make_shot([placed | {"lights": True, "camera": True}], SUN)
+    _, bulb, spot = shot.lights
+    assert (bulb.position, bulb.color) == ((10, 4, 0), pytest.approx((1, 0, 0)))
+    assert (spot.position, spot.forward) == ((12, 4, 0), pytest.approx((0, -1, 0)))
+    assert shot.camera.position == (10, 2, 10)
+    assert shot.camera.fov_degrees == pytest.approx(np.degrees(0.5))
+    assert len(make_shot([placed]).lights) == 1
+    with pytest.raises(InputError, match="has none"):
+        make_shot([FLOOR | {"lights": True}])
