@@ -15,7 +15,7 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	@sh .ci/debian-packages.sh $(MESA) $(TEST_TOOLS)
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

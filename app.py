@@ -1,6 +1,22 @@
-"""Runs jfa-shadows from a clone. Try `python app.py --help`."""
+"""Runs jfa-shadows. Try `python app.py --help`. A wheel has this file as `jfa_shadows`."""
 
-from shadows.cli import main
+import os
+import signal
+
+
+def _leave(*_: object) -> None:
+    os.write(2, b"Interrupted.\n")
+    os._exit(130)
+
+
+def main() -> None:
+    # An exception would not do here: compiled modules turn it into an ImportError.
+    usual = signal.signal(signal.SIGINT, _leave)
+    from shadows import cli
+
+    signal.signal(signal.SIGINT, usual)
+    cli.main()
+
 
 if __name__ == "__main__":
     main()

@@ -7,8 +7,24 @@
 
 from shadows import released
 from shadows.errors import InputError, ShadowsError, UnavailableError
-from shadows.render.offline import render
+from shadows.scene.camera import Camera
+from shadows.scene.light import Point, Rect, Spot, Sun
+from shadows.studio import Picture, Studio, render
+
+__version__ = "0.2.0"
 
 released.install()
 
-__all__ = ["InputError", "ShadowsError", "UnavailableError", "render"]
+__all__ = [
+    "Camera",
+    "InputError",
+    "Picture",
+    "Point",
+    "Rect",
+    "ShadowsError",
+    "Spot",
+    "Studio",
+    "Sun",
+    "UnavailableError",
+    "render",
+]

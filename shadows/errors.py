@@ -21,11 +21,11 @@ class UnavailableError(ShadowsError):
 
 
 def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
-    """Words for a name that does not exist, with the nearest one that does."""
+    """Words for a name that does not exist, with one that does if that is near to it."""
     names = list(valid)
     if not names:
         return f"unknown {kind} {name!r}; there are none"
-    nearest = difflib.get_close_matches(name, names, n=1, cutoff=0.1)
+    nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.7)
     hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
     listed = f" (one of {', '.join(names)})" if len(names) <= 12 else ""
     return f"unknown {kind} {name!r}{hint}{listed}"

@@ -1,10 +1,13 @@
 """Finding, reading and writing files."""
 
+import hashlib
 import os
 import tomllib
+import unicodedata
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +21,34 @@ _PACKAGE = Path(__file__).parent
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 
 
+Digests = dict[Path, str]  # of each file's bytes; empty for one that could not be read
+_NOTED: ContextVar[tuple[Digests, ...]] = ContextVar("noted", default=())
+
+
+@contextmanager
+def noting_reads() -> Iterator[Digests]:
+    """Gathers the files that are read in here, so that a later change to one can be noticed."""
+    digests: Digests = {}
+    token = _NOTED.set((*_NOTED.get(), digests))
+    try:
+        yield digests
+    finally:
+        _NOTED.reset(token)
+
+
+def folded(name: str) -> str:
+    """What stays of a name in any letter case and any Unicode form."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def locate(folder: Path, written: str) -> Path:
-    """The file that `written` means on Windows too: either slash, any letter case."""
+    """The file that `written` means on Windows too: either slash, any letter case or form."""
     path = folder
     for part in Path(written.replace("\\", "/")).parts:
         twins = []
         with suppress(OSError, ValueError):  # reading the path reports what is wrong with it
             if not (path / part).exists():
-                twins = sorted(p.name for p in path.iterdir() if p.name.lower() == part.lower())
+                twins = sorted(p.name for p in path.iterdir() if folded(p.name) == folded(part))
         if len(twins) > 1:
             raise InputError(f"{path / part}: could mean {' or '.join(twins)}")
         path /= twins[0] if twins else part
@@ -34,13 +57,22 @@ def locate(folder: Path, written: str) -> Path:
 
 def read_bytes(path: Path, limit: int) -> bytes:
     """The whole file, unless it is larger than `limit` bytes."""
+    data = None
     try:
         size = path.stat().st_size
         if size > limit:
             raise InputError(f"{path}: {size >> 20} MiB is past the limit of {limit >> 20} MiB")
-        return path.read_bytes()
+        data = path.read_bytes()
+        return data
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from error
+    except ValueError as error:
+        raise InputError(f"{str(path)!r}: cannot read it: no file can have this name") from error
+    finally:
+        if noted := _NOTED.get():
+            digest = "" if data is None else hashlib.sha256(data).hexdigest()
+            for digests in noted:
+                digests[path.absolute()] = digest
 
 
 def decode(data: bytes, source: object) -> str:
@@ -63,11 +95,13 @@ def read_toml(path: Path) -> dict[str, Any]:
 @contextmanager
 def _draft(path: Path) -> Iterator[Path]:
     """A scratch file beside `path`, gone afterwards. Failures are reported under `path`."""
-    draft = path.parent / f".{uuid.uuid4().hex}.part"
+    if "\0" in str(path):
+        raise InputError(f"{str(path)!r}: cannot write it: no file can have this name")
+    draft = Path(os.path.realpath(path)).parent / f".{uuid.uuid4().hex}.part"
     try:
         if path.is_dir():
             raise InputError(f"{path}: cannot write it: it is a folder")
-        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.parent.mkdir(parents=True, exist_ok=True)
         yield draft
     except FileExistsError as error:
         raise InputError(f"{path}: cannot write it: {error.filename} is not a folder") from error
@@ -84,11 +118,25 @@ def check_writable(path: Path) -> None:
         draft.touch()
 
 
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which then takes the place of `path`, or of what `path` links to."""
+    with _draft(path) as draft:
+        yield draft
+        draft.replace(os.path.realpath(path))
+
+
 def write_bytes(path: Path, data: bytes) -> None:
     """Writes the whole file or leaves the old one as it was."""
-    with _draft(path) as draft:
+    with replacing(path) as draft:
         draft.write_bytes(data)
-        draft.replace(path)
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """The relative way to `path`, or its absolute name if it is on another of Windows's drives."""
+    with suppress(ValueError):
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    return path.resolve().as_posix()
 
 
 def unused_path(folder: Path, stem: str, suffix: str = "") -> Path:

@@ -22,6 +22,7 @@ _MODULES = {
 # Old name → new name.
 _NAMES = {
     "frame.LIGHT_DEPTH": "techniques.inputs.LIGHT_DEPTH",
+    "offline.render": "studio.render",
     "stage.Stage": "render.gpu_scene.GpuScene",
     "scene.light_space.fit": "released.fit",
     "settings.Pcf": "techniques.pcf.PcfOptions",

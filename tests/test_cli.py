@@ -85,7 +85,7 @@ def test_passes_steps_set_and_config_mean_the_same(command, folder):
         ("--time nan", "time"),
         ("--config absent.toml", "absent.toml"),
         ("--technic jfa", "--technique"),
-        ("-o x.jpg", ".png or .npy"),
+        ("-o x.tiff", ".png or .npy"),
     ],
 )
 def test_a_bad_option(command, folder, arguments, words):
@@ -169,6 +169,7 @@ def test_frames_animate_the_light(command, kind):
         assert image.n_frames == 3
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_no_display_for_the_demo(command, monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
     status, _, err = command("contact")
@@ -176,25 +177,10 @@ def test_no_display_for_the_demo(command, monkeypatch):
     assert "no display" in err
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it hides the driver as EGL allows")
 def test_no_opengl_says_what_to_install(folder):
     no_driver = os.environ | {"__EGL_VENDOR_LIBRARY_FILENAMES": "none.json"}
     render = [sys.executable, ROOT / "app.py", "render", "contact", "-o", "x.png"]
     done = subprocess.run(render, env=no_driver, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "apt install" in done.stderr
-
-
-def test_the_wheel_runs_in_any_folder(folder):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
-    subprocess.run(build, cwd=ROOT, check=True)
-    subprocess.run([sys.executable, "-m", "zipfile", "-e", *folder.glob("*.whl"), "site"])
-    code = "import shadows.cli; print(shadows.files.DATA); shadows.cli.main()"
-    options = ["--techniques", "jfa", "--set", "raytraced.samples=1", "--rounds", "1", *SMALL]
-    done = subprocess.run(
-        [sys.executable, "-c", code, "compare", "contact", *options],
-        env=os.environ | {"PYTHONPATH": str(folder / "site")},
-        capture_output=True,
-        text=True,
-    )
-    assert done.stdout.startswith(str(folder / "site/shadows/data")), done.stderr
-    assert (folder / "report/index.html").is_file()

@@ -1,8 +1,12 @@
 """The manual names all that users can type, and its examples run."""
 
+import os
 import re
 import runpy
+import shlex
 import shutil
+import subprocess
+import sys
 from unittest.mock import Mock
 
 import numpy as np
@@ -33,8 +37,8 @@ def unnamed(name, words):
     return [word for word in words if f"`{word}`" not in page(name)]
 
 
-def example(name, language):
-    return re.search(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
+def example(name, language, number=0):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[number]
 
 
 def test_every_setting_is_listed():
@@ -73,22 +77,62 @@ def test_the_example_scene_renders(command, folder):
     assert command("render", "walk.toml", *SMALL, "-o", "walk.png")[0] == 0
 
 
-def test_the_python_example_runs():
-    names = {}
-    exec(example("commands.md", "python"), names)
-    assert names["seen"].shape == names["picture"].shape[:2]
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The wheel, installed away from the clone."""
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder],
+        cwd=ROOT,
+        check=True,
+    )
+    install = ["pip", "install", "-q", "--no-deps", "--no-index", "--target", folder / "site"]
+    subprocess.run([sys.executable, "-m", *install, *folder.glob("*.whl")], check=True)
+    return folder / "site"
+
+
+@pytest.mark.parametrize(
+    ("name", "made"),
+    [
+        ("python.md", ["error.png"]),
+        ("own-technique.md", ["ring.png", "report/index.html", "blurred.png"]),
+        ("film.md", ["orbit.webp", "passes.gif", "size.mp4", "flight.png"]),
+        ("porting-kit.md", ["kit/sweep.frag", "results/sun.pgm"]),
+    ],
+)
+def test_a_page_of_the_workbench_runs_from_the_wheel(site, folder, name, made):
+    """Its code is saved under the name that the text gives it. Pictures are smaller and fewer."""
+
+    def run(*words):
+        env = os.environ | {"PYTHONPATH": str(site), "MPLBACKEND": "agg"}
+        done = subprocess.run([sys.executable, *words], env=env, capture_output=True, text=True)
+        assert done.returncode == 0, (words, done.stderr)
+        return done.stdout
+
+    assert run("-c", "import shadows; print(shadows.files.DATA)").startswith(str(site))
+    for file, code in re.findall(r"`(\w+\.\w+)`:\n\n```\w+\n(.*?)```", page(name), re.DOTALL):
+        (folder / file).write_text(code)
+    for code in re.findall(r"```python\n(import .*?)```", page(name), re.DOTALL):
+        run("-c", code.replace("(640, 360)", "(128, 72)"))
+    quick = {"film": ["--fps=1"], "compare": ["--rounds=1", "--set=raytraced.samples=4"]}
+    for line in "".join(re.findall(r"```sh\n(.*?)```", page(name), re.DOTALL)).splitlines():
+        program, *words = shlex.split(line, comments=True)
+        if program == "python":
+            run(*words)
+        elif "-o" in words:  # the others open the window
+            run(site / "bin/jfa-shadows", *words, *SMALL, *quick.get(words[0], []))
+    assert all((folder / each).is_file() for each in made)
 
 
 @pytest.mark.parametrize(
     "name", ["adding-a-technique.md", "../tests/stored/adding-a-technique-1.md"]
 )
 @pytest.mark.parametrize("backend", ["fragment", "compute"])
-def test_the_example_technique_casts_a_soft_shadow(tmp_path, monkeypatch, gpu, name, backend):
+def test_the_example_technique_casts_a_soft_shadow(tmp_path, monkeypatch, name, backend):
     """Today's page, and the page as it was first released."""
     shutil.copytree(ROOT / "shaders", tmp_path / "shaders")
     (tmp_path / "shaders/techniques/ring.glsl").write_text(example(name, "glsl"))
     monkeypatch.setattr(shaders, "DATA", tmp_path)
-    monkeypatch.setattr(gpu, "_programs", {})
     names, settings = {}, {"image.backend": backend}
     exec(example(name, "python"), names)
     monkeypatch.setitem(TECHNIQUES, "ring", names["Ring"])

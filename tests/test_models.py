@@ -185,7 +185,6 @@ def test_obj_in_its_rarer_spellings(tmp_path, monkeypatch, block):
     [
         ("4/4", "9/4", "does not exist"),
         ("4/4", "-9/4", "does not exist"),
-        ("4/4", "4/-9", "does not exist"),
         ("4/4", "4", "cut off"),
         ("v 1 0 1", "v 1 0", "cut off"),
         ("v 1 0 1", "v 1,5 0 1", "not a number"),

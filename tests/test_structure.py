@@ -28,6 +28,7 @@ BELOW = {
     "techniques": {"gpu", "scene", "settings"},
     "render": {"gpu", "scene", "settings", "techniques", "xbox"},
     "lab": {"gpu", "scene", "settings", "techniques", "xbox", "render"},
+    "kit": {"gpu", "scene", "settings", "techniques", "render"},
     "viewer": {"gpu", "scene", "settings", "techniques", "xbox", "render", "lab"},
 }
 

@@ -10,11 +10,15 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import numpy as np
+import pytest
 from helpers import ROOT
 from PIL import Image, ImageGrab
 
 from shadows.render.capture import read_capture
+from shadows.render.request import Request
 from shadows.viewer.keys import bindings
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Xvfb and xdotool are Linux's")
 
 
 def wait_for(condition):
@@ -101,6 +105,9 @@ def test_mouse_and_screenshots(folder, monkeypatch, command):
         assert moved.camera != first.record.camera
         assert moved.light != first.record.light
 
+        xdotool("key", "F2")
+        assert Request(demo.stdout.readline()[6:].strip()).load()[0].camera == moved.camera
+
         # Closing the window lets a screenshot finish, and ends a comparison.
         xdotool("key", "c")
         wait_for(lambda: children(demo))
@@ -161,7 +168,7 @@ PRESSES = [
 
 def test_every_key_has_its_effect(folder, monkeypatch):
     rows = {binding.shown for binding in bindings(Mock(), Mock())}
-    assert {row for *_, row in PRESSES} == rows - {"P", "C"} | {""}  # those two are pressed above
+    assert {row for *_, row in PRESSES} == rows - {"P", "C", "F2"} | {""}  # those are pressed above
 
     def state():
         return json.loads((folder / "state.json").read_text())

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from shadows import render
+from shadows import cli, render
 from shadows.lab.metrics import Truth
 
 IMAGES = Path(__file__).parents[1] / "images"
@@ -42,16 +42,10 @@ def night() -> None:
 
 def passes() -> None:
     """The opening of the demo, as Up and Down are pressed."""
-    split = {"split.enabled": True, "split.right": "jfa", "split.position": 0.42}
-    frames = {
-        count: Image.fromarray(render(size=(1120, 630), passes=count, time=3.0, settings=split))
-        for count in range(4, 9)
-    }
-    first, *rest = (frames[count] for count in (4, 5, 6, 7, 8, 7, 6, 5))
-    lasting = [1100, 700, 700, 700, 1600, 700, 700, 700]
-    first.save(
-        IMAGES / "passes.webp", save_all=True, append_images=rest, duration=lasting, quality=88
-    )
+    split = "split.enabled=true", "split.right=jfa", "split.position=0.42"
+    script = "--still --time 3 --seconds 7.2 --fps 1.25 --animate passes=4,8,4 --size 1120x630"
+    sets = (f"--set={each}" for each in split)
+    cli.run(["film", *script.split(), *sets, "-o", str(IMAGES / "passes.webp")])
 
 
 def tree() -> None:

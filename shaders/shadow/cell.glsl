@@ -1,4 +1,4 @@
-// What one cell of CELL² texels of the map holds.
+// What one cell of CELL^2 texels of the map holds.
 
 #include "shadow/map.glsl"
 

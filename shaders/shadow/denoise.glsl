@@ -1,4 +1,4 @@
-// Gathers the samples that were interleaved among a 3×3 block of pixels.
+// Gathers the samples that were interleaved among a 3x3 block of pixels.
 
 uniform sampler2D noisy_visibility;  // visibility, and inverse depth, negative where interleaved
 

@@ -1,7 +1,7 @@
 // The light's disc.
 
 const float PI = 3.14159265;
-const float GOLDEN_ANGLE = 2.39996323;  // 137.5°
+const float GOLDEN_ANGLE = 2.39996323;  // 137.5 degrees
 const vec2 GOLDEN_TURN = vec2(-0.7373688, 0.6754903);  // its cosine and sine
 
 // The fraction of the unit disc that lies to the left of x = t.

@@ -3,7 +3,7 @@
 uniform float map_size;       // in texels
 uniform float far_over_near;  // 1 for a sun
 
-// A half holds whole numbers exactly up to ±2048, but texel centres (n + ½) only below 1024.
+// A half holds whole numbers exactly up to 2048, but texel centres (n + 0.5) only below 1024.
 // So a position is stored as a whole number of texels from the middle of the map.
 vec2 encode_position(vec2 texel_centre) {
     return floor(texel_centre) - floor(0.5 * map_size);

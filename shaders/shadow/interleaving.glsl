@@ -1,4 +1,4 @@
-// Interleaved sampling: the pixels of each 3×3 block take different samples, which a later pass
+// Interleaved sampling: the pixels of each 3x3 block take different samples, which a later pass
 // gathers.
 
 const int BLOCK_PIXELS = 9;

@@ -9,7 +9,7 @@ uniform vec3 sphere_tangents;  // of the map's first corner, and of one texel; 0
 const float THINNEST = 1.0 / 32.0;  // of the radius: a flood takes a thinner rectangle as this wide
 
 mat2 outline_at(vec2 position) {
-    // A sphere's outline faces the ray, so at a tangent p it is √(1 + p²) times as long as wide.
+    // A sphere's outline faces the ray, so at a tangent p it is sqrt(1 + p^2) times as long as wide.
     vec2 p = sphere_tangents.xy + sphere_tangents.z * position;
     return mat2(outline_axes) * (mat2(1.0) + outerProduct(p, p) / (1.0 + sqrt(1.0 + dot(p, p))));
 }
@@ -17,7 +17,7 @@ mat2 outline_at(vec2 position) {
 // The point of the light's rim on the spoke with this `heading`. Equal angles are equal areas.
 vec2 rim(mat2 outline, vec2 heading) {
 #if SHAPED
-    // Shirley and Chiu's concentric map. The parabola is within 0.005 of atan(t) × 4 / π.
+    // Shirley and Chiu's concentric map. The parabola is within 0.005 of atan(t) * 4 / pi.
     vec2 t = heading / max(abs(heading.x), abs(heading.y));
     return outline * (outline_is_square ? t + 0.3476 * t * (1.0 - abs(t)) : heading);
 #else
@@ -34,7 +34,7 @@ float narrowest(mat2 outline) {
 #endif
 }
 
-// The fraction of the light whose points x have x · normal < t.
+// The fraction of the light whose points x have dot(x, normal) < t.
 float fraction_before(mat2 outline, vec2 normal, float t) {
 #if SHAPED
     normal = abs(normal * outline);
@@ -47,7 +47,7 @@ float fraction_before(mat2 outline, vec2 normal, float t) {
     return disc_fraction(t / max(length(normal), 1e-6));
 }
 
-// The radius at which a rectangle's penumbra from one cell of `side`² texels first touches another.
+// The radius at which a rectangle's penumbra from one cell of `side`^2 texels first touches another.
 // A circle round a strip light would take in the very wall that it hangs on.
 float rectangle_gap(vec2 away, float side) {
     vec2 along = max(abs(away) - side - 1.0, 0.0) / max(outline_axes.xw, THINNEST);

@@ -1,9 +1,9 @@
 // The surface point behind a pixel, in map space, and the test of a texel against it.
 
 #include "frame/gbuffer.glsl"
-#include "frame/light.glsl"
 #include "shadow/map.glsl"
 #include "shadow/outline.glsl"
+#include "shadow/side.glsl"
 
 uniform float texel_width;  // in metres; for a spot, one metre from the light
 uniform float bias_texels, normal_offset_texels;
@@ -26,10 +26,8 @@ struct Receiver {
 Receiver receiver_at(ivec2 pixel) {
     Receiver r;
     r.depth = gbuffer_at(gbuffer_depth, pixel).r;
-    vec3 normal = unpack_normal(gbuffer_at(gbuffer_geometric_normal, pixel).xy);
     vec3 ray = pixel_ray(pixel), offset = ray * r.depth;
-    r.is_leaf = leafiness(gbuffer_at(gbuffer_albedo, pixel)) > 0.0;
-    normal = shadowed_side(normal, offset, float(r.is_leaf));
+    vec3 normal = receiving_side(pixel, offset, r.is_leaf);
     r.distance = length(ray) * r.depth;
 
     vec4 projected = map_from_offset * vec4(offset, 1.0);

@@ -31,7 +31,7 @@ float useful_taps(Receiver r, float radius_texels, float density) {
     return r.is_leaf ? min(taps, LEAF_TAPS * sqrt(density)) : taps;
 }
 
-// Where a penumbra is many pixels wide, the pixels of each 3×3 block split the samples.
+// Where a penumbra is many pixels wide, the pixels of each 3x3 block split the samples.
 uniform float denoise_pixels;  // of radius; narrower penumbrae would be visibly blurred
 
 bool can_interleave(Receiver r, float radius_texels) {

@@ -8,7 +8,7 @@ vec3 place_of(ivec2 cell) {
     return vec3((vec2(cell) + 0.5) * float(CELL), 0.0);
 }
 
-// The cone from a point toward the light holds a seed if penumbra_scale × (the seed's height − the
+// The cone from a point toward the light holds a seed if penumbra_scale * (the seed's height - the
 // point's) exceeds their distance. So the seed of least cost is the first to enter the cone of
 // any point over this cell, however high or low the point lies.
 float cost(Seed seed, vec3 place) {

@@ -1,4 +1,4 @@
-// One seed for each cell of CELL² texels that is not flat: its centre and its greatest height.
+// One seed for each cell of CELL^2 texels that is not flat: its centre and its greatest height.
 
 #include "shadow/cell.glsl"
 #include "techniques/seed.glsl"

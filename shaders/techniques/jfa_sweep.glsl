@@ -46,7 +46,7 @@ float rise_at(Receiver r, Sweep sweep, vec2 position) {
     return blocker_rise(r, position);
 }
 
-// A blocker at a fraction t of the swept radius hides the light at t × its magnification, which is
+// A blocker at a fraction t of the swept radius hides the light at t * its magnification, which is
 // 1 for the highest blocker and greater for lower ones. 0 stands for no blocker.
 float magnification(Sweep sweep, float rise) {
     return rise > 0.0 ? sweep.highest_rise / rise : 0.0;

@@ -1,31 +1,54 @@
 """The command line."""
 
+import io
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 import typer
 
+import shadows
+from shadows.cli import workbench  # noqa: F401  (it adds its commands)
 from shadows.cli.commands import app
 from shadows.cli.terminal import say
 from shadows.errors import ShadowsError
+from shadows.techniques.plugins import offering
 
-_FIRST_WORDS = ("view", "render", "compare", "bench", "edram", "-h", "--help")
+_INTERRUPTED = 130
 
 
 def run(arguments: Sequence[str]) -> int:
     """Runs one command, and returns its exit status."""
-    if not arguments or arguments[0] not in _FIRST_WORDS:
+    if list(arguments[:1]) == ["--version"]:
+        print(f"jfa-shadows {shadows.__version__}")
+        return 0
+    commands = [getattr(each.callback, "__name__", "") for each in app.registered_commands]
+    if not arguments or arguments[0] not in (*commands, "-h", "--help"):
         arguments = ["view", *arguments]
     try:
-        return int(typer.main.get_command(app).main(list(arguments), standalone_mode=False) or 0)
+        for argument in arguments:
+            argument.encode()
+        with offering():
+            command = typer.main.get_command(app)
+            return int(command.main(list(arguments), standalone_mode=False) or 0)
+    except UnicodeEncodeError as error:
+        say(f"error: {error.object!a}: this name is not valid UTF-8; rename it")
+        return 2
     except ShadowsError as error:
         say(f"error: {error}")
         return error.exit_status
     except typer.TyperException as error:
         say(f"error: {error.format_message()}")
         return error.exit_code
+    except MemoryError:
+        say("error: there is not enough memory; lower --size, or take a smaller model")
+        return 1
+    except KeyboardInterrupt:
+        say("Interrupted.")
+        return _INTERRUPTED
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows code page lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))

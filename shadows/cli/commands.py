@@ -24,11 +24,13 @@ from shadows.render.request import Request, parted
 from shadows.scene.description import SceneFile
 from shadows.scene.scene import Progress, Shot, build_scene
 from shadows.settings import Settings, changed, layered
+from shadows.techniques.plugins import named
 from shadows.xbox import mode
 from shadows.xbox.edram import FORMAT_BYTES, Budget
 
 app = typer.Typer(
     help="Jump-flood soft shadows, beside PCSS and ray-traced truth. With no command: view.",
+    epilog="--version prints the version.",
     add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -41,7 +43,7 @@ Rounds = Annotated[int, Option(min=1, max=10_000, help="Timed frames of each set
 Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
 
 
-def _open(request: Request, progress: Progress) -> tuple[Shot, Settings]:
+def opened(request: Request, progress: Progress) -> tuple[Shot, Settings]:
     shot, settings = request.open(progress)
     for note in shot.scene.notes:
         terminal.say(note)
@@ -49,7 +51,7 @@ def _open(request: Request, progress: Progress) -> tuple[Shot, Settings]:
 
 
 def _names(listed: str | None) -> list[str]:
-    return [] if listed is None else [name.strip().lower() for name in listed.split(",")]
+    return [] if listed is None else [named(name).strip().lower() for name in listed.split(",")]
 
 
 @app.command()
@@ -72,7 +74,7 @@ def view(
 @with_options
 def render(
     options: Options,
-    output: Annotated[Path, Option("--output", "-o", help=".png, or .npy for exact values.")],
+    output: Annotated[Path, Option("--output", "-o", help=".png, .jpg, or .npy for exact values.")],
     scene: Scene = "showcase",
     passes: Passes = None,
     frames: Annotated[
@@ -86,7 +88,7 @@ def render(
         raise InputError(f"--turn: must be within ±360 degrees (got {turn})")
     offline.check_output(output, animated=frames is not None)
     with terminal.progress_bar() as progress:
-        shot, settings = _open(request, progress)
+        shot, settings = opened(request, progress)
         if frames is None:
             offline.save_still(output, shot, settings, progress)
         else:
@@ -113,22 +115,26 @@ def compare(
     from shadows.lab import comparison, report  # slow to import
 
     sources = scenes or ["showcase"]
-    requests = [options.request(source) for source in sources]
     names = _names(techniques or options.technique)
+    requests = [options.request(source) for source in sources]
     counts = [] if passes is None else setups.parse_passes(passes)
     variations = setups.parse_variations(vary or ())
     for variation in variations:  # refuses a bad name or value early
         setups.parse_setups(names, layered([*requests[0].layers, parted((variation, "--vary"))[0]]))
     pair = len(sources) == 2 and all(map(is_capture, sources))
-    if pair and (names or counts or vary or replace(options, config=None, set=None) != Options()):
+    if pair and (
+        names or counts or vary or replace(options, config=None, set=None, plugin=None) != Options()
+    ):
         raise InputError("two captures are compared as they are; only --set and --config apply")
     check_folder(output)
     with terminal.progress_bar() as progress:
         if pair:
             result = comparison.compare_captures(requests, progress, rounds)
+            for note in dict.fromkeys(n for e in result.entries for n in e.shot.scene.notes):
+                terminal.say(note)
         else:
             entries: list[comparison.Entry] = []
-            for shot, base in [_open(request, progress) for request in requests]:
+            for shot, base in [opened(request, progress) for request in requests]:
                 chosen = setups.to_compare(plain(base), names, counts)
                 result = comparison.compare_setups(shot, base, chosen, progress, variations, rounds)
                 entries += result.entries
@@ -150,11 +156,11 @@ def bench(
     as_json: Json = False,
 ) -> None:
     """Time per pass."""
-    results = []
+    results, chosen = [], _names(techniques or options.technique)
     for scene in scenes or ["showcase"]:
         with terminal.progress_bar() as progress:
-            shot, base = _open(options.request(scene, passes), progress)
-            names = _names(techniques or options.technique) or setups.real_time(base)
+            shot, base = opened(options.request(scene, passes), progress)
+            names = chosen or setups.real_time(base)
             timed = run_bench(shot, setups.parse_setups(names, base), rounds, progress)
         results += timed
         if not as_json:

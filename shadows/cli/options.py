@@ -13,7 +13,7 @@ from shadows.errors import InputError
 from shadows.files import locate, read_toml
 from shadows.render.request import Request
 from shadows.settings import BACKENDS, PRESETS, VIEWS, Layer, schedule
-from shadows.techniques import TECHNIQUES
+from shadows.techniques import TECHNIQUES, plugins
 
 _KEYS = {
     "technique": "shadow.technique",
@@ -33,7 +33,9 @@ Passes = Annotated[int | None, Option(help="The 1+JFA schedule of this many pass
 class Options:
     """The options that every command takes."""
 
-    technique: Annotated[str | None, Option(help=", ".join(TECHNIQUES))] = None
+    technique: Annotated[
+        str | None, Option(help=f"{', '.join(TECHNIQUES)}, or a .glsl or .py file.")
+    ] = None
     steps: Annotated[str | None, Option(help="The flood's step lengths, as in 1,4,2,1.")] = None
     preset: Annotated[str | None, Option(help=f"Of jfa-sweep: {', '.join(PRESETS)}")] = None
     view: Annotated[str | None, Option(help=", ".join(VIEWS))] = None
@@ -46,6 +48,10 @@ class Options:
     set: Annotated[
         list[str] | None,
         Option(metavar="SECTION.KEY=VALUE", help="One setting, or light.KEY or camera.KEY."),
+    ] = None
+
+    plugin: Annotated[
+        list[Path] | None, Option(help="A technique's file, to offer without choosing it.")
     ] = None
 
     def layers(self, passes: int | None = None) -> list[Layer]:
@@ -75,6 +81,10 @@ class Options:
         return layers
 
     def request(self, scene: str, passes: int | None = None) -> Request:
+        for path in self.plugin or ():
+            plugins.offer(path)
+        if self.technique:  # before a settings file that names it
+            plugins.named(self.technique)
         return Request.of(scene, self.layers(passes), self.time)
 
 

@@ -1,24 +1,30 @@
 """An OpenGL context, what it can do, and the programs compiled for it."""
 
 import sys
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
 import moderngl
 
-from shadows.errors import InputError, UnavailableError
-from shadows.gpu.shaders import Program, assemble, first_mistake
+from shadows.errors import InputError, ShadowsError, UnavailableError
+from shadows.gpu.shaders import Program, assemble, first_mistake, stamp
 from shadows.gpu.timers import Timer
 
 T = TypeVar("T")
+_Key = tuple[tuple[Any, ...], tuple[Any, ...]]  # a program's defines and stages
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic render")
 
 
 def newest_opengl(create: Callable[[int], T]) -> T:
-    """Calls `create` for OpenGL 4.3, which has compute shaders, or else 4.1, where macOS stops."""
-    for version in (430, 410):
+    """Calls `create` for OpenGL 4.3, which has compute shaders, or else 4.1.
+
+    macOS stops at 4.1, and a request for more leaves an empty window open there.
+    """
+    for version in (410,) if sys.platform == "darwin" else (430, 410):
         try:
             return create(version)
         except Exception as error:  # the window libraries raise plain Exceptions
@@ -40,7 +46,7 @@ class Gpu:
         self.has_compute = context.version_code >= 430
         self.timer = Timer(context, use_queries=not self.is_software)
         self._idle = context.simple_framebuffer((1, 1))
-        self._programs: dict[object, Program] = {}
+        self._programs: dict[_Key, Program] = {}
         self._bare_arrays: dict[Program, moderngl.VertexArray] = {}
 
     def unbind(self) -> None:
@@ -72,28 +78,69 @@ class Gpu:
             self._bare_arrays[program] = self.context.vertex_array(program.handle, [])
         self.timer.submit(self._bare_arrays[program].render, mode, vertices)
 
-    def _compile(
-        self, defines: Mapping[str, int], stages: Mapping[str, tuple[str, ...]]
-    ) -> Program:
+    def forget_stale_programs(self) -> None:
+        """Those whose files have changed are compiled anew when they are next asked for."""
+        for key in self._stale():
+            del self._programs[key]
+
+    @contextmanager
+    def recompiling(self) -> Iterator[None]:
+        """Compiles those anew now. If one is refused, or the block fails, the old ones all stay."""
+        last = dict(self._programs)
+        try:
+            for key in self._stale():
+                if all(map(stamp, self._programs.pop(key).stamps)):  # or it is no longer in use
+                    self._programs[key] = self._compile(*map(dict, key))
+            yield
+        except ShadowsError:
+            self._programs = last
+            raise
+
+    def check_memory(self) -> None:
+        """Call it after an allocation, which OpenGL lets fail in silence."""
+        if self.context.error == "GL_OUT_OF_MEMORY":
+            raise UnavailableError(
+                f"{self.name} has run out of memory; lower --size, --map-size or shadow.cascades"
+            )
+
+    def _stale(self) -> list[_Key]:
+        now = cache(stamp)
+        return [
+            key
+            for key, program in self._programs.items()
+            if any(now(name) != then for name, then in program.stamps.items())
+        ]
+
+    def _compile(self, defines: Mapping[str, Any], stages: Mapping[str, Any]) -> Program:
         version = 430 if "compute" in stages else 410
         built = {stage: assemble(list(files), version, defines) for stage, files in stages.items()}
+        last = list(built.values())[-1]
         try:
             if "compute" in built:
-                return Program(self.context.compute_shader(built["compute"][0]))
-            return Program(
-                self.context.program(
-                    vertex_shader=built["vertex"][0], fragment_shader=built["fragment"][0]
+                program = Program(self.context.compute_shader(last.text), last.origins[0])
+            else:
+                program = Program(
+                    self.context.program(built["vertex"].text, last.text), last.origins[0]
                 )
-            )
         except moderngl.Error as error:
-            stage = "vertex" if "vertex_shader" in str(error) else list(built)[-1]
-            raise InputError(first_mistake(str(error), built[stage][1])) from error
+            source = built["vertex"] if "vertex_shader" in str(error) else last
+            raise InputError(first_mistake(str(error), source)) from error
+        names = {
+            o.rpartition(":")[0] for s in built.values() for o in s.origins[len(defines) + 1 :]
+        }
+        program.stamps = {name: stamp(name) for name in names.union(*stages.values())}
+        return program
 
 
-@cache
+_THREAD = threading.local()
+
+
 def headless() -> Gpu:
-    """The process's context without a window."""
-    options: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
-    return Gpu(
-        newest_opengl(lambda version: moderngl.create_context(version, standalone=True, **options))
-    )
+    """This thread's context without a window. OpenGL lets only one thread at a time have one."""
+    if not hasattr(_THREAD, "gpu"):
+        options: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
+        _THREAD.gpu = Gpu(
+            newest_opengl(lambda version: moderngl.create_context(version, True, **options))
+        )
+    gpu: Gpu = _THREAD.gpu
+    return gpu

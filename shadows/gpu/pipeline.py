@@ -8,10 +8,10 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from shadows.errors import InputError
+from shadows.errors import InputError, UnavailableError
 from shadows.gpu.context import Gpu
 from shadows.gpu.passes import MASK_TILE, Format, Pass, Size, Target, Uniforms, blocks, target_views
-from shadows.gpu.shaders import Program
+from shadows.gpu.shaders import Program, stamp
 
 Rgba = tuple[float, float, float, float]
 Textures = dict[str, moderngl.Texture]
@@ -88,7 +88,8 @@ class Pipeline:
     def allocate(self, passes: Sequence[Pass], execution: Execution, views: int = 1) -> None:
         """Makes exactly the targets that `passes` declare, keeping those that already fit.
 
-        Up to `views` slots are kept. If a program is refused, nothing has changed.
+        Up to `views` slots are kept. If a program is refused, nothing has changed. If memory runs
+        out, it must be allocated again.
         """
         wanted = {
             name: (target, size, copies - 1)
@@ -122,6 +123,12 @@ class Pipeline:
             (t.format.texel_bytes * w * h, name) for name, (t, (w, h), _) in self._allocated.items()
         )
         return sum(size * len(self._copies[name]) for size, name in held) / 2**20
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether a file of its shaders has changed since it was allocated."""
+        stamps = {n: s for _, k in self._steps.values() if k for n, s in k.stamps.items()}
+        return any(stamp(name) != then for name, then in stamps.items())
 
     def slot_textures(self, slot: int) -> Textures:
         while len(self.view_textures) <= slot:
@@ -231,6 +238,11 @@ class Pipeline:
         else:
             channels, dtype = target.format.channels, target.format.dtype
             texture = self.gpu.context.texture(size, channels, dtype=dtype)
+        try:
+            self.gpu.check_memory()
+        except UnavailableError:
+            texture.release()
+            raise
         texture.filter = (moderngl.LINEAR if target.smooth else moderngl.NEAREST,) * 2
         texture.repeat_x = texture.repeat_y = False
         return texture

@@ -148,6 +148,7 @@ def compare_captures(
 def _captured(request: Request, label: str, progress: Progress) -> Subject:
     """A capture as it is. The request's own settings apply to its truth alone."""
     capture = read_capture(Path(request.source))
+    capture.offer_techniques()
     own = capture.record.settings, capture.path
     settings = layered([own])
     # A capture may hold few samples, and its truth must not stop there too.

@@ -31,11 +31,19 @@ def write(
 ) -> None:
     """One line, from its top left. What no font has is written as its code, such as \\u65e5."""
     x, baseline = at[0], at[1] + size
-    legible = "".join(c if _font_with(c, size) else ascii(c)[1:-1] for c in text)
-    for font, letters in groupby(legible, lambda letter: _font_with(letter, size)):
-        run = "".join(letters)
+    for font, run in _runs(text, size):
         pen.text((x, baseline), run, color, font, anchor="ls")
         x += pen.textlength(run, font)
+
+
+def width_of(text: str, size: int) -> float:
+    return max(sum(font.getlength(run) for font, run in _runs(text, size) if font), 1)
+
+
+def _runs(text: str, size: int) -> Iterator[tuple[FreeTypeFont | None, str]]:
+    legible = "".join(c if _font_with(c, size) else ascii(c)[1:-1] for c in text)
+    for font, letters in groupby(legible, lambda letter: _font_with(letter, size)):
+        yield font, "".join(letters)
 
 
 @cache

@@ -9,6 +9,7 @@ from shadows.errors import InputError
 from shadows.limits import MAX_VARIATIONS
 from shadows.settings import MAX_PASSES, Settings, changed
 from shadows.techniques import CLASSIC, TECHNIQUES
+from shadows.techniques.plugins import named
 from shadows.techniques.setups import Setup, describe, parse_setup
 
 Variation = dict[str, str]  # dotted keys of the settings, the light or the camera
@@ -19,6 +20,7 @@ __all__ = [
     "Setup",
     "Variation",
     "describe",
+    "parse_lists",
     "parse_passes",
     "parse_setup",
     "parse_setups",
@@ -47,15 +49,21 @@ def parse_passes(text: str) -> list[int]:
     return sorted(counts)
 
 
-def parse_variations(texts: Sequence[str]) -> list[Variation]:
-    """Every combination of the values in texts such as `fog.density=0,0.1` or `a.b=[1,2],[3,4]`."""
+def parse_lists(texts: Sequence[str], option: str) -> dict[str, list[str]]:
+    """The values in texts such as `fog.density=0,0.1` or `a.b=[1,2],[3,4]`, by key."""
     choices = {}
     for text in texts:
         key, _, listed = text.partition("=")
         values = [value.strip() for value in re.findall(r"\s*\[[^\]]*\]|[^,]+", listed)]
         if not any(values) or key.strip().lower() in choices:
-            raise InputError(f"--vary: write section.key=a,b,c, once for each key (got {text!r})")
-        choices[key.strip().lower()] = list(dict.fromkeys(values))
+            raise InputError(f"{option}: write section.key=a,b,c, once for each key (got {text!r})")
+        choices[key.strip().lower()] = list(map(named, values))
+    return choices
+
+
+def parse_variations(texts: Sequence[str]) -> list[Variation]:
+    """Every combination of those values."""
+    choices = {key: dict.fromkeys(each) for key, each in parse_lists(texts, "--vary").items()}
     if (count := math.prod(map(len, choices.values()))) > MAX_VARIATIONS:
         raise InputError(f"--vary: {count:,} combinations are past the limit of {MAX_VARIATIONS}")
     return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]

@@ -2,25 +2,25 @@
 
 import io
 import json
-import os
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Final, Literal
 
 import numpy as np
 from PIL import Image, PngImagePlugin
+from pydantic import Field
 
 from shadows.errors import InputError
-from shadows.files import locate, read_bytes, write_bytes
+from shadows.files import locate, path_from, read_bytes, write_bytes
 from shadows.limits import MAX_MODEL_BYTES
 from shadows.scene import builtin
 from shadows.scene.camera import Camera
 from shadows.scene.description import SceneFile
 from shadows.scene.light import Lights, each_of
 from shadows.scene.model import Pixels
-from shadows.scene.scene import Progress, Shot, build_scene, quietly
+from shadows.scene.scene import Progress, Scene, Shot, build_scene, quietly
 from shadows.settings import EFFECTS, Settings
+from shadows.techniques import TECHNIQUES, plugins
 from shadows.validation import Table, validate
 
 KEYWORD = "jfa-shadows"  # of the PNG text chunk that holds the Record, as JSON
@@ -47,6 +47,8 @@ class Record(Table):
     light: Lights
     time: float
     settings: dict[str, Any]  # laid over the defaults, so that new settings may be added
+    techniques: tuple[str, ...] = ()  # the files of users' own, each as `folders` are
+    digests: dict[str, str] = Field(default_factory=dict)  # of the model files, from the folder
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,31 @@ class Capture:
     record: Record
 
     def load_shot(self, progress: Progress = quietly) -> Shot:
+        self.offer_techniques()
         record, models = self.record, _model_files(self.record.scene)
         folders = [(self.path.parent / folder).resolve() for folder in (*record.folders, ".")]
         complete = (f for f in folders if all(locate(f, model).is_file() for model in models))
         folder = next(complete, folders[0])
         scene = build_scene(record.name, record.scene, folder, self.path, progress)
+        now = _digests(scene)
+        notes = [
+            f"{self.path}: {name} has changed since, so the picture may differ"
+            for name, digest in record.digests.items()
+            if now.get(name, digest) != digest
+        ]
+        scene = replace(scene, notes=[*scene.notes, *notes])
         return replace(scene.shot(record.time), camera=record.camera).lit_by(each_of(record.light))
+
+    def offer_techniques(self) -> None:
+        """One that the command line has offered under the same name takes the place of its own."""
+        places: dict[str, list[Path]] = {}
+        for written in self.record.techniques:
+            path = locate(self.path.parent, written)
+            places.setdefault(path.name, []).append(path)
+        for name, paths in places.items():
+            if not any(path.name == name for path in plugins.offered().values()):
+                found = (path for path in (*paths, self.path.parent / name) if path.is_file())
+                plugins.offer(next(found, paths[0]), self.path)
 
 
 def is_capture(source: str | Path) -> bool:
@@ -101,16 +122,20 @@ def write_capture(path: Path, pixels: Pixels, shot: Shot, settings: Settings) ->
 
 def capture_bytes(path: Path, pixels: Pixels, shot: Shot, settings: Settings) -> bytes:
     """The file that is to lie at `path`."""
-    record = Record(
-        format=FORMAT,
-        name=shot.scene.name,
-        folders=_folders(shot, path),
-        scene=shot.scene.file,
-        camera=shot.camera,
-        light=shot.lights,
-        time=shot.time,
-        settings=picture_settings(settings),
-    )
+    own = plugins.in_use(settings).values()
+    stored = {
+        "format": FORMAT,
+        "name": shot.scene.name,
+        "folders": _ways(path, shot.scene.folder) if _model_files(shot.scene.file) else (),
+        "scene": shot.scene.file,
+        "camera": shot.camera,
+        "light": shot.lights,
+        "time": shot.time,
+        "settings": picture_settings(settings),
+        "techniques": [way for file in own for way in _ways(path, file)],
+        "digests": _digests(shot.scene),
+    }
+    record = validate(Record, stored, path)
     text = PngImagePlugin.PngInfo()
     text.add_text(KEYWORD, json.dumps(record.model_dump()))
     return encode(Image.fromarray(pixels), "png", pnginfo=text)
@@ -118,7 +143,10 @@ def capture_bytes(path: Path, pixels: Pixels, shot: Shot, settings: Settings) ->
 
 def picture_settings(settings: Settings) -> dict[str, Any]:
     """The settings that a picture depends on, with the technique under its own name."""
-    stored = settings.model_dump(mode="json", exclude={"viewer"})
+    unused = (
+        TECHNIQUES[name].options for name in plugins.offered().keys() - plugins.in_use(settings)
+    )
+    stored = settings.model_dump(mode="json", exclude={"viewer", *(t.section for t in unused if t)})
     stored["shadow"]["technique"] = settings.technique
     return stored
 
@@ -133,11 +161,10 @@ def _model_files(scene: SceneFile) -> set[str]:
     return {item.model for item in scene.object if not builtin.is_builtin(item.model)}
 
 
-def _folders(shot: Shot, path: Path) -> tuple[str, ...]:
+def _ways(capture: Path, path: Path) -> tuple[str, str]:
     """The relative one holds when a whole project moves, the absolute one when the PNG does."""
-    if not _model_files(shot.scene.file):
-        return ()
-    folder = shot.scene.folder.resolve()
-    with suppress(ValueError):  # Windows has no relative path to another drive
-        return Path(os.path.relpath(folder, path.resolve().parent)).as_posix(), str(folder)
-    return (str(folder),)
+    return path_from(capture.parent, path), str(path.resolve())
+
+
+def _digests(scene: Scene) -> dict[str, str]:
+    return {path_from(scene.folder, path): each for path, each in scene.digests.items()}

@@ -13,6 +13,7 @@ from shadows.gpu.passes import Uniforms
 from shadows.gpu.shaders import Program
 from shadows.gpu.vertices import attributes
 from shadows.scene.culling import triangle_runs
+from shadows.scene.facets import with_facets
 from shadows.scene.instances import INSTANCE, Batch
 from shadows.scene.model import INFLUENCE, VERTEX
 from shadows.scene.transforms import Array
@@ -49,7 +50,11 @@ class Drawable:
         buffers: list[moderngl.Buffer],
         textures: Mapping[str, moderngl.Texture],
     ) -> None:
-        self._gpu, self.batch, self._buffers = gpu, batch, buffers
+        self._gpu, self.batch, self._buffers = gpu, batch, list(buffers)
+        self._unmorphed = None
+        if batch.part.morph and batch.group.clip:  # another clip may morph the same mesh
+            self._unmorphed = with_facets(batch.part.mesh)
+            self._buffers[1] = gpu.context.buffer(self._unmorphed, dynamic=True)
         material, skin, count = batch.part.mesh.material, batch.part.skin, len(batch.copies)
         self._records = np.zeros(count, INSTANCE)
         self._runs = [3 * triangle for triangle in triangle_runs(batch)]
@@ -87,6 +92,11 @@ class Drawable:
             subset.chosen = b""
         if self._joints and (skin := self.batch.part.skin):
             self._joints.write(skin.palette(pose).transpose(0, 2, 1).astype(np.float32).tobytes())
+
+    def morph(self, time: float) -> None:
+        if self._unmorphed is not None and (morph := self.batch.part.morph):
+            weights = morph.added_weights(self.batch.group.clip, time)
+            self._buffers[1].write(morph.blended(self._unmorphed, weights))
 
     def select(self, visible: bytes, viewer: Hashable) -> Selection:
         """The pieces whose byte is 1. A subset of the instances goes to the viewer's own buffer."""
@@ -143,6 +153,8 @@ class Drawable:
             instances.buffer.release()
         if self._joints:
             self._joints.release()
+        if self._unmorphed is not None:
+            self._buffers[1].release()
 
     def _new_instances(self) -> _Instances:
         return _Instances(self._gpu.context.buffer(reserve=self._records.nbytes), b"")

@@ -46,6 +46,12 @@ class GpuScene:
                     f"{scene.name}: a texture of {max(texture.pixels.shape)} texels a side is "
                     f"past this driver's limit of {gpu.max_texture_size}"
                 )
+        joints = max((len(b.part.skin.joints) for b in scene.batches if b.part.skin), default=0)
+        if joints > gpu.max_texture_size:
+            raise InputError(
+                f"{scene.name}: a skin of {joints:,} joints is past this driver's limit of "
+                f"{gpu.max_texture_size:,}"
+            )
         self._textures = {texture: self._upload(texture) for texture in textures}
         clipped = (m.material.texture for m in meshes if m.material.cutoff is not None)
         self._alphas = {texture: self._upload_alpha(texture) for texture in set(clipped) if texture}
@@ -54,6 +60,7 @@ class GpuScene:
             self._buffers[mesh] = [
                 gpu.context.buffer(np.ascontiguousarray(a)) for a in arrays if a is not None
             ]
+        gpu.check_memory()
         for batch in scene.batches:
             mesh = batch.part.mesh
             uploaded = {name: self._textures[t] for name, t in mesh.material.textures.items()}
@@ -82,6 +89,7 @@ class GpuScene:
                 local_from_model = group.local_from_model(time)
                 for drawable in drawables:
                     drawable.pose(local_from_model, pose, origin)
+                    drawable.morph(time)
 
     def draw(
         self,
@@ -155,6 +163,7 @@ class GpuScene:
         enlarged = moderngl.LINEAR if texture.smooth else moderngl.NEAREST
         uploaded.filter = moderngl.LINEAR_MIPMAP_LINEAR, enlarged
         uploaded.repeat_x, uploaded.repeat_y = texture.repeat
-        if not self.gpu.is_software:  # where it costs more than the rest of the frame
+        # A software renderer would spend the frame on it, and some drivers then blur NEAREST.
+        if texture.smooth and not self.gpu.is_software:
             uploaded.anisotropy = 8.0
         return uploaded

@@ -22,6 +22,8 @@ class Plan:
     """Every pass of a frame, checked. Allocation, the timers and the EDRAM budget all read it."""
 
     def __init__(self, settings: Settings, lighting: Lighting = ONE_ROUND_LIGHT) -> None:
+        if settings.image.view != "shaded":  # which alone shows more than one light
+            lighting = lighting._replace(several=False, bodies=0)
         self.settings, self.lighting = settings, lighting
         view, kind = settings.image.view, TECHNIQUES[settings.technique]
         if settings.xbox.enabled and kind.console_lacks:

@@ -14,7 +14,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from shadows.errors import InputError
+from shadows.errors import InputError, UnavailableError
 from shadows.gpu.context import Gpu
 from shadows.gpu.passes import Pass
 from shadows.gpu.pipeline import Execution, Pipeline
@@ -61,7 +61,13 @@ class Renderer:
         else:
             execution = Execution(self.gpu.backend(settings.image.backend), {"XBOX": 0})
         defines = {**execution.defines, **plan.defines}
-        self.pipeline.allocate(plan.passes, replace(execution, defines=defines), plan.views)
+        try:
+            self.pipeline.allocate(plan.passes, replace(execution, defines=defines), plan.views)
+        except UnavailableError:  # out of memory, and the last targets are gone
+            self.release()
+            if last := vars(self).pop("plan", None):
+                self._take(last)
+            raise
         self.pipeline.scissors = {}
         self.settings, self.plan = settings, plan
         self.tile_borders = mode.tile_borders(settings, execution)

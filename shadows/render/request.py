@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from shadows.scene.description import SceneFile
 from shadows.scene.light import KINDS, Lamp, Light, each_of
 from shadows.scene.scene import Progress, Shot, load_scene, quietly
 from shadows.settings import Changes, Layer, Settings, flatten, layered
+from shadows.techniques.plugins import with_names
 from shadows.validation import validate
 
 _STAGED = ("light", "camera")
@@ -73,12 +75,22 @@ class Request:
     def of(
         cls, source: str | Path, layers: Sequence[Layer], time: float | None = None
     ) -> "Request":
-        """From layers in which settings and the keys of the light and the camera are mixed."""
+        """From layers in which settings and the keys of the light and the camera are mixed.
+
+        A layer's source is a Path if it is a file. The techniques that the layers name are offered.
+        """
+        layers = [(with_names(c, s if isinstance(s, Path) else None), s) for c, s in layers]
         settings, staging = zip(*map(parted, layers), strict=True) if layers else ((), ())
         return cls(source, settings, time, staging)
 
     def __post_init__(self) -> None:
-        layered(self.layers)  # so that a bad setting is refused before a slow model loads
+        # Refuses a bad setting before a slow model loads, unless the scene may bring its technique.
+        known = Settings.known_keys()
+        for changes, source in self.layers:
+            with suppress(ValueError):
+                flat = flatten(changes).items()
+                changes = {k: v for k, v in flat if k.partition(".")[0] in known}
+            layered([(changes, source)])
         if self.time is not None and not abs(self.time) <= MAX_SECONDS:
             raise InputError(f"time: must be within ±{MAX_SECONDS:g} seconds (got {self.time})")
 
@@ -89,7 +101,7 @@ class Request:
             shot, own = capture.load_shot(progress), capture.record.settings
         else:
             scene = load_scene(self.source, progress)
-            shot, own = scene.shot(), scene.settings
+            shot, own = scene.shot(), dict(with_names(scene.settings, Path(self.source)))
         if self.time is not None:
             shot = replace(shot, time=self.time)
         for changes, source in self.staging:

@@ -1,7 +1,7 @@
 """Node trees and the clips that move them, as glTF defines both."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ Indices = NDArray[np.intp]
 class Track:
     """One property of several nodes, keyed at the same times."""
 
-    path: str  # translation, rotation or scale
+    path: str  # translation, rotation, scale or weights
     interpolation: str  # STEP, LINEAR or CUBICSPLINE
     nodes: Indices
     times: Array
@@ -58,10 +58,17 @@ class Clip:
     """One animation of a model. It loops."""
 
     tracks: Sequence[Track]
+    weights: Mapping[int, Track] = field(default_factory=dict)  # of morph targets, by node
 
     @cached_property
     def duration(self) -> float:
-        return max((float(track.times[-1]) for track in self.tracks), default=0.0)
+        tracks = (*self.tracks, *self.weights.values())
+        return max((float(track.times[-1]) for track in tracks), default=0.0)
+
+    def looped(self, time: float) -> float:
+        return (
+            time % self.duration if self.duration > 0 and not 0 <= time <= self.duration else time
+        )
 
 
 class Rig:
@@ -83,10 +90,8 @@ class Rig:
         """model_from_node for every node. Clips loop."""
         state = {path: values.copy() for path, values in self.rest.items()}
         if clip:
-            if clip.duration > 0 and not 0 <= time <= clip.duration:
-                time %= clip.duration
             for track in clip.tracks:
-                state[track.path][track.nodes] = track.sample(time)
+                state[track.path][track.nodes] = track.sample(clip.looped(time))
         pose = self.matrices @ compose(state["translation"], state["rotation"], state["scale"])
         for nodes in self.generations[1:]:
             pose[nodes] = pose[self.parents[nodes]] @ pose[nodes]

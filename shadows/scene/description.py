@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from shadows.limits import MAX_INSTANCES
+from shadows.limits import MAX_INSTANCES, MAX_SECONDS
 from shadows.scene.camera import Camera, Coordinate, Point
 from shadows.scene.light import Lights, Sun
 from shadows.validation import Color, Table, one_of
@@ -82,6 +82,7 @@ class SceneFile(Table):
     """A scene as its file describes it, with no model loaded yet."""
 
     description: str = ""
+    time: float = Field(default=0.0, ge=-MAX_SECONDS, le=MAX_SECONDS)  # at which it opens
     camera: Camera | None = None  # framed on the objects if absent
     light: Lights = Sun()
     sky: Sky | None = None

@@ -102,7 +102,7 @@ class Group:
         pose = self.rest_pose
         flipped = (np.linalg.det(self.shapes) < 0) != self._reversed
         for part in self.model.parts:
-            clockwise = flipped[:, None] != (np.linalg.det(part.model_from_mesh(pose)) < 0)
+            clockwise = flipped[:, None] != part.is_mirrored(pose)
             for winding in np.unique(clockwise):
                 copies, nodes = np.nonzero(clockwise == winding)
                 yield Batch(self, part, bool(winding), copies, nodes)

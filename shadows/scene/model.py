@@ -1,14 +1,15 @@
 """A model in memory, whatever file or recipe it came from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from shadows.limits import MAX_MODEL_TRIANGLES
+from shadows.files import Digests
+from shadows.limits import MAX_COORDINATE, MAX_MODEL_TRIANGLES
 from shadows.scene import hulls
 from shadows.scene.animation import Clip, Indices, Rig
 from shadows.scene.camera import Camera
@@ -48,6 +49,7 @@ def make_vertices(positions: NDArray[Any], **others: NDArray[Any] | None) -> Rec
     """VERTEX records, white and flat-shaded unless a `normal`, `uv` or `color` is given."""
     if not np.isfinite(positions).all():
         raise ValueError("a vertex position is NaN or infinite")
+    check_coordinates(positions, 1e30)  # a transform may still shrink them
     vertices = np.zeros(len(positions), VERTEX)
     vertices["position"] = positions
     vertices["color"] = 1
@@ -55,6 +57,11 @@ def make_vertices(positions: NDArray[Any], **others: NDArray[Any] | None) -> Rec
         if values is not None:
             vertices[name][:, : values.shape[1]] = np.nan_to_num(values, posinf=0, neginf=0)
     return vertices
+
+
+def check_coordinates(points: NDArray[Any], most: float = MAX_COORDINATE) -> None:
+    if not np.abs(points).max(initial=0) <= most:
+        raise ValueError(f"a vertex lies past the limit of {MAX_COORDINATE:,.0f} m from the origin")
 
 
 def check_triangle_count(count: int) -> None:
@@ -145,15 +152,66 @@ class Skin:
 
 
 @dataclass(frozen=True, eq=False)
+class Morph:
+    """The targets that a clip blends a mesh toward."""
+
+    node: int  # whose weights they follow
+    rest: Array  # the weights that the mesh's own vertices have
+    moves: Mapping[str, NDArray[np.float32]]  # targets × vertices × 3, by field of VERTEX
+
+    def added_weights(self, clip: Clip | None, time: float) -> Array:
+        if not clip or self.node not in clip.weights:
+            return 0 * self.rest
+        return np.array(clip.weights[self.node].sample(clip.looped(time))[0] - self.rest)
+
+    def blended(self, vertices: Records, weights: Array) -> Records:
+        vertices, active = vertices.copy(), np.flatnonzero(weights)
+        for name, moves in self.moves.items():
+            vertices[name] += np.tensordot(weights[active].astype(np.float32), moves[active], 1)
+        return vertices
+
+    def extremes(self, vertices: Records, clip: Clip) -> Records:
+        """The vertices at the least coordinates that the clip gives them, then at the most."""
+        times = clip.weights[self.node].times
+        times = np.concatenate([times, (times[1:] + times[:-1]) / 2])
+        weights = np.array([self.added_weights(clip, time) for time in times])
+        low, high = vertices.copy(), vertices.copy()
+        for moves, own in zip(self.moves["position"], weights.T, strict=True):
+            low["position"] += np.minimum(own.min() * moves, own.max() * moves)
+            high["position"] += np.maximum(own.min() * moves, own.max() * moves)
+        return np.concatenate([low, high])
+
+
+@dataclass(frozen=True, eq=False)
 class Part:
     """A mesh and every node that shows it. A skinned mesh follows its joints, not its node."""
 
     mesh: Mesh
     nodes: Sequence[int] = (0,)
     skin: Skin | None = None
+    morph: Morph | None = None
 
     def model_from_mesh(self, pose: Array) -> Array:
         return np.eye(4)[None] if self.skin else pose[self.nodes, :]
+
+    def is_mirrored(self, pose: Array) -> NDArray[np.bool_]:
+        """For each of its nodes. A skin is mirrored if most of its joints are."""
+        if not self.skin:
+            return np.array(np.linalg.det(self.model_from_mesh(pose)) < 0)
+        joints = self.skin.palette(pose)[list(self.mesh.joint_boxes)]
+        return np.array([np.median(np.linalg.det(joints)) < 0])
+
+    def morphed(self, clip: Clip | None) -> "Part":
+        """A stand-in whose hull holds this one's all through the clip's weights."""
+        if not (self.morph and clip and self.morph.node in clip.weights):
+            return self
+        mesh, ends = self.mesh, self.morph.extremes(self.mesh.vertices, clip)
+        if mesh.influences is not None:
+            return replace(
+                self, mesh=replace(mesh, vertices=ends, influences=np.tile(mesh.influences, 2))
+            )
+        corners = make_vertices(hulls.box(ends["position"]))
+        return replace(self, mesh=Mesh(corners, mesh.triangles[:0], mesh.material))
 
     def hull(self, pose: Array) -> Array:
         if self.skin:
@@ -173,10 +231,24 @@ class Model:
     notes: Sequence[str] = ()  # what the file holds that is not shown
     lights: Sequence[Light] = ()
     cameras: Mapping[str, Camera] = field(default_factory=dict)
+    digests: Digests = field(default_factory=dict)  # of the files that it was read from
+
+    def checked(self) -> "Model":
+        """Itself, if it has something to draw and stays within the limit at all times."""
+        if not self.parts:
+            raise ValueError("it holds no triangles")
+        pose = self.rig.pose()
+        for part in self.parts:
+            check_coordinates(part.hull(pose))
+        for clip in self.clips.values():
+            for track in (*clip.tracks, *clip.weights.values()):
+                check_coordinates(track.values)
+        return self
 
     def hull(self, clip: Clip | None = None) -> Array:
         """Points whose convex hull holds the model all through the clip."""
         times = np.linspace(0, clip.duration, 33) if clip else [0.0]
+        parts = [part.morphed(clip) for part in self.parts]
         poses = [self.rig.pose(clip, time) for time in times]
-        points = np.concatenate([part.hull(pose) for pose in poses for part in self.parts])
+        points = np.concatenate([part.hull(pose) for pose in poses for part in parts])
         return hulls.enclose(hulls.grown(points, 1.04) if clip else points)  # for between samples

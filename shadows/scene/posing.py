@@ -7,10 +7,13 @@ from shadows.scene.transforms import Array
 
 
 def posed_vertices(batch: Batch, time: float, origin: Array) -> Array:
-    """Instances × vertices × 3, skinned and blown by the wind, relative to `origin`."""
+    """Instances × vertices × 3, morphed, skinned and blown by the wind, relative to `origin`."""
     group, mesh, skin = batch.group, batch.part.mesh, batch.part.skin
     pose = group.model.rig.pose(group.clip, time)
-    points = np.insert(mesh.vertices["position"].astype(np.float64), 3, 1, axis=1)
+    vertices, morph = mesh.vertices, batch.part.morph
+    if morph:
+        vertices = morph.blended(vertices, morph.added_weights(group.clip, time))
+    points = np.insert(vertices["position"].astype(np.float64), 3, 1, axis=1)
     if skin and mesh.influences is not None:
         joints = skin.palette(pose)[mesh.influences["joints"].astype(int)]
         points = np.einsum("vi,vijk,vk->vj", mesh.influences["weights"], joints, points)

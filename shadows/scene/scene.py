@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from shadows.errors import InputError, unknown
-from shadows.files import DATA, locate, read_toml
-from shadows.limits import MAX_INSTANCES, MAX_SCENE_TRIANGLES
+from shadows.files import DATA, Digests, locate, read_toml
+from shadows.limits import MAX_INSTANCES, MAX_PLACED_MESHES, MAX_SCENE_TRIANGLES
 from shadows.scene import builtin, formats, hulls
 from shadows.scene.animation import Clip
 from shadows.scene.camera import Camera
@@ -49,6 +49,7 @@ class Scene:
     hull: Array  # points whose convex hull holds everything, at every time
     moves: bool
     notes: Sequence[str]
+    digests: Digests = field(default_factory=dict)  # of its models' files
 
     @cached_property
     def levels(self) -> tuple[float, float]:
@@ -68,8 +69,9 @@ class Scene:
             return self.file.settings
         return {"fog.density": _FOG_DEPTH / self.camera.distance} | self.file.settings
 
-    def shot(self, time: float = 0.0) -> "Shot":
+    def shot(self, time: float | None = None) -> "Shot":
         """The scene through its own camera, under its own light."""
+        time = self.file.time if time is None else time
         return Shot(self, self.camera, Sun(), time).lit_by(each_of(self.file.light))
 
 
@@ -169,7 +171,7 @@ def build_scene(
         for part in model.parts
     ]
     _check_limit(source, sum(n * each for n, each in placed), MAX_SCENE_TRIANGLES, "triangles")
-    _check_limit(source, sum(n for n, _ in placed), 10 * MAX_INSTANCES, "placed meshes")
+    _check_limit(source, sum(n for n, _ in placed), MAX_PLACED_MESHES, "placed meshes")
 
     groups = [Group(model, clip, items) for (model, clip), items in members.items()]
     points = [group.hull() for group in groups] or [np.array([[-1.0] * 3, [1.0] * 3])]
@@ -186,6 +188,7 @@ def build_scene(
         hull=hull,
         moves=any(group.moves for group in groups),
         notes=notes,
+        digests={path: each for model in models.values() for path, each in model.digests.items()},
     )
 
 

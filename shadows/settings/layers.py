@@ -14,10 +14,16 @@ Changes = Mapping[str, Any]  # nested tables, dotted keys, or both
 Layer = tuple[Changes, object]  # changes, and the source that their errors name
 
 
-@cache
-def defaults() -> Settings:
+def read_defaults() -> Settings:
     path = DATA / "config.toml"
-    return validate(Settings, read_toml(path), path)
+    settings = validate(Settings, table := read_toml(path), path)
+    assert settings.model_extra is not None
+    for section in settings.model_extra.keys() - table.keys():  # of a user's own technique
+        del settings.model_extra[section]
+    return settings
+
+
+defaults = cache(read_defaults)
 
 
 def flatten(table: Changes) -> dict[str, Any]:
@@ -60,7 +66,7 @@ def changed(settings: Settings, changes: Changes, source: object = "settings") -
 
 def layered(layers: Sequence[Layer]) -> Settings:
     """The defaults with each layer laid over them in turn."""
-    settings = defaults()
+    settings = defaults() if layers else changed(defaults(), {})
     for changes, source in layers:
         settings = changed(settings, changes, source)
     return settings

@@ -8,6 +8,7 @@ class Hard(Technique):
     """What the others start from, and the least that a shadow can cost."""
 
     summary = "One depth test: no penumbra at all."
+    hardens = False
 
     def __init__(self, settings: Settings) -> None:
         self.camera_passes = visibility_passes(settings, "techniques/hard.glsl")

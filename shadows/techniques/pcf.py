@@ -22,6 +22,7 @@ class Pcf(Technique):
 
     summary = "Depth tests over a disc of fixed size: equally soft everywhere."
     options = PcfOptions
+    hardens = False
     numbers = ("pcf.taps",)
 
     def __init__(self, settings: Settings) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
 from numpy.typing import NDArray
@@ -100,9 +101,12 @@ class Technique:
     choices: ClassVar[Mapping[str, Sequence[str]]] = {}  # settings that the panel puts up front
     default_fit: ClassVar[str] = "receivers"
     progressive: ClassVar[bool] = False  # it refines over frames, so it is not real-time
+    hardens: ClassVar[bool] = True  # its penumbrae follow the light's size and the blocker's height
     uses_maps: ClassVar[bool] = True  # if not, their size and reach do not change its result
     console_lacks: ClassVar[str] = ""  # what it needs that the Xbox 360 does not have
     flood_unit_texels: ClassVar[int] = 0  # what a flood step of 1 spans; 0 without a flood
+
+    file: ClassVar[Path | None] = None  # of a user's own; see plugins.py
 
     light_passes: Sequence[Pass] = ()  # for each view, and only when its map has changed
     camera_passes: Sequence[Pass] = ()

@@ -1,5 +1,6 @@
 """Saves screenshots and whole comparisons, while the window goes on."""
 
+import os
 import subprocess
 import sys
 from collections import deque
@@ -7,15 +8,18 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from shadows.errors import InputError, ShadowsError, UnavailableError
-from shadows.files import check_writable, unused_path
+from shadows.files import check_writable, unused_path, write_bytes
 from shadows.render.capture import write_capture
 from shadows.render.composite import composite, plain, sides
 from shadows.render.gpu_scene import GpuScene
+from shadows.render.scene_file import scene_text
 from shadows.render.work import Work, advance
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Shot
 from shadows.settings import Settings, changed
+from shadows.techniques import plugins
 from shadows.techniques.setups import describe
+from shadows.viewer.quality import drawable_size
 from shadows.viewer.session import Session
 
 _PACKAGE_HOME = Path(__file__).parents[2]  # where `python -m` finds this very package
@@ -47,6 +51,10 @@ class Captures:
         self._session.say("Comparing all techniques from here, in the background...")
         shot, settings = self._view()
         self._drawing.append(self._comparison(shot, plain(settings)))
+
+    def scene(self) -> None:
+        """A scene file that opens at this view."""
+        self._pending.append(self._screenshots.submit(_save_scene, *self._view()))
 
     def report(self) -> None:
         """Draws a little more, and says what has been saved since the last call."""
@@ -86,7 +94,9 @@ class Captures:
 
     def _view(self) -> tuple[Shot, Settings]:
         session = self._session
-        return session.shot, changed(session.settings, {"image.size": session.window_size})
+        return session.shot, drawable_size(
+            changed(session.settings, {"image.size": session.window_size})
+        )
 
     def _picture(self, shot: Shot, settings: Settings) -> Work[Pixels]:
         """It has its own copy of the scene, as the window may move on to another."""
@@ -113,14 +123,17 @@ class Captures:
             return None
         folder = _free_path(shot, settings, "comparison").absolute()
         write_capture(folder / "view.png", picture, shot, settings)
-        arguments = "compare", str(folder / "view.png"), f"--output={folder}"
+        arguments = ["compare", str(folder / "view.png"), f"--output={folder}"]
+        arguments += [f"--plugin={path}" for path in plugins.offered().values()]
         with subprocess.Popen(
             [sys.executable, "-m", "shadows.cli.child", *arguments],
             cwd=_PACKAGE_HOME,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            text=True,
+            env=os.environ | {"PYTHONUTF8": "1"},  # or Windows would use its ANSI code page
+            encoding="utf-8",
+            errors="replace",
         ) as child:
             self._children.append(child)
             assert child.stderr
@@ -144,4 +157,10 @@ def _save(picture: Pixels, shot: Shot, settings: Settings) -> Path:
     words = " vs ".join(map(describe, sides(settings))) + " error" * settings.image.heat_map
     path = _free_path(shot, settings, words, ".png")
     write_capture(path, picture, shot, settings)
+    return path
+
+
+def _save_scene(shot: Shot, settings: Settings) -> Path:
+    path = _free_path(shot, settings, "scene", ".toml")
+    write_bytes(path, scene_text(path, shot, settings).encode(errors="replace"))
     return path

@@ -44,7 +44,6 @@ def bindings(session: Session, captures: Captures, tour: Tour | None = None) -> 
     def reset() -> None:
         own = session.shot.scene.shot()
         session.adjust(camera=own.camera)
-        session.change({"image.light": min(session.settings.image.light, len(own.lights) - 1)})
         session.relight(own.lights)
 
     def next_light(way: int) -> None:
@@ -63,7 +62,6 @@ def bindings(session: Session, captures: Captures, tour: Tour | None = None) -> 
         else:
             guide.leave()
 
-    names = list(TECHNIQUES)
     cycle, nudge = partial(actions.cycle, session), partial(actions.nudge, session)
     return [
         Binding(
@@ -97,7 +95,9 @@ def bindings(session: Session, captures: Captures, tour: Tour | None = None) -> 
         letter(
             "T",
             "next technique",
-            lambda way: choose(actions.following(names, session.settings.technique, way)),
+            lambda way: choose(
+                actions.following(list(TECHNIQUES), session.settings.technique, way)
+            ),
         ),
         letter("G", "next preset of jfa-sweep", partial(cycle, "sweep.preset", PRESETS)),
         letter("V", "next view", partial(cycle, "image.view", VIEWS)),
@@ -122,6 +122,7 @@ def bindings(session: Session, captures: Captures, tour: Tour | None = None) -> 
         switch("O", "error heat map", session.toggle_heat_map),
         switch("P", "save a screenshot", captures.screenshot),
         switch("C", "save this view as a whole comparison", captures.comparison),
+        switch("F2", "save this view, its lights and its settings as a scene", captures.scene),
         switch("Space", "pause", flip("paused")),
         switch("Home", "reset the camera and the lights", reset),
         switch("Tab", "hide or show the panel", flip("shows_panel")),

@@ -14,12 +14,14 @@ from shadows.viewer.captures import Captures
 from shadows.viewer.controls import Controls
 from shadows.viewer.gui import Gui
 from shadows.viewer.keys import bindings
+from shadows.viewer.live import Live
 from shadows.viewer.overlay import draw_overlay
 from shadows.viewer.panel import draw_panel
+from shadows.viewer.quality import drawable_size
 from shadows.viewer.screen import present
 from shadows.viewer.session import Session
 from shadows.viewer.tour import Tour
-from shadows.viewer.window import open_window
+from shadows.viewer.window import open_window, run_frames
 from shadows.xbox import mode
 
 # The demo with no scene named: the default technique beside that of 2007.
@@ -32,7 +34,7 @@ _IDLE_SECONDS = 0.02
 def run(shot: Shot, own: Layer, layers: Sequence[Layer], source: str | None = None) -> None:
     """Shows the shot until the window is closed. `own` are the settings that `source` brought."""
     settings = layered([own, *layers])
-    for side in sides(settings):  # refuses before a window opens
+    for side in sides(drawable_size(settings)):  # refuses before a window opens
         plan = Plan(side, Lighting.of(shot, side))
         if side.xbox.enabled:
             mode.execution(plan)
@@ -46,23 +48,34 @@ def run(shot: Shot, own: Layer, layers: Sequence[Layer], source: str | None = No
     keys = bindings(session, captures, tour)
     controls = Controls(window, gui, session, keys)
 
-    last = perf_counter()
+    live, last = Live(session), perf_counter()
+
+    def frame() -> bool:
+        nonlocal last
+        seconds, last = perf_counter() - last, perf_counter()
+        if window.is_closing or session.closing:
+            return False
+        controls.fly(min(seconds, _LONGEST_FLIGHT_SECONDS))
+        captures.report()
+        live.update()
+        if not min(window.buffer_size):  # minimised
+            sleep(_IDLE_SECONDS)
+            return True
+        gui.begin(seconds)
+        if session.shows_panel:
+            draw_panel(session, captures)
+        if not session.update(seconds) and not captures.busy:
+            sleep(_IDLE_SECONDS)
+        draw_overlay(session, captures, keys, tour, gui)
+        present(session, window.buffer_size, controls.pointer)
+        gui.end()
+        return True
+
     try:
-        while not (window.is_closing or session.closing):
-            seconds, last = perf_counter() - last, perf_counter()
-            controls.fly(min(seconds, _LONGEST_FLIGHT_SECONDS))
-            captures.report()
-            gui.begin(seconds)
-            if session.shows_panel:
-                draw_panel(session, captures)
-            if not session.update(seconds) and not captures.busy:
-                sleep(_IDLE_SECONDS)
-            draw_overlay(session, captures, keys, tour, gui)
-            present(session, window.buffer_size, controls.pointer)
-            gui.end()
-            window.swap_buffers()  # and handles the events
+        run_frames(window, frame)
     finally:
         captures.abandon_comparisons()
+        live.release()
     captures.finish()
     session.release()
     window.close()

@@ -60,6 +60,11 @@ def draw_overlay(
     else:
         _hint(session)
     _news(session, captures)
+    if session.mistakes:
+        with _card("mistakes", (0.5, 0.5), (0.5, 0.5)):
+            for text in session.mistakes.values():
+                wrapped(text, ALARM, 0.45 * imgui.get_io().display_size.x)
+            wrapped("This is the last good picture. Save again to go on.", width=-1)
     if session.shows_help:
         with _card("help", (1, 0), (1, 0)):
             table("keys", [*MOUSE_HELP, *((each.shown, each.help) for each in bindings)])

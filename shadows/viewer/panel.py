@@ -84,6 +84,12 @@ def _shadows(session: Session) -> None:
     form = Form(session.settings, session.change)
     widest, cascade = widest_penumbra(session.main), session.meters.widest_cascade
     _setup(form)
+    kind = TECHNIQUES[form.settings.technique]
+    if kind.file and kind.options:
+        imgui.push_id("own")
+        for name in kind.options.model_fields:
+            form.field(f"{kind.options.section}.{name}")
+        imgui.pop_id()
     form.text("steps", "flood.steps")
     if (reach := reach_texels(form.settings)) and widest is not None:
         where = "" if cascade is None else f" in cascade {cascade}"

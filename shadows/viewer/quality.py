@@ -2,16 +2,32 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from operator import truediv
 
 from shadows.gpu.passes import Size
+from shadows.render.composite import sides
+from shadows.render.plan import Plan
 from shadows.settings import EFFECTS, Layer, Settings, changed, layered
 from shadows.techniques import DEFAULT, TECHNIQUES
+from shadows.xbox import mode
+
+_CONSOLE_SIZE = 1280, 720
 
 
 def sized(layers: Sequence[Layer], window_size: Size) -> Settings:
     settings = layered(layers)
     size = [max(round(side * settings.viewer.scale), 1) for side in window_size]
-    return changed(settings, {"image.size": size})
+    return drawable_size(changed(settings, {"image.size": size}))
+
+
+def drawable_size(settings: Settings) -> Settings:
+    """A window that is too large for the console gets its 1280×720, scaled up as it did."""
+    if not any(side.xbox.enabled and mode.why_refused(Plan(side)) for side in sides(settings)):
+        return settings
+    scale = min(1, *map(truediv, _CONSOLE_SIZE, settings.image.size))
+    return changed(
+        settings, {"image.size": [max(round(scale * n), 1) for n in settings.image.size]}
+    )
 
 
 def lowered(layers: Sequence[Layer], window_size: Size) -> Settings:

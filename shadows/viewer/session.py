@@ -63,11 +63,13 @@ class Session:
         self.edits: dict[str, Any] = {}  # made in the demo
         self.source = str(source or shot.scene.name)
         self.sources = list(dict.fromkeys([*builtin_scenes(), self.source]))
-        self._own, self._layers, self._slow_frames = own, layers, 0
+        self.own, self.layers, self._slow_frames = own, layers, 0
+        self.loaded = shot  # as its file has it
+        self.mistakes: dict[str, str] = {}  # in files that were saved since, by kind
         self._worker = ThreadPoolExecutor(1)
         self._arriving: tuple[str, Future[tuple[Shot, Layer]]] | None = None
         self.panes: list[Pane] = []  # the whole picture, or the left side and the right
-        self._apply(own, {})
+        self._apply()
         self.stage = GpuScene(gpu, shot.scene)
         self._welcome()
 
@@ -79,6 +81,10 @@ class Session:
     def rival(self) -> Pane | None:
         """The pane right of the divider."""
         return self.panes[1] if len(self.panes) > 1 else None
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.source.lower() in builtin_scenes()
 
     @property
     def meters(self) -> Meters:
@@ -122,7 +128,7 @@ class Session:
     def replace_edits(self, edits: dict[str, Any]) -> bool:
         """As `change`, for all the changes made in the demo at once. False if they are refused."""
         with self.reporting():
-            self._configure(self._own, edits)
+            self.replace(edits=edits)
             return True
         return False
 
@@ -138,14 +144,44 @@ class Session:
         self.change({"image.heat_map": not self.settings.image.heat_map})
 
     def resize(self, window_size: Size) -> None:
+        """If the size is refused, the picture is stretched."""
         if window_size != self.window_size and min(window_size) > 0:
-            last, self.window_size = self.window_size, window_size
-            try:
-                self._apply(self._own, self.edits)
-            except ShadowsError as error:
-                self.window_size = last  # and the picture is stretched
-                self._apply(self._own, self.edits)
-                self.say(str(error), is_error=True)
+            with self.reporting():
+                self.replace(window_size=window_size)
+
+    def replace(self, **parts: Any) -> None:
+        """Takes a new `own`, `layers`, `edits`, `shot` or `window_size`: all of them, or none."""
+        last, stage = {name: getattr(self, name) for name in (*parts, "edits")}, None
+        try:
+            vars(self).update(parts)
+            picked = layered([self.own, *self.layers, (self.edits, "setting")]).image.light
+            if "shot" in parts and picked >= len(self.shot.lights):
+                self.edits = self.edits | {"image.light": 0}
+            if self.shot.scene is not self.stage.scene:
+                stage = GpuScene(self.gpu, self.shot.scene)
+            self._apply()
+        except ShadowsError:
+            vars(self).update(last)
+            self._apply()
+            if stage:
+                stage.release()
+            raise
+        if stage:
+            self._restage(stage)
+
+    def rebuild(self) -> None:
+        """Draws anew with the shaders and techniques as they now stand, to try them."""
+        known, last = flatten(layered([]).model_dump()), self.edits
+        self._restage(GpuScene(self.gpu, self.shot.scene))
+        while self.panes:
+            self.panes.pop().release()
+        try:
+            self.edits = {key: value for key, value in last.items() if key in known}
+            self._apply()
+            self._show(0.0)
+        except ShadowsError:
+            self.edits = last
+            raise
 
     def adjust(self, **parts: Any) -> None:
         """Changes the shot's `camera`, `light` or `time`."""
@@ -155,7 +191,7 @@ class Session:
         """Replaces the shot's lights. False if they are refused."""
         with self.reporting():
             validate(SceneFile, {"light": lights}, "lights")
-            self._configure(self._own, self.edits, self.shot.lit_by(lights))
+            self.replace(shot=self.shot.lit_by(lights))
             return True
         return False
 
@@ -173,10 +209,9 @@ class Session:
         # The frame after a change of passes differs from the one before in nothing else.
         if not (self.paused or self.refining or (self.lesson and self.lesson.is_waiting)):
             self.adjust(time=self.shot.time + seconds)
-        borders = pairwise([0.0, *[self.split] * bool(self.rival), 1.0])
         moved = False
-        for pane, columns in zip(self.panes, borders, strict=True):
-            moved |= pane.show(self.stage, self.shot, seconds, columns)
+        with self.reporting():  # a user's technique may fail only as it draws
+            moved = self._show(seconds)
         if self.lesson:
             self.lesson.update(self.panes, self.stage, self.shot, self.split)
             if self.lesson.is_over:
@@ -201,6 +236,13 @@ class Session:
             if part:
                 part.release()
 
+    def _show(self, seconds: float) -> bool:
+        borders = pairwise([0.0, *[self.split] * bool(self.rival), 1.0])
+        moved = False
+        for pane, columns in zip(self.panes, borders, strict=True):
+            moved |= pane.show(self.stage, self.shot, seconds, columns)
+        return moved
+
     def _note_progress(self, doing: str, share: float) -> None:
         self.loading = doing, share
 
@@ -210,18 +252,8 @@ class Session:
             self.is_slow = True
             self.replace_edits(self.edits)
 
-    def _configure(self, own: Layer, edits: dict[str, Any], shot: Shot | None = None) -> None:
-        """All panes take the settings and the shot, or none does."""
-        last, self.shot = self.shot, shot or self.shot
-        try:
-            self._apply(own, edits)
-        except ShadowsError:
-            self.shot = last
-            self._apply(self._own, self.edits)
-            raise
-
-    def _apply(self, own: Layer, edits: dict[str, Any]) -> None:
-        layers = [own, *self._layers, (edits, "setting")]
+    def _apply(self) -> None:
+        layers = [self.own, *self.layers, (self.edits, "setting")]
         settings = quality.sized(layers, self.window_size)
         full = sides(settings)
         low = sides(quality.lowered(layers, self.window_size)) if self.is_slow else full
@@ -239,7 +271,6 @@ class Session:
             self.judge.release()
             self.judge = None
         self.settings: Settings = settings
-        self._own, self.edits = own, edits
 
     def _begin_lesson(self, coming: Sequence[Settings]) -> None:
         """If the steps are about to change and nothing else is, notes how the picture stood."""
@@ -265,22 +296,18 @@ class Session:
         """Shows a loaded scene. What it sets overrides the changes made in the demo."""
         layered([own])
         edits = {key: value for key, value in self.edits.items() if key not in flatten(own[0])}
-        edits.pop("image.light", None)
-        if layered([own, *self._layers]).image.light >= len(shot.lights):
-            edits["image.light"] = 0
-        stage, self.is_slow = GpuScene(self.gpu, shot.scene), self.gpu.is_software
-        try:
-            self._configure(own, edits, shot)
-        except ShadowsError:
-            stage.release()
-            raise
+        self.replace(own=own, edits=edits, shot=shot, is_slow=self.gpu.is_software)
+        self.source, self.loaded, self.shows_markers = source, shot, bool(shot.more_lights)
+        self.sources = list(dict.fromkeys([*self.sources, source]))
+        self.mistakes.pop("scene", None)
+        self._welcome()
+
+    def _restage(self, stage: GpuScene) -> None:
         self._end_lesson()
         for pane in self.panes:
             pane.meters.invalidate()
         self.stage.release()
-        self.stage, self.source, self.shows_markers = stage, source, bool(shot.more_lights)
-        self.sources = list(dict.fromkeys([*self.sources, source]))
-        self._welcome()
+        self.stage = stage
 
     def _welcome(self) -> None:
         scene = self.shot.scene

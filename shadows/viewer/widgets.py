@@ -1,11 +1,15 @@
 """Widgets that show one setting and change it. Their help is the setting's own."""
 
+import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from imgui_bundle import imgui
 
 from shadows.settings import Changes, Settings
+
+_WIDEST_SLIDER = 1e6
 
 
 def choice(label: str, current: Any, choices: Sequence[Any]) -> Any:
@@ -38,6 +42,17 @@ def table(name: str, rows: Sequence[Sequence[str]]) -> None:
         imgui.end_table()
 
 
+@cache
+def _slider_range(table: Any, name: str) -> tuple[float, float]:
+    """The setting's own, or else one round its default."""
+    field = table.model_json_schema()["properties"][name]
+    usual = float(field.get("default", 1)) or 1.0
+    low, high = field.get("minimum", -math.inf), field.get("maximum", math.inf)
+    if high - low < _WIDEST_SLIDER:
+        return low, high
+    return max(low, min(4 * usual, 0)), min(high, max(4 * abs(usual), 1 if usual != 1 else 16))
+
+
 class Form:
     """Widgets bound to one set of settings."""
 
@@ -57,6 +72,17 @@ class Form:
             self._finish(key, *imgui.slider_int(label, value, int(low), int(high)))
         else:
             self._finish(key, *imgui.slider_float(label, value, low, high))
+
+    def field(self, key: str) -> None:
+        """The widget that suits a setting's type and range."""
+        section, name = key.split(".")
+        table, value = getattr(self.settings, section).__class__, self.settings.get(key)
+        if isinstance(value, bool):
+            self.checkbox(name, key)
+        elif isinstance(value, int | float):
+            self.slider(name, key, *_slider_range(table, name))
+        else:
+            self.text(name, key)
 
     def text(self, label: str, key: str) -> None:
         """Takes what --set takes, on Enter."""

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import moderngl_window
@@ -12,6 +13,7 @@ from shadows.gpu.context import newest_opengl
 from shadows.gpu.passes import Size
 
 Window = Any  # moderngl-window's pyglet window, whose class exists only once there is a display
+_EVENT_SECONDS = 0.001  # between frames; the loop may take only one event at each turn
 
 
 def open_window(size: Size) -> Window:
@@ -35,6 +37,26 @@ def open_window(size: Size) -> Window:
     window._window.push_handlers(on_close)
     window.on_resize(*window._window.get_framebuffer_size())
     return window
+
+
+def run_frames(window: Window, frame: Callable[[], bool]) -> None:
+    """Shows frames until one returns False. Apple silicon needs pyglet's own loop for that."""
+    failures: list[BaseException] = []  # Cocoa calls `tick`, and would swallow them
+
+    def tick(seconds: float) -> None:
+        try:
+            if frame():
+                window._window.flip()
+                pyglet.clock.schedule_once(tick, _EVENT_SECONDS)
+                return
+        except BaseException as error:
+            failures.append(error)
+        pyglet.app.exit()
+
+    pyglet.clock.schedule_once(tick, 0)
+    pyglet.app.run(None)
+    if failures:
+        raise failures[0]
 
 
 def pixels_per_point(window: Window) -> float:

@@ -1,13 +1,20 @@
 """Reads model files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from shadows.errors import InputError, ShadowsError, unknown
-from shadows.files import read_bytes
+import numpy as np
+
+from shadows.errors import InputError, ShadowsError, UnavailableError, unknown
+from shadows.files import noting_reads, read_bytes
 from shadows.limits import MAX_MODEL_BYTES
 from shadows.scene.formats.gltf import read_gltf
+from shadows.scene.formats.images import UnreadableImageError
 from shadows.scene.formats.obj import read_obj
 from shadows.scene.formats.ply_stl import read_ply, read_stl
+from shadows.scene.formats.polygons import SPLATS
 from shadows.scene.model import Model
 
 READERS = {
@@ -19,19 +26,43 @@ READERS = {
 }
 
 
+_AS_GLB = "open it in Blender, and export it as glTF 2.0 (.glb)"
+_OTHERS = {
+    ".dae": f"a COLLADA file; {_AS_GLB}",
+    ".fbx": f"an FBX file; {_AS_GLB}",
+    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), f"a USD file; {_AS_GLB}"),
+    ".blend": f"Blender's own file; {_AS_GLB}",
+    ".ktx2": "a KTX2 texture, and no model; `ktx extract` of KTX-Software makes a PNG of it",
+    **dict.fromkeys((".splat", ".ksplat", ".spz"), SPLATS),
+}
+
+
 def read_model(path: Path) -> Model:
     """The model in the file, or an InputError that says what is wrong with it."""
     suffix = path.suffix.lower()
+    if suffix in _OTHERS:
+        raise InputError(f"{path}: cannot load it: it is {_OTHERS[suffix]}")
     if suffix not in READERS:
         raise InputError(f"{path}: {unknown('kind of model', suffix, READERS)}")
-    data = read_bytes(path, MAX_MODEL_BYTES)
+    with checked(path), noting_reads() as digests:
+        model = READERS[suffix](read_bytes(path, MAX_MODEL_BYTES), path).checked()
+    return replace(model, digests=digests)
+
+
+@contextmanager
+def checked(source: object) -> Iterator[None]:
+    """The parsers meet a damaged model with any kind of exception. This makes one line of it."""
     try:
-        model = READERS[suffix](data, path)
-        if not model.parts:
-            raise ValueError("it holds no triangles")
+        with np.errstate(all="ignore"):  # what has overflowed is refused by its value
+            yield
     except ShadowsError:
         raise
-    except Exception as error:  # the parsers meet a damaged file with any kind of exception
-        cause = error if type(error) is ValueError else f"it is damaged or cut off ({error!r})"
-        raise InputError(f"{path}: cannot load it: {cause}") from error
-    return model
+    except MemoryError as error:
+        raise UnavailableError(f"{source}: there is not enough memory to load it") from error
+    except Exception as error:
+        cause = (
+            error
+            if type(error) in (ValueError, UnreadableImageError)
+            else f"it is damaged or cut off ({error!r})"
+        )
+        raise InputError(f"{source}: cannot load it: {cause}") from error

@@ -13,17 +13,20 @@ from numpy.typing import NDArray
 from shadows.files import decode, locate, read_bytes
 from shadows.limits import MAX_MODEL_BYTES, MAX_MODEL_TRIANGLES
 from shadows.scene.formats.gltf_schema import Document, Slice
-from shadows.scene.formats.images import decode_image
+from shadows.scene.formats.images import decode_image, read_image
 from shadows.scene.model import Pixels
 from shadows.validation import validate
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "i2", 5123: "u2", 5125: "u4", 5126: "f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
+_VERSION_1 = "it is glTF 1.0; `gltf-pipeline -i old.gltf -o new.glb` makes 2.0 of it"
 
 
 def _unpack_glb(data: bytes) -> tuple[bytes, memoryview]:
     """The JSON chunk and the binary chunk."""
-    _, _, total, json_length = struct.unpack_from("<4sIII", data)
+    _, version, total, json_length = struct.unpack_from("<4sIII", data)
+    if version == 1:
+        raise ValueError(_VERSION_1)
     if total > len(data):
         raise ValueError(f"it is cut off: {len(data):,} of {total:,} bytes are there")
     json_end = 20 + json_length
@@ -36,9 +39,13 @@ class GltfFile:
     def __init__(self, data: bytes, path: Path) -> None:
         self.path = path
         text, self._chunk = _unpack_glb(data) if data[:4] == b"glTF" else (data, memoryview(b""))
-        self.document = validate(Document, json.loads(decode(text, path)), path)
+        tables = json.loads(decode(text, path))
+        version = str(tables.get("asset", {}).get("version", ""))
+        if version.startswith(("0", "1")) or isinstance(tables.get("meshes"), dict):
+            raise ValueError(_VERSION_1)
+        self.document = validate(Document, tables, path)
         self._buffers: dict[int, memoryview] = {}
-        self._images: dict[int, Pixels] = {}
+        self._images: dict[object, Pixels] = {}
 
     def view(self, index: int) -> memoryview:
         view = self.document.buffer_views[index]
@@ -69,13 +76,25 @@ class GltfFile:
             raise ValueError(f"accessors[{index}] holds NaN or infinity")
         return normalized(values) if accessor.normalized else values
 
+    def as_stored(self, values: NDArray[Any], index: int) -> NDArray[Any]:
+        """Values that were decoded elsewhere, as this accessor means them. Draco widens them."""
+        accessor = self.document.accessors[index]
+        if values.dtype.kind != "f" and accessor.component_type != 5126:
+            values = values.astype(_COMPONENTS[accessor.component_type])
+        return normalized(values) if accessor.normalized else values
+
     def image(self, index: int) -> Pixels:
-        if index not in self._images:
-            image = self.document.images[index]
-            view = image.buffer_view
-            data = self._fetch(image.uri or "") if view is None else bytes(self.view(view))
-            self._images[index] = decode_image(data, f"images[{index}]")
-        return self._images[index]
+        """Entries that point to the same bytes give the very same array."""
+        image = self.document.images[index]
+        view, uri = image.buffer_view, image.uri or ""
+        if (view, uri) not in self._images:
+            if view is None and not uri.startswith("data:"):
+                pixels = read_image(self.path.parent, unquote(uri))
+            else:
+                data = self._fetch(uri) if view is None else bytes(self.view(view))
+                pixels = decode_image(data, f"images[{index}]")
+            self._images[view, uri] = pixels
+        return self._images[view, uri]
 
     def _rows(self, where: Slice, count: int, width: int, component: int) -> NDArray[Any]:
         dtype = np.dtype(_COMPONENTS[component])

@@ -6,14 +6,16 @@ import DracoPy
 import numpy as np
 from numpy.typing import NDArray
 
-from shadows.errors import InputError
 from shadows.scene.formats import gltf_schema as schema
 from shadows.scene.formats.gltf_file import GltfFile, normalized
+from shadows.scene.formats.images import UnreadableImageError
 from shadows.scene.model import INFLUENCE, Material, Mesh, Records, Texture, make_vertices
 from shadows.validation import validate
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
 _NEAREST, _CLAMP, _MIRROR = 9728, 33071, 33648
+_BLEND_CUTOFF = 0.5
+_IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu")
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -51,6 +53,9 @@ class MeshReader:
             uv=self._uv(use, arrays) if use else None,
             color=normalized(arrays["COLOR_0"]) if "COLOR_0" in arrays else None,
         )
+        if source.alpha_mode == "BLEND" and _most_alpha(material, vertices) < _BLEND_CUTOFF:
+            name = source.name or f"materials[{primitive.material}]"
+            self.notes[f"{name} is more than half transparent, so it is not drawn"] = None
         return Mesh(vertices, triangles, material, _influences(arrays))
 
     def _arrays(self, primitive: schema.Primitive) -> tuple[Arrays, NDArray[Any]]:
@@ -60,11 +65,10 @@ class MeshReader:
             decoded = DracoPy.decode(bytes(self._file.view(draco["bufferView"])))
             for name, unique_id in draco["attributes"].items():
                 values = np.asarray(decoded.get_attribute_by_unique_id(unique_id)["data"])
-                accessor = self._document.accessors[primitive.attributes[name]]
-                arrays[name] = normalized(values) if accessor.normalized else values
+                arrays[name] = self._file.as_stored(values, primitive.attributes[name])
             return arrays, np.asarray(decoded.faces)
         if primitive.indices is None:
-            return arrays, np.arange(len(arrays["POSITION"]))
+            return arrays, np.arange(len(arrays["POSITION"]), dtype=np.uint32)
         return arrays, self._file.array(primitive.indices)
 
     def _surface(self, material: schema.Material) -> schema.Surface:
@@ -86,14 +90,16 @@ class MeshReader:
         leading = base or glow or normals or rough
 
         def detail(use: schema.TextureUse | None, srgb: bool) -> Texture | None:
-            """A texture that changes no shadow, so that the model can do without it."""
+            """The texture, unless the model must do without it."""
             if not (use and leading):
                 return None
             try:
                 if self._layout(use) != self._layout(leading):
-                    raise ValueError("it has other coordinates than the material's colour")
+                    raise UnreadableImageError(
+                        "it has other coordinates than the material's colour"
+                    )
                 return self._texture(use.index, srgb)
-            except (InputError, ValueError) as error:
+            except UnreadableImageError as error:
                 self.notes[f"textures[{use.index}] is left out: {error}"] = None
                 return None
 
@@ -103,8 +109,10 @@ class MeshReader:
         strength *= bool(emission_map or not glow)  # or all of it would glow
         material = Material(
             color=surface.base_color_factor,
-            texture=self._texture(base.index, srgb=True) if base else None,
-            cutoff={"OPAQUE": None, "MASK": source.alpha_cutoff, "BLEND": 0.5}[source.alpha_mode],
+            texture=detail(base, srgb=True),
+            cutoff={"OPAQUE": None, "MASK": source.alpha_cutoff, "BLEND": _BLEND_CUTOFF}[
+                source.alpha_mode
+            ],
             double_sided=source.double_sided,
             roughness=surface.roughness_factor,
             emission=tuple(max(strength * each, 0.0) for each in source.emissive_factor),
@@ -123,12 +131,13 @@ class MeshReader:
     def _texture(self, index: int, srgb: bool) -> Texture:
         """moderngl has no mirrored repeat, so such a texture holds its mirror image too."""
         texture, sampler = self._document.textures[index], self._sampler(index)
-        source = texture.extensions.get("EXT_texture_webp", {}).get("source", texture.source)
+        webp, *others = (texture.extensions.get(e, {}).get("source") for e in _IMAGE_EXTENSIONS)
+        source = next((each for each in (webp, texture.source, *others) if each is not None), None)
         if source is None:
-            raise ValueError(f"textures[{index}] has no image in a format that we read")
+            raise UnreadableImageError("it has no image in a format that we read")
         wraps, smooth = (sampler.wrap_s, sampler.wrap_t), sampler.mag_filter != _NEAREST
-        if (key := (source, wraps, smooth, srgb)) not in self._textures:
-            pixels = self._file.image(source)
+        pixels = self._file.image(source)
+        if (key := (id(pixels), wraps, smooth, srgb)) not in self._textures:
             for axis, wrap in enumerate(wraps[::-1]):
                 if wrap == _MIRROR:
                     pixels = np.concatenate([pixels, np.flip(pixels, axis)], axis)
@@ -146,6 +155,11 @@ class MeshReader:
         uv = (uv * move.scale) @ np.array([[cos, -sin], [sin, cos]]) + move.offset
         sampler = self._sampler(use.index)
         return np.array(uv / np.where(np.equal((sampler.wrap_s, sampler.wrap_t), _MIRROR), 2, 1))
+
+
+def _most_alpha(material: Material, vertices: Records) -> float:
+    textured = material.texture.pixels[..., 3].max() / 255 if material.texture else 1
+    return float(material.color[3] * textured * vertices["color"][:, 3].max())
 
 
 def _triangles(indices: NDArray[np.uint32], mode: int) -> NDArray[np.uint32]:

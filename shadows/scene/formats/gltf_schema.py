@@ -150,6 +150,7 @@ class Node(Item):
     mesh: Index | None = None
     skin: Index | None = None
     camera: Index | None = None
+    weights: list[float] | None = None  # in place of its mesh's
     matrix: list[float] | None = Field(default=None, min_length=16, max_length=16)
     translation: Vec3 = (0.0, 0.0, 0.0)
     rotation: Vec4 = (0.0, 0.0, 0.0, 1.0)

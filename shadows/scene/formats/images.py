@@ -2,24 +2,32 @@
 
 import io
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from shadows.errors import InputError
 from shadows.files import locate, read_bytes
 from shadows.limits import MAX_MODEL_BYTES, MAX_TEXTURE_SIDE
+from shadows.scene.formats.names import find_beside, legible, uncommented
 from shadows.scene.model import Pixels
 
 Image.MAX_IMAGE_PIXELS = MAX_TEXTURE_SIDE**2
+KTX2 = "in KTX2; `gltf-transform ktxdecompress` turns a model's textures into PNG"
+
+
+class UnreadableImageError(ValueError):
+    """The model can be drawn without it."""
 
 
 def read_image(folder: Path, name: str) -> Pixels:
-    """Exporters write the paths of their own machine, so the bare file name is tried too."""
-    path = locate(folder, name)
-    if not path.is_file():
-        path = locate(folder, path.name)
-    return decode_image(read_bytes(path, MAX_MODEL_BYTES), path.name)
+    if not (path := find_beside(folder, name)):
+        with suppress(InputError):  # so that a viewer notices when it comes
+            read_bytes(locate(folder, uncommented(name)), 0)
+        raise UnreadableImageError(f"{legible(uncommented(name))} is missing")
+    return decode_image(read_bytes(path, MAX_MODEL_BYTES), legible(path.name))
 
 
 def decode_image(data: bytes, name: str) -> Pixels:
@@ -35,5 +43,6 @@ def decode_image(data: bytes, name: str) -> Pixels:
         return np.array(image.convert("RGBA"))
     except Image.DecompressionBombError as error:
         raise too_large from error
-    except OSError as error:
-        raise ValueError(f"{name} is cut off, or in no image format that we read") from error
+    except (OSError, SyntaxError) as error:
+        cause = KTX2 if data[1:7] == b"KTX 20" else "cut off, or in no image format that we read"
+        raise UnreadableImageError(f"{name} is {cause}") from error

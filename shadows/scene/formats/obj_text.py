@@ -11,18 +11,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from shadows.limits import MAX_MODEL_TRIANGLES
 from shadows.scene.animation import Indices
+from shadows.scene.formats.names import as_name, plain_lines
+from shadows.scene.model import check_triangle_count
 
 _BLOCK_LETTERS = 1 << 20  # read at a time, so that the work stays in the processor's cache
-_LINE_END = re.compile(r"[^\\\r]\r?\n")  # a backslash would carry the line on
-_TIDY = bytes.maketrans(b"\t\r", b" \n")
+_LINE_END = re.compile(rb"[^\\]\n")  # a backslash would carry the line on
+_COMMENT = re.compile(rb"(\n(?! *(?:usemtl|mtllib) )[^#\n]*)#.*")  # a name may hold a #
+_NOT_A_NUMBER = re.compile(rb"1\.#[A-Z]+\d*")  # as Microsoft's C library writes one
 _TABLES = {b"v": (3, 6), b"vt": (1, 2), b"vn": (3, 3)}  # the least numbers in a line, and the kept
 
 
 class ObjText:
     """Rows of `points`, `uv` and `normals` count from 1, as in the file. What is absent is NaN."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: bytes | str) -> None:
+        text = plain_lines(text.encode() if isinstance(text, str) else text)
+        _check_size(text)
         self.libraries: list[str] = []
         self.material_names = [""]  # then that of each usemtl line
         tables = {key: [np.full((1, kept), np.nan)] for key, (_, kept) in _TABLES.items()}
@@ -34,6 +40,7 @@ class ObjText:
                 if (backward := column < 0).any():  # such an index counts back from its own line
                     rows = sum(map(len, table)) + lines.count_before_faces(keyword)
                     column[backward] += rows.repeat(sides)[backward]
+                    column[backward & (column == 0)] = -1
                 table.append(lines.table(keyword))
             faces.append((corners, sides, owners))
             self.libraries += lines.names(b"mtllib")
@@ -41,38 +48,59 @@ class ObjText:
         self.points, self.uv, self.normals = map(np.concatenate, tables.values())
         # Each corner's v, vt and vn; each face's number of corners, and which name is its material.
         self.corners, self.sides, self.materials = map(np.concatenate, zip(*faces, strict=True))
-        ends = len(self.points), len(self.uv), len(self.normals)
-        if ((self.corners < (1, 0, 0)) | (self.corners >= ends)).any():
+        if ((self.corners[:, 0] < 1) | (self.corners[:, 0] >= len(self.points))).any():
             raise ValueError("a face refers to a vertex that does not exist")
+        self.notes: list[str] = []
+        for column, rows, kind in ((1, self.uv, "vt"), (2, self.normals, "vn")):
+            indices = self.corners[:, column]
+            if (absent := (indices < 0) | (indices >= len(rows))).any():
+                indices[absent] = 0
+                self.notes.append(f"its faces name {kind} lines that are absent, and do without")
+            if not np.isfinite(rows[1:, : 3 if column == 2 else 1]).all():
+                self.notes.append(f"some {kind} lines hold no number, and are left out")
 
 
-def _blocks(text: str) -> Iterator["_Lines"]:
+def _check_size(text: bytes) -> None:
+    """Counting is several times faster than reading, and takes no memory."""
+    if text.count(b" ") + text.count(b"\t") > MAX_MODEL_TRIANGLES:
+        count = 0
+        for lines in _blocks(text):
+            check_triangle_count(count := count + lines.triangle_count())
+
+
+def _blocks(text: bytes) -> Iterator["_Lines"]:
     start = 0
     while end := _LINE_END.search(text, start + _BLOCK_LETTERS):
-        yield _Lines(text[start : end.end()].encode())
+        yield _Lines(text[start : end.end()])
         start = end.end()
-    yield _Lines(text[start:].encode())
+    yield _Lines(text[start:])
 
 
 class _Lines:
     def __init__(self, text: bytes) -> None:
-        text = re.sub(rb"\\\r?\n", b" ", b"\n" + text + b"\n").translate(_TIDY)
-        self._bytes = np.frombuffer(re.sub(rb"\n +", b"\n", text), np.uint8)
+        text = (b"\n" + text + b"\n").replace(b"\t", b" ")
+        if b"#" in text:  # a comment's last byte may be a backslash, in Shift JIS
+            text = _COMMENT.sub(rb"\1", _NOT_A_NUMBER.sub(b"nan", text) if b".#" in text else text)
+        self._bytes = np.frombuffer(re.sub(rb"\n +", b"\n", text.replace(b"\\\n", b" ")), np.uint8)
         self._lengths = np.diff(np.flatnonzero(self._bytes == ord("\n")), prepend=-1)
         self._starts = self._lengths.cumsum() - self._lengths
 
+    def triangle_count(self) -> int:
+        words = _words_per_line(self._bytes.tobytes())[self._starting(b"f")]
+        return int(np.maximum(words - 3, 0).sum())
+
     def names(self, keyword: bytes) -> list[str]:
-        return [" ".join(line.decode().split()) for line in self._after(keyword).splitlines()]
+        return [" ".join(as_name(line).split()) for line in self._after(keyword).splitlines()]
 
     def table(self, keyword: bytes) -> NDArray[Any]:
-        text, (least, kept) = re.sub(rb"#.*", b"", self._after(keyword)), _TABLES[keyword]
+        text, (least, kept) = self._after(keyword), _TABLES[keyword]
         counts = _words_per_line(text)
         if (counts < least).any():
             raise ValueError(f"it is damaged or cut off: a {keyword.decode()} line is too short")
         return _rows(text, counts, kept, np.nan)
 
     def faces(self) -> tuple[Indices, Indices]:
-        text = re.sub(rb"#.*", b"", self._after(b"f")).replace(b"//", b"/0/")
+        text = self._after(b"f").replace(b"//", b"/0/")
         sides = _words_per_line(text)
         text = text.replace(b"/", b" ")
         fields, odd = np.divmod(_words_per_line(text), np.maximum(sides, 1))
@@ -100,7 +128,7 @@ class _Lines:
 
 
 def _words_per_line(text: bytes) -> Indices:
-    """Every line starts with a space."""
+    """The text starts with a blank."""
     letters = np.frombuffer(text, np.uint8)
     blank = letters <= ord(" ")
     starts = np.flatnonzero(blank[:-1] > blank[1:])
@@ -112,7 +140,8 @@ def _rows(text: bytes, counts: Indices, width: int, missing: float) -> NDArray[A
     try:
         numbers = np.fromstring(text, type(missing), sep=" ")
     except ValueError as error:
-        raise ValueError("a vertex or face holds something that is not a number") from error
+        hint = "; it has decimal commas, where OBJ needs points" * (b"," in text)
+        raise ValueError(f"a vertex or face holds something that is not a number{hint}") from error
     rows, firsts = np.full((len(counts), width), missing), counts.cumsum() - counts
     for column in range(width):
         rows[counts > column, column] = numbers[firsts[counts > column] + column]

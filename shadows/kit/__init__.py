@@ -1,0 +1,1 @@
+"""The porting kit: `jfa-sweep` as stand-alone shaders, made from those of the product."""

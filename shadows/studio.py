@@ -1,0 +1,209 @@
+"""The Python interface: a scene that stays on the GPU, and its pictures, errors and times."""
+
+import threading
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self, TypedDict, TypeVar, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from shadows.errors import InputError, ShadowsError, unknown
+from shadows.gpu import thread
+from shadows.gpu.context import headless
+from shadows.lab.bench import costs
+from shadows.lab.metrics import Truth
+from shadows.render.capture import encode
+from shadows.render.composite import plain
+from shadows.render.gpu_scene import GpuScene
+from shadows.render.offline import finished
+from shadows.render.renderer import Renderer
+from shadows.render.request import Request, restaged
+from shadows.render.truth import scoring_settings
+from shadows.scene import builtin
+from shadows.scene.camera import Camera
+from shadows.scene.description import SceneFile
+from shadows.scene.in_memory import is_arrays, scene_of
+from shadows.scene.light import Light, each_of
+from shadows.scene.scene import Shot
+from shadows.settings import Changes, Layer, Settings, changed, layered, schedule
+from shadows.techniques import plugins
+from shadows.validation import validate
+
+T = TypeVar("T")
+
+
+class Choices(TypedDict, total=False):
+    """What a picture may be asked for with. None, like an absent one, leaves it as it is."""
+
+    camera: Camera | None
+    light: Light | Sequence[Light] | None
+    time: float | None
+    technique: str | Path | None  # a name, or a file of your own
+    view: str | None
+    size: tuple[int, int] | None
+    passes: int | None
+    settings: Changes | None  # the keys of config.toml, and light.* and camera.*
+
+
+class Picture(np.ndarray[Any, Any]):
+    """An array, top row first, that a notebook shows as a picture."""
+
+    def __array_wrap__(self, array: Any, context: Any = None, scalar: bool = False, /) -> Any:
+        """What is worked out from it is a plain array or number."""
+        return np.asarray(array)[()] if scalar else np.asarray(array)
+
+    def _repr_png_(self) -> bytes | None:
+        if self.ndim == 2 and self.dtype.kind == "f":
+            return encode(Image.fromarray((self.clip(0, 1) * 255).round().astype("u1")), "png")
+        is_color = self.shape[2:] == (3,) and self.dtype == np.uint8
+        return encode(Image.fromarray(np.asarray(self)), "png") if is_color else None
+
+
+class Studio:
+    """Keeps a scene loaded between pictures. It may be used from any thread, or from several.
+
+    `scene` is a built-in scene's name, a scene file, a model file or a capture. Or it is one object
+    or a list of them, which stand where they are: model files, built-in models, trimesh objects,
+    `(vertices, faces)` pairs, or the keys of an [[object]] as a dict. The choices that are made
+    here hold for every call, unless the call makes its own.
+    """
+
+    def __init__(self, scene: Any = "showcase", **choices: Unpack[Choices]) -> None:
+        self._choices, self._held = choices, ExitStack()
+        self._truth: tuple[object, Truth] | None = None
+        self._renderer: Renderer | None = None
+        self._plugins: list[Path] = []
+        self._stopping = threading.Event()
+        self._finalizer = weakref.finalize(self, thread.submit, self._held.close)
+        self._finalizer.atexit = False
+        self._call(lambda: self._load(scene))
+
+    def render(self, **choices: Unpack[Choices]) -> Picture:
+        """Height × width float32 for the `visibility` view, and otherwise × 3 sRGB bytes."""
+        return self._call(lambda: self._draw(*self._take(choices))).view(Picture)
+
+    def errors(self, **choices: Unpack[Choices]) -> dict[str, Any]:
+        """`penumbra_error`, `rmse` and `ssim` against the truth, which the next call reuses."""
+        return self._call(lambda: self._errors(*self._take(choices)))
+
+    def timings(self, rounds: int = 5, **choices: Unpack[Choices]) -> dict[str, Any]:
+        """The medians of this many frames, under the names of `bench --json`."""
+
+        def timed(shot: Shot, settings: Settings) -> dict[str, Any]:
+            (row,) = costs(self._stage, shot, [plain(settings)], max(rounds, 1), self._progress)
+            return {"renderer": self._stage.gpu.name, **row}
+
+        return self._call(lambda: timed(*self._take(choices)))
+
+    def close(self) -> None:
+        """Frees what it holds on the GPU, as leaving a `with` block or dropping it does."""
+        if closing := self._finalizer():
+            closing.result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _repr_png_(self) -> bytes | None:
+        return self.render()._repr_png_() if self._finalizer.alive else None
+
+    def _call(self, work: Callable[[], T]) -> T:
+        stopping = threading.Event()
+
+        def on_the_gpu() -> T:
+            if not self._finalizer.alive:
+                raise InputError("this Studio is closed")
+            self._stopping = stopping
+            with plugins.offering():
+                for path in self._plugins:
+                    plugins.offer(path)
+                return work()
+
+        future = thread.submit(on_the_gpu)
+        try:
+            return future.result()
+        except KeyboardInterrupt:
+            stopping.set()
+            future.exception()  # waits, so that the driver is not left in mid-frame
+            raise
+
+    def _progress(self, doing: str, share: float) -> None:
+        if self._stopping.is_set():
+            raise ShadowsError("interrupted")
+
+    def _load(self, scene: Any) -> None:
+        layers = _layers(self._choices)
+        if isinstance(scene, str | Path) and not builtin.is_builtin(str(scene)):
+            self._shot, self._own = Request(scene, Request.of(scene, layers).layers).load()
+        else:
+            listed = isinstance(scene, list | tuple) and not is_arrays(scene)
+            made = scene_of(scene if listed else [scene])
+            self._shot, self._own = made.shot(), (made.settings, made.name)
+        self.notes = list(self._shot.scene.notes)  # what its files hold that is not shown
+        self._plugins = list(plugins.offered().values())
+        self._take({})
+        self._stage = self._held.enter_context(GpuScene(headless(), self._shot.scene))
+
+    def _take(self, choices: Choices) -> tuple[Shot, Settings]:
+        shot, layers = self._shot, [self._own]
+        for own in (self._choices, choices):
+            given = {k: v for k in ("camera", "light") if (v := own.get(k)) is not None}
+            file = validate(SceneFile, given, "Studio")
+            request = Request.of(self._shot.scene.name, _layers(own), own.get("time"))
+            time = shot.time if request.time is None else request.time
+            shot = replace(shot, camera=file.camera or shot.camera, time=time)
+            shot = shot.lit_by(each_of(file.light)) if "light" in given else shot
+            for staging in request.staging:
+                shot = restaged(shot, *staging)
+            layers += request.layers
+        return shot, layered(layers)
+
+    def _draw(self, shot: Shot, settings: Settings) -> NDArray[Any]:
+        gpu = self._stage.gpu
+        gpu.forget_stale_programs()
+        if self._renderer and self._renderer.pipeline.is_stale:
+            self._renderer.configure(settings)
+        self._renderer = self._renderer or self._held.enter_context(Renderer(gpu, settings))
+        try:
+            return finished(self._renderer, self._stage, shot, settings, True, self._progress)
+        except ShadowsError:
+            self._renderer.invalidate()
+            raise
+
+    def _errors(self, shot: Shot, settings: Settings) -> dict[str, Any]:
+        settings = changed(settings, {"image.view": "visibility"})
+        seen, scoring = self._draw(shot, settings), scoring_settings(plain(settings))
+        if not self._truth or self._truth[0] != (shot, scoring):
+            scored = self._draw(shot, scoring)[..., 0] > 0
+            assert self._renderer
+            self._truth = (shot, scoring), Truth(self._renderer.read_visibility(), scored)
+        truth = self._truth[1]
+        measures = truth.penumbra_error, truth.rmse, truth.ssim
+        return {measure.__name__: measure(seen) for measure in measures}
+
+
+def render(scene: Any = "showcase", **choices: Unpack[Choices]) -> NDArray[Any]:
+    """One picture from a Studio of its own, as a plain array."""
+    with Studio(scene, **choices) as studio:
+        return np.asarray(studio.render())
+
+
+def _layers(choices: Choices) -> list[Layer]:
+    if strange := choices.keys() - Choices.__annotations__.keys():
+        raise TypeError(unknown("keyword", min(strange), Choices.__annotations__))
+    technique, passes = choices.get("technique"), choices.get("passes")
+    named = {
+        "shadow.technique": None if technique is None else str(technique),
+        "image.view": choices.get("view"),
+        "image.size": choices.get("size"),
+        "flood.steps": None if passes is None else schedule(passes),
+    }
+    given = {key: value for key, value in named.items() if value is not None}
+    return [(choices.get("settings") or {}, "settings"), (given, "render")]
