@@ -1,5 +1,6 @@
 """A shot and its settings, as a scene file."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from shadows.scene.scene import Shot
 from shadows.settings import Settings, flatten, layered
 from shadows.techniques import plugins
 
+_NUMBERS = re.compile(r"\[\n((?: +[-+.\de]+,\n)+) *\]")  # tomli-w gives each a line of its own
+
 
 def scene_text(path: Path, shot: Shot, settings: Settings) -> str:
     """What is to lie at `path`. It lists only the settings that differ from the defaults."""
@@ -22,7 +25,8 @@ def scene_text(path: Path, shot: Shot, settings: Settings) -> str:
     lights = [light.model_dump(exclude_none=True) for light in shot.lights]
     tables |= {"time": shot.time, "camera": shot.camera.model_dump()}
     tables |= {"light": lights if shot.more_lights else lights[0]}
-    return tomli_w.dumps(tables | {"settings": _changed_settings(path, settings)})
+    text = tomli_w.dumps(tables | {"settings": _changed_settings(path, settings)})
+    return _NUMBERS.sub(lambda rows: f"[{' '.join(rows[1].split()).rstrip(',')}]", text)
 
 
 def _changed_settings(path: Path, settings: Settings) -> dict[str, Any]:
