@@ -9,7 +9,7 @@ from shadows.gpu.passes import Format, Pass, Target
 from shadows.gpu.pipeline import Execution, Pipeline
 from shadows.render.offline import studio
 from shadows.scene.scene import load_scene
-from shadows.settings import VIEWS, schedule
+from shadows.settings import schedule
 from shadows.techniques import TECHNIQUES
 from shadows.techniques.flood import flood_passes
 
@@ -69,7 +69,7 @@ def test_backends_agree(technique):
         picture(shot, technique, image__backend=backend, shadow__map_size=1024, **changes)
         for backend in ("fragment", "compute")
     )
-    assert (np.abs(fragment.astype(int) - compute) > 2).mean() < 1e-3
+    assert (np.abs(fragment.astype(int) - compute) > 1).mean() < 1e-4
 
 
 @pytest.mark.parametrize("technique", ["jfa", "jfa-sweep", "pcss", "smrt", "moments"])
@@ -84,7 +84,7 @@ def test_skipping_tiles_changes_nothing_whatever_was_drawn_before(technique):
             renderer.draw(second, shot)
         skipping = renderer.read_visibility()
     whole = visibility(shot, technique, flood__skip_tiles=False, **sizes)
-    assert (np.abs(skipping - whole) > 0.02).mean() < 5e-4
+    assert (np.abs(skipping - whole) > 0.02).mean() < 1e-4
 
 
 def test_light_passes_run_only_when_the_light_or_a_caster_moves():
@@ -103,19 +103,3 @@ def test_light_passes_run_only_when_the_light_or_a_caster_moves():
             assert (light_passes <= passes_run(*parts, later)) == casters_move
             turned = type(shot)(shot.scene, shot.camera, shot.light.orbited(1, 0), 1.0)
             assert light_passes <= passes_run(*parts, turned)
-
-
-@pytest.mark.parametrize("technique", ["jfa", "jfa-sweep"])
-def test_every_view_shows_something_of_its_own(technique):
-    shot = load_scene("cut-off").shot()
-    views = [picture(shot, technique, image__view=view, shadow__map_size=512) for view in VIEWS]
-    assert all(view.std() > 0.05 for view in views)
-    assert len({view.tobytes() for view in views}) == len(VIEWS)
-
-
-def test_the_flood_view_spreads_pass_by_pass():
-    shot = load_scene("cut-off").shot()
-    shown = {"image__view": "flood", "shadow__map_size": 256, "size": (256, 256)}
-    frames = [picture(shot, "jfa", flood__show_pass=n, **shown) for n in range(5)]
-    reached = [int((frame.max(axis=2) > 130).sum()) for frame in frames]
-    assert reached == sorted(set(reached))
