@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import ACCURACY, picture, settings_for, visibility
+from helpers import ACCURACY, FLOOR, box, make_shot, picture, settings_for, visibility
 from scipy.ndimage import distance_transform_edt
 
 from shadows.gpu.passes import Format, Pass, Target
@@ -85,6 +85,17 @@ def test_skipping_tiles_changes_nothing_whatever_was_drawn_before(technique):
         skipping = renderer.read_visibility()
     whole = visibility(shot, technique, flood__skip_tiles=False, **sizes)
     assert (np.abs(skipping - whole) > 0.02).mean() < 1e-4
+
+
+def test_jfa_floods_every_tile_of_a_penumbra_as_wide_as_its_reach():
+    sun = {"direction": (0, -1, 0), "angular_diameter_degrees": 22}
+    shot = make_shot([FLOOR | {"scale": 0.5}, box((0, 3, 0), (3, 0.01, 3))], sun)
+    skipping, whole = (
+        visibility(shot, "jfa", shadow__map_size=1024, flood__skip_tiles=skip)
+        for skip in (True, False)
+    )
+    assert ((whole > 0.01) & (whole < 0.99)).mean() > 0.01
+    assert np.array_equal(skipping, whole)
 
 
 def test_light_passes_run_only_when_the_light_or_a_caster_moves():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from helpers import FLOOR, looking_down, make_shot, picture, settings_for, visibility
-from scipy.ndimage import distance_transform_cdt
+from scipy.ndimage import distance_transform_cdt, distance_transform_edt
 
 from shadows.render.offline import draw
 
@@ -71,17 +71,36 @@ def test_the_flood_view_has_spread_by_the_steps_so_far(technique, cell, passes):
 def test_the_floods_hue_is_the_way_to_its_seed():
     colors, ring = seen("flood", flood__rule="nearest"), (OUTSIDE > 8) & (OUTSIDE < 20)
     bearing = np.arctan2(Y - SIDE / 2, X - SIDE / 2)[ring, None]
-    expected = 255 * (0.6 + 0.4 * np.cos(bearing + (0, 2.1, 4.2))) / (1 + OUTSIDE[ring, None] / 48)
+    away = OUTSIDE[ring, None]
+    expected = 255 * (0.6 + 0.4 * np.cos(bearing + 2.1 * np.arange(3))) / (1 + away / 48)
     assert np.abs(colors[ring] - expected).mean() < 7
 
 
 @FLOODS
 def test_the_penumbra_view_is_orange_within_the_rim_and_blue_beyond(technique, cell):
     red, _, blue = seen("penumbra", technique).transpose(2, 0, 1)
-    width, slack = PENUMBRA / TEXEL, np.sqrt(2) * (cell + 2)  # a cell and its border, diagonally
+    width, slack = PENUMBRA / TEXEL, np.sqrt(2) * (2 * cell + 1)  # two cells and a border
     for marked, depth in ((red > 2 * blue, -OUTSIDE), (blue > 3 * red, OUTSIDE)):
         assert marked[(depth > 1) & (depth < width - 2)].all()
         assert not marked[NEAR & ((depth < -1) | (depth > width + slack))].any()
+
+
+@pytest.mark.parametrize("technique", ["jfa", "jfa-sweep"])
+def test_a_low_edge_displaces_a_high_ones_penumbra_only_by_the_nearest_rule(technique):
+    low = disc(RADIUS + 0.2, 0.15)
+    beyond = (OUTSIDE > 0.3 / TEXEL) & (OUTSIDE < PENUMBRA / TEXEL - 2)
+    for rule, least, most in (("penumbra", 1, 1), ("nearest", 0, 0.7)):
+        colors = seen("penumbra", technique, [low], flood__rule=rule, shadow__map_size=3 * SIDE)
+        assert least <= (colors[..., 2] > 3 * colors[..., 0])[beyond].mean() <= most
+
+
+@pytest.mark.parametrize("x", [-4.1, -4.0, -3.9, -3.8])
+def test_a_cells_penumbra_holds_that_of_a_speck_anywhere_in_it(x):
+    speck = disc(0.05, HEIGHT) | {"position": (x, HEIGHT, 0.3)}
+    top = (seen("light-depth", more=[speck])[..., 0] == 255) & (OUTSIDE > 1)
+    away = distance_transform_edt(~top)
+    red, _, blue = seen("penumbra", "jfa-sweep", [speck]).transpose(2, 0, 1)
+    assert (blue > 3 * red)[(away > 0) & (away < PENUMBRA / TEXEL) & (OUTSIDE > 1)].all()
 
 
 def test_the_cameras_views():

@@ -15,7 +15,7 @@ Seed cone_seed(vec2 position) {
 // The least radius of a penumbra from the seed that touches `position`.
 float gap_to(Seed seed, vec2 position) {
 #if SHAPED
-    vec2 centre = (floor(position / float(CELL)) + 0.5) * float(CELL);
+    vec2 centre = cell_centre(position, float(CELL));
     if (outline_is_square) return rectangle_gap(seed.position - centre, float(CELL));
 #endif
     return gap_to_cell(seed, position, float(CELL));

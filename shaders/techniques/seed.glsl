@@ -20,7 +20,16 @@ bool exists(Seed seed) {
     return seed.height > 0.0;
 }
 
+// The centre of the cell of `side`^2 texels that holds `position`.
+vec2 cell_centre(vec2 position, float side) {
+    return (floor(position / side) + 0.5) * side;
+}
+
+// All of a cell shares one seed. Unless it shares one gap too, some of its points need another.
+uniform bool whole_cells;
+
 // From `position` to a coarse seed's cell, in texels. A cell also answers for one texel round it.
 float gap_to_cell(Seed seed, vec2 position, float side) {
-    return length(max(abs(seed.position - position) - 0.5 * side - 1.0, 0.0));
+    vec2 away = abs(seed.position - (whole_cells ? cell_centre(position, side) : position));
+    return length(max(away - (whole_cells ? side : 0.5 * side) - 1.0, 0.0));
 }

@@ -6,7 +6,7 @@
 uniform float sure_reach;  // in texels: within it, the flood has passed over no seed
 
 bool is_clear(vec2 position, float extent, float lowest) {
-    // The seed was chosen for the middle of a cell, so another may be a cell's width closer.
+    // Gaps are between whole cells, so that of another point may be a cell's diagonal less.
     extent += 1.5 * float(CELL);
     Seed seed = cone_seed(position);
     float radius = max(penumbra_scale * (seed.height - lowest), 0.0);

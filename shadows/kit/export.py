@@ -92,7 +92,7 @@ def shaders(settings: Settings) -> dict[str, str]:
 def _constants(settings: Settings) -> dict[str, Any]:
     """The settings, and what one map of a round light leaves unused."""
     sweep = settings.options(SweepOptions)
-    own = {"edge_texels": settings.flood.edge_texels, "crowding": sweep.crowding}
+    own = settings.flood.model_dump() | {"crowding": sweep.crowding}
     unused = {"view_index": 0, "fade_distance": 1e30, "scene_ceiling": (0, 0, 1)}
     outline = {"outline_axes": (1, 0, 0, 1), "sphere_tangents": (0, 0, 0)}
     shared = settings.shadow.model_dump(exclude={"map_size"})

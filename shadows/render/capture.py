@@ -29,6 +29,7 @@ FORMAT: Final = 2
 # What format 1 drew without saying so. Its own settings are laid over these.
 _FORMAT_1_SETTINGS: dict[str, dict[str, Any]] = {
     "shadow": {"fit": "scene", "layers": 1, "creases": False, "denoise_pixels": 5, "least_taps": 4},
+    "flood": {"whole_cells": False},
     "sweep": {"crowding": 0},
     "pcf": {"capped": True},
     "pcss": {"pyramid": False},

@@ -55,6 +55,7 @@ class Frame:
             "leaf_threshold": settings.leaves.threshold,
             **vars(settings.shadow),
             "edge_texels": settings.flood.edge_texels,
+            "whole_cells": settings.flood.whole_cells,
         }
         self._by_view: dict[ShadowView, dict[str, Any]] = {}
         self._waiting: deque[Callable[[], None]] | None = None

@@ -16,8 +16,7 @@ float cone_radius(vec3 point) {
     Seed seed = cone_seed(point.xy);
     float radius = penumbra_scale * (seed.height - point.z);
     radius = min(radius, widest_penumbra(point.xy, point.z));
-    // The seed was chosen for the middle of a cell, so another may be a cell's width closer.
-    return exists(seed) && gap_to(seed, point.xy) < radius + float(CELL) ? max(radius, 0.0) : 0.0;
+    return exists(seed) && gap_to(seed, point.xy) < radius ? radius : 0.0;
 }
 
 vec4 kernel(ivec2 pixel) {
