@@ -94,13 +94,14 @@ def test_a_low_edge_displaces_a_high_ones_penumbra_only_by_the_nearest_rule(tech
         assert least <= (colors[..., 2] > 3 * colors[..., 0])[beyond].mean() <= most
 
 
-@pytest.mark.parametrize("x", [-4.1, -4.0, -3.9, -3.8])
-def test_a_cells_penumbra_holds_that_of_a_speck_anywhere_in_it(x):
-    speck = disc(0.05, HEIGHT) | {"position": (x, HEIGHT, 0.3)}
+@pytest.mark.parametrize("x", [-4.0 + TEXEL * texels for texels in range(8)])
+@pytest.mark.parametrize("height", [HEIGHT, 2.25])
+def test_a_cells_penumbra_holds_that_of_a_speck_anywhere_in_it(x, height):
+    speck, width = disc(0.05, height) | {"position": (x, height, 0.3)}, PENUMBRA * height / HEIGHT
     top = (seen("light-depth", more=[speck])[..., 0] == 255) & (OUTSIDE > 1)
     away = distance_transform_edt(~top)
     red, _, blue = seen("penumbra", "jfa-sweep", [speck]).transpose(2, 0, 1)
-    assert (blue > 3 * red)[(away > 0) & (away < PENUMBRA / TEXEL) & (OUTSIDE > 1)].all()
+    assert (blue > 3 * red)[(away > 0) & (away < width / TEXEL) & (OUTSIDE > 1)].all()
 
 
 def test_the_cameras_views():
