@@ -40,7 +40,7 @@ def test_it_matches_the_truth(name):
         truth = replace(truth, scored=np.ones_like(truth.scored))
     assert truth.penumbra_error(seen) < 0.04
     far_off = np.abs(uniform_filter(truth.errors(seen), 5)) > 0.15
-    if name == "square-on":  # it leaks at the foot of those sides; see docs/algorithm.md
+    if name == "square-on":  # one layer leaks at the foot of those sides; see docs/algorithm.md
         assert far_off.sum() < 0.08 * (truth.scored & (truth.visibility % 1 > 0)).sum()
     else:
         assert not far_off.any()
@@ -165,3 +165,28 @@ def test_a_coarse_sphere_has_a_smooth_terminator(tmp_path):
         return np.abs(np.diff(seen, axis=1)).max()
 
     assert greatest_step(True) < 8 < 20 < greatest_step(False)
+
+
+def test_with_two_layers_faces_that_are_edge_on_to_the_light_cast():
+    shot, (_, truth) = load_scene(FAULTS / "square-on.toml").shot(), fault("square-on")
+    seen = visibility(shot, size=SIZE, shadow__layers=2)
+    assert np.abs(uniform_filter(truth.errors(seen), 5)).max() < 0.15
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("solid", [False, True])
+def test_a_blocker_is_solid_only_down_to_its_own_underside(solid, mirrored, tmp_path):
+    """A sheet that faces up, over a floor that faces down, has the faces of a box and no sides."""
+    corners = "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\n"
+    (tmp_path / "up.obj").write_text(f"{corners}f 4 3 2 1\n")
+    (tmp_path / "down.obj").write_text(f"{corners}f 1 2 3 4\n")
+    side = -1 if mirrored else 1
+    sheet = {"model": "up.obj", "position": (0, 2, 0), "scale": (side, 1, 0.1)}
+    objects = [{"model": "down.obj", "scale": 4}, sheet]
+    if solid:
+        objects = [FLOOR | {"scale": 0.4}, box((0, 0, 0), (2 * side, 2, 0.2))]
+    sun = {"direction": (0, -1, 0), "angular_diameter_degrees": 20}
+    shot = make_shot(objects, sun, {"position": (1, 1.5, 3), "target": (0, 0, 0)}, tmp_path)
+    truth = traced_truth(shot)
+    one, two = (truth.penumbra_error(visibility(shot, shadow__layers=n)) for n in (1, 2))
+    assert two < (0.5 if solid else 1.05) * one

@@ -6,6 +6,7 @@
 #include "shadow/resolve.glsl"
 #if LAYERS == 2
 #include "techniques/second_layer.glsl"
+#include "techniques/undersides.glsl"
 #endif
 
 uniform int spokes, taps;
@@ -34,6 +35,7 @@ uint bits_within(float s, float rounding) {
 // What one pixel's spokes have in common, in one layer of the map.
 struct Sweep {
     bool is_second;
+    bool has_sides;      // its blockers reach down to their undersides
     float radius;
     float highest_rise;  // above the receiver, of a blocker whose penumbra is that radius
     float stride;        // between taps, as a fraction of it
@@ -66,7 +68,13 @@ uint hidden_along(Receiver r, Sweep sweep, vec2 heading, vec2 jitter, float hub_
     float u = jitter.x * sweep.stride;
     do {
         float t = along_spoke(u), middle = along_spoke(max(u - 0.5 * sweep.stride, 0.5 * u));
-        float here = magnification(sweep, rise_at(r, sweep, r.position + spoke * t));
+        float rise = rise_at(r, sweep, r.position + spoke * t), here = magnification(sweep, rise);
+#if LAYERS == 2
+        if (sweep.has_sides) {
+            float foot = magnification(sweep, foot_rise(r, r.position + spoke * t, rise));
+            hidden |= bits_within(t * here, jitter.y) ^ bits_within(t * foot, jitter.y);
+        }
+#endif
         // Two blocking taps hide all that lies between them; one alone hides its half of the way.
         float from = last > 0.0 ? last_t * last : middle * here;
         float to = here > 0.0 ? t * here : middle * last;
@@ -98,7 +106,11 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     float own_spokes = max(round(effort * float(spokes) / block), 1.0);
     float all_spokes = own_spokes * block;
     float stride = 1.0 / clamp(round(wanted / all_spokes), 1.0, float(taps));
-    Sweep sweep = Sweep(false, radius, radius / penumbra_scale, stride);
+    Sweep sweep = Sweep(false, false, radius, radius / penumbra_scale, stride);
+#if LAYERS == 2
+    Sweep second = Sweep(true, false, lower, lower / penumbra_scale, stride);
+    sweep.has_sides = trusts_undersides(r);
+#endif
 
     float number = interleaved ? interleave_index(pixel) : 0.0, hidden = 0.0;
     vec2 heading = direction(2.0 * PI * (number + 0.5) / all_spokes);
@@ -108,7 +120,6 @@ Shadow shadow(Receiver r, ivec2 pixel) {
         // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
         uint bits = hidden_along(r, sweep, heading, jitter, jitter.y >= hard ? hub_rise : 0.0);
 #if LAYERS == 2
-        Sweep second = Sweep(true, lower, lower / penumbra_scale, stride);
         bits |= hidden_along(r, second, heading, jitter, lower_hub);
 #endif
         hidden += float(bitCount(bits)) / BITS;

@@ -7,7 +7,7 @@ uniform sampler2D second_depth, second_flood;
 
 // As blocker_rise. This layer's texels are twice as wide, and so is its bias.
 float second_rise(Receiver r, vec2 position) {
-    vec2 centre = 2.0 * floor(0.5 * position) + 1.0;
+    vec2 centre = cell_centre(position, 2.0);
     float height = 1.0 - textureLod(second_depth, centre * map_texel, 0.0).r;
     return height > blocking_height(r, centre) + r.bias ? height - r.height : 0.0;
 }

@@ -145,15 +145,15 @@ class Frame:
         for assignment in self._maps.assignment:
             self.run(assignment, **self._maps.assignment_uniforms)
 
-    def draw_layer(self, step: Pass, shader: str) -> None:
-        """Draws the front faces once more, as a light pass, into each view that has changed."""
+    def draw_layer(self, step: Pass, shader: str, cull: bool = True) -> None:
+        """Draws the scene, or only its front faces, once more into each view that has changed."""
         for view in self.redrawn:
             targets, space = self._pipeline.slot_textures(view.slot), view.space
             matrix = matrix_bytes(space.clip_from_world @ self._world_from_gpu)
             uniforms = self.uniforms_of(view) | {"clip_from_world": matrix}
             textures = {sampler: targets[name] for sampler, name in step.reads.items()}
             sight = self._scene.look(space.clip_from_world, view.slot)
-            draw = partial(self._scene.draw, shader, uniforms, True, sight, textures)
+            draw = partial(self._scene.draw, shader, uniforms, cull, sight, textures)
             self._do(self._pipeline.draw, step, (0, 0, 0, 1), draw, view.slot)
 
     def run(self, step: Pass, **uniforms: Any) -> None:

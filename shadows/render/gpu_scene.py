@@ -106,7 +106,8 @@ class GpuScene:
             if program not in prepared:
                 prepared.add(program)
                 program.send(uniforms, program.uniforms - drawable.uniforms.keys())
-            wanted = drawable.culled_state if cull else (moderngl.DEPTH_TEST, "ccw")
+            flags, winding = drawable.culled_state
+            wanted = flags if cull else moderngl.DEPTH_TEST, winding
             if wanted != state:
                 state = wanted
                 context.enable_only(state[0])

@@ -58,7 +58,7 @@ class Shadow(Table):
         description="MiB in which several lights keep their maps; the rest share one set",
     )
     layers: int = Field(
-        ge=1, le=2, description="With 2, jfa-sweep also sees blockers under blockers"
+        ge=1, le=2, description="With 2, jfa-sweep also sees hidden blockers and edge-on faces"
     )
     distance: float = Field(
         ge=0, le=1e6, description="Metres at which a sun's shadows fade out; 0: at the horizon"

@@ -18,6 +18,7 @@ CELL = 8
 
 _FLOOD_SHADER = "techniques/cell_flood.glsl"
 _SECOND_DEPTH = Target("second_depth", Format.DEPTH)
+_UNDERSIDES = Target("undersides", Format.DEPTH)
 _SEEDS = Target("seeds", Format.VECTOR4)
 
 
@@ -94,7 +95,7 @@ class JfaSweep(Technique):
         if layers == 2:
             self.light_passes = [*self.light_passes, *_second_layer(settings)]
             second_flood = self.light_passes[-1].targets[0].name
-            sweep = sweep.also_reading(_SECOND_DEPTH, second_flood=second_flood)
+            sweep = sweep.also_reading(_SECOND_DEPTH, _UNDERSIDES, second_flood=second_flood)
         sure = {"sure_reach": CELL * _gapless_reach(settings.flood.steps)}
         shader = "techniques/shadow_tiles.glsl"
         self.camera_passes = skipping_tiles(settings, [sweep, *denoise], shader, sure)
@@ -103,6 +104,8 @@ class JfaSweep(Technique):
         for step in self.light_passes:
             if step.shader:
                 frame.run(step)
+            elif _UNDERSIDES in step.targets:
+                frame.draw_layer(step, "scene/undersides.frag", cull=False)
             else:
                 frame.draw_layer(step, "scene/second_layer.frag")
 
@@ -121,6 +124,7 @@ def _second_layer(settings: Settings) -> list[Pass]:
     """It matters only inside the first one's penumbrae, so all of it is half as fine."""
     size, reads = blocks(settings.map_extent, 2), reading(LIGHT_DEPTH)
     depth = Pass("second layer", size, (_SECOND_DEPTH,), reads=reads)
+    undersides = Pass("undersides", size, (_UNDERSIDES,), reads=reads | reading(_SECOND_DEPTH))
     seeds = Pass(
         "second seeds",
         blocks(size, CELL),
@@ -130,4 +134,5 @@ def _second_layer(settings: Settings) -> list[Pass]:
         reads=reading(_SECOND_DEPTH),
     )
     steps = [step // 2 for step in settings.flood.steps if step > 1] or [1]
-    return [depth, *flood_passes(seeds, _FLOOD_SHADER, steps, name="second flood", NEAREST=0)]
+    flood = flood_passes(seeds, _FLOOD_SHADER, steps, name="second flood", NEAREST=0)
+    return [depth, undersides, *flood]

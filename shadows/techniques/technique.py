@@ -33,8 +33,8 @@ class Frame(Protocol):
     def draw_from_light(self, step: Pass, shader: str) -> None:
         """Draws the scene into each shadow view."""
 
-    def draw_layer(self, step: Pass, shader: str) -> None:
-        """Draws the front faces once more, as a light pass, into each view that has changed."""
+    def draw_layer(self, step: Pass, shader: str, cull: bool = True) -> None:
+        """Draws the scene, or only its front faces, once more into each view that has changed."""
 
     def compute(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
         """Fills the pass's target on the CPU, bottom row first."""
