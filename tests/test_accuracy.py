@@ -33,11 +33,11 @@ def errors(technique, **changes):
 @pytest.mark.parametrize(
     ("technique", "changes", "limit"),
     [
-        ("jfa-sweep", {}, 0.0111),
+        ("jfa-sweep", {}, 0.009),
         ("jfa", {}, 0.05),
         ("jfa", {"xbox__enabled": True}, 0.055),
         ("pcss", {}, 0.025),
-        ("smrt", {}, 0.017),
+        ("smrt", {}, 0.016),
         ("moments", {}, 0.026),
         ("jfa-sweep", {"shadow__fit": "scene"}, 0.0135),
         ("raytraced", {"raytraced__samples": 128}, 0.008),

@@ -32,7 +32,7 @@ _FORMAT_1_SETTINGS: dict[str, dict[str, Any]] = {
     "flood": {"whole_cells": False},
     "sweep": {"crowding": 0},
     "pcf": {"capped": True},
-    "pcss": {"pyramid": False},
+    "pcss": {"pyramid": False, "denoise_pixels": 5},
     "look": dict.fromkeys(EFFECTS, False),
 }
 

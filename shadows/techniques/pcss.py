@@ -8,11 +8,14 @@ from shadows.techniques.technique import Technique, visibility_passes
 
 
 class PcssOptions(Options):
-    """The taps of its two steps."""
+    """The taps of its two steps, and what saves some."""
 
     section = "pcss"
     blocker_taps: Taps = Field(description="Taps of the blocker search")
     filter_taps: Taps = Field(description="Taps of the filter")
+    denoise_pixels: float = Field(
+        ge=2, le=1000, description="Its own shadow.denoise_pixels: sharing sooner suits it"
+    )
     pyramid: bool = Field(description="Bound the search and skip tiles with a min–max pyramid")
 
 
