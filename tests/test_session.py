@@ -347,3 +347,12 @@ def test_the_picked_light_survives_the_limit_and_a_scene_with_fewer(session):
     open_and_wait(session, "contact")
     settle(session)
     assert (session.shot.scene.name, session.settings.image.light) == ("contact", 0)
+
+
+def test_the_lights_views_go_round_all_six_faces_of_a_bulb(session):
+    open_and_wait(session, "night")
+    shown = []
+    for _ in range(7):
+        press(session, "U")
+        shown.append(session.settings.image.cascade)
+    assert shown == [0, 1, 2, 3, 4, 5, 0]

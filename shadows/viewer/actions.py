@@ -73,13 +73,19 @@ def step_flood(session: Session, way: int) -> None:
     session.change({"image.view": "flood", "flood.show_pass": shown}, announce=True)
 
 
+def view_count(session: Session) -> int:
+    """The most cascades, or faces of a cube, that the picked light may have."""
+    plan, settings = session.main.plan, session.settings
+    faces = session.shot.lights[settings.image.light].faces
+    return settings.shadow.cascades if faces == 1 and plan.fits_receivers else faces
+
+
 def next_cascade(session: Session, way: int) -> None:
     """Shows the next cascade from the light, starting with the one that was last on show."""
     if session.main.plan.on_screen:
         session.change({"image.view": "light-depth"}, announce=True)
     else:
-        count = session.settings.shadow.cascades if session.main.plan.fits_receivers else 1
-        cycle(session, "image.cascade", range(count), way)
+        cycle(session, "image.cascade", range(view_count(session)), way)
 
 
 def resize_map(session: Session, way: int) -> None:

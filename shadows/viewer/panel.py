@@ -109,8 +109,8 @@ def _maps(session: Session, form: Form) -> None:
         form.slider("cascades", "shadow.cascades", 1, MAX_CASCADES)
     form.choice("map size", "shadow.map_size", actions.MAP_SIZES)
     form.choice("view", "image.view", VIEWS)
-    if not session.main.plan.on_screen and session.main.plan.fits_receivers:
-        form.slider("cascade", "image.cascade", 0, form.settings.shadow.cascades - 1)
+    if not session.main.plan.on_screen and actions.view_count(session) > 1:
+        form.slider("cascade", "image.cascade", 0, actions.view_count(session) - 1)
     if form.settings.image.view == "flood":
         form.slider("after pass", "flood.show_pass", -1, len(form.settings.flood.steps))
 
