@@ -83,7 +83,7 @@ def test_a_spheres_penumbra_runs_on_across_an_edge_of_the_cube(technique):
     for face in set(faces[in_penumbra]):
         errors = (seen - expected)[in_penumbra & (faces == face)]
         assert abs(errors.mean()) < 0.02 and np.abs(errors).mean() < 0.03
-    assert np.abs(seen - expected).mean(axis=0).max() < 0.05
+    assert np.abs(seen - expected).mean(axis=0).max() < (0.05 if technique == "pcss" else 0.04)
 
 
 def test_the_sweep_is_ahead_of_its_rivals_on_each_kind_of_light():
