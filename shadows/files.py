@@ -85,9 +85,14 @@ def decode(data: bytes, source: object) -> str:
     return str(text)
 
 
+def read_text(path: Path) -> str:
+    """A file that people type, such as a scene or a shader."""
+    return decode(read_bytes(path, MAX_TOML_BYTES), path)
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode(read_bytes(path, MAX_TOML_BYTES), path))
+        return tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}") from error
 

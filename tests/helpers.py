@@ -1,5 +1,7 @@
 """Small scenes, and short ways to render them."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -62,3 +64,21 @@ def disc_fraction(t):
     """The share of the unit disc left of x = t."""
     t = np.clip(t, -1, 1)
     return 0.5 + (t * np.sqrt(1 - t * t) + np.arcsin(t)) / np.pi
+
+
+def refusal(command, *arguments):
+    status, out, err = command(*arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1), err
+    return err
+
+
+def run_with_memory(spare, *arguments, first="pass"):
+    """Runs a command that may take `spare` bytes more than it holds after the code `first`."""
+    code = (
+        f"import resource, shadows.cli; {first}\n"
+        "held = int(open('/proc/self/statm').read().split()[0]) * resource.getpagesize()\n"
+        f"resource.setrlimit(resource.RLIMIT_AS, (held + {spare},) * 2)\n"
+        "shadows.cli.main()"
+    )
+    run = [sys.executable, "-c", code, *arguments]
+    return subprocess.run(run, cwd=ROOT, capture_output=True, text=True, timeout=120)

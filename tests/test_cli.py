@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 from gltf_writer import leaf_card
-from helpers import ROOT, SMALL
+from helpers import ROOT, SMALL, refusal
 from PIL import Image
 
 import shadows
@@ -31,12 +31,6 @@ position = [0, 2, 0]
 def leaf(folder):
     (folder / "Modèles 3D").mkdir()
     return leaf_card(folder / "Modèles 3D/leaf.glb", np.full((2, 2), 255))
-
-
-def refusal(command, *arguments):
-    status, out, err = command(*arguments)
-    assert (status, out, err.count("\n")) == (2, "", 1), err
-    return err
 
 
 def test_the_command_and_the_python_call_give_the_same_pixels_each_time(command):

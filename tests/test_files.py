@@ -2,7 +2,6 @@
 
 import json
 import struct
-import subprocess
 import sys
 import unicodedata
 
@@ -10,7 +9,7 @@ import DracoPy
 import numpy as np
 import pytest
 from gltf_writer import CARD, CARD_INDICES, CARD_UV, Gltf
-from helpers import FLOOR, OVERHEAD_SUN, ROOT, SMALL, looking_down, make_shot, visibility
+from helpers import FLOOR, OVERHEAD_SUN, SMALL, looking_down, make_shot, run_with_memory, visibility
 from PIL import Image
 from test_models import OBJ, QUARTERS, quarters, textured
 
@@ -341,14 +340,7 @@ def test_too_many_triangles_are_refused_under_a_cap_on_memory(tmp_path, suffix):
             file.write(stl([], count=count))
             file.truncate(84 + 50 * count)
     spare = path.stat().st_size + (200 << 20)
-    code = (
-        "import resource, shadows.cli\n"
-        "held = int(open('/proc/self/statm').read().split()[0]) * resource.getpagesize()\n"
-        f"resource.setrlimit(resource.RLIMIT_AS, (held + {spare},) * 2)\n"
-        "shadows.cli.main()"
-    )
-    run = [sys.executable, "-c", code, "render", path, "-o", tmp_path / "x.png"]
-    done = subprocess.run(run, cwd=ROOT, capture_output=True, text=True, timeout=120)
+    done = run_with_memory(spare, "render", path, "-o", tmp_path / "x.png")
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "triangles are past the limit" in done.stderr
 

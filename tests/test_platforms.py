@@ -8,7 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers import ROOT, SMALL, settings_for
+from helpers import ROOT, SMALL, refusal, run_with_memory, settings_for
 
 import shadows
 from shadows.gpu import context
@@ -130,26 +130,9 @@ def test_a_mac_is_asked_for_41_alone(monkeypatch):
 
 @ON_LINUX
 def test_running_out_of_gpu_memory(folder):
-    code = (
-        "import resource, shadows.cli, shadows.gpu.context as c\n"
-        "c.headless()\n"
-        "held = int(open('/proc/self/statm').read().split()[0]) * resource.getpagesize()\n"
-        "resource.setrlimit(resource.RLIMIT_AS, (held + (700 << 20),) * 2)\n"
-        "shadows.cli.main()"
-    )
-    options = (
-        "render",
-        "contact",
-        "--technique",
-        "jfa",
-        "--map-size",
-        "8192",
-        "-o",
-        folder / "x.png",
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", code, *options], cwd=ROOT, capture_output=True, text=True
-    )
+    options = "--technique", "jfa", "--map-size", "8192", "-o", folder / "x.png"
+    first = "shadows.gpu.context.headless()"
+    done = run_with_memory(700 << 20, "render", "contact", *options, first=first)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
     assert "run out of memory" in done.stderr
 
@@ -197,9 +180,7 @@ def test_ctrl_c_during_start_up(folder):
     ],
 )
 def test_a_name_or_a_size_that_cannot_be(command, arguments, words):
-    status, _, err = command("render", *arguments)
-    assert (status, err.count("\n")) == (2, 1)
-    assert words in err
+    assert words in refusal(command, "render", *arguments)
 
 
 @ON_LINUX

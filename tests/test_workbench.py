@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 import trimesh
 from gltf_writer import CARD, CARD_INDICES, leaf_card
-from helpers import SMALL, disc_fraction
+from helpers import SMALL, disc_fraction, refusal
 from PIL import Image, ImageSequence
 from test_docs import example
 from test_session import settle
@@ -156,9 +156,7 @@ def test_a_shader_works_in_every_command_and_in_captures(command, folder, grey):
 )
 def test_a_mistake_in_a_shader_names_its_file_and_line(command, grey, good, bad, words):
     grey.write_text(GREY.replace(good, bad))
-    status, _, err = command("render", "contact", "--technique", grey, "-o", "x.png")
-    assert (status, err.count("\n")) == (2, 1)
-    assert words in err
+    assert words in refusal(command, "render", "contact", "--technique", grey, "-o", "x.png")
 
 
 def test_a_studio_takes_up_an_edited_shader(grey):
@@ -327,8 +325,7 @@ def test_captions_take_turns_and_show_values(command, folder):
 )
 def test_a_bad_film_leaves_the_old_one(command, folder, arguments, words):
     (folder / "f.gif").write_text("old")
-    status, _, err = command("film", "contact", "-o", "f.gif", *arguments.split())
-    assert (status, err.count("\n"), words in err) == (2, 1, True)
+    assert words in refusal(command, "film", "contact", "-o", "f.gif", *arguments.split())
     assert [path.read_text() for path in folder.iterdir()] == ["old"]
 
 

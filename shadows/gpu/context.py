@@ -4,13 +4,12 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from typing import Any, TypeVar
 
 import moderngl
 
 from shadows.errors import InputError, ShadowsError, UnavailableError
-from shadows.gpu.shaders import Program, assemble, first_mistake, stamp
+from shadows.gpu.shaders import Program, assemble, first_mistake, stale, stamp
 from shadows.gpu.timers import Timer
 
 T = TypeVar("T")
@@ -104,12 +103,8 @@ class Gpu:
             )
 
     def _stale(self) -> list[_Key]:
-        now = cache(stamp)
-        return [
-            key
-            for key, program in self._programs.items()
-            if any(now(name) != then for name, then in program.stamps.items())
-        ]
+        changed = stale(self._programs.values())
+        return [key for key, program in self._programs.items() if program in changed]
 
     def _compile(self, defines: Mapping[str, Any], stages: Mapping[str, Any]) -> Program:
         version = 430 if "compute" in stages else 410

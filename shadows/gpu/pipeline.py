@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from shadows.errors import InputError, UnavailableError
 from shadows.gpu.context import Gpu
 from shadows.gpu.passes import MASK_TILE, Format, Pass, Size, Target, Uniforms, blocks, target_views
-from shadows.gpu.shaders import Program, stamp
+from shadows.gpu.shaders import Program, stale
 
 Rgba = tuple[float, float, float, float]
 Textures = dict[str, moderngl.Texture]
@@ -127,8 +127,7 @@ class Pipeline:
     @property
     def is_stale(self) -> bool:
         """Whether a file of its shaders has changed since it was allocated."""
-        stamps = {n: s for _, k in self._steps.values() if k for n, s in k.stamps.items()}
-        return any(stamp(name) != then for name, then in stamps.items())
+        return bool(stale(kernel for _, kernel in self._steps.values() if kernel))
 
     def slot_textures(self, slot: int) -> Textures:
         while len(self.view_textures) <= slot:

@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,9 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shadows.errors import InputError
-from shadows.files import DATA, decode, read_bytes
+from shadows.files import DATA, read_text
 from shadows.gpu.passes import Uniforms
-from shadows.limits import MAX_TOML_BYTES
 
 _INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
 _WRAPPERS = "gpu/kernel."
@@ -82,7 +81,7 @@ def stamp(name: str) -> tuple[Path, int, int] | None:
 
 @lru_cache(512)
 def _lines(stamped: tuple[Path, int, int]) -> list[str]:
-    text = decode(read_bytes(stamped[0], MAX_TOML_BYTES), stamped[0])
+    text = read_text(stamped[0])
     return text.encode("ascii", "replace").decode().splitlines()  # some drivers insist
 
 
@@ -167,3 +166,9 @@ class Program:
                         f"{self.name}: its uniform {name!r} has the wrong type"
                     ) from error
                 sent[name] = value
+
+
+def stale(programs: Iterable[Program]) -> set[Program]:
+    """Those that have a file which has changed since they were compiled."""
+    now = cache(stamp)
+    return {p for p in programs if any(now(name) != then for name, then in p.stamps.items())}

@@ -90,8 +90,9 @@ class Rig:
         """model_from_node for every node. Clips loop."""
         state = {path: values.copy() for path, values in self.rest.items()}
         if clip:
+            time = clip.looped(time)
             for track in clip.tracks:
-                state[track.path][track.nodes] = track.sample(clip.looped(time))
+                state[track.path][track.nodes] = track.sample(time)
         pose = self.matrices @ compose(state["translation"], state["rotation"], state["scale"])
         for nodes in self.generations[1:]:
             pose[nodes] = pose[self.parents[nodes]] @ pose[nodes]

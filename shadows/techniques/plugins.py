@@ -11,9 +11,8 @@ from types import ModuleType
 from typing import Any
 
 from shadows.errors import InputError, ShadowsError
-from shadows.files import decode, locate, read_bytes
+from shadows.files import locate, read_text
 from shadows.gpu import shaders
-from shadows.limits import MAX_TOML_BYTES
 from shadows.settings import CATALOG, Changes, Settings, flatten
 from shadows.techniques import TECHNIQUES
 from shadows.techniques.shader_file import shader_technique
@@ -65,7 +64,7 @@ def offer(path: Path, named_by: object = None) -> str:
     if name in taken:
         raise InputError(f"{path}: the name {name!r} is taken; rename the file")
     path = locate(Path(), str(path))
-    kind = _load(path.absolute(), name, decode(read_bytes(path, MAX_TOML_BYTES), path))
+    kind = _load(path.absolute(), name, read_text(path))
     own = TECHNIQUES[name].options if name in TECHNIQUES else None
     section = kind.options.section if kind.options else ""
     if section in Settings.known_keys() and CATALOG.sections.get(section, 0) is not own:

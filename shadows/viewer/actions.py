@@ -75,9 +75,8 @@ def step_flood(session: Session, way: int) -> None:
 
 def view_count(session: Session) -> int:
     """The most cascades, or faces of a cube, that the picked light may have."""
-    plan, settings = session.main.plan, session.settings
-    faces = session.shot.lights[settings.image.light].faces
-    return settings.shadow.cascades if faces == 1 and plan.fits_receivers else faces
+    plan, faces = session.main.plan, lights.picked(session).faces
+    return session.settings.shadow.cascades if faces == 1 and plan.fits_receivers else faces
 
 
 def next_cascade(session: Session, way: int) -> None:

@@ -56,10 +56,6 @@ class Live:
         if "scene" in kinds:
             self._loading = self._worker.submit(self._load, session.source)
 
-    @property
-    def busy(self) -> bool:
-        return self._loading is not None
-
     def release(self) -> None:
         self._worker.shutdown(wait=False, cancel_futures=True)
 

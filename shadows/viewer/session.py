@@ -154,8 +154,7 @@ class Session:
         last, stage = {name: getattr(self, name) for name in (*parts, "edits")}, None
         try:
             vars(self).update(parts)
-            picked = layered([self.own, *self.layers, (self.edits, "setting")]).image.light
-            if "shot" in parts and picked >= len(self.shot.lights):
+            if "shot" in parts and layered(self._all_layers()).image.light >= len(self.shot.lights):
                 self.edits = self.edits | {"image.light": 0}
             if self.shot.scene is not self.stage.scene:
                 stage = GpuScene(self.gpu, self.shot.scene)
@@ -252,8 +251,11 @@ class Session:
             self.is_slow = True
             self.replace_edits(self.edits)
 
+    def _all_layers(self) -> list[Layer]:
+        return [self.own, *self.layers, (self.edits, "setting")]
+
     def _apply(self) -> None:
-        layers = [self.own, *self.layers, (self.edits, "setting")]
+        layers = self._all_layers()
         settings = quality.sized(layers, self.window_size)
         full = sides(settings)
         low = sides(quality.lowered(layers, self.window_size)) if self.is_slow else full
