@@ -5,7 +5,7 @@ BIN := .venv/bin
 MESA := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 libglu1-mesa
 TEST_TOOLS := xvfb xdotool chromium glslang-tools spirv-cross
 
-.PHONY: run test lint lock pictures settings truths
+.PHONY: run test quick lint lock pictures settings
 
 run: .venv/installed
 	@sh .ci/debian-packages.sh $(MESA)
@@ -16,6 +16,11 @@ run: .venv/installed
 test: .venv/installed-dev
 	@sh .ci/debian-packages.sh $(MESA) $(TEST_TOOLS)
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
+
+# The tests that take under a minute together, and need no browser or X server.
+quick: .venv/installed-dev
+	@sh .ci/debian-packages.sh $(MESA)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m quick $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -29,10 +34,6 @@ pictures: .venv/installed
 # The settings' help in config.toml and docs/settings.md, from their fields.
 settings: .venv/installed
 	$(BIN)/python docs/scripts/settings.py
-
-# The ray-traced truths of tests/accuracy.
-truths: .venv/installed
-	$(BIN)/python docs/scripts/truths.py tests/accuracy/*.toml tests/accuracy/*/*.toml
 
 # Pins every version anew. It needs uv.
 lock:

@@ -5,15 +5,12 @@
 (360, 640)
 """
 
-from shadows import released
 from shadows.errors import InputError, ShadowsError, UnavailableError
 from shadows.scene.camera import Camera
 from shadows.scene.light import Point, Rect, Spot, Sun
 from shadows.studio import Picture, Studio, render
 
-__version__ = "0.2.0"
-
-released.install()
+__version__ = "0.3.0"
 
 __all__ = [
     "Camera",

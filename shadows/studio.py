@@ -12,22 +12,22 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from shadows import builtin
 from shadows.errors import InputError, ShadowsError, unknown
+from shadows.formats.capture import encode
+from shadows.formats.in_memory import is_arrays, scene_of
+from shadows.formats.request import Request, with_shot_changes
 from shadows.gpu import thread
 from shadows.gpu.context import headless
+from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs
 from shadows.lab.metrics import Truth
-from shadows.render.capture import encode
 from shadows.render.composite import plain
-from shadows.render.gpu_scene import GpuScene
 from shadows.render.offline import finished
 from shadows.render.renderer import Renderer
-from shadows.render.request import Request, restaged
 from shadows.render.truth import scoring_settings
-from shadows.scene import builtin
 from shadows.scene.camera import Camera
 from shadows.scene.description import SceneFile
-from shadows.scene.in_memory import is_arrays, scene_of
 from shadows.scene.light import Light, each_of
 from shadows.scene.scene import Shot
 from shadows.settings import Changes, Layer, Settings, changed, layered, schedule
@@ -95,8 +95,8 @@ class Studio:
         """The medians of this many frames, under the names of `bench --json`."""
 
         def timed(shot: Shot, settings: Settings) -> dict[str, Any]:
-            (row,) = costs(self._stage, shot, [plain(settings)], max(rounds, 1), self._progress)
-            return {"renderer": self._stage.gpu.name, **row}
+            (row,) = costs(self._gpu_scene, shot, [plain(settings)], max(rounds, 1), self._progress)
+            return {"renderer": self._gpu_scene.gpu.name, **row}
 
         return self._call(lambda: timed(*self._take(choices)))
 
@@ -149,7 +149,7 @@ class Studio:
         self.notes = list(self._shot.scene.notes)  # what its files hold that is not shown
         self._plugins = list(plugins.offered().values())
         self._take({})
-        self._stage = self._held.enter_context(GpuScene(headless(), self._shot.scene))
+        self._gpu_scene = self._held.enter_context(GpuScene(headless(), self._shot.scene))
 
     def _take(self, choices: Choices) -> tuple[Shot, Settings]:
         shot, layers = self._shot, [self._own]
@@ -160,22 +160,18 @@ class Studio:
             time = shot.time if request.time is None else request.time
             shot = replace(shot, camera=file.camera or shot.camera, time=time)
             shot = shot.lit_by(each_of(file.light)) if "light" in given else shot
-            for staging in request.staging:
-                shot = restaged(shot, *staging)
+            for shot_changes in request.shot_changes:
+                shot = with_shot_changes(shot, *shot_changes)
             layers += request.layers
         return shot, layered(layers)
 
     def _draw(self, shot: Shot, settings: Settings) -> NDArray[Any]:
-        gpu = self._stage.gpu
+        gpu = self._gpu_scene.gpu
         gpu.forget_stale_programs()
-        if self._renderer and self._renderer.pipeline.is_stale:
+        if self._renderer and self._renderer.executor.is_stale:
             self._renderer.configure(settings)
         self._renderer = self._renderer or self._held.enter_context(Renderer(gpu, settings))
-        try:
-            return finished(self._renderer, self._stage, shot, settings, True, self._progress)
-        except ShadowsError:
-            self._renderer.invalidate()
-            raise
+        return finished(self._renderer, self._gpu_scene, shot, settings, True, self._progress)
 
     def _errors(self, shot: Shot, settings: Settings) -> dict[str, Any]:
         settings = changed(settings, {"image.view": "visibility"})

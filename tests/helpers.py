@@ -2,14 +2,15 @@
 
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
+from shadows.formats.scenes import build_scene
 from shadows.lab.metrics import Truth
 from shadows.render import offline
 from shadows.scene.description import SceneFile
-from shadows.scene.scene import build_scene
 from shadows.settings import layered
 
 ROOT = Path(__file__).parents[1]
@@ -43,8 +44,12 @@ def settings_for(shot=None, technique="auto", size=(320, 180), **changes):
     return layered([(own, "scene"), (chosen | dotted, "test")])
 
 
+def draw(shots, settings, exact=True):
+    return list(offline.pictures([(shot, settings) for shot in shots], exact))
+
+
 def picture(shot, technique="auto", **changes):
-    return offline.draw([shot], settings_for(shot, technique, **changes), exact=True)[0]
+    return draw([shot], settings_for(shot, technique, **changes))[0]
 
 
 def visibility(shot, technique="auto", **changes):
@@ -58,6 +63,14 @@ def scored(shot, **changes):
 def traced_truth(shot, samples=128, **changes):
     mean = visibility(shot, "raytraced", raytraced__samples=samples, **changes)
     return Truth(mean, scored(shot, **changes))
+
+
+def runs_of(renderer, gpu_scene, shot):
+    """Draws a frame, and gives the views for which each pass really ran."""
+    views = defaultdict(list)
+    renderer.executor.before_run = lambda step, run: views[step.name].append(run.view)
+    renderer.draw(gpu_scene, shot)
+    return views
 
 
 def disc_fraction(t):

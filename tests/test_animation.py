@@ -9,8 +9,10 @@ from helpers import FLOOR, make_shot, picture, scored, visibility
 from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial.transform import Rotation, Slerp
 
-from shadows.scene.formats import read_model
-from shadows.scene.scene import load_scene
+from shadows.formats.models import read_model
+from shadows.formats.scenes import load_scene
+
+pytestmark = pytest.mark.quick
 
 TIMES = np.float32([0, 1, 3])
 KEYS = np.float32([(0, 0, 0), (2, 1, 0), (-1, 3, 5)])

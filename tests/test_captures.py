@@ -6,11 +6,20 @@ import shutil
 import numpy as np
 import pytest
 from gltf_writer import leaf_card
-from helpers import ROOT, SMALL
+from helpers import ROOT, SMALL, refusal
 from PIL import Image
 
-from shadows.render.capture import read_capture
+from shadows.formats.capture import read_capture
 from shadows.settings import flatten
+from shadows.settings.migration import migrated
+
+pytestmark = pytest.mark.quick
+
+RETIRED = {
+    **dict.fromkeys(("flood.whole_cells", "shadow.creases", "pcf.capped", "pcss.pyramid"), "false"),
+    "shadow.least_taps": "4",
+    "sweep.crowding": "0",
+}
 
 
 def test_render_reproduces_a_capture(command):
@@ -42,18 +51,19 @@ def test_a_stored_capture_of_format_1_opens_whole(command, folder, name):
     assert command("render", stored, "-o", "again.png")[0] == 0
     old, new = (json.loads(Image.open(path).info["jfa-shadows"]) for path in (stored, "again.png"))
     for part in ("camera", "light", "settings"):
-        assert flatten(old[part]).items() <= flatten(new[part]).items()
+        assert migrated(old[part]).items() <= flatten(new[part]).items()
     for was, now in zip(old["scene"]["object"], new["scene"]["object"], strict=True):
         assert was.items() <= now.items()
     pixels = read_capture(folder / "again.png").pixels.astype(int)
-    assert np.abs(pixels - read_capture(stored).pixels).mean() < 0.3
+    assert np.abs(pixels - read_capture(stored).pixels).mean() < 1  # of 255; the taps have moved
     assert (old["format"], new["format"], new["settings"]["shadow"]["fit"]) == (1, 2, "scene")
 
 
 def test_a_capture_of_format_1_can_take_todays_cascades(command, folder):
     stored = ROOT / "tests/stored/format-1-showcase.png"
+    command("render", stored, "-o", "old.png")
     command("render", stored, "--set", "shadow.fit=receivers", "-o", "new.png")
-    assert np.abs(np.array(Image.open("new.png"), int) - read_capture(stored).pixels).mean() > 0.5
+    assert np.abs(np.array(Image.open("new.png"), int) - Image.open("old.png")).mean() > 0.5
 
 
 def test_a_png_that_is_no_capture(command, folder):
@@ -64,3 +74,26 @@ def test_a_png_that_is_no_capture(command, folder):
         assert status == 2
         assert f"{name}: " in err
         assert words in err
+
+
+def test_a_stored_capture_of_format_2_opens_whole(command, folder):
+    stored = ROOT / "tests/stored/format-2.png"
+    assert command("render", stored, "-o", "again.png")[0] == 0
+    old, new = (json.loads(Image.open(path).info["jfa-shadows"]) for path in (stored, "again.png"))
+    was, now = flatten(old["settings"]), flatten(new["settings"])
+    assert {key for key in was if was[key] != now.get(key)} == set(RETIRED)
+    assert (old["camera"], old["light"], old["time"]) == (new["camera"], new["light"], new["time"])
+    pixels = read_capture(folder / "again.png").pixels.astype(int)
+    assert np.abs(pixels - read_capture(stored).pixels).mean() < 0.3
+
+
+def test_scene_and_settings_files_with_retired_settings_open(command, folder):
+    lines = [f"{key.upper()} = {value}" for key, value in RETIRED.items()]
+    lines += ['split.right = "pcss:pcss.pyramid=false:16/32"', "split.enabled = true"]
+    (folder / "own.toml").write_text("\n".join(lines))
+    (folder / "old.toml").write_text("\n".join(["[settings]", *lines]))
+    for arguments in (["old.toml"], ["contact", "--config", "own.toml"]):
+        assert command("render", *arguments, *SMALL, "-o", "x.png")[0] == 0
+        split = flatten(read_capture(folder / "x.png").record.settings)
+        assert (split["split.enabled"], split["split.right"]) == (True, "pcss:16/32")
+    assert "pcf.capped" in refusal(command, "render", "--set", "pcf.capped=true", "-o", "x.png")

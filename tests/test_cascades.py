@@ -12,17 +12,18 @@ from helpers import (
     looking_down,
     make_shot,
     picture,
+    runs_of,
     settings_for,
     visibility,
 )
 from scipy.ndimage import map_coordinates
 
+from shadows.formats.scenes import load_scene
 from shadows.render.offline import studio
 from shadows.render.plan import Plan
 from shadows.scene.camera import Camera
 from shadows.scene.culling import Culler
 from shadows.scene.posing import posed_vertices
-from shadows.scene.scene import load_scene
 from shadows.techniques import TECHNIQUES
 
 HEIGHT, RADIUS, SIZE = 4.0, 0.3, (640, 360)
@@ -68,11 +69,11 @@ def test_a_penumbra_keeps_its_width_through_every_cascade(technique, changes):
         "shadow__fit": "receivers",
         "image__view": "visibility",
     }
-    with studio(shot, settings_for(shot, technique, SIZE, **changes)) as (renderer, stage):
-        renderer.complete(stage, shot)
+    with studio(shot, settings_for(shot, technique, SIZE, **changes)) as (renderer, gpu_scene):
+        renderer.complete(gpu_scene, shot)
         seen, levels = (
             renderer.read_visibility(),
-            renderer.pipeline.read("cascade_level")[::-1, :, 0],
+            renderer.executor.read("cascade_level")[::-1, :, 0],
         )
     x, z = floor_points(shot.camera, SIZE)
     penumbra = (np.abs(x) < radius) & (z > -100)
@@ -132,29 +133,29 @@ def test_edges_do_not_crawl_as_the_camera_moves_by_any_amount(degrees, fit):
 def test_a_penumbra_holds_still_as_the_camera_walks_and_turns():
     random, shot, rungs = np.random.default_rng(0), arcade(), set()
     settings = settings_for(shot, size=(320, 180), image__view="visibility")
-    with studio(shot, settings) as (renderer, stage):
+    with studio(shot, settings) as (renderer, gpu_scene):
         for _ in range(12):
             camera = shot.camera.moved(*random.uniform((-0.2, -0.1, 0), (0.2, 0.8, 2)))
             shot = replace(shot, camera=camera.turned(*random.uniform(-3, 3, 2)))
-            renderer.draw(stage, shot)
+            renderer.draw(gpu_scene, shot)
             x, z = floor_points(shot.camera, (320, 180))
             penumbra = (np.abs(x) < RADIUS) & (z > shot.camera.position[2] - 40)
             errors = np.abs(renderer.read_visibility() - disc_fraction(x / RADIUS))[penumbra]
             assert errors.mean() < 0.012
             assert errors.max() < 0.07
-            rungs.add(renderer.maps.windows[-1].texel)
+            rungs.add(renderer.frame.views[-1].window.texel)
     assert len(rungs) > 1  # so the ladder was climbed on the way
 
 
 def test_a_steady_fit_does_not_flutter_and_a_finished_one_has_no_memory():
     shot = arcade()
     settings = settings_for(shot, size=(64, 36), shadow__map_size=256)
-    with studio(shot, settings) as (renderer, stage):
+    with studio(shot, settings) as (renderer, gpu_scene):
 
         def finest(height, steady):
             camera = Camera(position=(0, height, 0), target=(0, height - 0.8, -5))
-            renderer.draw(stage, replace(shot, camera=camera), steady)
-            return renderer.maps.windows[-1].texel
+            renderer.draw(gpu_scene, replace(shot, camera=camera), steady)
+            return renderer.frame.views[-1].window.texel
 
         heights = np.geomspace(0.5, 3, 25)
         step = np.flatnonzero(np.diff([finest(height, False) for height in heights]))[0]
@@ -168,20 +169,19 @@ def test_a_steady_fit_does_not_flutter_and_a_finished_one_has_no_memory():
 def test_every_lit_pixel_is_served_by_views_that_hold_it():
     for shot in (load_scene(STREET).shot(), load_scene("cut-off").shot()):
         settings = settings_for(shot, "hard", shadow__map_size=256)
-        with studio(shot, settings) as (renderer, stage):
-            frame = renderer.draw(stage, shot)
+        with studio(shot, settings) as (renderer, gpu_scene):
+            renderer.draw(gpu_scene, shot)
             level, depth = (
-                renderer.pipeline.read(n)[..., 0] for n in ("cascade_level", "gbuffer_depth")
+                renderer.executor.read(n)[..., 0] for n in ("cascade_level", "gbuffer_depth")
             )
-            views = renderer.maps.views
+            views = renderer.frame.views
         y, x = np.indices(depth.shape) + 0.5
-        rays = np.dstack([x, y, 1 + 0 * x]) @ np.frombuffer(
-            frame.uniforms["ray_from_pixel"], "f4"
-        ).reshape(3, 3)
+        across = (2 * np.dstack([x, y]) / settings.image.size - 1) * shot.camera.half_extent(16 / 9)
+        rays = np.insert(across, 2, -1, axis=2) @ shot.camera.view_from_world[:3, :3]
         points = np.insert(rays * depth[..., None] + shot.camera.position, 3, 1, axis=2)
         assert len(views) > 1
         for view in views:
-            served = points[(np.abs(level - view.index) < 1) & (depth > 0)]
+            served = points[(np.abs(level - view.number) < 1) & (depth > 0)]
             clip = served @ view.space.clip_from_world.T
             assert np.abs(clip[:, :3] / clip[:, 3:]).max() < 1
 
@@ -189,10 +189,11 @@ def test_every_lit_pixel_is_served_by_views_that_hold_it():
 def test_culling_changes_no_pixel_and_spares_the_fine_views(monkeypatch):
     shot = load_scene("showcase").shot(2.0)
     settings = settings_for(shot, shadow__map_size=512)
-    with studio(shot, settings) as (renderer, stage):
-        renderer.draw(stage, shot)
+    with studio(shot, settings) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, shot)
         culled = renderer.read_picture()
-        seen = [stage.look(v.space.clip_from_world, v.index).visible for v in renderer.maps.views]
+        draws = renderer.frame.runs(renderer.plan.by_name["occluders"])
+        seen = [run.draw_list.visible for run in draws]
     assert seen[-1].count(1) < 0.7 * seen[0].count(1)
     monkeypatch.setattr(Culler, "visible", lambda *_: b"\1" * len(seen[0]))
     assert np.array_equal(culled, picture(shot, shadow__map_size=512))
@@ -213,15 +214,15 @@ def test_a_pieces_box_holds_it_at_every_time():
 def test_only_the_views_that_hold_a_moving_caster_are_redrawn():
     spinner = box((0, 40, -90), 2) | {"spin_degrees_per_second": 30}
     shot = make_shot([FLOOR | {"scale": 10}, box((0, 0, -6), 1), spinner], camera=EYE)
-    with studio(shot, settings_for(shot, shadow__map_size=256)) as (renderer, stage):
-        assert len(renderer.draw(stage, shot).redrawn) > 2
-        assert [view.index for view in renderer.draw(stage, replace(shot, time=1.0)).redrawn] == [0]
+    with studio(shot, settings_for(shot, shadow__map_size=256)) as parts:
+        assert len(runs_of(*parts, shot)["occluders"]) > 2
+        assert runs_of(*parts, replace(shot, time=1.0))["occluders"] == [0]
 
 
 @pytest.mark.parametrize("technique", TECHNIQUES)
 def test_only_the_classic_method_pays_for_occluder_data(technique):
     plan = Plan(settings_for(technique=technique))
-    assert bool(plan.occluders.colors) == (technique == "jfa")
+    assert bool(plan.by_name["occluders"].colors) == (technique == "jfa")
     assert plan.views == (1 if technique == "jfa" else 4)
 
 

@@ -14,19 +14,19 @@ import pytest
 from helpers import ROOT, SMALL
 
 import shadows
+from shadows.builtin import RECIPES
+from shadows.formats.models.gltf import EXTENSIONS
+from shadows.formats.scenes import builtin_scenes
 from shadows.gpu import shaders
 from shadows.scene import description
-from shadows.scene.builtin import RECIPES
 from shadows.scene.camera import Camera
-from shadows.scene.formats.gltf import EXTENSIONS
 from shadows.scene.light import KINDS
-from shadows.scene.scene import builtin_scenes
 from shadows.settings import VIEWS, defaults, flatten
 from shadows.techniques import TECHNIQUES
 from shadows.viewer.controls import MOUSE_HELP
 from shadows.viewer.keys import bindings
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def page(name):
@@ -56,7 +56,7 @@ def test_every_scene_key_and_model_is_listed():
 
 
 def test_every_control_and_view_is_listed():
-    keys = [(f"`{key.shown}`", key.help) for key in bindings(Mock(), Mock())]
+    keys = [(f"`{key.shown}`", key.help) for key in bindings(Mock(), Mock(), Mock())]
     for shown, help in [*keys, *MOUSE_HELP]:
         assert f"| {shown} | {help} |" in page("controls.md")
     assert not unnamed("controls.md", VIEWS)
@@ -124,12 +124,9 @@ def test_a_page_of_the_workbench_runs_from_the_wheel(site, folder, name, made):
     assert all((folder / each).is_file() for each in made)
 
 
-@pytest.mark.parametrize(
-    "name", ["adding-a-technique.md", "../tests/stored/adding-a-technique-1.md"]
-)
 @pytest.mark.parametrize("backend", ["fragment", "compute"])
-def test_the_example_technique_casts_a_soft_shadow(tmp_path, monkeypatch, name, backend):
-    """Today's page, and the page as it was first released."""
+def test_the_example_technique_casts_a_soft_shadow(tmp_path, monkeypatch, backend):
+    name = "adding-a-technique.md"
     shutil.copytree(ROOT / "shaders", tmp_path / "shaders")
     (tmp_path / "shaders/techniques/ring.glsl").write_text(example(name, "glsl"))
     monkeypatch.setattr(shaders, "DATA", tmp_path)

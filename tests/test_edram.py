@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 
 from shadows.xbox.edram import FORMAT_BYTES, Budget
 
+pytestmark = pytest.mark.quick
+
 FOUR = "color,color,color,color"
 # The cases of Tom Miller's 2008 post on XNA render targets, then the occluder and flood passes.
 TABLE = [

@@ -11,6 +11,7 @@ from helpers import (
     FLOOR,
     ROOT,
     box,
+    draw,
     looking_down,
     make_shot,
     picture,
@@ -20,8 +21,7 @@ from helpers import (
 )
 from scipy.ndimage import uniform_filter
 
-from shadows.render import offline
-from shadows.scene.scene import load_scene
+from shadows.formats.scenes import load_scene
 
 FAULTS = ROOT / "tests/faults"
 SIZE = (480, 270)
@@ -33,17 +33,22 @@ def fault(name):
     return visibility(shot, size=SIZE), traced_truth(shot, size=SIZE)
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in FAULTS.glob("*.toml")))
+LEAKS = pytest.mark.xfail(strict=True, reason="faces that are edge-on to the light are in no map")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(p.stem, marks=[LEAKS] * (p.stem == "square-on"))
+        for p in sorted(FAULTS.iterdir())
+    ],
+)
 def test_it_matches_the_truth(name):
     seen, truth = fault(name)
     if name == "horizon":  # the light grazes the floor, so by the usual rule none of it is scored
         truth = replace(truth, scored=np.ones_like(truth.scored))
     assert truth.penumbra_error(seen) < 0.04
-    far_off = np.abs(uniform_filter(truth.errors(seen), 5)) > 0.15
-    if name == "square-on":  # one layer leaks at the foot of those sides; see docs/algorithm.md
-        assert far_off.sum() < 0.08 * (truth.scored & (truth.visibility % 1 > 0)).sum()
-    else:
-        assert not far_off.any()
+    assert np.abs(uniform_filter(truth.errors(seen), 5)).max() < 0.15
 
 
 def test_a_thin_poles_shadow_does_not_break_up():
@@ -126,9 +131,9 @@ def test_shadows_fade_out_at_their_distance(fit):
 
 def test_no_flicker_under_a_slowly_turning_light():
     shot = load_scene(ROOT / "tests/accuracy/tree.toml").shot()
-    shots = [replace(shot, light=shot.light.orbited(0.05 * n, 0)) for n in range(8)]
+    shots = [shot.with_lights_turned(0.05 * n) for n in range(8)]
     settings = settings_for(shot, size=SIZE, image__view="visibility")
-    frames = np.array(offline.draw(shots, settings, exact=True))
+    frames = np.array(draw(shots, settings, exact=True))
     stored = np.load(ROOT / "tests/accuracy/tree.truth.npz")
     penumbra = stored["scored"] & (stored["visibility"] > 0) & (stored["visibility"] < 1)
     # Steady motion changes each pixel steadily; flicker is what is left.

@@ -14,9 +14,9 @@ from PIL import Image
 from test_models import OBJ, QUARTERS, quarters, textured
 
 from shadows import InputError, limits
-from shadows.render.gpu_scene import GpuScene
-from shadows.scene.formats import read_model
-from shadows.scene.formats.gltf_file import GltfFile
+from shadows.formats.models import read_model
+from shadows.formats.models.gltf_file import GltfFile
+from shadows.gpu.scene import GpuScene
 
 OBJ = OBJ.replace("my card.mtl", "m.mtl").encode()
 MTL = b"newmtl card\nKd 1 1 1\nmap_Kd tex.png\n"
@@ -278,8 +278,10 @@ def test_a_shared_image_is_decoded_and_uploaded_once(tmp_path, gpu, monkeypatch)
         material = {"pbrMetallicRoughness": {"baseColorTexture": use}}
         gltf.add("nodes", {"mesh": gltf.mesh(material=material, TEXCOORD_0=CARD_UV)})
     monkeypatch.setattr(Image, "open", lambda file: decoded.append(1) or opened(file))
-    with GpuScene(gpu, make_shot([{"model": str(gltf.save(tmp_path / "m.glb"))}]).scene) as stage:
-        assert len(decoded) == len(stage._textures) == 1
+    with GpuScene(
+        gpu, make_shot([{"model": str(gltf.save(tmp_path / "m.glb"))}]).scene
+    ) as gpu_scene:
+        assert len(decoded) == len(gpu_scene._textures) == 1
 
 
 def requiring(name):
@@ -293,7 +295,6 @@ def requiring(name):
         ("m.glb", b"glTF" + struct.pack("<4I", 1, 20, 0, 0), "glTF 1.0"),
         ("m.gltf", requiring("EXT_meshopt_compression"), "meshopt; `gltf-transform"),
         ("m.gltf", requiring("KHR_texture_basisu"), "KTX2; `gltf-transform"),
-        ("m.dae", b"<COLLADA/>", "COLLADA.*export it as glTF"),
         ("m.FBX", b"Kaydara FBX Binary", "FBX.*export it as glTF"),
         ("m.splat", bytes(32), "Gaussian splats"),
         (

@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
-from helpers import ACCURACY, FLOOR, box, make_shot, picture, settings_for, visibility
+from helpers import ACCURACY, FLOOR, box, make_shot, picture, runs_of, settings_for, visibility
 from scipy.ndimage import distance_transform_edt
 
+from shadows.formats.scenes import load_scene
+from shadows.gpu.blocks import block, block_layout
+from shadows.gpu.executor import Executor
+from shadows.gpu.launch import Run
 from shadows.gpu.passes import Format, Pass, Target
-from shadows.gpu.pipeline import Execution, Pipeline
+from shadows.gpu.profile import Profile
 from shadows.render.offline import studio
-from shadows.scene.scene import load_scene
 from shadows.settings import schedule
 from shadows.techniques import TECHNIQUES
 from shadows.techniques.flood import flood_passes
@@ -20,15 +23,18 @@ def flooded_distances(gpu, seeds, steps, backend="fragment"):
     """From each texel to the seed that the nearest-seed flood gives it; infinite for none."""
     source = Pass("seeds", (SIDE, SIDE), (Target("seeds", Format.VECTOR4),))
     passes = flood_passes(source, "techniques/jfa_flood.glsl", steps, NEAREST=1)
-    pipeline = Pipeline(gpu)
-    pipeline.allocate(passes, Execution(backend, {"XBOX": 0}))
+    passes, executor = [Profile().adapted(step) for step in passes], Executor(gpu)
+    executor.load(passes, Profile(), backend)
     y, x = np.indices(seeds.shape) - SIDE // 2
     texels = np.dstack([x, y, 0 * x, 1 + 0 * x]) * seeds[..., None]
-    pipeline.textures["seeds"].write(texels.astype("f4").tobytes())
+    executor.write(passes[0], lambda: texels.astype("f4"))
+    members = block_layout("map")[2]
+    zeros = {name: np.zeros(int(kind[3])) if "vec" in kind else 0 for kind, name, _ in members}
+    space = block("map", **zeros | {"map_size": SIDE})
     for step in passes[1:]:
-        pipeline.run(step, {"map_size": float(SIDE)})
-    result = pipeline.read(passes[-1].targets[0].name)
-    pipeline.release()
+        executor.run(step, Run(space))
+    result = executor.read("seeds")
+    executor.release()
     return np.where(result[..., 3] > 0, np.hypot(result[..., 0] - x, result[..., 1] - y), np.inf)
 
 
@@ -77,10 +83,10 @@ def test_skipping_tiles_changes_nothing_whatever_was_drawn_before(technique):
     first, shot = (load_scene(path).shot() for path in ACCURACY[4:6])
     sizes = {"size": (333, 187), "shadow__map_size": 1000}  # partial tiles too
     settings = settings_for(shot, technique, image__view="visibility", **sizes)
-    with studio(first, settings) as (renderer, stage):
-        renderer.draw(stage, first)
+    with studio(first, settings) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, first)
         renderer.configure(settings)
-        with type(stage)(renderer.gpu, shot.scene) as second:
+        with type(gpu_scene)(renderer.gpu, shot.scene) as second:
             renderer.draw(second, shot)
         skipping = renderer.read_visibility()
     whole = visibility(shot, technique, flood__skip_tiles=False, **sizes)
@@ -99,18 +105,13 @@ def test_jfa_floods_every_tile_of_a_penumbra_as_wide_as_its_reach():
 
 
 def test_light_passes_run_only_when_the_light_or_a_caster_moves():
-    def passes_run(renderer, stage, shot):
-        with renderer.gpu.timer.recording():
-            renderer.draw(stage, shot)
-        return renderer.gpu.timer.collect().keys()
-
     for name, casters_move in (("cut-off", False), ("foliage", True)):
         shot = load_scene(name).shot()
         with studio(shot, settings_for(shot, shadow__map_size=256)) as parts:
             light_passes = {"occluders", "seeds", "flood 1 (step 1)"}
-            assert light_passes <= passes_run(*parts, shot)
-            assert not light_passes & passes_run(*parts, shot)
+            assert light_passes <= runs_of(*parts, shot).keys()
+            assert not light_passes & runs_of(*parts, shot).keys()
             later = shot.scene.shot(1.0)
-            assert (light_passes <= passes_run(*parts, later)) == casters_move
-            turned = type(shot)(shot.scene, shot.camera, shot.light.orbited(1, 0), 1.0)
-            assert light_passes <= passes_run(*parts, turned)
+            assert (light_passes <= runs_of(*parts, later).keys()) == casters_move
+            turned = later.with_lights_turned(1)
+            assert light_passes <= runs_of(*parts, turned).keys()

@@ -11,13 +11,14 @@ from helpers import ROOT, SMALL, settings_for, traced_truth, visibility
 from PIL import Image, ImageDraw
 from playwright.sync_api import sync_playwright
 
+from shadows.formats.scenes import load_scene
 from shadows.lab.flicker import FlickerTest
 from shadows.lab.lettering import write
 from shadows.lab.metrics import Truth, ssim
 from shadows.lab.plots import Point, pareto_front
-from shadows.lab.setups import parse_passes, parse_setup, parse_variations, to_compare
-from shadows.scene.scene import load_scene
+from shadows.lab.setups import parse_passes, parse_variations, to_compare
 from shadows.settings import defaults
+from shadows.techniques.setups import parse_setup
 
 QUICK = (*SMALL, "--set", "raytraced.samples=16")
 BRIEF = (*QUICK, "--rounds", 2)
@@ -194,7 +195,7 @@ def test_flicker_is_the_change_of_error_and_not_of_the_picture():
 
 
 def test_the_pareto_front():
-    points = [Point(x, y, "", x, x) for x, y in ((3, 2), (1, 5), (2, 6), (4, 2), (5, 1), (3, 3))]
+    points = [Point(x, y, x, x) for x, y in ((3, 2), (1, 5), (2, 6), (4, 2), (5, 1), (3, 3))]
     assert [point[:2] for point in pareto_front(points)] == [(1, 5), (3, 2), (5, 1)]
 
 

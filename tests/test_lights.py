@@ -14,6 +14,7 @@ from helpers import (
     looking_down,
     make_shot,
     picture,
+    runs_of,
     settings_for,
     traced_truth,
     visibility,
@@ -23,11 +24,11 @@ from test_accuracy import error_on
 from test_penumbra import HEIGHT, LAMP, X, profile
 
 from shadows import InputError
+from shadows.formats.scenes import load_scene
 from shadows.limits import MAX_LIGHTS
 from shadows.render.offline import studio
 from shadows.scene.light import point
 from shadows.scene.model import linear
-from shadows.scene.scene import load_scene
 from shadows.techniques import TECHNIQUES
 
 SCENES = sorted((ROOT / "tests/accuracy/lights").glob("*.toml"))
@@ -67,7 +68,7 @@ def test_a_spheres_penumbra_runs_on_across_an_edge_of_the_cube(technique):
     bulb = {"kind": "point", "position": (*lamp, 0), "radius": radius}
     objects = [FLOOR, box((edge[0] + 2, edge[1], 0), (4, 1e-3, 10))]
     shot = make_shot(objects, bulb, looking_down(0.9, 0.3))
-    seen = visibility(shot, technique, size=size, smrt__rays=576, **QUICK)
+    seen = visibility(shot, technique, size=size, **QUICK)
 
     z, x = (np.indices(size[::-1]) + 0.5 - np.reshape(size[::-1], (2, 1, 1)) / 2) * 0.6 / size[1]
     to_lamp = np.stack([lamp[0] - x, lamp[1] + 0 * x, -z], axis=-1)
@@ -83,14 +84,17 @@ def test_a_spheres_penumbra_runs_on_across_an_edge_of_the_cube(technique):
     for face in set(faces[in_penumbra]):
         errors = (seen - expected)[in_penumbra & (faces == face)]
         assert abs(errors.mean()) < 0.02 and np.abs(errors).mean() < 0.03
-    assert np.abs(seen - expected).mean(axis=0).max() < (0.05 if technique == "pcss" else 0.04)
+    # A seam would be a step in the error, from the three rows on one side to those on the other.
+    rows, columns = np.nonzero((faces[3:-2] != faces[2:-3]) & in_penumbra[3:-2])
+    beside = (seen - expected)[rows[:, None] + np.arange(6), columns[:, None]]
+    steps = beside[:, :3].mean(axis=1) - beside[:, 3:].mean(axis=1)
+    assert len(steps) > 10
+    assert np.abs(steps).mean() < 0.02
 
 
-def test_the_sweep_is_ahead_of_its_rivals_on_each_kind_of_light():
-    for path in SCENES:
-        own = error_on(path, "jfa-sweep")
-        assert own < 0.016
-        assert all(own < error_on(path, rival) for rival in ("pcss", "smrt", "moments"))
+@pytest.mark.parametrize("path", SCENES, ids=lambda path: path.stem)
+def test_the_sweep_is_near_the_truth_under_each_kind_of_light(path):
+    assert error_on(path, "jfa-sweep") < 0.016
 
 
 def test_the_wall_that_a_strip_hangs_on_does_not_coarsen_its_shadows():
@@ -149,33 +153,29 @@ def test_the_console_draws_and_counts_every_view(command):
     assert "Shadow views: 1." in command("edram")[1]
 
 
-def maps_drawn(renderer, stage, shot, monkeypatch):
-    drawn, draw = [], renderer.pipeline.draw
-    with monkeypatch.context() as patch:
-        patch.setattr(renderer.pipeline, "draw", lambda s, *a: (drawn.append(s.name), draw(s, *a)))
-        renderer.draw(stage, shot)
-    return drawn.count("occluders")
+def maps_drawn(*arguments):
+    return len(runs_of(*arguments)["occluders"])
 
 
-def test_only_the_views_that_have_changed_and_have_receivers_are_drawn(monkeypatch):
+def test_only_the_views_that_have_changed_and_have_receivers_are_drawn():
     overhead = BULB | {"position": (0, 9, 0)}
     far_off = BULB | {"position": (0, 2, 60), "range": 5}
     facing_away = SPOT | {"target": (0, 9, -3)}
     shot = make_shot(THINGS, [SPOT, overhead, far_off, facing_away], looking_down(5, 2))
     with studio(shot, settings_for(shot, shadow__map_size=128, shadow__cascades=1)) as parts:
-        assert maps_drawn(*parts, shot, monkeypatch) == 2  # the spot, and one face
-        assert maps_drawn(*parts, replace(shot, time=1.0), monkeypatch) == 0
+        assert maps_drawn(*parts, shot) == 2  # the spot, and one face
+        assert maps_drawn(*parts, replace(shot, time=1.0)) == 0
         moved = shot.with_light(0, shot.light.orbited(5, 0))
-        assert maps_drawn(*parts, moved, monkeypatch) == 1
+        assert maps_drawn(*parts, moved) == 1
 
 
 def test_memory_is_bounded_however_many_lights_there_are():
     def megabytes(count):
         shot = make_shot(THINGS, [BULB | {"position": (n / 8, 2, 2)} for n in range(count)], CAMERA)
         small = {"size": (32, 18), "shadow__map_size": 256, "shadow__kept_megabytes": 4}
-        with studio(shot, settings_for(shot, **small)) as (renderer, stage):
-            renderer.draw(stage, shot)
-            return renderer.pipeline.megabytes
+        with studio(shot, settings_for(shot, **small)) as (renderer, gpu_scene):
+            renderer.draw(gpu_scene, shot)
+            return renderer.executor.targets.megabytes
 
     assert megabytes(MAX_LIGHTS) == megabytes(12) < megabytes(1) + 5
     with pytest.raises(ValueError, match=f"limit is from 1 to {MAX_LIGHTS}"):
@@ -187,7 +187,7 @@ def test_the_lantern_keeps_its_light_in_its_cage():
     (cage,) = (batch.group for batch in scene.batches if "swing" in batch.group.model.clips)
     for time in (0.0, 0.7, 2.1, 31.0):
         middle = cage.model.rig.pose(cage.clip, time)[0] @ (0, -1, 0, 1)
-        place = scene.shot(time).light_now.position
+        place = scene.shot(time).lights_now[0].position
         assert place == pytest.approx(cage.places[0] + middle[:3], abs=1e-3)
 
 

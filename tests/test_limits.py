@@ -8,8 +8,8 @@ from helpers import FLOOR, make_shot, settings_for, visibility
 from PIL import Image
 
 from shadows import InputError, limits
+from shadows.formats.scenes import load_scene
 from shadows.render.offline import studio
-from shadows.scene.scene import load_scene
 from shadows.techniques import TECHNIQUES
 
 

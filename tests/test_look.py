@@ -6,8 +6,8 @@ from gltf_writer import CARD, CARD_UV, Gltf
 from helpers import FLOOR, OVERHEAD_SUN, box, looking_down, make_shot, picture, visibility
 from PIL import Image
 
+from shadows.formats.scenes import load_scene
 from shadows.scene.model import linear
-from shadows.scene.scene import load_scene
 from shadows.settings import EFFECTS, schedule
 
 OFF = {f"look__{effect}": False for effect in EFFECTS}

@@ -9,8 +9,10 @@ from helpers import OVERHEAD_SUN, looking_down, make_shot, picture
 from PIL import Image
 
 from shadows import InputError
-from shadows.scene.formats import read_model
-from shadows.scene.scene import load_scene
+from shadows.formats.models import read_model
+from shadows.formats.scenes import load_scene
+
+pytestmark = pytest.mark.quick
 
 # Red and green in the top row, blue and yellow below.
 COLORS = np.uint8([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 0)]])
@@ -166,7 +168,7 @@ def test_obj_geometry_agrees_with_trimesh(tmp_path):
 
 @pytest.mark.parametrize("block", [1, 1 << 20])
 def test_obj_in_its_rarer_spellings(tmp_path, monkeypatch, block):
-    monkeypatch.setattr("shadows.scene.formats.obj_text._BLOCK_LETTERS", block)
+    monkeypatch.setattr("shadows.formats.models.obj_text._BLOCK_LETTERS", block)
     (tmp_path / "m.mtl").write_text("newmtl Material #1\nKd 1 0 0\nnewmtl Material #2\nKd 0 0 1")
     (tmp_path / "m.obj").write_text(
         "mtllib m.mtl\nvn 0 1 0\n"
@@ -235,3 +237,53 @@ def test_a_model_alone_is_framed_alike_at_any_scale(tmp_path):
         frames.append(picture(shot, size=(160, 90), shadow__map_size=512).astype(int))
     assert frames[0].std() > 15
     assert all(np.abs(frame - frames[0]).mean() < 0.5 for frame in frames[1:])
+
+
+@pytest.mark.parametrize(
+    ("kind", "extents"), [("off", (1, 2, 3)), ("dae", (1, 2, 3)), ("3MF", (1e-3, 3e-3, 2e-3))]
+)
+def test_formats_that_trimesh_reads(tmp_path, kind, extents):
+    """A 3MF is in millimetres, with Z up."""
+    path = tmp_path / f"une boîte.{kind}"
+    trimesh.creation.box((1, 2, 3)).export(path, kind.lower())
+    model = read_model(path)
+    assert sum(len(part.mesh.triangles) for part in model.parts) == 12
+    assert np.ptp(model.hull(), axis=0) == pytest.approx(extents)
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(InputError, match="cannot load it"):
+        read_model(path)
+
+
+def test_a_collada_file_has_its_up_axis_its_unit_and_its_texture(tmp_path):
+    (tmp_path / "m.dae").write_text(COLLADA)
+    assert "my skin.png is missing" in read_model(tmp_path / "m.dae").notes[0]
+    Image.new("RGB", (2, 2), "red").save(tmp_path / "My Skin.PNG")
+    model = read_model(tmp_path / "m.dae")
+    assert np.ptp(model.hull(), axis=0) == pytest.approx((0.01, 0.02, 0), abs=1e-6)
+    assert (model.parts[0].mesh.material.texture.pixels == (255, 0, 0, 255)).all()
+
+
+COLLADA = """<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
+<asset><unit meter="0.01" name="cm"/><up_axis>Z_UP</up_axis></asset>
+<library_images><image id="i"><init_from>my%20skin.png</init_from></image></library_images>
+<library_effects><effect id="e"><profile_COMMON>
+<newparam sid="f"><surface type="2D"><init_from>i</init_from></surface></newparam>
+<newparam sid="s"><sampler2D><source>f</source></sampler2D></newparam>
+<technique sid="t"><lambert><diffuse><texture texture="s" texcoord="uv"/></diffuse></lambert>
+</technique></profile_COMMON></effect></library_effects>
+<library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>
+<library_geometries><geometry id="g"><mesh>
+<source id="p"><float_array id="pa" count="9">0 0 0 1 0 0 0 0 2</float_array><technique_common>
+<accessor source="#pa" count="3" stride="3"><param name="X" type="float"/>
+<param name="Y" type="float"/><param name="Z" type="float"/></accessor></technique_common></source>
+<source id="u"><float_array id="ua" count="6">0 0 1 0 0 1</float_array><technique_common>
+<accessor source="#ua" count="3" stride="2"><param name="S" type="float"/>
+<param name="T" type="float"/></accessor></technique_common></source>
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+<triangles count="1" material="k"><input semantic="VERTEX" source="#v" offset="0"/>
+<input semantic="TEXCOORD" source="#u" offset="0" set="0"/><p>0 1 2</p></triangles>
+</mesh></geometry></library_geometries>
+<library_visual_scenes><visual_scene id="c"><node id="n"><instance_geometry url="#g">
+<bind_material><technique_common><instance_material symbol="k" target="#m"/></technique_common>
+</bind_material></instance_geometry></node></visual_scene></library_visual_scenes>
+<scene><instance_visual_scene url="#c"/></scene></COLLADA>"""

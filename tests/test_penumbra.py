@@ -4,13 +4,19 @@ import numpy as np
 import pytest
 from helpers import FLOOR, box, disc_fraction, looking_down, make_shot, visibility
 
-from shadows.settings import schedule
+from shadows.settings import defaults, schedule
+
+pytestmark = pytest.mark.quick
 
 HEIGHT, LAMP, HALF_WIDTH, SIZE = 4.0, 12.0, 1.5, (600, 40)
 X = (np.arange(SIZE[0]) + 0.5 - SIZE[0] / 2) * 2 * HALF_WIDTH / SIZE[0]
 TEXEL = 10 * (np.cos(np.radians(14)) + np.sin(np.radians(14))) / 2042  # of the sun's map
 SOFT = ["jfa", "jfa-sweep", "pcss", "smrt"]
-MANY_RAYS = {"smrt__rays": 576}  # each is all or nothing, so fewer would band
+
+
+def banding(technique):
+    """N rays that are each all or nothing misjudge a straight edge by up to about N^(-3/4)."""
+    return defaults().get("smrt.rays") ** -0.75 if technique == "smrt" else 0.0
 
 
 def sun(radius):
@@ -29,7 +35,7 @@ def profile(light, technique, height=HEIGHT, **changes):
     objects = [FLOOR | {"scale": 0.5}, box((-2.5, height, 0), (5, 1e-3, 10))]
     camera = looking_down(0.9, HALF_WIDTH * SIZE[1] / SIZE[0])
     shot = make_shot(objects, light, camera)
-    return visibility(shot, technique, size=SIZE, shadow__distance=100, **MANY_RAYS, **changes)
+    return visibility(shot, technique, size=SIZE, shadow__distance=100, **changes)
 
 
 @pytest.mark.parametrize("technique", [*SOFT, "reference", "raytraced"])
@@ -38,9 +44,9 @@ def test_width_and_profile(light, technique):
     radius = 0.25
     quick = {"reference__samples": 128, "shadow__map_size": 768} if technique == "reference" else {}
     seen = profile(light(radius), technique, **quick).mean(axis=0)
-    assert np.abs(seen - disc_fraction(X / radius)).max() < 0.03
+    assert np.abs(seen - disc_fraction(X / radius)).max() < np.hypot(0.03, banding(technique))
     tenth, ninth = np.interp([0.1, 0.9], np.maximum.accumulate(seen), X)
-    assert (ninth - tenth) / 2 == pytest.approx(0.687 * radius, rel=0.06)
+    assert (ninth - tenth) / 2 == pytest.approx(0.687 * radius, rel=0.06 + banding(technique))
 
 
 @pytest.mark.parametrize("technique", SOFT)
@@ -83,12 +89,8 @@ def test_moments_give_the_ramp_of_a_box_that_blurs_as_the_disc_does(radius):
 
 
 def test_pcf_keeps_its_radius_however_small_the_light():
-    def softness(**changes):
-        seen = profile(sun(0.01), "pcf", pcf__radius_texels=40, **changes).mean(axis=0)
-        return np.abs(X[(seen > 0.001) & (seen < 0.999)]).max() / TEXEL
-
-    assert softness() == pytest.approx(40, rel=0.1)
-    assert softness(pcf__capped=True) < 5
+    seen = profile(sun(0.01), "pcf", pcf__radius_texels=40).mean(axis=0)
+    assert np.abs(X[(seen > 0.001) & (seen < 0.999)]).max() / TEXEL == pytest.approx(40, rel=0.1)
 
 
 def test_more_passes_cure_the_cut_off():
@@ -108,7 +110,6 @@ def test_softness_depends_on_neither_the_map_size_nor_the_fit(technique):
     roof, camera = box((-2.5, HEIGHT, 0), (5, 1e-3, 10)), looking_down(0.9, 0.1)
     for floor, map_size in ((0.5, 1024), (0.5, 2048), (100, 2048)):
         shot = make_shot([FLOOR | {"scale": floor}, roof], sun(0.25), camera)
-        seen = visibility(
-            shot, technique, size=SIZE, shadow__map_size=map_size, shadow__distance=6, **MANY_RAYS
-        )
-        assert np.abs(seen.mean(axis=0) - disc_fraction(X / 0.25)).max() < 0.04
+        seen = visibility(shot, technique, size=SIZE, shadow__map_size=map_size, shadow__distance=6)
+        errors = np.abs(seen.mean(axis=0) - disc_fraction(X / 0.25))
+        assert errors.max() < np.hypot(0.04, banding(technique))

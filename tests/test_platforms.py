@@ -11,12 +11,12 @@ import pytest
 from helpers import ROOT, SMALL, refusal, run_with_memory, settings_for
 
 import shadows
+from shadows.formats.request import Request
 from shadows.gpu import context
 from shadows.gpu.context import Gpu
 from shadows.gpu.shaders import assemble
 from shadows.lab import self_test
 from shadows.render.offline import studio
-from shadows.render.request import Request
 from shadows.settings import VIEWS
 from shadows.techniques import TECHNIQUES
 from shadows.viewer.session import Session
@@ -30,7 +30,7 @@ MACOS = {
 STAGES = {"vertex": "vert", "fragment": "frag", "compute": "comp"}
 UNDER_41 = """
 from shadows.gpu.context import Gpu, headless
-from shadows.render.request import Request
+from shadows.formats.request import Request
 from shadows.viewer.session import Session
 
 gpu = headless()
@@ -79,7 +79,10 @@ def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
         shot = Request(scene).load()[0]
         for backend in ["fragment", "compute"][: 2 - ("xbox__enabled" in changes)]:
             small = {"size": (32, 18), "shadow__map_size": 64, "image__backend": backend}
-            with studio(shot, settings_for(shot, **small, **changes)) as parts, gpu.timer.dry_run():
+            with (
+                studio(shot, settings_for(shot, **small, **changes)) as parts,
+                gpu.driver.dry_run(),
+            ):
                 parts[0].draw(parts[1], shot)
     with gpu.context:
         session = Session(
@@ -92,7 +95,7 @@ def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
 
     def complaint(number, key):
         defines, stages = map(dict, key)
-        paths = [tmp_path / f"{number}.{STAGES[stage]}" for stage in stages]
+        paths = [tmp_path / f"{number}.{STAGES[gpu_scene]}" for gpu_scene in stages]
         for path, files in zip(paths, stages.values(), strict=True):
             path.write_text(
                 assemble(list(files), 430 if "compute" in stages else 410, defines).text
@@ -106,7 +109,7 @@ def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
     files = {
         path.relative_to(ROOT / "shaders").as_posix() for path in (ROOT / "shaders").rglob("*.*")
     }
-    assert not {name for name in files - linked if not name.startswith(("released/", "kit/"))}
+    assert not {name for name in files - linked if not name.startswith("kit/")}
 
 
 def test_check_passes_and_names_the_driver(command, gpu):
@@ -148,7 +151,7 @@ def test_the_viewer_keeps_its_picture_when_memory_runs_out(gpu, monkeypatch):
     monkeypatch.setattr(Gpu, "check_memory", check_memory)
     session.change({"shadow.map_size": 128})
     assert (session.message.text, session.settings.shadow.map_size) == ("out of memory", 64)
-    session.main.draw(session.stage, session.shot)
+    session.main.draw(session.gpu_scene, session.shot)
     assert session.main.read_picture().std() > 5
     session.release()
 

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 import shadows
+from shadows.formats.request import Request
 from shadows.limits import MAX_LIGHTS
-from shadows.render.request import Request
 from shadows.scene.light import KINDS
 from shadows.settings import schedule
 from shadows.viewer import lights
@@ -46,7 +46,9 @@ def settle(session):
 
 
 def press(session, shown, way=1):
-    {binding.shown: binding.act for binding in bindings(session, Captures(session))}[shown](way)
+    {binding.shown: binding.act for binding in bindings(session, Captures(session), Tour(session))}[
+        shown
+    ](way)
 
 
 def live_objects(gpu):
@@ -60,7 +62,10 @@ def live_objects(gpu):
 
 
 def test_changing_settings_leaks_no_gpu_memory(session):
-    keys = {binding.shown: binding.act for binding in bindings(session, Captures(session))}
+    keys = {
+        binding.shown: binding.act
+        for binding in bindings(session, Captures(session), Tour(session))
+    }
 
     def tour():
         for name in ("Up / Down", "K", "R", "T", "G", "V", "M", "X", "I", "O", "J"):
@@ -147,9 +152,9 @@ def test_a_refinement_that_is_cut_short_leaves_nothing_stale(session):
     for _ in range(3):
         session.main.refine(0)  # one pass each
     assert not session.main.is_finished
-    session.adjust(light=session.shot.light.orbited(9, 0))
+    session.adjust(lights=(session.shot.light.orbited(9, 0),))
     session.update(0.01)
-    session.adjust(light=session.shot.scene.file.light)
+    session.adjust(lights=(session.shot.scene.file.light,))
     settle(session)
     seen = session.main.shown.read_picture()
     expected = shadows.render("cut-off", size=(160, 90), settings={"shadow.map_size": 256})
@@ -235,7 +240,7 @@ def test_the_heat_map_refines_and_judges_both_sides_of_the_split(session):
 
 def test_screenshots_never_overwrite_and_render_reproduces_them(session, folder, command):
     session.adjust(camera=session.shot.camera.orbited(20, 5), time=3.0)
-    session.adjust(light=session.shot.light.orbited(-30, 0))
+    session.adjust(lights=(session.shot.light.orbited(-30, 0),))
     captures = Captures(session)
     captures.screenshot()
     captures.screenshot()

@@ -8,6 +8,8 @@ from helpers import FLOOR, OVERHEAD_SUN, box, looking_down, make_shot, picture, 
 import shadows
 from shadows.scene.model import linear
 
+pytestmark = pytest.mark.quick
+
 RAMP = np.tile(np.arange(256), (4, 1))  # alpha rises along x
 PLAIN = {"image__antialias": False, "image__tone_map": False}
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from helpers import FLOOR, looking_down, make_shot, picture, settings_for, visibility
+from helpers import FLOOR, draw, looking_down, make_shot, picture, settings_for, visibility
 from scipy.ndimage import distance_transform_cdt, distance_transform_edt
 
-from shadows.render.offline import draw
+pytestmark = pytest.mark.quick
 
 SIDE, RADIUS, HEIGHT, PENUMBRA = 256, 2.5, 2.0, 0.8
 TEXEL = 10 * (np.cos(np.radians(14)) + np.sin(np.radians(14))) / (SIDE - 6)

@@ -14,8 +14,8 @@ import pytest
 from helpers import ROOT
 from PIL import Image, ImageGrab
 
-from shadows.render.capture import read_capture
-from shadows.render.request import Request
+from shadows.formats.capture import read_capture
+from shadows.formats.request import Request
 from shadows.viewer.keys import bindings
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Xvfb and xdotool are Linux's")
@@ -81,7 +81,7 @@ def test_the_opening_shows_what_a_pass_does(folder, monkeypatch):
         saved = screenshot(demo, folder)
         assert saved.path.name == "showcase-jfa-sweep-8-passes-vs-jfa-8-passes-001.png"
         assert saved.pixels.shape == (450, 800, 3)
-        assert saved.record.settings["shadow"]["map_size"] == 2048
+        assert saved.record.settings["shadow.map_size"] == 2048
         xdotool("key", "i")
         wait_for(lambda: screen()[100:350, 399:401].min() < 200)
 
@@ -167,7 +167,7 @@ PRESSES = [
 
 
 def test_every_key_has_its_effect(folder, monkeypatch):
-    rows = {binding.shown for binding in bindings(Mock(), Mock())}
+    rows = {binding.shown for binding in bindings(Mock(), Mock(), Mock())}
     assert {row for *_, row in PRESSES} == rows - {"P", "C", "F2"} | {""}  # those are pressed above
 
     def state():

@@ -20,8 +20,8 @@ from test_session import settle
 
 import shadows
 from shadows.cli.options import Options
+from shadows.formats.request import Request
 from shadows.lab.film import Script, storyboard
-from shadows.render.request import Request
 from shadows.techniques import TECHNIQUES, plugins
 from shadows.viewer import lights
 from shadows.viewer.captures import Captures
@@ -242,7 +242,7 @@ def test_the_viewer_takes_up_saved_scenes_models_and_settings(editing, folder):
         until(lambda: not session.mistakes)
     assert (session.shot.light.intensity, session.settings.fog.density) == (7, 1)
     leaf_card(folder / "leaf.glb", np.full((2, 2), 255), alphaMode="OPAQUE")
-    until(lambda: not any(b.part.mesh.material.cutoff for b in session.stage.scene.batches))
+    until(lambda: not any(b.part.mesh.material.cutoff for b in session.gpu_scene.scene.batches))
     assert session.shot.camera == camera
 
 

@@ -8,24 +8,25 @@ from helpers import ACCURACY, FLOOR, make_shot, picture, scored, settings_for, v
 from scipy.ndimage import minimum_filter
 
 from shadows import UnavailableError
+from shadows.formats.scenes import load_scene
+from shadows.gpu.scene import DrawList
 from shadows.render.offline import studio
-from shadows.scene.scene import load_scene
 from shadows.settings import VIEWS
-from shadows.xbox.mode import DISCARDED_PURPLE
+from shadows.xbox.profile import DISCARDED_PURPLE, XBOX_360
 
 XBOX = {"xbox__enabled": True}
 
 
 def test_the_lights_targets_are_unfiltered_halves_that_hold_exact_positions():
     shot = load_scene(ACCURACY[0]).shot()
-    with studio(shot, settings_for(shot, **XBOX)) as (renderer, stage):
-        renderer.draw(stage, shot)
-        assert (renderer.settings.technique, renderer.backend) == ("jfa", "fragment")
-        for name in ("occluders", "seeds", "seeds_swap"):
-            texture = renderer.pipeline.textures[name]
+    with studio(shot, settings_for(shot, **XBOX)) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, shot)
+        assert (renderer.settings.technique, renderer.executor.backend) == ("jfa", "fragment")
+        for name in ("occluders", "seeds"):
+            texture = renderer.executor.texture(name)
             assert (texture.dtype, texture.components, texture.size) == ("f2", 4, (2048, 2048))
             assert texture.filter == (renderer.gpu.context.NEAREST,) * 2
-        occluders = renderer.pipeline.read("occluders")
+        occluders = renderer.executor.read("occluders")
     y, x = np.nonzero(occluders[..., 2])
     assert x.max() > 1800  # well past 1024, where a half loses texel centres
     assert np.array_equal(occluders[y, x, :2].astype(int) + 1024, np.stack([x, y], axis=1))
@@ -44,17 +45,17 @@ def test_half_floats_lose_little_in_a_small_scene_and_much_in_a_deep_one():
 
 def test_tiling_draws_once_per_tile_and_changes_no_pixel(monkeypatch):
     shot = load_scene("contact").shot()
-    with studio(shot, settings_for(shot, size=(1280, 720), **XBOX)) as (renderer, stage):
-        shaders, draw = [], stage.draw
-        monkeypatch.setattr(stage, "draw", lambda *args: (shaders.append(args[0]), draw(*args)))
-        renderer.draw(stage, shot)
+    with studio(shot, settings_for(shot, size=(1280, 720), **XBOX)) as (renderer, gpu_scene):
+        shaders, draw = [], DrawList.draw
+        monkeypatch.setattr(DrawList, "draw", lambda *a: (shaders.append(a[1].shader), draw(*a)))
+        renderer.draw(gpu_scene, shot)
         tiled = renderer.read_picture()
-        assert shaders == ["scene/gbuffer_smooth.frag"] * 2 + ["scene/occluder.frag"] * 7
+        assert shaders == ["scene/gbuffer.frag"] * 2 + ["scene/occluder.frag"] * 7
 
         shaders.clear()
-        renderer.pipeline.execution = replace(renderer.pipeline.execution, tile_widths={})
-        renderer.invalidate()
-        renderer.draw(stage, shot)
+        profile = replace(XBOX_360, tile_width=lambda step: step.size[0])
+        renderer.executor.load(renderer.plan.passes, profile, "fragment")
+        renderer.draw(gpu_scene, shot)
         assert len(shaders) == 2
         assert np.array_equal(renderer.read_picture(), tiled)
 
@@ -69,9 +70,9 @@ def test_the_overlay_marks_the_tile_borders():
 
 def test_a_target_is_purple_until_it_is_drawn(monkeypatch):
     shot = make_shot([FLOOR])
-    with studio(shot, settings_for(shot, shadow__map_size=64, **XBOX)) as (renderer, stage):
+    with studio(shot, settings_for(shot, shadow__map_size=64, **XBOX)) as (renderer, gpu_scene):
         monkeypatch.setattr(renderer.gpu, "draw_generated", lambda *_: None)
-        renderer.draw(stage, shot)
+        renderer.draw(gpu_scene, shot)
         assert (renderer.read_picture() == (68, 34, 136)).all()
 
 
@@ -80,11 +81,11 @@ def test_no_purple_reaches_a_finished_frame(view):
     shot = load_scene("cut-off").shot()
     settings = settings_for(shot, size=(333, 187), shadow__map_size=1200, image__view=view, **XBOX)
     frames = []
-    with studio(shot, settings) as (renderer, stage):
+    with studio(shot, settings) as (renderer, gpu_scene):
         for color in (DISCARDED_PURPLE, (1, 1, 0, 0.3)):  # if either showed, the two would differ
-            renderer.pipeline.execution = replace(renderer.pipeline.execution, discarded=color)
-            renderer.invalidate()
-            renderer.draw(stage, shot)
+            profile = replace(XBOX_360, discarded=color)
+            renderer.executor.load(renderer.plan.passes, profile, "fragment")
+            renderer.draw(gpu_scene, shot)
             frames.append(renderer.read_picture())
     assert np.array_equal(*frames)
     assert not (frames[0] == (68, 34, 136)).all(axis=2).any()
@@ -125,7 +126,7 @@ def test_a_refusal_allocates_nothing_and_keeps_the_last_settings():
     shot = make_shot([FLOOR])
     good = settings_for(shot, shadow__map_size=64, **XBOX)
     with studio(shot, good) as (renderer, _):
-        textures = dict(renderer.pipeline.textures)
+        texture = renderer.executor.texture("occluders")
         with pytest.raises(UnavailableError):
             renderer.configure(settings_for(shot, shadow__map_size=4096, **XBOX))
-        assert (renderer.settings, renderer.pipeline.textures) == (good, textures)
+        assert (renderer.settings, renderer.executor.texture("occluders")) == (good, texture)

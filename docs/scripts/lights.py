@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from shadows.formats.scenes import build_scene
 from shadows.gpu.context import headless
+from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import time_frame
-from shadows.render.gpu_scene import GpuScene
 from shadows.render.renderer import Renderer
 from shadows.scene.description import SceneFile
 from shadows.scene.light import Spot
-from shadows.scene.scene import build_scene
 from shadows.settings import layered
 
 PITCH, ROUNDS = 4.0, 5
@@ -32,12 +32,12 @@ def main() -> None:
     file = SceneFile.model_validate({"camera": camera, "object": objects})
     scene, gpu = build_scene("pools", file, Path(), "pools"), headless()
     times: dict[tuple[int, int], list[float]] = {case: [] for case in cases}
-    with Renderer(gpu, layered([(SETTINGS, "")])) as renderer, GpuScene(gpu, scene) as stage:
+    with Renderer(gpu, layered([(SETTINGS, "")])) as renderer, GpuScene(gpu, scene) as gpu_scene:
         for _ in range(ROUNDS + 1):
             for case, tables in cases.items():
                 shot = scene.shot().lit_by([Spot(**table) for table in tables])
-                renderer.draw(stage, shot)
-                times[case].append(time_frame(renderer, stage, shot).total_ms)
+                renderer.draw(gpu_scene, shot)
+                times[case].append(time_frame(renderer, gpu_scene, shot).total_ms)
     medians = {case: sorted(each[1:])[ROUNDS // 2] for case, each in times.items()}
     print(gpu.name, "\n| lights | pools in view | shadows, ms | for each pool |\n|--:|--:|--:|--:|")
     for (count, pools), ms in medians.items():

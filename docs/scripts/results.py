@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from shadows.formats.request import Request
 from shadows.gpu.context import headless
 from shadows.lab.comparison import compare_setups
 from shadows.lab.metrics import Truth
 from shadows.lab.setups import parse_setups
 from shadows.render import offline
-from shadows.render.request import Request
 from shadows.settings import BACKENDS, changed
 from shadows.techniques import BASELINE
 
@@ -75,7 +75,8 @@ def error_on(scene: Path, label: str, backend: str) -> float:
     shot, base = Request(scene).open()
     view = {"image.view": "visibility", "image.size": truth.scored.shape[::-1]}
     (setup,) = parse_setups([label], changed(base, view | {"image.backend": backend}))
-    return truth.penumbra_error(offline.draw([shot], setup.settings, exact=True)[0]) or 0.0
+    (seen,) = offline.pictures([(shot, setup.settings)], exact=True)
+    return truth.penumbra_error(seen) or 0.0
 
 
 def against_stored_truth(backend: str) -> None:

@@ -30,7 +30,7 @@ def write_hills(path: Path, triangles: int) -> None:
     vertices = np.stack([x, 0.05 * np.sin(20 * x) * np.cos(17 * z), z], axis=1)
     mesh = trimesh.Trimesh(vertices, faces.reshape(-1, 3), process=False)
     if path.suffix == ".obj":  # the slowest kind to read, so it gets normals and uv as well
-        mesh.visual = trimesh.visual.TextureVisuals(uv=vertices[:, ::2])  # type: ignore[no-untyped-call]
+        mesh.visual = trimesh.visual.TextureVisuals(uv=vertices[:, ::2])
         mesh.export(path, include_normals=True)
     else:
         mesh.export(path)

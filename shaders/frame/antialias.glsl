@@ -2,9 +2,9 @@
 
 #include "frame/tile_borders.glsl"
 #include "gpu/quad.glsl"
+#include "uniforms/frame.glsl"
 
 uniform sampler2D lit;  // bilinear, with luma in its alpha
-uniform vec2 gbuffer_texel;
 
 const int MAX_SEARCH = 6;  // strides along an edge, each way
 

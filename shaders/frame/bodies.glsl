@@ -1,11 +1,6 @@
 // The lights themselves, where the eye's ray meets them. They are in no map, and cast no shadow.
 #include "frame/fog.glsl"
 
-#if BODIES
-// Four for each: its centre and shape, the ways to its side and its top, and its radiance.
-uniform vec4 bodies[4 * BODIES];
-#endif
-
 const float SPHERE = 0.0, DISC = 1.0;  // or else a rectangle
 const vec3 HOUSING = vec3(0.01);       // the back of a flat one
 

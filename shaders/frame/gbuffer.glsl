@@ -1,11 +1,9 @@
 // The G-buffer. Positions are offsets from the eye, which keeps them small anywhere.
 
 #include "frame/packing.glsl"
+#include "uniforms/frame.glsl"
 
 uniform sampler2D gbuffer_albedo, gbuffer_normal, gbuffer_geometric_normal, gbuffer_depth;
-uniform mat3 ray_from_pixel;
-uniform float pixel_width;  // in metres, one metre ahead
-uniform vec2 gbuffer_texel;
 
 // One pixel of the G-buffer, from a pass of any size.
 vec4 gbuffer_at(sampler2D target, ivec2 pixel) {

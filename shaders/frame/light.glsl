@@ -1,13 +1,6 @@
 // The light, as shading sees it.
 
-uniform vec4 light_place;  // its offset from the eye and 1, or the way to the sun and 0
-uniform vec3 light_forward;
-uniform vec3 light_color;
-uniform vec2 cone_cosines;      // where its light ends, and where it is whole
-uniform float target_distance;  // at which it has its stated intensity
-uniform float light_range;
-uniform vec3 rect_across, rect_up;  // from a rectangle's centre to its side and its top
-uniform float rect_gain;            // 1 / its irradiance at the target; 0 for any other light
+#include "uniforms/light.glsl"
 
 vec3 toward_light(vec3 offset) {
     return light_place.xyz - offset * light_place.w;

@@ -2,8 +2,7 @@
 
 #include "frame/gbuffer.glsl"
 #include "shadow/disc.glsl"
-
-uniform float occlusion_radius;  // in metres
+#include "uniforms/look.glsl"
 
 const int OCCLUSION_TAPS = 10;
 const float WIDEST_SEARCH = 0.1;  // of the picture's height

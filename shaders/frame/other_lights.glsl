@@ -2,7 +2,6 @@
 #include "frame/surface.glsl"
 
 uniform sampler2D soft_light, other_lights;
-uniform bool has_other_lights;
 
 const float SUNS_PART = 0.75;  // of the fog's light; the rest is the sky's, which casts no shafts
 const float SCATTERED = 0.25;  // of a lamp's light, by a fog that hides everything

@@ -3,10 +3,6 @@
 #include "frame/bodies.glsl"
 #include "frame/other_lights.glsl"
 
-uniform vec4 backdrop;  // an sRGB colour that replaces the sky if its alpha is 1
-uniform float exposure;
-uniform bool tone_map;
-
 // As film does: a toe that deepens the darks, a straight part up to the knee, then a shoulder
 // that never quite reaches white.
 vec3 roll_off(vec3 radiance) {

@@ -3,10 +3,7 @@
 #include "frame/fog.glsl"
 #include "frame/light.glsl"
 #include "shadow/map.glsl"
-
-uniform vec2 air_bounds;  // the scene's ceiling above the eye, and the distance to its far side
-uniform float glow_radius;  // a bulb's own; 0 for any other light
-uniform bool has_maps;
+#include "uniforms/view.glsl"
 
 const int SHAFT_STEPS = 16;
 

@@ -2,12 +2,6 @@
 
 #include "frame/fog.glsl"
 
-uniform bool has_sky;
-uniform vec3 zenith_color;
-uniform float cloud_cover;
-uniform vec3 sun_color, sun_forward;
-uniform vec3 bounce_color;  // of the light that the ground throws back
-
 // The fog seen along `ray`: under a sky it glows toward the sun.
 vec3 haze(vec3 ray) {
     float sunward = max(-dot(ray, sun_forward), 0.0);

@@ -5,8 +5,7 @@
 #include "frame/sky.glsl"
 #include "shadow/disc.glsl"
 
-uniform sampler2D visibility, gbuffer_finish;
-uniform vec3 ambient_tint;
+uniform sampler2D visibility, gbuffer_material;
 
 const vec3 THROUGH_LEAF = vec3(0.85, 0.85, 0.35);
 
@@ -27,14 +26,14 @@ struct Surface {
 };
 
 Surface surface_of(ivec2 pixel) {
-    vec4 albedo = fetch(gbuffer_albedo, pixel), finish = vec4(0.0);
+    vec4 albedo = fetch(gbuffer_albedo, pixel), material = vec4(0.0);
 #if SPECULAR || EMISSION
-    finish = fetch(gbuffer_finish, pixel);
+    material = fetch(gbuffer_material, pixel);
 #endif
     float leaf = leafiness(albedo), facet = SMOOTH_TERMINATOR == 1 ? albedo.a * (1.0 - leaf) : 0.0;
     vec3 normal = unpack_normal(fetch(gbuffer_normal, pixel).xy);
-    vec3 emission = EMISSION == 1 ? unpack_emission(finish.rgb) : vec3(0.0);
-    return Surface(albedo.rgb * albedo.rgb, normal, emission, finish.a, leaf, facet);
+    vec3 emission = EMISSION == 1 ? unpack_emission(material.rgb) : vec3(0.0);
+    return Surface(albedo.rgb * albedo.rgb, normal, emission, material.a, leaf, facet);
 }
 
 // What the frame's one light adds.

@@ -1,6 +1,6 @@
 // The overlay of Xbox mode: a line wherever one EDRAM tile ends and the next begins.
 
-uniform float tile_fraction;  // a tile's width over the whole width; 0 hides the lines
+#include "uniforms/look.glsl"
 
 // `x` runs from 0 to 1 across the tiled target, and `pixel` is one pixel of it.
 vec4 with_tile_borders(vec3 color, float x, float pixel) {

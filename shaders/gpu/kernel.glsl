@@ -4,7 +4,7 @@
 uniform ivec2 target_size;
 uniform vec2 target_texel;  // 1 / target_size
 
-#ifdef COUNT_TAPS  // see taps.py
+#ifdef COUNT_TAPS  // see taps_per_pixel in lab/bench.py
 float taps_taken = 0.0;
 #define texture(sampler, uv) (taps_taken++, texture(sampler, uv))
 #define textureLod(sampler, uv, level) (taps_taken++, textureLod(sampler, uv, level))

@@ -9,7 +9,7 @@ uniform float normal_scale;
 // The tangent frame comes from how position and uv change across the pixel, so a model needs to
 // bring no tangents. `along_x` and `along_y` are the changes of position.
 vec3 bumped(vec3 normal, vec3 along_x, vec3 along_y) {
-#if NORMAL_MAPPED && !defined(SMOOTH)
+#if NORMAL_MAPPED && NORMAL_MAPS
     vec2 uv_x = dFdx(uv), uv_y = dFdy(uv);
     vec3 across_y = cross(along_y, normal), across_x = cross(normal, along_x);
     vec3 right = across_y * uv_x.x + across_x * uv_y.x;

@@ -13,7 +13,7 @@ layout(location = 0) out vec4 gbuffer_albedo;
 layout(location = 1) out vec2 gbuffer_normal;  // for shading
 layout(location = 2) out vec2 gbuffer_geometric_normal;  // the triangle's own
 layout(location = 3) out float gbuffer_depth;  // along the camera's axis; 0 is the background
-layout(location = 4) out vec4 gbuffer_finish;  // emission, and roughness; bound only if it is read
+layout(location = 4) out vec4 gbuffer_material;  // emission, and roughness; bound only if it is read
 
 void main() {
     gbuffer_depth = 1.0 / gl_FragCoord.w;
@@ -27,7 +27,7 @@ void main() {
     gbuffer_normal = pack_normal(bumped(smoothed, along_x, along_y));
     // The root spends 8 bits where they show. gbuffer.glsl reads the alpha.
     gbuffer_albedo = vec4(sqrt(albedo()), max(translucency, facet));
-    vec4 finish = emission_and_roughness_here();
-    gbuffer_finish = vec4(pack_emission(finish.rgb), finish.a);
+    vec4 material = emission_and_roughness_here();
+    gbuffer_material = vec4(pack_emission(material.rgb), material.a);
     clip_leaves();
 }

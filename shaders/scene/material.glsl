@@ -1,8 +1,9 @@
 // A fragment's colour, and the alpha test that the light's pass and the camera's share.
 
+#include "uniforms/draw.glsl"
+
 uniform sampler2D base_texture, alpha_texture;
-uniform float cutoff;          // the material's own
-uniform float leaf_threshold;  // the user's; at 0.5 it leaves the material's as it is
+uniform float cutoff;  // the material's own
 
 in vec2 uv;
 in vec4 color;

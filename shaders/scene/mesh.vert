@@ -2,9 +2,8 @@
 
 #include "scene/skinning.glsl"
 #include "scene/wind.glsl"
+#include "uniforms/draw.glsl"
 
-uniform mat4 clip_from_world;
-uniform vec3 eye;
 uniform vec4 base_color;
 
 in vec3 in_position, in_normal;

@@ -1,6 +1,5 @@
 // The light's pass again, at half the size, without what the first has seen: depth peeling.
 
-#define XBOX 0  // the console has no sweep
 #include "scene/material.glsl"
 #include "shadow/map.glsl"
 

@@ -1,7 +1,6 @@
 // The light's pass once more, at half the size, for where each blocker of the first layer ends.
 // Between the two it is solid, so its sides cast though they are edge-on to the light.
 
-#define XBOX 0  // the console has no sweep
 #include "scene/material.glsl"
 #include "shadow/map.glsl"
 

@@ -1,7 +1,7 @@
 // How far the wind carries a point of a plant, in metres. At strength 1 that stays below
 // WIND_REACH of instances.py. Frequencies are multiples of 0.01, so that time may wrap.
 
-uniform float time;
+#include "uniforms/draw.glsl"
 
 vec3 wind(vec3 above_foot, float strength, float phase) {
 #if WINDY

@@ -1,7 +1,6 @@
 // How the light's targets store positions and depths. light_space.py defines map space.
 
-uniform float map_size;       // in texels
-uniform float far_over_near;  // 1 for a sun
+#include "uniforms/map.glsl"
 
 // A half holds whole numbers exactly up to 2048, but texel centres (n + 0.5) only below 1024.
 // So a position is stored as a whole number of texels from the middle of the map.

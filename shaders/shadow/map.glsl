@@ -4,14 +4,6 @@
 #include "shadow/encoding.glsl"
 
 uniform sampler2D occluders, light_depth;
-uniform mat4 map_from_offset, offset_from_map;
-uniform float fade_distance;   // from the camera, where shadows end
-uniform float map_texel;       // 1 / map_size
-uniform float penumbra_scale;  // texels of penumbra radius per unit of height; 0 for a point light
-uniform vec2 texel_heights;    // a texel's width as a height, at the far and near planes
-uniform float scene_texel;     // a texel of the single map of fit = "scene", in this view's texels
-uniform float edge_texels;
-uniform vec3 scene_floor, scene_ceiling;  // planes that bound the scene: height = plane · (x, y, 1)
 
 const float MAX_RADIUS_FRACTION = 0.25;  // of a map: no penumbra is followed further
 

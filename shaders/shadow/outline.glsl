@@ -1,10 +1,7 @@
 // The light's shape as a receiver sees it in the map: a linear map of the unit disc or square. It
 // lies inside the unit disc, so every bound on a penumbra's radius holds for every shape.
 #include "shadow/disc.glsl"
-
-uniform vec4 outline_axes;
-uniform bool outline_is_square;
-uniform vec3 sphere_tangents;  // of the map's first corner, and of one texel; 0 but for a sphere
+#include "uniforms/map.glsl"
 
 const float THINNEST = 1.0 / 32.0;  // of the radius: a flood takes a thinner rectangle as this wide
 

@@ -4,10 +4,7 @@
 #include "shadow/map.glsl"
 #include "shadow/outline.glsl"
 #include "shadow/side.glsl"
-
-uniform float texel_width;  // in metres; for a spot, one metre from the light
-uniform float bias_texels, normal_offset_texels;
-uniform bool creases;
+#include "uniforms/view.glsl"
 
 struct Receiver {
     vec2 position;    // in texels
@@ -80,7 +77,7 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     vec2 slope = vec2(dot(wall, QUAD_X), dot(wall, QUAD_Y)), steeper = abs(slope - r.slope);
     float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner - outward);
     float twist = abs(wall.x - wall.y + wall.z - wall.w), per_texel = steeper.x + steeper.y;
-    bool is_wall = creases && most > 0.0 && per_texel > 8.0 * noise && twist < 0.02 * per_texel;
+    bool is_wall = most > 0.0 && per_texel > 8.0 * noise && twist < 0.02 * per_texel;
     // Beyond a drop there is no wall, though two high texels and two low ones make a plane.
     vec2 away = corner + outward - r.position;
     vec4 clearance = wall - r.slope.x * (QUAD_X + away.x) - r.slope.y * (QUAD_Y + away.y);

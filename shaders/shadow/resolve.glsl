@@ -14,13 +14,12 @@ struct Shadow {
 Shadow shadow(Receiver r, ivec2 pixel);
 
 const float MIN_SOFT_TEXELS = 1.1;  // of radius; the hard test's own blend is about as wide
-
-uniform float least_taps;
+const float LEAST_TAPS = 16.0;      // of even the narrowest penumbra
 
 // A narrow penumbra is no truer than the few texels that it spans, so more taps would be wasted.
 // The count grows with the disc's area up to a radius of 3 texels, and then with its radius.
 float useful_taps(float radius_texels, float density) {
-    return least_taps + density * radius_texels * min(radius_texels, 3.0);
+    return LEAST_TAPS + density * radius_texels * min(radius_texels, 3.0);
 }
 
 // Foliage is grain already, so more would not show on it.

@@ -13,7 +13,7 @@ vec3 place_of(ivec2 cell) {
 // any point over this cell, however high or low the point lies.
 float cost(Seed seed, vec3 place) {
     float away = distance(seed.position, place.xy);
-    if (NEAREST == 0 && whole_cells) away = gap_to_cell(seed, place.xy, float(CELL));
+    if (NEAREST == 0) away = gap_to_cell(seed, place.xy, float(CELL));
 #if SHAPED
     if (outline_is_square) away = rectangle_gap(seed.position - place.xy, float(CELL));
 #endif

@@ -10,7 +10,7 @@
 #endif
 
 uniform int spokes, taps;
-uniform float density, crowding;
+uniform float density;
 
 const float BITS = 31.0;  // along a spoke; each stands for an equal area of the light
 const vec2 JITTER_STEPS = vec2(0.618034, 0.754878);  // irrational, so they spread evenly
@@ -57,7 +57,7 @@ float magnification(Sweep sweep, float rise) {
 // Where the tap at step `u` of 1 lies along the spoke. The light's outer rings have the more area,
 // but low blockers are found only near the centre, so the taps crowd outward only a little.
 float along_spoke(float u) {
-    return u * (1.0 + crowding * (1.0 - u));
+    return u * (1.0 + 0.5 * (1.0 - u));
 }
 
 // The bits of the light that are hidden along one spoke. `jitter` shifts the taps and the bits.

@@ -2,11 +2,9 @@
 
 uniform int taps;
 uniform float radius_texels;  // of the single map of fit = "scene", so that every cascade agrees
-uniform bool capped;
 
 Shadow shadow(Receiver r, ivec2 pixel) {
     float radius = penumbra_scale > 0.0 ? radius_texels * scene_texel : 0.0;
-    if (capped) radius = min(radius, widest_penumbra(r));
     if (!r.in_map || radius <= MIN_SOFT_TEXELS) return Shadow(hard_shadow(r), false);
     return filtered(r, spiral_for(pixel), radius, taps);
 }

@@ -1,9 +1,5 @@
 #include "shadow/vogel.glsl"
-#if PYRAMID
 #include "shadow/pyramid/search.glsl"
-#else
-#define search_radius widest_penumbra
-#endif
 
 uniform int blocker_taps, filter_taps;
 

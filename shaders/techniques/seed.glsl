@@ -25,11 +25,8 @@ vec2 cell_centre(vec2 position, float side) {
     return (floor(position / side) + 0.5) * side;
 }
 
-// All of a cell shares one seed. Unless it shares one gap too, some of its points need another.
-uniform bool whole_cells;
-
-// From `position` to a coarse seed's cell, in texels. A cell also answers for one texel round it.
+// From the cell of `position` to a coarse seed's cell, in texels. Gaps are between whole cells, since
+// all the points of a cell share one seed. A cell also answers for one texel round it.
 float gap_to_cell(Seed seed, vec2 position, float side) {
-    vec2 away = abs(seed.position - (whole_cells ? cell_centre(position, side) : position));
-    return length(max(away - (whole_cells ? side : 0.5 * side) - 1.0, 0.0));
+    return length(max(abs(seed.position - cell_centre(position, side)) - side - 1.0, 0.0));
 }

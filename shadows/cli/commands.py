@@ -1,6 +1,7 @@
 """The commands. Each reads its options, calls the library and prints the result."""
 
 import json
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,21 +12,22 @@ from typer import Argument, Option
 from shadows.cli import terminal
 from shadows.cli.options import Options, Passes, with_options
 from shadows.errors import InputError
+from shadows.formats import pictures
+from shadows.formats.capture import is_capture
+from shadows.formats.request import Request, split_layer
+from shadows.formats.scenes import build_scene
 from shadows.gpu.context import headless
-from shadows.lab import setups
+from shadows.lab import console, setups
 from shadows.lab.bench import bench as run_bench
-from shadows.lab.folder import check_folder
+from shadows.lab.folder import INDEX, check_folder
 from shadows.render import offline
-from shadows.render.capture import is_capture
 from shadows.render.composite import plain
 from shadows.render.lighting import Lighting
 from shadows.render.plan import Plan
-from shadows.render.request import Request, parted
 from shadows.scene.description import SceneFile
-from shadows.scene.scene import Progress, Shot, build_scene
+from shadows.scene.scene import Progress, Shot
 from shadows.settings import Settings, changed, layered
 from shadows.techniques.plugins import named
-from shadows.xbox import mode
 from shadows.xbox.edram import FORMAT_BYTES, Budget
 
 app = typer.Typer(
@@ -86,14 +88,16 @@ def render(
     request = options.request(scene, passes)
     if not abs(turn) <= 360:
         raise InputError(f"--turn: must be within ±360 degrees (got {turn})")
-    offline.check_output(output, animated=frames is not None)
+    pictures.check_output(output, animated=frames is not None)
     with terminal.progress_bar() as progress:
         shot, settings = opened(request, progress)
-        if frames is None:
-            offline.save_still(output, shot, settings, progress)
-        else:
-            shots = offline.turning_light(shot, frames, turn)
-            offline.save_animation(output, shots, settings, progress)
+        turns = range(frames or 1)  # only the lights move
+        takes = [(shot.with_lights_turned(turn * number), settings) for number in turns]
+        with closing(offline.pictures(takes, pictures.is_array(output), progress)) as drawn:
+            if frames is None:
+                pictures.write_still(output, next(drawn), shot, settings)
+            else:
+                pictures.write_frames(output, drawn, frames, settings)
     print(f"Wrote {output}")
 
 
@@ -120,7 +124,9 @@ def compare(
     counts = [] if passes is None else setups.parse_passes(passes)
     variations = setups.parse_variations(vary or ())
     for variation in variations:  # refuses a bad name or value early
-        setups.parse_setups(names, layered([*requests[0].layers, parted((variation, "--vary"))[0]]))
+        setups.parse_setups(
+            names, layered([*requests[0].layers, split_layer((variation, "--vary"))[0]])
+        )
     pair = len(sources) == 2 and all(map(is_capture, sources))
     if pair and (
         names or counts or vary or replace(options, config=None, set=None, plugin=None) != Options()
@@ -142,7 +148,7 @@ def compare(
         progress("Writing the report", 0.99)
         results = report.write_report(result, output)
     terminal.show_comparison(results)
-    print(f"Wrote {output / report.INDEX}")
+    print(f"Wrote {output / INDEX}")
 
 
 @app.command()
@@ -198,11 +204,11 @@ def edram(
             shot, settings = options.request(scene, passes).open()
         settings = changed(settings, {"xbox.enabled": True})
         plan = Plan(settings, Lighting.of(shot, settings))
-        cost = mode.frame_cost(plan, shot)
-        result = mode.as_json(plan) | cost._asdict()
+        cost = console.frame_cost(plan, shot)
+        result = console.as_json(plan) | cost._asdict()
         if not as_json:
             print(cost.in_words())
-            terminal.show_budgets(mode.budgets(plan), result["problem"])
+            terminal.show_budgets(console.budgets(plan), result["problem"])
     if as_json:
         print(json.dumps(result, indent=2))
     raise typer.Exit(0 if result["fits"] else 1)

@@ -10,8 +10,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from shadows.errors import InputError
-from shadows.files import locate, read_toml
-from shadows.render.request import Request
+from shadows.formats.request import Request, read_settings
 from shadows.settings import BACKENDS, PRESETS, VIEWS, Layer, schedule
 from shadows.techniques import TECHNIQUES, plugins
 
@@ -57,20 +56,20 @@ class Options:
     def layers(self, passes: int | None = None) -> list[Layer]:
         """The file, then each --set, then the named options."""
         layers: list[Layer] = []
-        staging: dict[str, str] = {}
+        shot_changes: dict[str, str] = {}
         if self.config:
-            layers.append((read_toml(locate(Path(), str(self.config))), self.config))
+            layers.append(read_settings(self.config))
         for assignment in self.set or ():
             key, equals, value = assignment.partition("=")
             if not equals:
                 raise InputError(f"--set: write section.key=value (got {assignment!r})")
             layer = {key.strip(): value.strip().strip("\"'")}
             if key.lower().strip().startswith(("light.", "camera.")):
-                staging |= layer  # together, as a position may make sense only with its target
+                shot_changes |= layer  # together, as a position may make sense only with its target
             else:
                 layers.append((layer, "--set"))
-        if staging:
-            layers.append((staging, "--set"))
+        if shot_changes:
+            layers.append((shot_changes, "--set"))
         for name, key in _KEYS.items():
             if (given := getattr(self, name)) is not None:
                 layers.append(({key: given}, f"--{name.replace('_', '-')}"))

@@ -11,10 +11,10 @@ from shadows.cli.commands import Scene, app, opened
 from shadows.cli.options import Options, Passes, with_options
 from shadows.errors import InputError
 from shadows.files import check_writable
+from shadows.formats.animation import WRITERS
+from shadows.formats.request import Request
 from shadows.lab.setups import parse_lists
 from shadows.limits import MAX_FRAMES
-from shadows.render.animated import WRITERS
-from shadows.render.request import Request
 from shadows.techniques.plugins import named
 
 
@@ -72,7 +72,7 @@ def export(
     passes: Passes = None,
 ) -> None:
     """jfa-sweep as a few stand-alone shaders, with a page, a program and test vectors."""
-    from shadows.kit.export import write_kit
+    from shadows.export.kit import write_kit
 
     write_kit(output, options.request("contact", passes))
     print(f"Wrote {output / 'README.md'}")

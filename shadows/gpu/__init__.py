@@ -1,1 +1,1 @@
-"""A thin layer over moderngl that knows nothing of shadows."""
+"""Passes as data, and their executor. It is all of the package that calls OpenGL."""

@@ -2,17 +2,20 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import moderngl
+import numpy as np
+from numpy.typing import NDArray
 
 from shadows.errors import InputError, ShadowsError, UnavailableError
 from shadows.gpu.shaders import Program, assemble, first_mistake, stale, stamp
-from shadows.gpu.timers import Timer
+from shadows.gpu.timers import Driver
 
 T = TypeVar("T")
+Texture = moderngl.Texture
 _Key = tuple[tuple[Any, ...], tuple[Any, ...]]  # a program's defines and stages
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic render")
@@ -35,7 +38,7 @@ def newest_opengl(create: Callable[[int], T]) -> T:
 
 
 class Gpu:
-    """One OpenGL context, with its abilities, its timer and its compiled programs."""
+    """One OpenGL context, with its abilities, its uniform buffers and its compiled programs."""
 
     def __init__(self, context: moderngl.Context) -> None:
         self.context = context
@@ -43,9 +46,11 @@ class Gpu:
         self.max_texture_size: int = context.info["GL_MAX_TEXTURE_SIZE"]
         self.is_software = any(word in self.name.lower() for word in _SOFTWARE)
         self.has_compute = context.version_code >= 430
-        self.timer = Timer(context, use_queries=not self.is_software)
+        self.driver = Driver(context, has_queries=not self.is_software)
         self._idle = context.simple_framebuffer((1, 1))
         self._programs: dict[_Key, Program] = {}
+        self._bindings: dict[str, int] = {}  # this and the next are by the uniform block's name
+        self._blocks: dict[str, tuple[moderngl.Buffer, bytes]] = {}
         self._bare_arrays: dict[Program, moderngl.VertexArray] = {}
 
     def unbind(self) -> None:
@@ -71,20 +76,40 @@ class Gpu:
             self._programs[key] = self._compile(defines, stages)
         return self._programs[key]
 
-    def draw_generated(self, program: Program, mode: int, vertices: int) -> None:
+    def upload(self, blocks: Mapping[str, bytes], names: Iterable[str]) -> None:
+        """Sets these uniform blocks, unless they hold their values already."""
+        for name in names:
+            if name not in blocks:
+                raise InputError(f"nothing sets the uniform block {name!r} for this pass")
+            if name not in self._blocks:
+                self._blocks[name] = self.context.buffer(blocks[name], dynamic=True), blocks[name]
+                self._blocks[name][0].bind_to_uniform_block(self._binding(name))
+            buffer, held = self._blocks[name]
+            if held != blocks[name]:
+                buffer.write(blocks[name])
+                self._blocks[name] = buffer, blocks[name]
+
+    def texture(self, pixels: NDArray[np.uint8]) -> Texture:
+        """From rows of bytes, top row first."""
+        channels = pixels[0, 0].size
+        return self.context.texture(pixels.shape[1::-1], channels, pixels[::-1].tobytes())
+
+    def draw_generated(
+        self, program: Program, mode: int = moderngl.TRIANGLES, vertices: int = 3
+    ) -> None:
         """Draws primitives whose vertices the vertex shader makes from their numbers."""
         if program not in self._bare_arrays:
             self._bare_arrays[program] = self.context.vertex_array(program.handle, [])
-        self.timer.submit(self._bare_arrays[program].render, mode, vertices)
+        self.driver.submit(self._bare_arrays[program].render, mode, vertices)
 
     def forget_stale_programs(self) -> None:
-        """Those whose files have changed are compiled anew when they are next asked for."""
+        """Programs whose files have changed are compiled anew when they are next asked for."""
         for key in self._stale():
             del self._programs[key]
 
     @contextmanager
     def recompiling(self) -> Iterator[None]:
-        """Compiles those anew now. If one is refused, or the block fails, the old ones all stay."""
+        """Recompiles changed programs. If one is refused, or the block fails, all old ones stay."""
         last = dict(self._programs)
         try:
             for key in self._stale():
@@ -101,6 +126,9 @@ class Gpu:
             raise UnavailableError(
                 f"{self.name} has run out of memory; lower --size, --map-size or shadow.cascades"
             )
+
+    def _binding(self, block: str) -> int:
+        return self._bindings.setdefault(block, len(self._bindings))
 
     def _stale(self) -> list[_Key]:
         changed = stale(self._programs.values())
@@ -120,6 +148,8 @@ class Gpu:
         except moderngl.Error as error:
             source = built["vertex"] if "vertex_shader" in str(error) else last
             raise InputError(first_mistake(str(error), source)) from error
+        for block in program.blocks:
+            program.handle[block].binding = self._binding(block)
         names = {
             o.rpartition(":")[0] for s in built.values() for o in s.origins[len(defines) + 1 :]
         }

@@ -1,14 +1,17 @@
 """Declarations of passes and their targets. Plain data: reading them needs no OpenGL."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from typing import Any
+from typing import Any, NamedTuple
 
 from shadows.errors import InputError, unknown
 
 Size = tuple[int, int]
+Rgba = tuple[float, float, float, float]
 Uniforms = Mapping[str, Any]
+
+MASK_TILE = 16
 
 
 class Format(Enum):
@@ -32,21 +35,32 @@ class Format(Enum):
 
 @dataclass(frozen=True)
 class Target:
-    """A texture that a pass writes. Later passes read it through a sampler of the same name."""
+    """A texture that a pass writes. Later passes read it through a sampler of the same name.
+
+    A pass may read its own target: it then sees what was there before, as the executor ping-pongs.
+    """
 
     name: str
     format: Format
     smooth: bool = False  # sampled bilinearly
+    history: bool = False  # it may be read before it is written, and holds what was written last
+
+
+class Draw(NamedTuple):
+    """How a pass draws the scene's triangles."""
+
+    clear: Rgba = (0.0, 0.0, 0.0, 1.0)
+    cull_back_faces: bool = False
 
 
 @dataclass(frozen=True)
 class Pass:
-    """One step of a frame. Allocation, the EDRAM budget and the timers all read this."""
+    """One step of a frame: a kernel over its target, a `draw` of the scene, or work on the CPU."""
 
     name: str
     size: Size
     targets: tuple[Target, ...]
-    shader: str = ""  # the GLSL file of a full-screen pass; a pass without one draws geometry
+    shader: str = ""  # the kernel's GLSL file, or a draw's fragment shader; none for the CPU
     uniforms: Uniforms = field(default_factory=dict)
     defines: Mapping[str, int] = field(default_factory=dict)
     reads: Mapping[str, str] = field(default_factory=dict)  # sampler → target; see `reading`
@@ -55,9 +69,21 @@ class Pass:
     per_view: bool = False  # it runs once for each view, and each has its own copy of the targets
     additive: bool = False  # the views add up in one target instead, which `fill` clears first
     view_mask: str = ""  # like `mask`; a view skips the tiles in which its own bit is clear
+    draw: Draw | None = None
+    kept: bool = False  # its targets last from frame to frame, so it runs only if an input changes
+    stage: str = ""  # the part of the frame that it belongs to
 
     def also_reading(self, *targets: Target, **renamed: str) -> "Pass":
         return replace(self, reads={**self.reads, **reading(*targets, **renamed)})
+
+    def also_defining(self, **defines: int) -> "Pass":
+        return replace(self, defines={**self.defines, **defines})
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """Its reads and its masks, by sampler."""
+        masks = {"tile_mask": self.mask, "view_mask": self.view_mask}
+        return {sampler: name for sampler, name in (masks | dict(self.reads)).items() if name}
 
     @property
     def colors(self) -> tuple[Target, ...]:
@@ -68,38 +94,58 @@ class Pass:
         return next((target for target in self.targets if target.format is Format.DEPTH), None)
 
 
-MASK_TILE = 16
-
-
 def reading(*targets: Target, **renamed: str) -> dict[str, str]:
     """A pass's reads: targets under their own names, and `sampler=target name` for the rest."""
     return {target.name: target.name for target in targets} | renamed
 
 
-def check_passes(passes: Sequence[Pass]) -> None:
-    """Refuses a read of what no pass writes, and a name that stands for two things."""
-    written: dict[str, tuple[Target, Size]] = {}
+def check_passes(passes: Sequence[Pass], looping: Collection[Pass] = ()) -> None:
+    """Refuses a read that comes before its write, and a name that stands for two things.
+
+    The `looping` passes are run again and again, so each may read what a later one writes.
+    """
+    declared: dict[str, tuple[Target, Size]] = {}
     named: set[str] = set()
     for step in passes:
         if step.name in named:
             raise InputError(f"two passes are named {step.name!r}")
         named.add(step.name)
         for target in step.targets:
-            if written.setdefault(target.name, (target, step.size)) != (target, step.size):
+            if declared.setdefault(target.name, (target, step.size)) != (target, step.size):
                 raise InputError(f"{step.name}: two different targets are named {target.name!r}")
+    written = {name for name, (target, _) in declared.items() if target.history}
     for step in passes:
-        for name in filter(None, (*step.reads.values(), step.mask, step.view_mask)):
+        if step in looping:
+            written.update(target.name for each in looping for target in each.targets)
+        for name in step.inputs.values():
+            if name not in declared:
+                raise InputError(f"{step.name}: it reads an {unknown('target', name, declared)}")
             if name not in written:
-                raise InputError(f"{step.name}: it reads an {unknown('target', name, written)}")
+                raise InputError(f"{step.name}: it reads {name!r} before any pass has written it")
+        written.update(target.name for target in step.targets)
 
 
-def target_views(passes: Sequence[Pass], views: int) -> dict[str, tuple[Target, Size, int]]:
-    """Each target by name, with its size and its number of copies."""
-    own = {t.name for step in passes if step.per_view and not step.additive for t in step.targets}
+class Storage(NamedTuple):
+    """The textures that one target takes."""
+
+    target: Target
+    size: Size
+    per_view: bool
+    textures: int  # of one view: 2 if it ping-pongs
+
+    @property
+    def megabytes(self) -> float:
+        return self.textures * self.target.format.texel_bytes * self.size[0] * self.size[1] / 2**20
+
+
+def storage(passes: Sequence[Pass]) -> dict[str, Storage]:
+    """What the passes' targets take, by name."""
+    writes = [(step, target) for step in passes for target in step.targets]
+    own = {target.name for step, target in writes if step.per_view and not step.additive}
+    doubled = {target.name for step, target in writes if target.name in step.reads.values()}
     return {
-        target.name: (target, step.size, views if target.name in own else 1)
-        for step in passes
-        for target in step.targets
+        target.name: Storage(target, step.size, target.name in own, 1 + (target.name in doubled))
+        for step, target in writes
     }
 
 

@@ -1,4 +1,4 @@
-"""GLSL files with includes, and programs that take their uniforms from a mapping."""
+"""GLSL files with includes, and the programs that are linked from them."""
 
 import re
 import struct
@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import moderngl
-import numpy as np
-from numpy.typing import NDArray
 
 from shadows.errors import InputError
 from shadows.files import DATA, read_text
@@ -31,12 +29,6 @@ class Source(NamedTuple):
 
     text: str
     origins: list[str]  # of each line, as `file:row`
-
-
-class UnsuppliedError(InputError, KeyError):
-    """A shader reads a uniform that nothing sets."""
-
-    __str__ = InputError.__str__
 
 
 def assemble(
@@ -71,8 +63,8 @@ def assemble(
 
 
 def stamp(name: str) -> tuple[Path, int, int] | None:
-    """The file that a name stands for, with its time and size. A released alias comes first."""
-    for folder in (DATA / "shaders/released", DATA / "shaders", *FOLDERS):
+    """The file that a name stands for, with its time and size."""
+    for folder in (DATA / "shaders", *FOLDERS):
         with suppress(OSError, ValueError):
             status = (folder / name).stat()
             return folder / name, status.st_mtime_ns, status.st_size
@@ -105,11 +97,6 @@ def first_mistake(log: str, source: Source) -> str:
     )
 
 
-def matrix_bytes(matrix: NDArray[Any]) -> bytes:
-    """A matrix that multiplies column vectors, as GLSL stores it."""
-    return matrix.astype(np.float32).tobytes("F")
-
-
 def _writer(member: Any) -> Callable[[Any], None]:
     """Sets a uniform from bytes, a number or a tuple, in half the time of moderngl's `value`."""
     pack, write = struct.Struct(member.fmt).pack, member.write
@@ -123,14 +110,15 @@ def _writer(member: Any) -> Callable[[Any], None]:
 
 
 class Program:
-    """A linked program. It takes what it needs from a mapping."""
+    """A linked program, and the names of its blocks, samplers and loose uniforms."""
 
     def __init__(self, handle: moderngl.Program | moderngl.ComputeShader, name: str = "") -> None:
         self.handle: Any = handle
-        self.name = name
+        self.name, self.is_compute = name, isinstance(handle, moderngl.ComputeShader)
         self.stamps: dict[str, object] = {}  # of the files that it was compiled from
+        self.blocks = [name for name in handle if isinstance(handle[name], moderngl.UniformBlock)]
         self.samplers: list[str] = []  # by texture unit
-        self._values: dict[str, Callable[[Any], None]] = {}
+        self.uniforms: dict[str, Callable[[Any], None]] = {}  # and what writes each
         uniforms = (name for name in handle if isinstance(handle[name], moderngl.Uniform))
         for name in uniforms:
             member: Any = handle[name]
@@ -140,32 +128,23 @@ class Program:
                 member.value = len(self.samplers)
                 self.samplers.append(name)
             else:
-                self._values[name] = _writer(member)
-        self.uniforms = frozenset(self._values)  # all but the samplers
-        self._sent: dict[str, object] = dict.fromkeys(self._values)
+                self.uniforms[name] = _writer(member)
+        self._sent: dict[str, object] = dict.fromkeys(self.uniforms)
 
-    def bind(self, uniforms: Uniforms, names: Iterable[str] | None = None) -> None:
-        """Binds every sampler, and sends the uniforms with these `names`, or else all."""
-        for unit, name in enumerate(self.samplers):
-            uniforms[name].use(unit)
-        self.send(uniforms, self.uniforms if names is None else names)
-
-    def send(self, uniforms: Uniforms, names: Iterable[str]) -> None:
-        """Sets these uniforms, unless they hold their values already."""
-        sent = self._sent
-        for name in names:
-            try:
-                value = uniforms[name]
-            except KeyError:
-                raise UnsuppliedError(f"{self.name}: nothing sets its uniform {name!r}") from None
-            if sent[name] != value:
-                try:
-                    self._values[name](value)
-                except (struct.error, TypeError, moderngl.Error) as error:
-                    raise InputError(
-                        f"{self.name}: its uniform {name!r} has the wrong type"
-                    ) from error
-                sent[name] = value
+    def bind(self, values: Uniforms) -> None:
+        """Binds every sampler, and sets every loose uniform that does not hold its value yet."""
+        name = ""
+        try:
+            for unit, name in enumerate(self.samplers):
+                values[name].use(unit)
+            for name, write in self.uniforms.items():
+                if self._sent[name] != values[name]:
+                    write(values[name])
+                    self._sent[name] = values[name]
+        except KeyError:
+            raise InputError(f"{self.name}: its pass does not set the uniform {name!r}") from None
+        except (struct.error, TypeError, moderngl.Error) as error:
+            raise InputError(f"{self.name}: its uniform {name!r} has the wrong type") from error
 
 
 def stale(programs: Iterable[Program]) -> set[Program]:

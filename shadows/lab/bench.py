@@ -10,16 +10,19 @@ from typing import Any
 import numpy as np
 
 from shadows.gpu.context import headless
-from shadows.gpu.taps import CountingPipeline
-from shadows.lab.setups import Setup
-from shadows.render.gpu_scene import GpuScene
+from shadows.gpu.launch import Run
+from shadows.gpu.passes import Format, Pass, Target
+from shadows.gpu.scene import GpuScene
+from shadows.render.frame import TECHNIQUE_STAGES
 from shadows.render.plan import Plan
 from shadows.render.renderer import Renderer
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings, changed
+from shadows.techniques.setups import Setup
 
 _FRAME_SECONDS = 1 / 60
 _DRY_FRAMES = 31
+_TAP_COUNTS = Target("tap_counts", Format.SINGLE)
 _MOST_MEGABYTES = 4096  # of targets at once; further set-ups take their turns in a later group
 
 
@@ -40,50 +43,60 @@ class Timing:
 
 
 def time_frame(
-    renderer: Renderer, stage: GpuScene, shot: Shot, progress: Progress = quietly
+    renderer: Renderer, gpu_scene: GpuScene, shot: Shot, progress: Progress = quietly
 ) -> Timing:
     """Draws a finished frame with every pass run, as if the light had moved."""
-    timer = renderer.gpu.timer
-    renderer.invalidate()
-    renderer.gpu.context.finish()
-    with timer.recording():
-        start, driver_start = perf_counter(), timer.driver_seconds
-        renderer.complete(stage, shot, progress)
-        timer.submit(renderer.gpu.context.finish)
-        wall, driver = perf_counter() - start, timer.driver_seconds - driver_start
-    passes, plan, python = timer.collect(), renderer.plan, (wall - driver) * 1e3
+    driver, executor = renderer.gpu.driver, renderer.executor
+    executor.invalidate()
+    driver.finish()
+    with executor.timing() as passes:
+        start, driver_start = perf_counter(), driver.seconds
+        renderer.complete(gpu_scene, shot, progress)
+        driver.finish()
+        wall, in_driver = perf_counter() - start, driver.seconds - driver_start
+    plan, python = renderer.plan, (wall - in_driver) * 1e3
     return Timing(passes, plan.shadow_ms(passes), wall * 1e3, python, plan.maps_ms(passes))
 
 
-def python_alone_ms(renderer: Renderer, stage: GpuScene, shot: Shot) -> float:
+def python_alone_ms(renderer: Renderer, gpu_scene: GpuScene, shot: Shot) -> float:
     """The median frame with the drawing left out.
 
     Between a software renderer's draw calls Python runs several times slower than this, since the
     rasteriser's threads take the same cores and caches.
     """
     seconds = []
-    with renderer.gpu.timer.dry_run():
+    with renderer.gpu.driver.dry_run():
         for _ in range(1 if renderer.plan.technique.progressive else _DRY_FRAMES):
-            renderer.invalidate()
-            stage.invalidate()
+            renderer.executor.invalidate()
+            gpu_scene.invalidate()
             start = perf_counter()
-            renderer.draw(stage, shot)
+            renderer.draw(gpu_scene, shot)
             seconds.append(perf_counter() - start)
-    renderer.invalidate()
+    renderer.executor.invalidate()
     return round(float(np.median(seconds)) * 1e3, 3)
 
 
-def taps_per_pixel(stage: GpuScene, shot: Shot, settings: Settings) -> float | None:
-    """Every texture read of the technique's own passes, over the pixels of the G-buffer."""
-    pipeline = CountingPipeline(stage.gpu)
-    with Renderer(stage.gpu, settings, pipeline) as renderer:
-        renderer.suit(shot)
-        plan = renderer.plan
-        if plan.technique.progressive:
-            return None
-        pipeline.counted = [*plan.light_passes, *plan.camera_passes]
-        renderer.draw(stage, shot)
-    return round(pipeline.taps / math.prod(settings.surface_size), 2)
+def taps_per_pixel(renderer: Renderer, gpu_scene: GpuScene, shot: Shot) -> float | None:
+    """Every texture read of the technique's own kernels, over the pixels of the G-buffer.
+
+    Each runs once more, compiled to write how many taps it took in place of its result.
+    """
+    if renderer.plan.technique.progressive:
+        return None
+    executor, taps = renderer.executor, []
+
+    def count(step: Pass, run: Run) -> None:
+        if step.stage in TECHNIQUE_STAGES and not step.draw:
+            counting = replace(step, targets=(_TAP_COUNTS,), fill=0.0, additive=False)
+            taps.append(executor.probe(counting.also_defining(COUNT_TAPS=1), run).sum(dtype=float))
+
+    executor.invalidate()
+    executor.before_run = count
+    try:
+        renderer.draw(gpu_scene, shot)
+    finally:
+        executor.before_run = None
+    return round(float(sum(taps)) / math.prod(renderer.settings.surface_size), 2)
 
 
 def summary(timings: Sequence[Timing]) -> dict[str, Any]:
@@ -103,7 +116,7 @@ def summary(timings: Sequence[Timing]) -> dict[str, Any]:
 
 
 def costs(
-    stage: GpuScene,
+    gpu_scene: GpuScene,
     shot: Shot,
     setups: Sequence[Settings],
     rounds: int,
@@ -115,24 +128,24 @@ def costs(
     results = []
     for group in _fitting_in_memory([changed(each, common) for each in setups]):
         with ExitStack() as stack:
-            renderers = [stack.enter_context(Renderer(stage.gpu, each)) for each in group]
+            renderers = [stack.enter_context(Renderer(gpu_scene.gpu, each)) for each in group]
             for renderer in renderers:
                 progress("Warming up", 0.0)
-                renderer.draw(stage, shot)
+                renderer.draw(gpu_scene, shot)
             timings: list[list[Timing]] = [[] for _ in group]
             for number in range(rounds):
                 progress(f"Timing {shot.scene.name}", number / rounds)
                 moment = replace(shot, time=shot.time + number * _FRAME_SECONDS)
                 for renderer, own in zip(renderers, timings, strict=True):
                     if number == 0 or not renderer.plan.technique.progressive:  # once is enough
-                        stage.invalidate()
-                        own.append(time_frame(renderer, stage, moment))
+                        gpu_scene.invalidate()
+                        own.append(time_frame(renderer, gpu_scene, moment))
             for renderer, own in zip(renderers, timings, strict=True):
                 results.append(
                     {
                         **fixed_costs(renderer),
-                        "taps_per_pixel": taps_per_pixel(stage, shot, renderer.settings),
-                        "python_alone_ms": python_alone_ms(renderer, stage, shot),
+                        "taps_per_pixel": taps_per_pixel(renderer, gpu_scene, shot),
+                        "python_alone_ms": python_alone_ms(renderer, gpu_scene, shot),
                         **summary(own),
                     }
                 )
@@ -142,9 +155,9 @@ def costs(
 def fixed_costs(renderer: Renderer) -> dict[str, Any]:
     """Of the frame that it drew last."""
     return {
-        "backend": renderer.backend,
-        "cascades": len(renderer.maps.views),
-        "megabytes": round(renderer.pipeline.megabytes, 1),
+        "backend": renderer.executor.backend,
+        "cascades": len(renderer.frame.views),
+        "megabytes": round(renderer.executor.targets.megabytes, 1),
     }
 
 
@@ -166,8 +179,8 @@ def bench(
 ) -> list[dict[str, Any]]:
     """A row of `costs` for each set-up."""
     gpu = headless()
-    with gpu.context, GpuScene(gpu, shot.scene) as stage:
-        rows = costs(stage, shot, [setup.settings for setup in setups], rounds, progress)
+    with gpu.context, GpuScene(gpu, shot.scene) as gpu_scene:
+        rows = costs(gpu_scene, shot, [setup.settings for setup in setups], rounds, progress)
     return [
         {
             "scene": shot.scene.name,

@@ -9,19 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from shadows.errors import UnavailableError
+from shadows.formats.capture import picture_settings, read_capture
+from shadows.formats.request import Request, split_layer, with_shot_changes
 from shadows.gpu.context import headless
+from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs, fixed_costs, summary, time_frame
 from shadows.lab.flicker import FlickerTest
 from shadows.lab.metrics import Truth, flip
-from shadows.lab.setups import Setup, Variation
-from shadows.lab.truth import scored_pixels, truth_settings
-from shadows.render.capture import picture_settings, read_capture
+from shadows.lab.setups import Variation
 from shadows.render.composite import composite, is_composite, sides
-from shadows.render.gpu_scene import GpuScene
 from shadows.render.offline import studio
-from shadows.render.request import Request, parted, restaged
-from shadows.render.truth import Fractions
-from shadows.render.work import finish
+from shadows.render.truth import Fractions, truth_settings
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import (
@@ -34,6 +32,7 @@ from shadows.settings import (
     layered,
 )
 from shadows.techniques import TECHNIQUES
+from shadows.techniques.setups import Setup
 
 ROUNDS = 7  # timed frames of each set-up
 
@@ -105,8 +104,11 @@ def compare_setups(
     """Each set-up under each variation. Those that see the same thing share one truth."""
     groups: dict[tuple[Shot, str], tuple[str, list[Subject]]] = {}
     for variation in variations or [{}]:
-        changes, staging = parted((variation, "--vary"))
-        seen, truth = restaged(shot, *staging), truth_settings(changed(base, *changes))
+        changes, shot_changes = split_layer((variation, "--vary"))
+        seen, truth = (
+            with_shot_changes(shot, *shot_changes),
+            truth_settings(changed(base, *changes)),
+        )
         suffix = "".join(f":{key}={value}" for key, value in variation.items())
         _, subjects = groups.setdefault((seen, truth.model_dump_json()), (suffix, []))
         subjects += [
@@ -168,7 +170,7 @@ def _facts(shot: Shot, settings: Settings) -> dict[str, Any]:
         "time": shot.time,
         "camera": shot.camera.model_dump(),
         "light": shot.light.model_dump(),
-        **{f"light.{n}": light.model_dump() for n, light in enumerate(shot.more_lights, 1)},
+        **{f"light.{n}": light.model_dump() for n, light in enumerate(shot.lights[1:], 1)},
         "sky": file["sky"],
         **{f"object[{number}]": item for number, item in enumerate(file["object"])},
     }
@@ -185,18 +187,20 @@ def _judge(
 ) -> list[Entry]:
     """The truth's entry, then the subjects'."""
     truth = _honestly_viewed(truth)
-    with studio(shot, truth) as (renderer, stage):
+    with studio(shot, truth) as (renderer, gpu_scene):
         each_side = [sides(_honestly_viewed(subject.setup.settings)) for subject in subjects]
         for side in chain.from_iterable(each_side):  # refuses before the long wait for the truth
             renderer.configure(side)
+        renderer.configure(changed(truth, {"shadow.technique": "hard", "image.view": "scored"}))
+        renderer.draw(gpu_scene, shot)
+        scored = renderer.read_picture()[..., 0] > 0
         renderer.configure(truth)
-        scored = scored_pixels(renderer, stage, shot)
-        timing = summary([time_frame(renderer, stage, shot, progress)]) | fixed_costs(renderer)
+        timing = summary([time_frame(renderer, gpu_scene, shot, progress)]) | fixed_costs(renderer)
         true_picture = renderer.read_picture()
         if truth.surface_size == truth.image.size:
             known = Truth(renderer.read_visibility(), scored)
         else:
-            known = Truth(_visibility(stage, truth, shot), scored)
+            known = Truth(_visibility(gpu_scene, truth, shot), scored)
         timing |= {"taps_per_pixel": None, "flicker": 0.0, "flip": flip(true_picture, true_picture)}
         entries = [
             Entry(truth_label, shot, truth, true_picture, known.visibility, known, timing, True)
@@ -207,15 +211,15 @@ def _judge(
         with suppress(UnavailableError):  # too large a scene to trace
             motion = FlickerTest(shot, truth, known)
         # A split picture has the error of both sides as it shows them, and the costs of the left.
-        spent = costs(stage, shot, [each[0] for each in each_side], rounds, progress)
+        spent = costs(gpu_scene, shot, [each[0] for each in each_side], rounds, progress)
         for number, (subject, cost) in enumerate(zip(subjects, spent, strict=True)):
             label, settings = subject.setup.label, subject.setup.settings
             progress(f"Drawing {label}", number / len(subjects))
             picture = subject.picture
             if picture is None:
                 settings = _honestly_viewed(settings)
-                picture = finish(composite(stage.gpu, stage, shot, settings))
-            seen = partial(_visibility, stage, settings)
+                picture = composite(gpu_scene, shot, settings)
+            seen = partial(_visibility, gpu_scene, settings)
             real_time = not TECHNIQUES[settings.technique].progressive
             cost["flicker"] = motion.flicker(seen) if motion and real_time else None
             is_plain = settings.image.view == "shaded" and not is_composite(settings)
@@ -224,9 +228,9 @@ def _judge(
     return entries
 
 
-def _visibility(stage: GpuScene, settings: Settings, shot: Shot) -> Fractions:
+def _visibility(gpu_scene: GpuScene, settings: Settings, shot: Shot) -> Fractions:
     shown = changed(settings, {"image.view": "visibility"})
-    return finish(composite(stage.gpu, stage, shot, shown, exact=True))
+    return composite(gpu_scene, shot, shown, exact=True)
 
 
 def _honestly_viewed(settings: Settings) -> Settings:

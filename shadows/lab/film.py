@@ -12,10 +12,10 @@ from PIL import Image, ImageDraw
 from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from shadows.errors import InputError, unknown
+from shadows.formats.animation import Reel
+from shadows.formats.request import split_layer, with_shot_changes
 from shadows.lab.lettering import width_of, write
-from shadows.render.animated import Reel
 from shadows.render.offline import pictures
-from shadows.render.request import parted, restaged
 from shadows.scene.camera import Camera
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings, changed, flatten, schedule
@@ -112,8 +112,8 @@ def _with(take: Take, changes: Mapping[str, Any]) -> Take:
         if not str(count).isdecimal():
             raise InputError(f"--animate: passes: must be whole numbers (got {count!r})")
         changes["flood.steps"] = schedule(int(count))
-    own, staging = parted((changes, "--animate"))
-    return restaged(take[0], *staging), changed(take[1], *own) if own[0] else take[1]
+    own, shot_changes = split_layer((changes, "--animate"))
+    return with_shot_changes(take[0], *shot_changes), changed(take[1], *own) if own[0] else take[1]
 
 
 def _facts(take: Take) -> dict[str, Any]:

@@ -4,14 +4,10 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
+from skimage.metrics import structural_similarity
 
-from shadows.render.truth import HEAT_RANGE, Fractions, Mask, heat_map
+from shadows.render.truth import Fractions, Mask, heat_map
 from shadows.scene.model import Pixels
-
-__all__ = ["HEAT_RANGE", "Mask", "Shares", "Truth", "flip", "ssim"]
-
-Shares = Fractions  # its released name
 
 
 @dataclass(frozen=True)
@@ -46,14 +42,9 @@ class Truth:
 
 def ssim(first: Fractions, second: Fractions) -> float:
     """The mean structural similarity of two images in 0 to 1 (Wang and others, 2004)."""
-    a, b = first.astype(np.float64), second.astype(np.float64)
-    mean_a, mean_b, squares, product = (
-        gaussian_filter(image, sigma=1.5, truncate=3.5) for image in (a, b, a * a + b * b, a * b)
-    )
-    powers, cross = mean_a**2 + mean_b**2, mean_a * mean_b
-    brightness = (2 * cross + 0.01**2) / (powers + 0.01**2)
-    structure = (2 * (product - cross) + 0.03**2) / (squares - powers + 0.03**2)
-    return float(np.mean(brightness * structure))
+    gaussian = {"gaussian_weights": True, "use_sample_covariance": False}
+    pair = first.astype(np.float64), second.astype(np.float64)
+    return float(structural_similarity(*pair, data_range=1, win_size=1, **gaussian))  # no border
 
 
 def flip(picture: Pixels, truth: Pixels) -> float | None:

@@ -1,28 +1,32 @@
-"""Lays out the report's plots. page/plot.svg draws them."""
+"""The report's plots, as SVG that takes its colours from the page."""
 
-import math
+import io
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+
 Row = Mapping[str, Any]  # an entry's figures
 
-
-@dataclass(frozen=True)
-class Axis:
-    """One axis of a plot, with its ticks."""
-
-    title: str
-    ticks: Sequence[float]  # ascending; the first and last are its ends
-    logarithmic: bool
-
-    def share(self, value: float) -> float:
-        """How far along the axis the value lies."""
-        scale = math.log if self.logarithmic else float
-        low, high = scale(self.ticks[0]), scale(self.ticks[-1])
-        return (scale(max(value, self.ticks[0])) - low) / (high - low)
+_INK = "#808081"  # stands for the page's own colour of text
+_STYLE: dict[Any, Any] = {
+    **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "grid.color"), _INK),
+    **dict.fromkeys(("xtick.color", "ytick.color"), _INK),
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "axes.grid": True,
+    "grid.alpha": 0.2,
+}
+_COSTS = {
+    "total_ms": ("time", "maps and shadow, ms"),
+    "taps_per_pixel": ("taps", "texture reads per pixel"),
+    "megabytes": ("memory", "MiB of targets"),
+    "pass_count": ("pass count", "flood passes"),
+}
 
 
 class Point(NamedTuple):
@@ -30,40 +34,25 @@ class Point(NamedTuple):
 
     x: float
     y: float
-    label: str
     low: float
     high: float
 
 
-@dataclass(frozen=True)
-class Plot:
-    """Series of labelled points between two axes."""
-
-    title: str
-    x: Axis
-    y: Axis
-    series: Mapping[str, Sequence[Point]]
-    front: Sequence[Point] = ()  # those that no other point beats on both axes
-
-
-def plots(rows: Sequence[Row]) -> list[Plot]:
-    """Over several scenes, the plots of their means come first, and then one for each scene."""
-    judged = [row for row in rows if not row["is_truth"] and row["penumbra_error"] is not None]
+def plots(rows: Sequence[Row]) -> dict[str, str]:
+    """By title. Over several scenes, the plots of their means come first."""
+    judged = [row for row in rows if not row["is_truth"] and row["penumbra_error"]]
     scenes = list(dict.fromkeys(row["scene"] for row in judged))
+    names = list(dict.fromkeys(map(_series, judged)))
     mean = f", mean of {len(scenes)} scenes" * (len(scenes) > 1)
-    charts = [
-        _plot(f"Error against time{mean}", judged, "total_ms", "maps and shadow, ms"),
-        _plot(f"Error against taps{mean}", judged, "taps_per_pixel", "texture reads per pixel"),
-        _plot(f"Error against memory{mean}", judged, "megabytes", "MiB of targets"),
-        _plot(f"Error against pass count{mean}", judged, "pass_count", "flood passes"),
-    ]
+    charts = {f"Error against {_COSTS[key][0]}{mean}": _plot(judged, key, names) for key in _COSTS}
     for scene in scenes if mean else ():
         own = [row for row in judged if row["scene"] == scene]
-        charts.append(_plot(f"Error against time, {scene}", own, "total_ms", "maps and shadow, ms"))
-    return [chart for chart in charts if chart]
+        charts[f"Error against time, {scene}"] = _plot(own, "total_ms", names)
+    return {title: svg for title, svg in charts.items() if svg}
 
 
 def pareto_front(points: Sequence[Point]) -> list[Point]:
+    """The points that no other beats on both axes."""
     front: list[Point] = []
     for point in sorted(points):
         if not front or point.y < front[-1].y:
@@ -71,30 +60,39 @@ def pareto_front(points: Sequence[Point]) -> list[Point]:
     return front
 
 
-def _plot(title: str, rows: Sequence[Row], key: str, caption: str) -> Plot | None:
+def _series(row: Row) -> str:
     """A technique's budgets and pass counts share a line."""
+    return str(row["technique"] + ":xbox" * row["xbox"])
+
+
+@rc_context(_STYLE)
+def _plot(rows: Sequence[Row], key: str, names: Sequence[str]) -> str:
     by_label, series = defaultdict(list), defaultdict(list)
     for row in filter(lambda row: row[key], rows):
         bar = row["total_quartiles_ms"] if key == "total_ms" else (row[key], row[key])
-        name = row["technique"] + ":xbox" * row["xbox"]
-        by_label[name, row["label"]].append((row[key], row["penumbra_error"], *bar))
-    for (name, label), each in by_label.items():
-        x, y, low, high = map(fmean, zip(*each, strict=True))
-        series[name].append(Point(x, y, label, low, high))
-    points = [point for each in series.values() for point in each]
-    if not points:
-        return None
-    lines = {name: sorted(each) for name, each in series.items()}
-    error = _log_axis("penumbra error", [point.y for point in points])
-    if key == "pass_count":
-        counts = Axis(caption, range(int(max(points).x) + 2), logarithmic=False)
-        return Plot(title, counts, error, lines)
-    cost = _log_axis(caption, [end for point in points for end in (point.low, point.high)])
-    return Plot(title, cost, error, lines, pareto_front(points))
-
-
-def _log_axis(title: str, values: Sequence[float]) -> Axis:
-    ticks = [digit * 10.0**power for power in range(-4, 8) for digit in (1, 2, 5)]
-    first = max(sum(tick <= min(values) for tick in ticks) - 1, 0)
-    last = max(sum(tick <= max(values) for tick in ticks), first + 1)
-    return Axis(title, ticks[first : last + 1], logarithmic=True)
+        by_label[_series(row), row["label"]].append((row[key], row["penumbra_error"], *bar))
+    for (name, _), each in by_label.items():
+        series[name].append(Point(*map(fmean, zip(*each, strict=True))))
+    if not series:
+        return ""
+    figure, is_cost = Figure((4.8, 4.0), layout="constrained"), key != "pass_count"
+    axes = figure.add_subplot(xlabel=_COSTS[key][1], ylabel="penumbra error", yscale="log")
+    every = [point for points in series.values() for point in points]
+    axes.set_ylim(min(p.y for p in every) / 1.5, max(p.y for p in every) * 1.5)
+    if is_cost:
+        axes.set_xlim(min(p.low for p in every) / 1.5, max(p.high for p in every) * 1.5)
+        axes.set_xscale("log")
+        front = pareto_front(every)
+        axes.step([p.x for p in front], [p.y for p in front], "--", where="post", color=_INK)
+    for name, points in series.items():
+        x, y, low, high = zip(*sorted(points), strict=True)
+        axes.plot(x, y, "o-", color=f"C{names.index(name)}", markersize=4, label=name)
+        axes.hlines(y, low, high, color=f"C{names.index(name)}")
+    for axis in (axes.xaxis, axes.yaxis):
+        is_log = axis.get_scale() == "log"
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if is_log else MaxNLocator(integer=True))
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter(NullFormatter())
+    figure.legend(loc="outside lower center", ncols=4, frameon=False, columnspacing=1)
+    figure.savefig(file := io.StringIO(), format="svg", transparent=True, metadata={"Date": None})
+    return file.getvalue()[file.getvalue().index("<svg") :].replace(_INK, "currentColor")

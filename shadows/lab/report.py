@@ -12,15 +12,13 @@ from typing import Any
 import jinja2
 from PIL import Image
 
+from shadows.formats.capture import capture_bytes, encode
 from shadows.lab.comparison import Comparison
 from shadows.lab.folder import INDEX, RESULTS, digest, replace_report
-from shadows.lab.metrics import HEAT_RANGE
 from shadows.lab.plots import plots
 from shadows.lab.sheet import contact_sheet
-from shadows.render.capture import capture_bytes, encode
+from shadows.render.truth import HEAT_RANGE
 from shadows.scene.model import Pixels
-
-__all__ = ["INDEX", "write_report"]
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("shadows.lab", "page"),

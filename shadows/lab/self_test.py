@@ -11,14 +11,15 @@ import numpy as np
 
 from shadows import __version__
 from shadows.errors import ShadowsError
+from shadows.formats.scenes import build_scene
 from shadows.gpu.context import Gpu, headless
+from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import time_frame
-from shadows.render.gpu_scene import GpuScene
 from shadows.render.renderer import Renderer
 from shadows.scene.description import SceneFile
 from shadows.scene.light import Light, Point, Rect, Spot, Sun
 from shadows.scene.model import linear
-from shadows.scene.scene import Progress, Shot, build_scene, quietly
+from shadows.scene.scene import Progress, Shot, quietly
 from shadows.scene.transforms import Array
 from shadows.settings import Settings, changed, layered
 from shadows.techniques import TECHNIQUES
@@ -106,10 +107,10 @@ def run(techniques: Sequence[str] | None = None, progress: Progress = quietly) -
     tables = {"camera": camera, "object": [{"model": "builtin:floor", "scale": 0.4}, roof]}
     shot = build_scene("check", SceneFile.model_validate(tables), Path(), "check").shot()
     setups, results = dict(_setups(gpu, techniques or list(TECHNIQUES))), []
-    with gpu.context, GpuScene(gpu, shot.scene) as stage:
+    with gpu.context, GpuScene(gpu, shot.scene) as gpu_scene:
         for number, (label, settings) in enumerate(setups.items()):
             progress(f"Trying {label}", number / len(setups))
-            results.append(_tried(label, stage, shot, settings))
+            results.append(_tried(label, gpu_scene, shot, settings))
     return Report(_facts(gpu), results)
 
 
@@ -123,27 +124,29 @@ def _setups(gpu: Gpu, techniques: Sequence[str]) -> Iterator[tuple[str, Settings
             yield f"{name} xbox", changed(base, {"xbox.enabled": True})
 
 
-def _tried(label: str, stage: GpuScene, shot: Shot, settings: Settings) -> Result:
+def _tried(label: str, gpu_scene: GpuScene, shot: Shot, settings: Settings) -> Result:
     cases, errors = _cases(), dict[str, float]()
     if not TECHNIQUES[settings.technique].hardens:
         cases = {"edge": cases["edge"]}
     elif settings.image.backend == "compute":  # the other shapes would double the time to compile
         cases = {name: case for name, case in cases.items() if case[0].is_round}
     try:
-        with Renderer(stage.gpu, changed(settings, {"image.view": "visibility"})) as renderer:
+        with Renderer(gpu_scene.gpu, changed(settings, {"image.view": "visibility"})) as renderer:
             for name, (light, expected) in cases.items():
-                renderer.complete(stage, shot.lit_by([light]))
+                renderer.complete(gpu_scene, shot.lit_by([light]))
                 seen = renderer.read_visibility().mean(axis=0)
                 errors[name] = float(np.abs(seen - expected).mean())
             light, expected = cases.get("sun", cases["edge"])
             renderer.configure(settings)
-            renderer.complete(stage, shot.lit_by([light]))
-            milliseconds = time_frame(renderer, stage, shot.lit_by([light])).frame_ms
+            renderer.complete(gpu_scene, shot.lit_by([light]))
+            milliseconds = time_frame(renderer, gpu_scene, shot.lit_by([light])).frame_ms
             seen = linear(renderer.read_picture() / 255).mean(axis=(0, 2))
             errors["shaded"] = float(np.abs(seen - _ALBEDO * expected).mean())
     except ShadowsError as error:
         return Result(label, errors, 0.0, str(error))
-    return Result(label, errors, milliseconds, stage.gpu.context.error.replace("GL_NO_ERROR", ""))
+    return Result(
+        label, errors, milliseconds, gpu_scene.gpu.context.error.replace("GL_NO_ERROR", "")
+    )
 
 
 def _facts(gpu: Gpu) -> dict[str, str]:

@@ -10,24 +10,11 @@ from shadows.limits import MAX_VARIATIONS
 from shadows.settings import MAX_PASSES, Settings, changed
 from shadows.techniques import CLASSIC, TECHNIQUES
 from shadows.techniques.plugins import named
-from shadows.techniques.setups import Setup, describe, parse_setup
+from shadows.techniques.setups import Setup, parse_setup
 
 Variation = dict[str, str]  # dotted keys of the settings, the light or the camera
 
 _SURVEY_PASSES = (1, 2, 3, 5, 9)
-
-__all__ = [
-    "Setup",
-    "Variation",
-    "describe",
-    "parse_lists",
-    "parse_passes",
-    "parse_setup",
-    "parse_setups",
-    "parse_variations",
-    "real_time",
-    "to_compare",
-]
 
 
 def parse_setups(texts: Sequence[str], base: Settings) -> list[Setup]:

@@ -1,4 +1,4 @@
-"""A frame from top to bottom (renderer.py), and the ways to ask for one and to keep it.
+"""The frame (frame.py), and the renderer that draws it.
 
 `shadows.render` is also the name of a function, so write `from shadows.render.plan import Plan`.
 """

@@ -3,16 +3,17 @@
 scene/cascades.py does the fitting between the two.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from shadows.gpu.executor import Executor
+from shadows.gpu.launch import Run
 from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, blocks, reading
-from shadows.gpu.pipeline import Pipeline
 from shadows.scene.cascades import BLEND_FRACTION, MAX_RADIUS_FRACTION, Receivers, survey_cell
 from shadows.scene.transforms import Array
 from shadows.settings import Settings
 from shadows.techniques.flood import edge_cells, flood_passes
-from shadows.techniques.inputs import GBUFFER_DEPTH, wide_format
+from shadows.techniques.inputs import GBUFFER_DEPTH
 from shadows.techniques.technique import Technique
 
 CASCADE_LEVEL = Target("cascade_level", Format.SINGLE)
@@ -30,7 +31,7 @@ def receiver_passes(settings: Settings) -> list[Pass]:
         Pass(
             name.replace("_", " "),
             size,
-            (Target(name, wide_format(settings)),),
+            (Target(name, Format.VECTOR4),),
             f"shadow/cascades/{name}.glsl",
             {"gbuffer_size": settings.surface_size},
             reads=reading(GBUFFER_DEPTH),
@@ -39,10 +40,10 @@ def receiver_passes(settings: Settings) -> list[Pass]:
     ]
 
 
-def read_receivers(pipeline: Pipeline, origin: Array) -> Receivers:
-    boxes = pipeline.read(_BOXES).reshape(-1, 4).T.copy()
+def read_receivers(executor: Executor, face: Run, origin: Array) -> Receivers:
+    boxes = executor.read(_BOXES, face).reshape(-1, 4).T.copy()
     left, bottom, minus_right, minus_top = boxes.min(axis=1).tolist()
-    samples = pipeline.read(_SAMPLES).reshape(-1, 4).astype("f4", copy=False)
+    samples = executor.read(_SAMPLES, face).reshape(-1, 4).astype("f4", copy=False)
     return Receivers(origin, (left, bottom, -minus_right, -minus_top), samples)
 
 
@@ -55,14 +56,13 @@ def survey_passes(settings: Settings, fine: bool = False) -> list[Pass]:
     if fine and cell % 8 == 0:
         cell, steps = cell // 4, _FINE_SURVEY_STEPS
     seeds = edge_cells(settings, "survey", cell, "survey")
-    seeds = replace(seeds, per_view=True)  # so that each light keeps its own
     return flood_passes(seeds, "techniques/cell_flood.glsl", steps, name="survey", NEAREST=0)
 
 
-def assignment_passes(settings: Settings, survey: Pass, technique: Technique) -> list[Pass]:
-    """Gives each pixel its cascade, and lists for each tile the cascades of its pixels."""
+def cascade_pass(settings: Settings, survey: Pass, technique: Technique) -> Pass:
+    """Gives each pixel its cascade."""
     size, map_size = settings.surface_size, settings.shadow.map_size
-    levels = Pass(
+    return Pass(
         "cascade levels",
         size,
         (CASCADE_LEVEL,),
@@ -75,12 +75,11 @@ def assignment_passes(settings: Settings, survey: Pass, technique: Technique) ->
         {"CELL": survey.defines["CELL"], "FINER_CASCADES": settings.shadow.cascades - 1},
         reading(GBUFFER_DEPTH, flood=survey.targets[0].name),
     )
-    return [levels, _tile_pass(settings)]
 
 
-def face_passes(settings: Settings, faces: int) -> list[Pass]:
-    """The same for the faces of a cube."""
-    levels = Pass(
+def face_pass(settings: Settings, faces: int) -> Pass:
+    """Gives each pixel its face of a cube."""
+    return Pass(
         "face levels",
         settings.surface_size,
         (CASCADE_LEVEL,),
@@ -88,10 +87,10 @@ def face_passes(settings: Settings, faces: int) -> list[Pass]:
         defines={"FACES": faces},
         reads=reading(GBUFFER_DEPTH),
     )
-    return [levels, _tile_pass(settings)]
 
 
-def _tile_pass(settings: Settings) -> Pass:
+def tile_pass(settings: Settings) -> Pass:
+    """Lists for each tile of the picture the views that serve its pixels."""
     return Pass(
         "cascade tiles",
         blocks(settings.surface_size, MASK_TILE),
@@ -102,8 +101,12 @@ def _tile_pass(settings: Settings) -> Pass:
     )
 
 
-def shared_among_cascades(step: Pass, settings: Settings) -> Pass:
-    """An additive pass, as it runs when each cascade adds only its own pixels or tiles."""
-    if step.size != settings.surface_size:
-        return replace(step.also_reading(view_mask=_CASCADE_TILES.name), fill=0.0)
-    return replace(step.also_reading(CASCADE_LEVEL), fill=1.0, view_mask=_CASCADE_TILES.name)
+def shared_among(views: int, passes: Sequence[Pass], settings: Settings) -> Iterator[Pass]:
+    """A technique's camera passes. In an additive one, each view adds its own pixels or tiles."""
+    for step in passes:
+        if not step.additive or views == 1:
+            yield replace(step, additive=False, per_view=step.per_view and not step.additive)
+        elif step.size != settings.surface_size:
+            yield replace(step.also_reading(view_mask=_CASCADE_TILES.name), fill=0.0)
+        else:
+            yield replace(step.also_reading(CASCADE_LEVEL), fill=1.0, view_mask=_CASCADE_TILES.name)

@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from shadows.gpu.context import Gpu
-from shadows.render.gpu_scene import GpuScene
+from shadows.gpu.scene import GpuScene
 from shadows.render.renderer import Renderer
 from shadows.render.truth import heat_map, scoring_settings
-from shadows.render.work import Work
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, quietly
-from shadows.settings import SCREEN_VIEWS, Settings, changed, defaults
+from shadows.settings import Settings, changed, defaults
 from shadows.techniques import TECHNIQUES
 from shadows.techniques.setups import describe, parse_setup
 
@@ -52,36 +50,30 @@ def joined(parts: Sequence[NDArray[Any]], position: float) -> NDArray[Any]:
 
 
 def composite(
-    gpu: Gpu,
-    stage: GpuScene,
+    gpu_scene: GpuScene,
     shot: Shot,
     settings: Settings,
     exact: bool = False,
     timed: bool = False,
     progress: Progress = quietly,
-) -> Work[NDArray[Any]]:
+) -> NDArray[Any]:
     """The finished picture; if `exact`, the visibility. If `timed`, labels say how long it took."""
     each, parts, labels = sides(settings), [], []
-    judged = settings.image.heat_map and settings.image.view in SCREEN_VIEWS and not exact
-    with Renderer(gpu, each[0]) as renderer:
+    judged = settings.image.heat_map and settings.on_screen and not exact
+    with Renderer(gpu_scene.gpu, each[0]) as renderer:
 
-        def drawn(wanted: Settings) -> Work[float]:
+        def drawn(wanted: Settings) -> float:
             renderer.configure(wanted)
-            milliseconds, work = 0.0, renderer.completion(stage, shot)
-            while True:
-                with gpu.timer.recording(timed):
-                    going_on = next(work, False) is None
-                milliseconds += renderer.plan.shadows_ms(gpu.timer.collect())
-                if not going_on:
-                    return milliseconds
-                progress(f"Drawing {wanted.technique}", renderer.progress)
-                yield
+            progress(f"Drawing {wanted.technique}", 0.0)
+            with renderer.executor.timing(timed) as milliseconds:
+                renderer.complete(gpu_scene, shot, progress)
+            return renderer.plan.total_ms(milliseconds)
 
         if judged:
-            yield from drawn(scoring_settings(each[0]))
+            drawn(scoring_settings(each[0]))
             truth = renderer.read_visibility(), renderer.read_picture()[..., 0] > 0
         for side in each:
-            milliseconds = yield from drawn(side)
+            milliseconds = drawn(side)
             labels.append([*label(side), *[f"shadows {milliseconds:.1f} ms"] * timed])
             if judged:
                 heat = Image.fromarray(heat_map(renderer.read_visibility(), *truth))

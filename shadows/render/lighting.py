@@ -16,7 +16,7 @@ class Lighting(NamedTuple):
 
     @classmethod
     def of(cls, shot: Shot, settings: Settings) -> "Lighting":
-        lights = [shot.lights[number] for number in drawing_order(shot, settings)]
+        lights = [shot.lights[number] for number in _taken(shot, settings)]
         return cls(
             several=len(lights) > 1,
             shaped=not all(light.is_round for light in lights),
@@ -24,15 +24,30 @@ class Lighting(NamedTuple):
             bodies=sum(light.place is not None for light in lights) * settings.shows("lamps"),
         )
 
+    def views(self, settings: Settings) -> int:
+        """The most shadow views of any one light."""
+        return max(settings.cascades, self.faces) if settings.on_screen else 1
+
+    def defines(self, settings: Settings) -> dict[str, bool]:
+        """Those of every kernel."""
+        cascaded = self.views(settings) > 1
+        return {"CASCADED": cascaded, "SHAPED": self.shaped, "SEVERAL": self.several}
+
 
 ONE_ROUND_LIGHT = Lighting()
 
 
 def drawing_order(shot: Shot, settings: Settings) -> list[int]:
-    """`image.light` comes last, so that the targets end with its maps and its visibility.
+    """The lights that may reach into the picture. Only the shaded view needs more than one.
 
-    Only the shaded view needs the others.
+    `image.light` comes last, so that the targets end with its maps and its visibility.
     """
+    *others, shown = _taken(shot, settings)
+    view, lights = shot.camera.clip_from_world(settings.aspect), shot.lights_now
+    return [*(n for n in others if lights[n].intensity and lights[n].may_reach(view)), shown]
+
+
+def _taken(shot: Shot, settings: Settings) -> list[int]:
     shown = settings.image.light
     shot.check_light(shown, "image.light")
     others = range(len(shot.lights) if settings.image.view == "shaded" else 0)

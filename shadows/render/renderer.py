@@ -1,239 +1,171 @@
-"""One frame, from top to bottom.
-
-scene ─► G-buffer ─► where the receivers are ─► for each light: its shadow views
-            │                                        │ depth, (occluder data), seeds, flood
-            └───────────────────────────────► visibility ─► light and fog ─► picture
-"""
+"""Draws pictures: goes down the frame's list of passes, once for each light."""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from time import monotonic
-from typing import Any, Self
+from typing import Self
 
-import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
 from shadows.errors import InputError, UnavailableError
-from shadows.gpu.context import Gpu
-from shadows.gpu.passes import Pass
-from shadows.gpu.pipeline import Execution, Pipeline
+from shadows.gpu.context import Gpu, Texture
+from shadows.gpu.executor import Executor
+from shadows.gpu.launch import Run
+from shadows.gpu.scene import GpuScene
 from shadows.limits import MAX_IMAGE_PIXELS
-from shadows.render.frame import Frame
-from shadows.render.gpu_scene import GpuScene
+from shadows.render.frame import MAP_STAGES, Stage
+from shadows.render.light_frame import LightFrame
 from shadows.render.lighting import ONE_ROUND_LIGHT, Lighting, drawing_order
-from shadows.render.plan import PICTURE, Plan
-from shadows.render.shadow_maps import ShadowMaps
-from shadows.render.work import Work, finish
+from shadows.render.plan import Plan
+from shadows.render.shading import PICTURE
+from shadows.render.shadow_views import ShadowView
+from shadows.render.uniforms import draw_block, frame_block, light_block, look_block
+from shadows.scene.light_space import Window
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings
-from shadows.techniques.technique import VISIBILITY
-from shadows.xbox import mode
+from shadows.techniques.inputs import VISIBILITY
 
 
 class Renderer:
-    """Draws frames under one set of settings, and keeps what the next frame can use again."""
+    """Draws frames under one set of settings."""
 
-    def __init__(self, gpu: Gpu, settings: Settings, pipeline: Pipeline | None = None) -> None:
-        self.gpu = gpu
-        self.pipeline = pipeline or Pipeline(gpu)
+    frame: LightFrame  # the last light's, of the last picture
+
+    def __init__(self, gpu: Gpu, settings: Settings) -> None:
+        self.gpu, self.executor = gpu, Executor(gpu)
+        self.focus: Window | None = None  # what a picture of the light's map shows, if no cascade
+        self.has_picture = False  # whether `complete` has written one
         self._lighting = ONE_ROUND_LIGHT
-        self.tile_borders: dict[str, float] = {}
+        self._lights_done, self._light_count = 0, 1
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
         """Switches to `settings`. If they are refused, nothing has changed."""
-        self._take(Plan(settings, self._lighting))
+        self._load(Plan(settings, self._lighting))
+        self.tile_fraction, self.executor.crops = self.plan.tile_fraction, {}
 
-    def suit(self, shot: Shot) -> None:
+    def replan_for_lights(self, shot: Shot) -> None:
         """Changes the plan if the shot's lights need other passes. Drawing does this itself."""
         if (lighting := Lighting.of(shot, self.settings)) != self.plan.lighting:
-            kept = self.pipeline.scissors, self.tile_borders, self.maps.focus
-            self._take(Plan(self.settings, lighting))
+            self._load(Plan(self.settings, lighting))
             self._lighting = lighting
-            self.pipeline.scissors, self.tile_borders, self.maps.focus = kept
-
-    def _take(self, plan: Plan) -> None:
-        settings = plan.settings
-        self._check_sizes(settings)
-        if settings.xbox.enabled:
-            execution = mode.execution(plan)
-        else:
-            execution = Execution(self.gpu.backend(settings.image.backend), {"XBOX": 0})
-        defines = {**execution.defines, **plan.defines}
-        try:
-            self.pipeline.allocate(plan.passes, replace(execution, defines=defines), plan.views)
-        except UnavailableError:  # out of memory, and the last targets are gone
-            self.release()
-            if last := vars(self).pop("plan", None):
-                self._take(last)
-            raise
-        self.pipeline.scissors = {}
-        self.settings, self.plan = settings, plan
-        self.tile_borders = mode.tile_borders(settings, execution)
-        self.invalidate()
-
-    def invalidate(self) -> None:
-        """Makes the next frame run every pass, as if the light had moved."""
-        self.maps = ShadowMaps(self.pipeline, self.plan)
-        self.has_picture = False  # whether a `completion` has written one since
-        self._seen: object = None  # all that the G-buffer depends on
-        self._lit: object = None  # all that the shadow views depend on
-        self._casts = True  # whether the frame's light has shadows to draw
-        self._sum: Pass | None = None  # the pass that last added to the other lights' sum
-        self._lights_done, self._light_count = 0, 1
 
     def crop(self, left: float, right: float) -> None:
         """Draws only the columns between these fractions of the width, until it is configured."""
         width, height = size = self.settings.surface_size
         first, last = max(int(left * width) - 3, 0), min(int(right * width) + 4, width)
         whole = last - first == width or size == self.settings.map_extent
-        self.pipeline.scissors = {} if whole else {size: (first, 0, last - first, height)}
-        self._seen = self._lit = None
+        self.executor.crops = {} if whole else {size: (first, 0, last - first, height)}
 
-    def redraw(self) -> None:
-        """As `invalidate`, but a steady fit still leans toward the last one."""
-        self._seen = self._lit = None
-        self.maps.forget_contents()
+    def draw(self, gpu_scene: GpuScene, shot: Shot, steady: bool = False) -> None:
+        """Draws one frame into `picture`, with only the first step of a progressive technique.
 
-    def draw(self, stage: GpuScene, shot: Shot, steady: bool = False) -> Frame:
-        """Draws one frame into `picture`. A progressive technique refines it on each call.
-
-        The frame depends on the shot and the settings alone, unless it is `steady`: then the
-        cascades keep the last frame's texel sizes while those are nearly as good.
+        The frame depends on the shot and the settings alone, unless it is `steady`, which keeps
+        the cascades' hysteresis.
         """
-        self.suit(shot)
-        frame = Frame(self.pipeline, self.plan, self.maps, stage, shot)
-        finish(self._frame(frame, stage, steady and not self.plan.technique.progressive))
-        return frame
+        self._draw(gpu_scene, shot, steady, refine=lambda frame: None)
 
-    def _frame(self, frame: Frame, stage: GpuScene, steady: bool) -> Work[None]:
-        plan, shot = self.plan, frame.shot
-        seen = stage, shot.camera, shot.time if shot.scene.moves else None
-        if plan.needs_gbuffer and seen != self._seen:
-            frame.draw_gbuffer()
-        self._seen = seen
-        yield from frame.catch_up()
-        *others, shown = drawing_order(shot, self.settings)
-        if (seen, shot.lights_now, steady) != self._lit:
-            self._lit, self._sum, self._lights_done = (seen, shot.lights_now, steady), None, 0
-            self._light_count = len(others) + 1
-            for number in others:
-                yield from self._add_light(frame, number, steady)
-                self._lights_done += 1
-            frame.shine(shown)
-            self._aim(frame, steady)
-            yield from frame.catch_up()
-        frame.shine(shown)
-        if plan.on_screen:
-            self._resolve(frame)
-        for step in plan.finish:
-            frame.run(step, **self.tile_borders, **self._light_so_far())
-        yield from frame.catch_up()
+    def complete(
+        self,
+        gpu_scene: GpuScene,
+        shot: Shot,
+        progress: Progress = quietly,
+        refresh_seconds: float = math.inf,
+    ) -> None:
+        """Draws the finished picture. While a technique refines, `picture` stays this fresh."""
 
-    def _aim(self, frame: Frame, steady: bool) -> None:
-        """Places the views of the frame's light, and draws those that have changed."""
-        plan, light = self.plan, frame.light
-        frame.aim(light, steady=steady)
-        needed = self.maps.reaches_receivers or not plan.lighting.several
-        self._casts = (light.shadows and needed) or not plan.on_screen
-        plan.technique.restart()
-        if self._casts:
-            frame.draw_from_light(plan.occluders, plan.occluder_shader)
-            if frame.redrawn:
-                plan.technique.prepare(frame)
-
-    def _resolve(self, frame: Frame) -> None:
-        if self._casts:
-            self.plan.technique.resolve(frame)
-        else:
-            frame.leave_unshadowed()
-
-    def _add_light(self, frame: Frame, number: int, steady: bool) -> Work[None]:
-        """Adds a light other than the last to the sum, unless it reaches nothing in view."""
-        light = frame.shot.lights_now[number]
-        if not (light.intensity and light.may_reach(frame.clip_from_world)):
-            return
-        frame.shine(number)
-        self._aim(frame, steady)
-        if not self.maps.reaches_receivers:
-            return
-        self._resolve(frame)
-        while self._light_progress < 1:
-            yield from frame.catch_up()
-            yield
-            self._resolve(frame)
-        *shafts, even, odd = self.plan.other_light
-        add = odd if self._sum is even else even
-        for step in (*shafts, add):
-            frame.run(step, **self._light_so_far())
-        self._sum = add
-        yield from frame.catch_up()
-
-    def _light_so_far(self) -> dict[str, Any]:
-        """The uniforms of frame/other_lights.glsl, and whether the frame's light has its maps."""
-        uniforms: dict[str, Any] = {"has_maps": self._casts, "has_other_lights": bool(self._sum)}
-        if passes := self.plan.other_light:
-            target = (self._sum or passes[-1]).targets[0]
-            uniforms["other_lights"] = self.pipeline.textures[target.name]
-        return uniforms
-
-    def completion(
-        self, stage: GpuScene, shot: Shot, refresh_seconds: float = math.inf
-    ) -> Work[Frame]:
-        """The finished picture, a pass at a time. While it refines, `picture` stays this fresh."""
-        self.suit(shot)
-        try:
-            while True:
-                frame = Frame(self.pipeline, self.plan, self.maps, stage, shot)
-                frame.defer()
-                yield from self._frame(frame, stage, steady=False)
-                self.has_picture, due = True, monotonic() + refresh_seconds
-                if self.progress == 1:
-                    return frame
-                while self.progress < 1 and monotonic() < due:
-                    self.plan.technique.resolve(frame)
-                    yield from frame.catch_up()
-                    yield
-        except GeneratorExit:
-            self.invalidate()  # some passes that count as run were still waiting
-            raise
-
-    def complete(self, stage: GpuScene, shot: Shot, progress: Progress = quietly) -> None:
-        """Draws the frame until a progressive technique has nothing to add."""
-        if not self.plan.technique.progressive:
-            self.draw(stage, shot)
-        if self.plan.technique.progressive or self.progress < 1:
-            for _ in self.completion(stage, shot):
+        def refine(frame: LightFrame) -> None:
+            technique, due = self.plan.technique, 0.0
+            while technique.progress < 1:
+                if frame.is_last and monotonic() > due:
+                    frame.run_stages(*MAP_STAGES, Stage.PICTURE)
+                    self.has_picture, due = True, monotonic() + refresh_seconds
+                technique.resolve(frame)
+                self.gpu.driver.finish()  # or the bar would run ahead
                 progress(f"Refining {self.settings.technique}", self.progress)
-                self.gpu.timer.submit(self.gpu.context.finish)  # or the bar would run ahead
+            if technique.progressive:  # it may have drawn other maps, and shading reads the light's
+                frame.run_stages(*MAP_STAGES)
+
+        self.has_picture = False
+        self._draw(gpu_scene, shot, False, refine)
+        self.has_picture = True
+
+    def _draw(
+        self, gpu_scene: GpuScene, shot: Shot, steady: bool, refine: Callable[[LightFrame], None]
+    ) -> None:
+        self.replan_for_lights(shot)
+        plan, settings, technique = self.plan, self.settings, self.plan.technique
+        blocks = frame_block(shot, settings) | look_block(shot, settings, self.tile_fraction)
+        camera_run, order = self._camera_run(gpu_scene, shot), drawing_order(shot, settings)
+        self._light_count, has_other_lights = len(order), False
+        for self._lights_done, number in enumerate(order):
+            light = shot.lights_now[number]
+            frame = LightFrame(
+                *(self.executor, plan, gpu_scene, shot, number, light),
+                is_last=number == order[-1],
+                camera_run=camera_run,
+                blocks=blocks | light_block(light, shot.eye, has_other_lights),
+                last_views=self._views.get(number, ()) if steady and settings.on_screen else (),
+                focus=self.focus,
+            )
+            technique.restart()
+            for stage, passes in groupby(plan.passes, lambda step: step.stage):
+                if stage != Stage.CAMERA:
+                    for step in passes:
+                        frame.run(step)
+                elif frame.casts:
+                    technique.resolve(frame)
+                    refine(frame)
+                elif frame.reaches_receivers or frame.is_last:
+                    self.executor.clear(VISIBILITY.name, 1.0)
+            has_other_lights |= frame.reaches_receivers
+            self.frame, self._views[number] = frame, frame.views
+        self._lights_done = self._light_count
+
+    def _camera_run(self, gpu_scene: GpuScene, shot: Shot) -> Run:
+        matrix, size = shot.camera.clip_from_world(self.settings.aspect), self.settings.surface_size
+        first, _, drawn, _ = self.executor.crops.get(size, (0, 0, *size))
+        cropped = matrix.copy()
+        cropped[0] = (size[0] * matrix[0] + (size[0] - 2 * first - drawn) * matrix[3]) / drawn
+        surfaces = gpu_scene.cull(cropped, shot.time, shot.origin, "camera")
+        return Run(draw_block(matrix, surfaces, self.settings, shot.eye), draw_list=surfaces)
+
+    def _load(self, plan: Plan) -> None:
+        settings = plan.settings
+        self._check_sizes(settings)
+        plan.check_profile()
+        backend = self.gpu.backend("fragment" if settings.xbox.enabled else settings.image.backend)
+        try:
+            self.executor.load(plan.passes, plan.profile, backend, plan.kept_views)
+        except UnavailableError:  # out of memory, and the last targets are gone
+            self.release()
+            if last := vars(self).pop("plan", None):
+                self._load(last)
+            raise
+        self.settings, self.plan, self.has_picture = settings, plan, False
+        self._views: dict[int, Sequence[ShadowView]] = {}  # of each light, in the last frame
 
     @property
     def progress(self) -> float:
-        return (self._lights_done + self._light_progress) / self._light_count
+        """How much of the picture is finished, from 0 to 1."""
+        return min((self._lights_done + self.plan.technique.progress) / self._light_count, 1.0)
 
     @property
-    def _light_progress(self) -> float:
-        return self.plan.technique.progress if self.plan.on_screen and self._casts else 1.0
-
-    @property
-    def backend(self) -> str:
-        return self.pipeline.execution.backend
-
-    @property
-    def picture(self) -> moderngl.Texture:
-        return self.pipeline.textures[PICTURE.name]
+    def picture(self) -> Texture:
+        return self.executor.texture(PICTURE.name)
 
     def read_picture(self) -> NDArray[np.uint8]:
         """Height × width × 3 sRGB bytes, top row first."""
-        return self.pipeline.read(PICTURE.name)[::-1, :, :3].copy()
+        return self.executor.read(PICTURE.name)[::-1, :, :3].copy()
 
     def read_visibility(self) -> NDArray[np.float32]:
         """Height × width fractions of the light's disc, top row first."""
-        return self.pipeline.read(VISIBILITY.name)[::-1, :, 0].copy()
+        return self.executor.read(VISIBILITY.name)[::-1, :, 0].copy()
 
     def release(self) -> None:
-        self.pipeline.release()
+        self.executor.release()
 
     def __enter__(self) -> Self:
         return self

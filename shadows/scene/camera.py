@@ -76,9 +76,11 @@ class Camera(Aimed):
     def near(self) -> float:
         return _NEAR_FRACTION * self.distance
 
-    def clip_from_view(self, aspect: float) -> Array:
+    def clip_from_world(self, aspect: float) -> Array:
         half, near = self.half_extent(aspect), self.near
-        return transforms.perspective(-half, half, near, near * _FAR_OVER_NEAR)
+        return (
+            transforms.perspective(-half, half, near, near * _FAR_OVER_NEAR) @ self.view_from_world
+        )
 
     def zoomed(self, factor: float) -> Self:
         distance = min(max(self.distance * factor, 1e-3), 1e6)

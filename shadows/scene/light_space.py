@@ -8,6 +8,7 @@ the near plane and 0 at the far one. Planes stay planes in it, and for every lig
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -90,15 +91,27 @@ class LightSpace:
     outline: Outline = ROUND
     corner: tuple[float, float] = (0.0, 0.0)  # a perspective map's first, as tangents
 
-    @property
+    @cached_property
+    def world_from_map(self) -> Array:
+        return np.linalg.inv(self.map_from_world).astype(np.float64)
+
+    @cached_property
     def map_from_world(self) -> Array:
         half = self.size / 2
         rows = half, 0, 0, half, 0, half, 0, half, 0, 0, -0.5, 0.5, 0, 0, 0, 1
         return np.array(rows, np.float64).reshape(4, 4) @ self.clip_from_world
 
+    def level_plane(self, y: float) -> tuple[float, float, float] | None:
+        """The world's plane at `y`, as height = a × texel x + b × texel y + c.
+
+        None unless the light is above it.
+        """
+        a, b, rise, c = (self.world_from_map[1] - y * self.world_from_map[3]).tolist()
+        return (-a / rise, -b / rise, -c / rise) if rise > 1e-3 * abs(c) else None
+
 
 class Projection(ABC):
-    """One light's sight of one scene. All of its maps are windows on one plane."""
+    """How one light sees one scene. All of its maps are windows on one plane."""
 
     fades: ClassVar[bool] = False  # whether `shadow.distance` ends its shadows
     bounds: Box  # of all that the light could shade or be shaded by

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from shadows.files import Digests
 from shadows.limits import MAX_COORDINATE, MAX_MODEL_TRIANGLES
 from shadows.scene import hulls
 from shadows.scene.animation import Clip, Indices, Rig
@@ -231,7 +231,7 @@ class Model:
     notes: Sequence[str] = ()  # what the file holds that is not shown
     lights: Sequence[Light] = ()
     cameras: Mapping[str, Camera] = field(default_factory=dict)
-    digests: Digests = field(default_factory=dict)  # of the files that it was read from
+    digests: Mapping[Path, str] = field(default_factory=dict)  # of the files that it was read from
 
     def checked(self) -> "Model":
         """Itself, if it has something to draw and stays within the limit at all times."""

@@ -18,28 +18,3 @@ from shadows.settings.tables import (
     Taps,
     schedule,
 )
-
-__all__ = [
-    "BACKENDS",
-    "CATALOG",
-    "EFFECTS",
-    "FITS",
-    "FLOOD_VIEWS",
-    "MAX_CASCADES",
-    "MAX_PASSES",
-    "PRESETS",
-    "RULES",
-    "SCREEN_VIEWS",
-    "VIEWS",
-    "Changes",
-    "Layer",
-    "Options",
-    "Preset",
-    "Settings",
-    "Taps",
-    "changed",
-    "defaults",
-    "flatten",
-    "layered",
-    "schedule",
-]

@@ -74,10 +74,8 @@ class Shadow(Table):
     )
     denoise: bool = Field(description="In wide penumbrae, 3×3 pixels share their samples")
     denoise_pixels: float = Field(
-        ge=2, le=1000, description="The least radius of a penumbra whose samples are shared"
+        ge=2, le=1000, description="Least penumbra radius, in pixels, for interleaved sampling"
     )
-    least_taps: int = Field(ge=1, le=256, description="Taps of even the narrowest penumbra")
-    creases: bool = Field(description="Place the foot of a wall within a texel, so none leaks")
 
 
 class Flood(Table):
@@ -94,7 +92,6 @@ class Flood(Table):
     edge_texels: float = Field(
         gt=0, le=1000, description="The least step in depth that is a silhouette, in texel widths"
     )
-    whole_cells: bool = Field(description="Measure gaps between whole cells, not their centres")
     skip_tiles: bool = Field(description="Leave out the tiles that no penumbra can touch")
     show_pass: int = Field(
         ge=-1, le=32, description="The flood view stops after this pass; 0: the seeds; -1: the last"
@@ -255,9 +252,23 @@ class Settings(Table):
             return self.shadow.fit
         return "scene" if self.xbox.enabled else CATALOG.techniques[self.technique].default_fit
 
+    @property
+    def cascades(self) -> int:
+        """The most cascades of a light, under this fit."""
+        return self.shadow.cascades if self.fit == "receivers" else 1
+
+    @property
+    def on_screen(self) -> bool:
+        """Whether the picture is the camera's. If not, it is of one shadow view."""
+        return self.image.view in SCREEN_VIEWS
+
     def shows(self, effect: str) -> bool:
         """Whether one of the EFFECTS is drawn. The console keeps its look of 2007."""
         return getattr(self.look, effect) and self.image.view == "shaded" and not self.xbox.enabled
+
+    @property
+    def aspect(self) -> float:
+        return self.image.size[0] / self.image.size[1]
 
     @property
     def map_extent(self) -> tuple[int, int]:

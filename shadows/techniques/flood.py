@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from shadows.gpu.passes import Pass, Target, blocks
+from shadows.gpu.passes import Format, Pass, Target, blocks
 from shadows.settings import Settings, defaults
-from shadows.techniques.inputs import map_reads, wide_format
+from shadows.techniques.inputs import MAP_READS
 
 
 def shown_steps(settings: Settings) -> Sequence[int]:
@@ -29,9 +29,8 @@ def widest_followed(settings: Settings) -> int:
 
 def edge_cells(settings: Settings, name: str, side: int, target: str) -> Pass:
     """The pass that finds which cells of `side`² texels hold an edge, and how high each is."""
-    size, targets = blocks(settings.map_extent, side), (Target(target, wide_format(settings)),)
-    shader, reads = "techniques/cell_seeds.glsl", map_reads(settings)
-    return Pass(name, size, targets, shader, defines={"CELL": side}, reads=reads)
+    size, targets = blocks(settings.map_extent, side), (Target(target, Format.VECTOR4),)
+    return Pass(name, size, targets, "techniques/cell_seeds.glsl", {}, {"CELL": side}, MAP_READS)
 
 
 def flood_passes(
@@ -42,19 +41,16 @@ def flood_passes(
     name: str = "flood",
     **defines: int,
 ) -> list[Pass]:
-    """`seeds`, then one pass for each step, back and forth between its target and a second one."""
-    first = seeds.targets[0]
-    targets = first, replace(first, name=f"{first.name}_swap")
+    """`seeds`, then one pass for each step, which reads their target and writes it anew."""
     return [seeds] + [
         replace(
             seeds,
             name=f"{name} {number} (step {step})",
-            targets=(targets[number % 2],),
             shader=shader,
-            fill=seeds.fill if number == 1 else None,  # each target needs it once
+            fill=seeds.fill if number == 1 else None,  # each side of the ping-pong needs it once
             uniforms={"jump": step},
             defines={**seeds.defines, **defines},
-            reads={**(reads or {}), "flood": targets[(number - 1) % 2].name},
+            reads={**(reads or {}), "flood": seeds.targets[0].name},
         )
         for number, step in enumerate(steps, start=1)
     ]

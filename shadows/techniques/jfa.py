@@ -7,7 +7,7 @@ from typing import ClassVar
 from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, reading
 from shadows.settings import FLOOD_VIEWS, Changes, Settings
 from shadows.techniques.flood import edge_cells, flood_passes, shown_steps, widest_followed
-from shadows.techniques.inputs import OCCLUDERS, map_reads, wide_format
+from shadows.techniques.inputs import MAP_READS, OCCLUDERS
 from shadows.techniques.technique import Technique, visibility_passes
 
 _MAX_SKIPPING_REACH = 160  # texels; past it, finding the empty tiles costs more than it saves
@@ -23,18 +23,18 @@ class Jfa(Technique):
 
     def __init__(self, settings: Settings) -> None:
         self.reach_texels, self.widest_texels = sum(settings.flood.steps), widest_followed(settings)
-        nearest, heights = settings.flood.rule == "nearest", map_reads(settings)
+        nearest = settings.flood.rule == "nearest"
         seeds = Pass(
             "seeds",
             settings.map_extent,
-            (Target("seeds", wide_format(settings)),),
+            (Target("seeds", Format.VECTOR4),),
             "techniques/seeds.glsl",
-            reads=heights | reading(occluders=OCCLUDERS),
+            reads=MAP_READS | reading(OCCLUDERS),
         )
         if tiles := self._tile_passes(settings):
             seeds = replace(seeds, mask=tiles[-1].targets[0].name, fill=0.0)
         steps = shown_steps(settings)
-        flood = flood_passes(seeds, "techniques/jfa_flood.glsl", steps, heights, NEAREST=nearest)
+        flood = flood_passes(seeds, "techniques/jfa_flood.glsl", steps, MAP_READS, NEAREST=nearest)
         self.light_passes = tiles + flood
         self.flood_result = flood[-1].targets[0].name
         (visibility,) = visibility_passes(settings, "techniques/jfa.glsl", NEAREST=nearest)

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from shadows.gpu.passes import Format, Pass, Target, blocks, reading
+from shadows.gpu.passes import Draw, Format, Pass, Target, blocks, reading
 from shadows.settings import FLOOD_VIEWS, PRESETS, Changes, Options, Preset, Settings
 from shadows.techniques.flood import flood_passes, shown_steps, widest_followed
 from shadows.techniques.inputs import LIGHT_DEPTH
 from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side
-from shadows.techniques.technique import Frame, Technique, visibility_passes
+from shadows.techniques.technique import Technique, visibility_passes
 from shadows.techniques.tiles import skipping_tiles
 from shadows.validation import Table
 
@@ -36,7 +36,6 @@ class SweepOptions(Options):
     section = "sweep"
     preset: Preset = Field(description="The budget that jfa-sweep uses")
     flood: bool = Field(description="False sweeps every pixel blindly, to show what the flood buys")
-    crowding: float = Field(ge=0, le=1, description="Moves taps toward the light's rim; 0: even")
     fast: SweepBudget = Field(description="The budget for speed")
     default: SweepBudget = Field(description="The usual budget")
     best: SweepBudget = Field(description="The budget for truth")
@@ -76,7 +75,7 @@ class JfaSweep(Technique):
         sweep, *denoise = visibility_passes(
             settings,
             "techniques/jfa_sweep.glsl",
-            options.budget.model_dump() | {"crowding": options.crowding},
+            options.budget.model_dump(),
             sampled=True,
             CELL=CELL,
             FLOOD=floods,
@@ -100,15 +99,6 @@ class JfaSweep(Technique):
         shader = "techniques/shadow_tiles.glsl"
         self.camera_passes = skipping_tiles(settings, [sweep, *denoise], shader, sure)
 
-    def prepare(self, frame: Frame) -> None:
-        for step in self.light_passes:
-            if step.shader:
-                frame.run(step)
-            elif _UNDERSIDES in step.targets:
-                frame.draw_layer(step, "scene/undersides.frag", cull=False)
-            else:
-                frame.draw_layer(step, "scene/second_layer.frag")
-
 
 def _first_layer(settings: Settings) -> list[Pass]:
     """The pyramid, which finds the umbra; seeds from its finest level; and their flood."""
@@ -123,8 +113,10 @@ def _first_layer(settings: Settings) -> list[Pass]:
 def _second_layer(settings: Settings) -> list[Pass]:
     """It matters only inside the first one's penumbrae, so all of it is half as fine."""
     size, reads = blocks(settings.map_extent, 2), reading(LIGHT_DEPTH)
-    depth = Pass("second layer", size, (_SECOND_DEPTH,), reads=reads)
-    undersides = Pass("undersides", size, (_UNDERSIDES,), reads=reads | reading(_SECOND_DEPTH))
+    shader, front = "scene/second_layer.frag", Draw(cull_back_faces=True)
+    depth = Pass("second layer", size, (_SECOND_DEPTH,), shader, reads=reads, draw=front)
+    shader, reads = "scene/undersides.frag", reads | reading(_SECOND_DEPTH)
+    undersides = Pass("undersides", size, (_UNDERSIDES,), shader, reads=reads, draw=Draw())
     seeds = Pass(
         "second seeds",
         blocks(size, CELL),

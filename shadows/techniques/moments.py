@@ -4,13 +4,13 @@ from pydantic import Field
 
 from shadows.gpu.passes import Format, Pass, Target, blocks, reading
 from shadows.settings import Options, Settings
-from shadows.techniques.inputs import map_reads
+from shadows.techniques.inputs import MAP_READS
 from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side, using_pyramid
 from shadows.techniques.technique import Technique, visibility_passes
 
 _FINE, _COARSE = 2, 16  # texels along a cell of each of the two tables
 _RADIX = 4  # cells that one pass of the running sum adds
-_TABLES = Target("moments", Format.UINT4), Target("moments_swap", Format.UINT4)
+_TABLES = Target("moments", Format.UINT4)
 
 
 class MomentsOptions(Options):
@@ -33,22 +33,21 @@ class Moments(Technique):
         (fine, rows), (coarse, _) = (blocks(settings.map_extent, n) for n in (_FINE, _COARSE))
         size = fine + coarse + 2, rows + 1  # side by side, each after a row and a column to spare
         layout = {"FINE": _FINE, "COARSE": _COARSE, "PYRAMID_SIDE": pyramid_side(settings)}
-        reads = map_reads(settings) | reading(PYRAMID)
+        reads = MAP_READS | reading(PYRAMID)
         shader = "techniques/moments/write.glsl"
-        passes = [Pass("moments", size, _TABLES[:1], shader, {}, layout, reads)]
+        passes = [Pass("moments", size, (_TABLES,), shader, {}, layout, reads)]
         for axis, (name, length) in enumerate(zip(("across", "up"), size, strict=True)):
             stride = 1
             while stride < length:
-                source, target = _TABLES[(len(passes) - 1) % 2], _TABLES[len(passes) % 2]
                 passes.append(
                     Pass(
                         f"sum {name} {stride}",
                         size,
-                        (target,),
+                        (_TABLES,),
                         "techniques/moments/sum.glsl",
                         {"stride": (stride * (1 - axis), stride * axis)},
                         {"RADIX": _RADIX},
-                        reading(partial_sums=source.name),
+                        reading(partial_sums=_TABLES.name),
                     )
                 )
                 stride *= _RADIX
@@ -58,5 +57,5 @@ class Moments(Technique):
         (read,) = visibility_passes(
             settings, "techniques/moments/read.glsl", uniforms, False, **layout
         )
-        read = read.also_reading(summed_moments=passes[-1].targets[0].name)
+        read = read.also_reading(summed_moments=_TABLES.name)
         self.camera_passes = using_pyramid(settings, [read])

@@ -14,7 +14,6 @@ class PcfOptions(Options):
     radius_texels: float = Field(
         ge=0, le=256, description="The fixed radius, in texels of the single map of fit = scene"
     )
-    capped: bool = Field(description="No wider than the widest penumbra that the scene allows")
 
 
 class Pcf(Technique):

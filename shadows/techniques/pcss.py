@@ -8,15 +8,14 @@ from shadows.techniques.technique import Technique, visibility_passes
 
 
 class PcssOptions(Options):
-    """The taps of its two steps, and what saves some."""
+    """The taps of its two steps."""
 
     section = "pcss"
     blocker_taps: Taps = Field(description="Taps of the blocker search")
     filter_taps: Taps = Field(description="Taps of the filter")
     denoise_pixels: float = Field(
-        ge=2, le=1000, description="Its own shadow.denoise_pixels: sharing sooner suits it"
+        ge=2, le=1000, description="Least penumbra radius, in pixels, for interleaved sampling"
     )
-    pyramid: bool = Field(description="Bound the search and skip tiles with a min–max pyramid")
 
 
 class Pcss(Technique):
@@ -28,14 +27,7 @@ class Pcss(Technique):
     budgets = ("16/32", "64/128")
 
     def __init__(self, settings: Settings) -> None:
-        options = settings.options(PcssOptions)
-        self.camera_passes = visibility_passes(
-            settings,
-            "techniques/pcss.glsl",
-            options.model_dump(),
-            sampled=True,
-            PYRAMID=options.pyramid,
-        )
-        if options.pyramid:
-            self.light_passes = pyramid_passes(settings)
-            self.camera_passes = using_pyramid(settings, self.camera_passes)
+        uniforms = settings.options(PcssOptions).model_dump()
+        passes = visibility_passes(settings, "techniques/pcss.glsl", uniforms, sampled=True)
+        self.light_passes = pyramid_passes(settings)
+        self.camera_passes = using_pyramid(settings, passes)

@@ -111,7 +111,7 @@ def _python_technique(path: Path, name: str, text: str) -> type[Technique]:
     kind = own[-1]
     if kind.options and not hasattr(kind.options, "section"):
         kind.options.section = name
-    for method in ("__init__", "prepare", "resolve", "restart"):
+    for method in ("__init__", "resolve", "restart"):
         setattr(kind, method, _blaming(path, getattr(kind, method)))
     return kind
 

@@ -1,11 +1,10 @@
 """The min–max pyramid, with which the rivals bound their search and skip their tiles."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from shadows.gpu.passes import Format, Pass, Target, blocks, reading
 from shadows.settings import Settings
-from shadows.techniques.inputs import map_reads
+from shadows.techniques.inputs import MAP_READS
 from shadows.techniques.tiles import skipping_tiles
 
 PYRAMID = Target("pyramid", Format.SINGLE)
@@ -24,7 +23,7 @@ def pyramid_passes(settings: Settings) -> list[Pass]:
         (_FINE,),
         "shadow/pyramid/cells.glsl",
         defines={"CELL": _CELL},
-        reads=map_reads(settings),
+        reads=MAP_READS,
     )
     blocks_of_cells = Pass(
         "pyramid blocks",
@@ -52,7 +51,5 @@ def pyramid_side(settings: Settings) -> int:
 def using_pyramid(settings: Settings, passes: Sequence[Pass]) -> list[Pass]:
     """Visibility passes that include shadow/pyramid/search.glsl, with tiles skipped."""
     first, *rest = passes
-    first = replace(first, defines={**first.defines, "PYRAMID_SIDE": pyramid_side(settings)})
-    return skipping_tiles(
-        settings, [first.also_reading(PYRAMID), *rest], "shadow/pyramid/tiles.glsl"
-    )
+    first = first.also_reading(PYRAMID).also_defining(PYRAMID_SIDE=pyramid_side(settings))
+    return skipping_tiles(settings, [first, *rest], "shadow/pyramid/tiles.glsl")

@@ -42,8 +42,7 @@ class Raytraced(Technique):
         self._tracing, self._shown = None, 0.0
 
     def resolve(self, frame: Frame) -> None:
-        if self.progress < 1:
-            frame.compute(self.camera_passes[0], lambda: self._refined(frame))
+        frame.compute(self.camera_passes[0], lambda: self._refined(frame))
 
     @property
     def progress(self) -> float:

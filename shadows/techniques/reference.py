@@ -5,31 +5,12 @@ import math
 from pydantic import Field
 
 from shadows.gpu.passes import Format, Pass, Target, reading
-from shadows.settings import Changes, Options, Settings
-from shadows.techniques.inputs import LIGHT_DEPTH, VISIBILITY
+from shadows.settings import Options, Settings
+from shadows.techniques.inputs import VISIBILITY
 from shadows.techniques.technique import Frame, Technique, receiver_pass
 
 _SAMPLE = Target("one_sample", Format.SINGLE)
-_SAMPLES_PER_CALL = 4  # so that the viewer stays responsive while it refines
-
-
-def _radical_inverse(index: int, base: int) -> float:
-    value, weight = 0.0, 1.0
-    while index:
-        index, digit = divmod(index, base)
-        weight /= base
-        value += digit * weight
-    return value
-
-
-def light_sample(index: int) -> tuple[tuple[float, float], tuple[float, float]]:
-    """A point of the unit disc, and an offset of the map in texels.
-
-    They follow Halton's sequence, which is stratified wherever it is stopped.
-    """
-    area, turn, x, y = (_radical_inverse(index, base) for base in (2, 3, 5, 7))
-    radius, angle = math.sqrt(area), 2 * math.pi * turn
-    return (radius * math.cos(angle), radius * math.sin(angle)), (x - 0.5, y - 0.5)
+_SUM = Target("sum", Format.SINGLE, history=True)
 
 
 class ReferenceOptions(Options):
@@ -49,48 +30,32 @@ class Reference(Technique):
     console_lacks = "full-precision depth maps to stand as the truth"
 
     def __init__(self, settings: Settings) -> None:
-        self.samples_done = 0
-        self._samples = settings.options(ReferenceOptions).samples
-        size, sums = settings.surface_size, ("sum_even", "sum_odd")
-        self._depth = Pass("sample depth", settings.map_extent, (LIGHT_DEPTH,))
-        self._test = receiver_pass(settings, "sample", _SAMPLE, "techniques/reference.glsl")
-        self._add = [
-            Pass(
-                f"add {new}",
-                size,
-                (Target(new, Format.SINGLE),),
-                "techniques/add.glsl",
-                reads=reading(_SAMPLE, sum=old),
-            )
-            for new, old in (sums, sums[::-1])
+        from scipy.stats.qmc import Halton  # slow to import
+
+        # Halton's sequence is stratified wherever it is stopped.
+        self._samples, self._done = settings.options(ReferenceOptions).samples, 0
+        self._points = Halton(5, scramble=False).random(self._samples + 1).tolist()
+        size = settings.surface_size
+        self.camera_passes = [
+            receiver_pass(settings, "sample", _SAMPLE, "techniques/reference.glsl"),
+            Pass("add", size, (_SUM,), "techniques/add.glsl", reads=reading(_SAMPLE, _SUM)),
+            Pass("mean", size, (VISIBILITY,), "techniques/mean.glsl", reads=reading(_SUM)),
         ]
-        self._mean = [
-            Pass(
-                f"mean of {name}", size, (VISIBILITY,), "techniques/mean.glsl", reads={"sum": name}
-            )
-            for name in sums
-        ]
-        self.camera_passes = [self._depth, self._test, *self._add, *self._mean]
 
     def restart(self) -> None:
-        self.samples_done = 0
+        self._done = 0
 
     def resolve(self, frame: Frame) -> None:
-        first = self.samples_done
-        # While things move, each frame starts again, and one sample keeps it quick.
-        self.samples_done = min(first + (_SAMPLES_PER_CALL if first else 1), self._samples)
-        for index in range(first, self.samples_done):
-            point, jitter = light_sample(index)
-            frame.aim(frame.light.point(*point, _radical_inverse(index + 1, 11)), jitter)
-            frame.draw_from_light(self._depth, "scene/depth.frag")
-            frame.run(self._test)
-            frame.run(self._add[index % 2], is_first=index == 0)
-        frame.run(self._mean[(self.samples_done - 1) % 2], count=float(self.samples_done))
+        sample, add, mean = self.camera_passes
+        area, turn, x, y, _ = self._points[self._done]
+        depth = self._points[self._done + 1][4]  # within a sphere; the first point is all zeros
+        radius, angle = math.sqrt(area), math.tau * turn
+        point = frame.light.point(radius * math.cos(angle), radius * math.sin(angle), depth)
+        frame.from_point(point, jitter_texels=(x - 0.5, y - 0.5)).run(sample)
+        frame.run(add, is_first=self._done == 0)
+        self._done += 1
+        frame.run(mean, count=float(self._done))
 
     @property
     def progress(self) -> float:
-        return self.samples_done / self._samples
-
-    @property
-    def so_far(self) -> Changes:
-        return {"reference.samples": self.samples_done}
+        return self._done / self._samples

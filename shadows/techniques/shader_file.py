@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -46,8 +45,8 @@ def shader_technique(path: Path, name: str, text: str) -> type[Technique]:
             first, *rest = visibility_passes(settings, str(path), uniforms, sampled=True)
             if searches:
                 self.light_passes = pyramid_passes(settings)
-                defines = {**first.defines, "PYRAMID": 1, "PYRAMID_SIDE": pyramid_side(settings)}
-                first = replace(first.also_reading(PYRAMID), defines=defines)
+                first = first.also_reading(PYRAMID)
+                first = first.also_defining(PYRAMID_SIDE=pyramid_side(settings))
             self.camera_passes = [first, *rest]
 
     return ShaderFile

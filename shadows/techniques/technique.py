@@ -11,33 +11,30 @@ from shadows.gpu.passes import Format, Pass, Target, Uniforms, reading
 from shadows.scene.light import Light
 from shadows.scene.scene import Shot
 from shadows.settings import Changes, Options, Settings
-from shadows.techniques.inputs import RECEIVER_READS, VISIBILITY, map_reads, wide_format
+from shadows.techniques.inputs import MAP_READS, RECEIVER_READS, VISIBILITY
 
-__all__ = ["VISIBILITY", "Frame", "Technique", "receiver_pass", "visibility_passes", "wide_format"]
+__all__ = ["VISIBILITY", "Frame", "Technique", "receiver_pass", "visibility_passes"]
 
 _NOISY = Target("noisy_visibility", Format.VECTOR2)
 
 
 class Frame(Protocol):
-    """What a technique may ask of the frame that is being drawn."""
+    """What `Technique.resolve` may ask of the frame, for the light that is being drawn."""
 
-    shot: Shot
-    light: Light
+    @property
+    def shot(self) -> Shot: ...
+
+    @property
+    def light(self) -> Light: ...
 
     def run(self, step: Pass, **uniforms: Any) -> None:
-        """Runs a full-screen pass, once for each shadow view if it is such a pass."""
-
-    def aim(self, light: Light, jitter_texels: tuple[float, float] = ...) -> None:
-        """Places the shadow views for the frame's light, or for one point of it."""
-
-    def draw_from_light(self, step: Pass, shader: str) -> None:
-        """Draws the scene into each shadow view."""
-
-    def draw_layer(self, step: Pass, shader: str, cull: bool = True) -> None:
-        """Draws the scene, or only its front faces, once more into each view that has changed."""
+        """Runs one of the technique's passes, once for each shadow view if it is such a pass."""
 
     def compute(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
         """Fills the pass's target on the CPU, bottom row first."""
+
+    def from_point(self, point: Light, jitter_texels: tuple[float, float]) -> "Frame":
+        """Draws the maps from one point of the light, and returns the frame that reads them."""
 
 
 def receiver_pass(
@@ -54,9 +51,9 @@ def receiver_pass(
         settings.surface_size,
         (target,),
         shader,
-        uniforms or {},
+        {"denoise_pixels": settings.shadow.denoise_pixels, **(uniforms or {})},
         defines,
-        RECEIVER_READS | map_reads(settings),
+        RECEIVER_READS | MAP_READS,
         per_view=True,
         additive=True,
     )
@@ -108,7 +105,7 @@ class Technique:
 
     file: ClassVar[Path | None] = None  # of a user's own; see plugins.py
 
-    light_passes: Sequence[Pass] = ()  # for each view, and only when its map has changed
+    light_passes: Sequence[Pass] = ()  # for each view, and only when what they read has changed
     camera_passes: Sequence[Pass] = ()
     flood_result = ""  # the target that the seeds, flood and penumbra views show
     reach_texels = 0  # how far its flood carries a seed
@@ -118,23 +115,15 @@ class Technique:
     def __init__(self, settings: Settings) -> None:
         raise NotImplementedError
 
-    def prepare(self, frame: Frame) -> None:
-        for step in self.light_passes:
-            frame.run(step)
-
     def resolve(self, frame: Frame) -> None:
+        """Runs the camera passes. A progressive technique is called until `progress` is 1."""
         for step in self.camera_passes:
             frame.run(step)
 
     def restart(self) -> None:
-        """Called when anything in the picture has moved."""
+        """Called before the first `resolve` of each light in each picture."""
 
     @property
     def progress(self) -> float:
         """Below 1 while calling `resolve` again would refine the result."""
         return 1.0
-
-    @property
-    def so_far(self) -> Changes:
-        """The changes of settings under which a finished picture equals the present one."""
-        return {}

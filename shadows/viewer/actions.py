@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from shadows.scene.light import Light
 from shadows.settings import MAX_PASSES, Settings, schedule
 from shadows.techniques import DEFAULT
 from shadows.techniques.setups import varied
@@ -53,7 +52,7 @@ def toggle_tile_borders(session: Session) -> None:
         return
     if not session.settings.xbox.enabled:
         session.say("Tile borders show in Xbox 360 mode: press X.")
-    elif session.main.tile_borders["tile_fraction"] >= 1:
+    elif session.main.tile_fraction >= 1:
         session.say("This picture fits in one tile. A larger window, or U, shows borders.")
 
 
@@ -75,13 +74,13 @@ def step_flood(session: Session, way: int) -> None:
 
 def view_count(session: Session) -> int:
     """The most cascades, or faces of a cube, that the picked light may have."""
-    plan, faces = session.main.plan, lights.picked(session).faces
-    return session.settings.shadow.cascades if faces == 1 and plan.fits_receivers else faces
+    faces = lights.picked(session).faces
+    return session.settings.cascades if faces == 1 else faces
 
 
 def next_cascade(session: Session, way: int) -> None:
     """Shows the next cascade from the light, starting with the one that was last on show."""
-    if session.main.plan.on_screen:
+    if session.main.settings.on_screen:
         session.change({"image.view": "light-depth"}, announce=True)
     else:
         cycle(session, "image.cascade", range(view_count(session)), way)
@@ -112,7 +111,3 @@ def size_light(session: Session, degrees: float) -> None:
 def grow_light(session: Session, way: int) -> None:
     size_light(session, lights.picked(session).degrees_across + 0.5 * way)
     session.say(f"The light is {lights.picked(session).degrees_across:.1f}° across")
-
-
-def light_degrees(light: Light) -> float:
-    return light.degrees_across

@@ -5,15 +5,16 @@ import subprocess
 import sys
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from shadows.errors import InputError, ShadowsError, UnavailableError
 from shadows.files import check_writable, unused_path, write_bytes
-from shadows.render.capture import write_capture
+from shadows.formats.capture import write_capture
+from shadows.formats.scene_file import scene_text
+from shadows.gpu.jobs import Job
+from shadows.gpu.scene import GpuScene
 from shadows.render.composite import composite, plain, sides
-from shadows.render.gpu_scene import GpuScene
-from shadows.render.scene_file import scene_text
-from shadows.render.work import Work, advance
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Shot
 from shadows.settings import Settings, changed
@@ -31,7 +32,7 @@ class Captures:
     def __init__(self, session: Session) -> None:
         self.doing = "", 0.0  # what is being drawn, and how far it is
         self._session = session
-        self._drawing: deque[Work[None]] = deque()  # on this thread, which has the context
+        self._drawing: deque[Job] = deque()  # on this thread, which has the context
         # One worker each, so that names are chosen in turn and no screenshot waits for a report.
         self._screenshots, self._comparisons = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._pending: list[Future[Path | None]] = []
@@ -44,13 +45,13 @@ class Captures:
 
     def screenshot(self) -> None:
         """The picture as seen, without the panel, at full quality and the window's size."""
-        self._drawing.append(self._screenshot(*self._view()))
+        self._drawing.append(Job(partial(self._screenshot, *self._view())))
 
     def comparison(self) -> None:
         """The report of `compare` for this view. It is a process, with a context of its own."""
         self._session.say("Comparing all techniques from here, in the background...")
         shot, settings = self._view()
-        self._drawing.append(self._comparison(shot, plain(settings)))
+        self._drawing.append(Job(partial(self._comparison, shot, plain(settings))))
 
     def scene(self) -> None:
         """A scene file that opens at this view."""
@@ -60,7 +61,7 @@ class Captures:
         """Draws a little more, and says what has been saved since the last call."""
         session = self._session
         try:
-            if self._drawing and advance(self._drawing[0], session.gpu, 2 * session.slice_seconds):
+            if self._drawing and self._drawing[0].advance(2 * session.slice_seconds):
                 self._drawing.popleft()
         except ShadowsError as error:
             self._drawing.popleft()
@@ -98,24 +99,23 @@ class Captures:
             changed(session.settings, {"image.size": session.window_size})
         )
 
-    def _picture(self, shot: Shot, settings: Settings) -> Work[Pixels]:
+    def _picture(self, shot: Shot, settings: Settings) -> Pixels:
         """It has its own copy of the scene, as the window may move on to another."""
         check_writable(_free_path(shot, settings, "", ".png"))  # now, and not after a long wait
         gpu, labelled = self._session.gpu, settings.split.enabled or settings.image.heat_map
-        with GpuScene(gpu, shot.scene) as stage:
-            work = composite(gpu, stage, shot, settings, timed=labelled, progress=self._note)
-            return (yield from work)
+        with GpuScene(gpu, shot.scene) as gpu_scene:
+            return composite(gpu_scene, shot, settings, timed=labelled, progress=self._note)
 
     def _note(self, doing: str, fraction: float) -> None:
         self.doing = doing, fraction
 
-    def _screenshot(self, shot: Shot, settings: Settings) -> Work[None]:
-        picture = yield from self._picture(shot, settings)
+    def _screenshot(self, shot: Shot, settings: Settings) -> None:
+        picture = self._picture(shot, settings)
         self._pending.append(self._screenshots.submit(_save, picture, shot, settings))
 
-    def _comparison(self, shot: Shot, settings: Settings) -> Work[None]:
+    def _comparison(self, shot: Shot, settings: Settings) -> None:
         if not self._abandoned:
-            picture = yield from self._picture(shot, settings)
+            picture = self._picture(shot, settings)
             self._pending.append(self._comparisons.submit(self._compare, picture, shot, settings))
 
     def _compare(self, picture: Pixels, shot: Shot, settings: Settings) -> Path | None:

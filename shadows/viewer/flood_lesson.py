@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from time import monotonic
 
-import moderngl
 import numpy as np
 
+from shadows.gpu.context import Texture
+from shadows.gpu.scene import GpuScene
 from shadows.render.composite import joined
-from shadows.render.gpu_scene import GpuScene
 from shadows.render.renderer import Renderer
 from shadows.scene.light_space import Window
 from shadows.scene.scene import Shot
@@ -27,7 +27,7 @@ class FloodLesson:
     """It lasts a few seconds. It is made before the panes take the new steps."""
 
     def __init__(self, panes: Sequence[Pane], shot: Shot) -> None:
-        self.marks: moderngl.Texture | None = None
+        self.marks: Texture | None = None
         self.touched: float | None = None  # the fraction of the pixels
         self.inset: Renderer | None = None
         self.shown_pass = -1  # 0 is the seeds
@@ -45,7 +45,9 @@ class FloodLesson:
     def is_over(self) -> bool:
         return not (self.is_waiting or self._subject or self.mark_strength)
 
-    def update(self, panes: Sequence[Pane], stage: GpuScene, shot: Shot, position: float) -> None:
+    def update(
+        self, panes: Sequence[Pane], gpu_scene: GpuScene, shot: Shot, position: float
+    ) -> None:
         """Call it once the panes have drawn."""
         if self.is_waiting:
             self.is_waiting = False
@@ -63,10 +65,10 @@ class FloodLesson:
         elif monotonic() > self._stepped + _PASS_SECONDS:
             self.shown_pass += 1
             settings = changed(settings, {"flood.show_pass": self.shown_pass})
-            self.inset = self.inset or Renderer(stage.gpu, settings)
+            self.inset = self.inset or Renderer(gpu_scene.gpu, settings)
             self.inset.configure(settings)
-            self.inset.maps.focus = window
-            self.inset.draw(stage, self._shot)
+            self.inset.focus = window
+            self.inset.draw(gpu_scene, self._shot)
             self._stepped = monotonic()
 
     def release(self) -> None:
@@ -80,13 +82,12 @@ class FloodLesson:
             self.inset = None
 
     def _mark(self, panes: Sequence[Pane], shot: Shot, position: float) -> None:
-        if shot != self._shot or not all(pane.plan.on_screen for pane in panes):
+        if shot != self._shot or not all(pane.settings.on_screen for pane in panes):
             return
         after = [pane.quick.read_visibility() for pane in panes]
         if [each.shape for each in after] == [each.shape for each in self._before]:
             touched = np.abs(joined(after, position) - joined(self._before, position)) > TOUCHED
-            texels = (255 * touched[::-1]).astype(np.uint8).tobytes()
-            self.marks = panes[0].gpu.context.texture(touched.shape[::-1], 1, texels)
+            self.marks = panes[0].gpu.texture((255 * touched).astype(np.uint8))
             self.touched, self._marked = float(touched.mean()), monotonic()
 
 

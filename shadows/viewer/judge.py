@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from time import monotonic
 
-import moderngl
-
-from shadows.gpu.context import Gpu
+from shadows.gpu.context import Gpu, Texture
+from shadows.gpu.jobs import Job
+from shadows.gpu.scene import GpuScene
 from shadows.lab.metrics import Truth
-from shadows.render.gpu_scene import GpuScene
 from shadows.render.renderer import Renderer
 from shadows.render.truth import scoring_settings
-from shadows.render.work import Work, advance
 from shadows.scene.scene import Shot
 from shadows.settings import Settings
 
@@ -23,7 +21,7 @@ class Verdict:
     """How far one pane is from the truth."""
 
     penumbra_error: float | None
-    heat_map: moderngl.Texture
+    heat_map: Texture
 
 
 class Judge:
@@ -32,7 +30,7 @@ class Judge:
     def __init__(self, gpu: Gpu, settings: Settings) -> None:
         self.verdicts: dict[Renderer, Verdict] = {}
         self._truth = Renderer(gpu, scoring_settings(settings))
-        self._work: Work[object] | None = None
+        self._job: Job | None = None
         self._subject: object = None
         self._judged: object = None
         self._due = 0.0
@@ -43,7 +41,7 @@ class Judge:
 
     @property
     def is_finished(self) -> bool:
-        return bool(self._judged) and not self._work
+        return bool(self._judged) and self._job is None
 
     def configure(self, settings: Settings) -> None:
         """A change of technique keeps what the truth has gathered."""
@@ -52,16 +50,19 @@ class Judge:
             self._truth.configure(wanted)
 
     def update(
-        self, stage: GpuScene, shot: Shot, panes: Sequence[Renderer | None], seconds: float = 0.1
+        self, gpu_scene: GpuScene, shot: Shot, panes: Sequence[Renderer], seconds: float
     ) -> None:
         """Refines for about this long. The panes hold finished pictures of the shot."""
         truth = self._truth
-        if (stage, shot) != self._subject:
+        if (gpu_scene, shot) != self._subject:
             self._stop()
-            self._subject, self._work = (stage, shot), truth.completion(stage, shot)
-        if self._work and advance(self._work, truth.gpu, seconds):
-            self._work, self._due = None, 0.0
-        shown = [pane for pane in panes if pane and pane.plan.on_screen]
+            self._subject, self._job = (
+                (gpu_scene, shot),
+                Job(lambda: truth.complete(gpu_scene, shot)),
+            )
+        if self._job is not None and self._job.advance(seconds):
+            self._job, self._due = None, 0.0
+        shown = [pane for pane in panes if pane.settings.on_screen]
         state = self.progress, [pane.plan for pane in shown]
         if not self.progress or state == self._judged or (self._judged and monotonic() < self._due):
             return
@@ -69,8 +70,7 @@ class Judge:
         known = Truth(truth.read_visibility(), truth.read_picture()[..., 0] > 0)
         for pane in shown:
             visibility = pane.read_visibility()
-            heat = known.heat_map(visibility)[::-1].tobytes()
-            texture = pane.gpu.context.texture(pane.settings.surface_size, 3, heat)
+            texture = pane.gpu.texture(known.heat_map(visibility))
             self.verdicts[pane] = Verdict(known.penumbra_error(visibility), texture)
         self._judged, self._due = state, monotonic() + _INTERVAL_SECONDS
 
@@ -86,7 +86,7 @@ class Judge:
 
     def _stop(self) -> None:
         self.forget()
-        if self._work:
-            self._work.close()
-        self._work = self._subject = None
-        self._truth.invalidate()
+        if self._job is not None:
+            self._job.throw()
+        self._job = self._subject = None
+        self._truth.has_picture = False

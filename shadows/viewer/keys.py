@@ -22,9 +22,7 @@ class Binding:
     act: Callable[[int], object]
 
 
-def bindings(session: Session, captures: Captures, tour: Tour | None = None) -> list[Binding]:
-    guide = tour or Tour(session)
-
+def bindings(session: Session, captures: Captures, tour: Tour) -> list[Binding]:
     def letter(name: str, help: str, act: Callable[[int], object]) -> Binding:
         return Binding(name, help, {name.upper(): 1}, act)
 
@@ -57,10 +55,10 @@ def bindings(session: Session, captures: Captures, tour: Tour | None = None) -> 
         session.shows_markers = True
 
     def escape() -> None:
-        if guide.number is None:
+        if tour.number is None:
             session.closing = True
         else:
-            guide.leave()
+            tour.leave()
 
     cycle, nudge = partial(actions.cycle, session), partial(actions.nudge, session)
     return [
@@ -78,7 +76,7 @@ def bindings(session: Session, captures: Captures, tour: Tour | None = None) -> 
             },
             partial(actions.add_passes, session),
         ),
-        letter("Enter", "the guided tour, and its next stop", guide.step),
+        letter("Enter", "the guided tour, and its next stop", tour.step),
         switch("K", "1+JFA or plain JFA steps", partial(actions.toggle_first_step, session)),
         letter("R", "the flood's rule", partial(cycle, "flood.rule", RULES)),
         Binding(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from shadows.render.request import restaged
+from shadows.formats.request import with_shot_changes
 from shadows.scene import transforms
 from shadows.scene.camera import Camera
 from shadows.scene.light import Light, Point, Rect, Spot, Sun
@@ -33,7 +33,9 @@ def edit(session: Session, key: str, value: Any) -> None:
     """Changes one key of the picked light, as --set would."""
     number = session.settings.image.light
     with session.reporting():
-        session.relight(restaged(session.shot, {f"light.{number}.{key}": value}, "panel").lights)
+        session.relight(
+            with_shot_changes(session.shot, {f"light.{number}.{key}": value}, "panel").lights
+        )
 
 
 def add(session: Session, kind: str) -> None:

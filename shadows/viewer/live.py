@@ -9,9 +9,9 @@ from time import monotonic
 import watchfiles
 
 from shadows.errors import ShadowsError
-from shadows.files import DATA, noting_reads, read_toml
+from shadows.files import DATA, noting_reads
+from shadows.formats.request import Request, read_settings, split_layer, with_shot_changes
 from shadows.gpu import shaders
-from shadows.render.request import Request, parted, restaged
 from shadows.scene.scene import Shot
 from shadows.settings import Layer, defaults, flatten, layered
 from shadows.settings.layers import read_defaults
@@ -120,9 +120,11 @@ class Live:
         for old, source in session.layers:
             new = old
             if isinstance(source, Path):
-                (new, _), staging = parted((plugins.with_names(read_toml(source), source), source))
+                (new, _), shot_changes = split_layer(
+                    (plugins.with_names(read_settings(source)[0], source), source)
+                )
                 shot, edits = (
-                    restaged(shot, *staging),
+                    with_shot_changes(shot, *shot_changes),
                     _untouched(edits, (old, source), (new, source)),
                 )
             layers.append((new, source))
@@ -141,8 +143,7 @@ class Live:
         now, old = session.shot, session.loaded
         camera = now.camera if new.camera == old.camera else new.camera
         time = now.time if new.time == old.time else new.time
-        shot = Shot(new.scene, camera, new.light, time)
-        shot = shot.lit_by(now.lights if new.lights == old.lights else new.lights)
+        shot = Shot(new.scene, camera, now.lights if new.lights == old.lights else new.lights, time)
         session.replace(own=own, edits=_untouched(session.edits, session.own, own), shot=shot)
         session.loaded = new
 

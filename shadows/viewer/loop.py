@@ -22,7 +22,6 @@ from shadows.viewer.screen import present
 from shadows.viewer.session import Session
 from shadows.viewer.tour import Tour
 from shadows.viewer.window import open_window, run_frames
-from shadows.xbox import mode
 
 # The demo with no scene named: the default technique beside that of 2007.
 OPENING = {"split.enabled": True, "split.right": f"{CLASSIC}:float"}
@@ -35,9 +34,7 @@ def run(shot: Shot, own: Layer, layers: Sequence[Layer], source: str | None = No
     """Shows the shot until the window is closed. `own` are the settings that `source` brought."""
     settings = layered([own, *layers])
     for side in sides(drawable_size(settings)):  # refuses before a window opens
-        plan = Plan(side, Lighting.of(shot, side))
-        if side.xbox.enabled:
-            mode.execution(plan)
+        Plan(side, Lighting.of(shot, side)).check_profile()
     window = open_window(settings.image.size)
     session = Session(Gpu(window.ctx), shot, own, layers, window.buffer_size, source)
     session.shows_panel = not settings.split.enabled  # it would cover half of one side

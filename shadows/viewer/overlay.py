@@ -40,11 +40,7 @@ def _card(name: str, at: tuple[float, float], pivot: tuple[float, float]) -> Ite
 
 
 def draw_overlay(
-    session: Session,
-    captures: Captures,
-    bindings: Sequence[Binding],
-    tour: Tour | None = None,
-    gui: Gui | None = None,
+    session: Session, captures: Captures, bindings: Sequence[Binding], tour: Tour, gui: Gui
 ) -> None:
     if session.shows_markers:
         draw_markers(session)
@@ -55,7 +51,7 @@ def draw_overlay(
     elif session.refining:
         with _card("pane", (0.5, 0), (0.5, 0)):
             _name(session, session.main)
-    if tour and tour.number is not None:
+    if tour.number is not None:
         _stop(tour.number)
     else:
         _hint(session)
@@ -69,7 +65,7 @@ def draw_overlay(
         with _card("help", (1, 0), (1, 0)):
             table("keys", [*MOUSE_HELP, *((each.shown, each.help) for each in bindings)])
             wrapped("Shift with a letter goes the other way.", width=-1)
-    elif session.lesson and gui:
+    elif session.lesson:
         _inset(session.lesson, gui)
 
 
@@ -78,7 +74,7 @@ def _name(session: Session, pane: Pane) -> None:
     imgui.text_colored(ACCENT, title)
     if plan := pane.meters.measured:
         draft = " (draft)" * (plan is not pane.plan)
-        rest.append(f"shadows {plan.shadows_ms(pane.meters.pass_ms):.1f} ms{draft}")
+        rest.append(f"shadows {plan.total_ms(pane.meters.pass_ms):.1f} ms{draft}")
     imgui.text("\n".join(rest))
     progress = pane.progress if pane.plan.technique.progressive else 1.0
     if session.judge and (verdict := session.judge.verdicts.get(pane)):

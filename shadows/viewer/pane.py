@@ -3,9 +3,9 @@
 from time import monotonic
 
 from shadows.gpu.context import Gpu
-from shadows.render.gpu_scene import GpuScene
+from shadows.gpu.jobs import Job
+from shadows.gpu.scene import GpuScene
 from shadows.render.renderer import Renderer
-from shadows.render.work import Work, advance
 from shadows.scene.scene import Shot
 from shadows.settings import Settings
 from shadows.viewer.meters import Meters
@@ -19,8 +19,8 @@ class Pane(Renderer):
 
     def __init__(self, gpu: Gpu, settings: Settings) -> None:
         self.draft: Renderer | None = None
-        self.meters = Meters(gpu)
-        self._work: Work[None] | None = None
+        self.meters = Meters()
+        self._job: Job | None = None
         self._showing: object = None  # all that the quick picture depends on
         self._since = 0.0
         super().__init__(gpu, settings)
@@ -40,7 +40,7 @@ class Pane(Renderer):
 
     @property
     def is_finished(self) -> bool:
-        return self.is_drawn and not self._work
+        return self.is_drawn and self._job is None
 
     def set_up(self, settings: Settings, draft: Settings | None) -> None:
         """If either is refused, the caller sets the last good ones again."""
@@ -55,52 +55,48 @@ class Pane(Renderer):
         elif draft:
             self.draft = self.draft or Renderer(self.gpu, draft)
             self.draft.configure(draft)
-            self.draft.tile_borders = self.tile_borders  # a small picture would fit in one tile
+            self.draft.tile_fraction = self.tile_fraction  # a small picture would fit in one tile
         self.meters.invalidate()
 
     def show(
-        self, stage: GpuScene, shot: Shot, seconds: float, columns: tuple[float, float]
+        self, gpu_scene: GpuScene, shot: Shot, seconds: float, columns: tuple[float, float]
     ) -> bool:
         """Draws the quick picture if anything has moved, and says whether it has.
 
         A draft fills only the `columns` that are on show, as fractions of the width.
         """
         moment = shot.time if shot.scene.moves else None
-        showing = stage, shot.camera, shot.lights_now, moment, self.draft and columns
+        showing = gpu_scene, shot.camera, shot.lights_now, moment, self.draft and columns
         moved = showing != self._showing
         if moved:
             self._stop()
             self._showing, self.has_picture = showing, False
             if self.draft:
                 self.draft.crop(*columns)
-            self.meters.draw(self.quick, stage, shot, seconds)
+            self.meters.draw(self.quick, gpu_scene, shot, seconds)
             self._since = monotonic()
-            self._work = self._finishing(stage, shot) if self.draft else None
+            self._job = Job(lambda: self._finish(gpu_scene, shot)) if self.draft else None
         elif not self.draft and self.meters.is_due and not self.gpu.is_software:
-            self.meters.draw(self, stage, shot, seconds)
+            self.meters.draw(self, gpu_scene, shot, seconds)
         return moved
 
     def refine(self, seconds: float) -> None:
         """Works on the finished picture for about this long."""
-        if self._work and monotonic() > self._since + _SETTLE_SECONDS:
-            with self.meters.recording():
-                if advance(self._work, self.gpu, seconds):
-                    self._work = None
+        settled = monotonic() > self._since + _SETTLE_SECONDS
+        if self._job is not None and settled and self._job.advance(seconds):
+            self._job = None
 
     def release(self) -> None:
         self._stop()
-        for part in (self.draft, self.meters):
-            if part:
-                part.release()
+        if self.draft:
+            self.draft.release()
         super().release()
 
-    def _finishing(self, stage: GpuScene, shot: Shot) -> Work[None]:
-        self.invalidate()  # so that every pass is timed
-        frame = yield from self.completion(stage, shot, _REFRESH_SECONDS)
-        self.meters.take(self, frame)
+    def _finish(self, gpu_scene: GpuScene, shot: Shot) -> None:
+        with self.meters.measuring(self):
+            self.complete(gpu_scene, shot, refresh_seconds=_REFRESH_SECONDS)
 
     def _stop(self) -> None:
-        if self._work:
-            self._work.close()
-            self._work = None
-            self.meters.discard()
+        if self._job is not None:
+            self._job.throw()
+            self._job = None

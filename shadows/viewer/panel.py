@@ -2,6 +2,7 @@
 
 from imgui_bundle import imgui
 
+from shadows.lab import console
 from shadows.render.plan import Plan
 from shadows.scene.scene import Shot
 from shadows.settings import EFFECTS, FITS, MAX_CASCADES, MAX_PASSES, RULES, VIEWS, schedule
@@ -14,7 +15,6 @@ from shadows.viewer.light_widgets import light_fields
 from shadows.viewer.reach import pane_advice, reach_texels, widest_penumbra
 from shadows.viewer.session import Session
 from shadows.viewer.widgets import Form, choice, table, wrapped
-from shadows.xbox import mode
 from shadows.xbox.edram import EDRAM_BYTES, MAX_TILES
 
 WIDTH_EMS = 21.0
@@ -109,7 +109,7 @@ def _maps(session: Session, form: Form) -> None:
         form.slider("cascades", "shadow.cascades", 1, MAX_CASCADES)
     form.choice("map size", "shadow.map_size", actions.MAP_SIZES)
     form.choice("view", "image.view", VIEWS)
-    if not session.main.plan.on_screen and actions.view_count(session) > 1:
+    if not session.main.settings.on_screen and actions.view_count(session) > 1:
         form.slider("cascade", "image.cascade", 0, actions.view_count(session) - 1)
     if form.settings.image.view == "flood":
         form.slider("after pass", "flood.show_pass", -1, len(form.settings.flood.steps))
@@ -175,10 +175,10 @@ def _budgets(plan: Plan, shot: Shot) -> None:
             f"{each.total_bytes / 2**20:.1f} of {EDRAM_BYTES >> 20}",
             f"{each.tiles} of {MAX_TILES}",
         )
-        for name, each in mode.budgets(plan).items()
+        for name, each in console.budgets(plan).items()
     ]
     table("budgets", [("pass", "MiB", "tiles"), *rows])
-    wrapped(mode.frame_cost(plan, shot).in_words())
+    wrapped(console.frame_cost(plan, shot).in_words())
 
 
 def _times(session: Session) -> None:
@@ -186,7 +186,7 @@ def _times(session: Session) -> None:
     rows = [(step.name, f"{times.get(step.name, 0):.2f} ms") for step in plan.passes]
     sums = {"the maps in all": plan.maps_ms(times), "the technique in all": plan.shadow_ms(times)}
     table("times", [*((name, f"{ms:.2f} ms") for name, ms in sums.items()), *rows])
-    wrapped(f"{session.main.backend} shaders on {session.gpu.name}")
+    wrapped(f"{session.main.executor.backend} shaders on {session.gpu.name}")
 
 
 def _all_settings(session: Session) -> None:

@@ -9,7 +9,6 @@ from shadows.render.composite import sides
 from shadows.render.plan import Plan
 from shadows.settings import EFFECTS, Layer, Settings, changed, layered
 from shadows.techniques import DEFAULT, TECHNIQUES
-from shadows.xbox import mode
 
 _CONSOLE_SIZE = 1280, 720
 
@@ -22,7 +21,7 @@ def sized(layers: Sequence[Layer], window_size: Size) -> Settings:
 
 def drawable_size(settings: Settings) -> Settings:
     """A window that is too large for the console gets its 1280×720, scaled up as it did."""
-    if not any(side.xbox.enabled and mode.why_refused(Plan(side)) for side in sides(settings)):
+    if not any(side.xbox.enabled and Plan(side).over_budget for side in sides(settings)):
         return settings
     scale = min(1, *map(truediv, _CONSOLE_SIZE, settings.image.size))
     return changed(

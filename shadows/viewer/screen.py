@@ -1,14 +1,13 @@
 """Puts the panes on the screen, with the split, the marks and the magnifier."""
 
-import moderngl
-
+from shadows.gpu.context import Texture
 from shadows.gpu.passes import Size
 from shadows.viewer.pane import Pane
 from shadows.viewer.session import Session
 
 
 def present(session: Session, size: Size, pointer: tuple[float, float]) -> None:
-    def shown(pane: Pane) -> moderngl.Texture:
+    def shown(pane: Pane) -> Texture:
         verdict = session.judge.verdicts.get(pane) if session.judge else None
         return verdict.heat_map if verdict else pane.shown.picture
 
@@ -30,9 +29,9 @@ def present(session: Session, size: Size, pointer: tuple[float, float]) -> None:
     )
     screen.viewport = (0, 0, *size)
     screen.use()
-    gpu.context.enable_only(moderngl.NOTHING)
+    gpu.context.enable_only(gpu.context.NOTHING)
     for pane, (left, right) in zip(session.panes, ((0, divider), (divider, size[0])), strict=False):
         screen.scissor = (left, 0, right - left, size[1])
         program.bind(uniforms | {"pane": shown(pane), "left_pane": shown(session.main)})
-        gpu.draw_generated(program, moderngl.TRIANGLES, 3)
+        gpu.draw_generated(program)
     screen.scissor = (0, 0, *size)

@@ -10,14 +10,15 @@ from time import monotonic
 from typing import Any
 
 from shadows.errors import ShadowsError
+from shadows.formats.request import Request
+from shadows.formats.scenes import builtin_scenes
 from shadows.gpu.context import Gpu
 from shadows.gpu.passes import Size
+from shadows.gpu.scene import GpuScene
 from shadows.render.composite import sides
-from shadows.render.gpu_scene import GpuScene
-from shadows.render.request import Request
 from shadows.scene.description import SceneFile
 from shadows.scene.light import Light
-from shadows.scene.scene import Shot, builtin_scenes
+from shadows.scene.scene import Shot
 from shadows.settings import Changes, Layer, Settings, flatten, layered
 from shadows.techniques.setups import varied
 from shadows.validation import validate
@@ -54,7 +55,7 @@ class Session:
         """`own` are the settings of the scene at `source`, and `layers` the command line's."""
         self.gpu, self.shot, self.window_size = gpu, shot, window_size
         self.paused = self.magnifying = self.shows_help = self.closing = False
-        self.shows_panel, self.shows_markers = True, bool(shot.more_lights)
+        self.shows_panel, self.shows_markers = True, len(shot.lights) > 1
         self.is_slow = gpu.is_software
         self.message: Message | None = None
         self.loading: tuple[str, float] | None = None  # what is being done, and how far it is
@@ -70,7 +71,7 @@ class Session:
         self._arriving: tuple[str, Future[tuple[Shot, Layer]]] | None = None
         self.panes: list[Pane] = []  # the whole picture, or the left side and the right
         self._apply()
-        self.stage = GpuScene(gpu, shot.scene)
+        self.gpu_scene = GpuScene(gpu, shot.scene)
         self._welcome()
 
     @property
@@ -151,27 +152,27 @@ class Session:
 
     def replace(self, **parts: Any) -> None:
         """Takes a new `own`, `layers`, `edits`, `shot` or `window_size`: all of them, or none."""
-        last, stage = {name: getattr(self, name) for name in (*parts, "edits")}, None
+        last, gpu_scene = {name: getattr(self, name) for name in (*parts, "edits")}, None
         try:
             vars(self).update(parts)
             if "shot" in parts and layered(self._all_layers()).image.light >= len(self.shot.lights):
                 self.edits = self.edits | {"image.light": 0}
-            if self.shot.scene is not self.stage.scene:
-                stage = GpuScene(self.gpu, self.shot.scene)
+            if self.shot.scene is not self.gpu_scene.scene:
+                gpu_scene = GpuScene(self.gpu, self.shot.scene)
             self._apply()
         except ShadowsError:
             vars(self).update(last)
             self._apply()
-            if stage:
-                stage.release()
+            if gpu_scene:
+                gpu_scene.release()
             raise
-        if stage:
-            self._restage(stage)
+        if gpu_scene:
+            self._replace_gpu_scene(gpu_scene)
 
     def rebuild(self) -> None:
         """Draws anew with the shaders and techniques as they now stand, to try them."""
         known, last = flatten(layered([]).model_dump()), self.edits
-        self._restage(GpuScene(self.gpu, self.shot.scene))
+        self._replace_gpu_scene(GpuScene(self.gpu, self.shot.scene))
         while self.panes:
             self.panes.pop().release()
         try:
@@ -183,7 +184,7 @@ class Session:
             raise
 
     def adjust(self, **parts: Any) -> None:
-        """Changes the shot's `camera`, `light` or `time`."""
+        """Changes the shot's `camera`, `lights` or `time`."""
         self.shot = replace(self.shot, **parts)
 
     def relight(self, lights: Sequence[Light]) -> bool:
@@ -212,7 +213,7 @@ class Session:
         with self.reporting():  # a user's technique may fail only as it draws
             moved = self._show(seconds)
         if self.lesson:
-            self.lesson.update(self.panes, self.stage, self.shot, self.split)
+            self.lesson.update(self.panes, self.gpu_scene, self.shot, self.split)
             if self.lesson.is_over:
                 self._end_lesson()
         self._notice_slowness(moved and seconds > _SLOW_SECONDS)
@@ -223,7 +224,7 @@ class Session:
             if unfinished:
                 unfinished[0].refine(self.slice_seconds)
             elif self.judge and not moved:
-                self.judge.update(self.stage, self.shot, self.panes, self.slice_seconds)
+                self.judge.update(self.gpu_scene, self.shot, self.panes, self.slice_seconds)
         except ShadowsError as error:  # a scene that is too large for the ray tracer
             self.change({"image.heat_map": False})
             self.say(str(error), is_error=True)
@@ -231,7 +232,7 @@ class Session:
 
     def release(self) -> None:
         self._worker.shutdown(wait=False, cancel_futures=True)
-        for part in (*self.panes, self.judge, self.lesson, self.stage):
+        for part in (*self.panes, self.judge, self.lesson, self.gpu_scene):
             if part:
                 part.release()
 
@@ -239,7 +240,7 @@ class Session:
         borders = pairwise([0.0, *[self.split] * bool(self.rival), 1.0])
         moved = False
         for pane, columns in zip(self.panes, borders, strict=True):
-            moved |= pane.show(self.stage, self.shot, seconds, columns)
+            moved |= pane.show(self.gpu_scene, self.shot, seconds, columns)
         return moved
 
     def _note_progress(self, doing: str, share: float) -> None:
@@ -265,7 +266,7 @@ class Session:
         self.panes += [Pane(self.gpu, side) for side in full[len(self.panes) :]]
         for pane, side, quick in zip(self.panes, full, low, strict=True):
             pane.set_up(side, quality.draft_of(side, quick))
-            pane.suit(self.shot)
+            pane.replan_for_lights(self.shot)
         if settings.image.heat_map:
             self.judge = self.judge or Judge(self.gpu, full[0])
             self.judge.configure(full[0])
@@ -286,7 +287,7 @@ class Session:
         if steps_alone and self.lesson and self.lesson.is_waiting:
             return  # two presses within one frame
         self._end_lesson()
-        if steps_alone and all(pane.is_drawn and pane.plan.on_screen for pane in self.panes):
+        if steps_alone and all(pane.is_drawn and pane.settings.on_screen for pane in self.panes):
             self.lesson = FloodLesson(self.panes, self.shot)
 
     def _end_lesson(self) -> None:
@@ -299,17 +300,17 @@ class Session:
         layered([own])
         edits = {key: value for key, value in self.edits.items() if key not in flatten(own[0])}
         self.replace(own=own, edits=edits, shot=shot, is_slow=self.gpu.is_software)
-        self.source, self.loaded, self.shows_markers = source, shot, bool(shot.more_lights)
+        self.source, self.loaded, self.shows_markers = source, shot, len(shot.lights) > 1
         self.sources = list(dict.fromkeys([*self.sources, source]))
         self.mistakes.pop("scene", None)
         self._welcome()
 
-    def _restage(self, stage: GpuScene) -> None:
+    def _replace_gpu_scene(self, gpu_scene: GpuScene) -> None:
         self._end_lesson()
         for pane in self.panes:
             pane.meters.invalidate()
-        self.stage.release()
-        self.stage = stage
+        self.gpu_scene.release()
+        self.gpu_scene = gpu_scene
 
     def _welcome(self) -> None:
         scene = self.shot.scene

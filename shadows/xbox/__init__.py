@@ -1,1 +1,1 @@
-"""The Xbox 360's limits: the EDRAM arithmetic, and the mode that renders under it."""
+"""The Xbox 360's limits: the EDRAM arithmetic, and the profile that passes are held to."""

@@ -2,14 +2,13 @@
 // Each face's margins hold all that its own pixels need, so nothing is blended.
 #include "frame/gbuffer.glsl"
 #include "frame/light.glsl"
-
-uniform vec4 face_depths[FACES];  // for each face that is drawn, the depth along its axis
+#include "uniforms/regions.glsl"
 
 vec4 kernel(ivec2 pixel) {
     float depth = fetch(gbuffer_depth, pixel).r, level = 0.0, deepest = -1e29;
     vec3 offset = pixel_ray(pixel) * depth;
     for (int i = 0; i < FACES; i++) {
-        float along = dot(face_depths[i], vec4(offset, 1.0));
+        float along = dot(view_regions[i], vec4(offset, 1.0));
         level = along > deepest ? float(i) : level;
         deepest = max(along, deepest);
     }

@@ -4,10 +4,11 @@
 #include "frame/gbuffer.glsl"
 #include "frame/light.glsl"
 #include "techniques/cone.glsl"
+#include "uniforms/regions.glsl"
+#include "uniforms/view.glsl"
 
-uniform vec3 finer_windows[FINER_CASCADES];  // the centre, and how many of its texels span one here
-uniform float widest_texels;                 // the radius up to which the technique follows a cone
-uniform float filter_texels;                 // the radius that it reads whatever the cone
+uniform float widest_texels;  // the radius up to which the technique follows a cone
+uniform float filter_texels;  // the radius that it reads whatever the cone
 uniform float blend_texels;
 
 const float BLEND_STEPS = 64.0;  // a power of two, so that the parts add up to exactly 1
@@ -27,7 +28,7 @@ vec4 kernel(ivec2 pixel) {
     if (penumbra_scale == 0.0) radius = 0.0;  // and the survey has not been run
     float level = 0.0, held = 1.0;
     for (int i = 0; i < FINER_CASCADES; i++) {
-        vec3 window = finer_windows[i];
+        vec3 window = view_regions[i].xyz;
         vec2 away = abs(point.xy - window.xy) * window.z;
         float to_border = 0.5 * map_size - 1.0 - max(away.x, away.y);
         float own_radius = radius * window.z;

@@ -2,10 +2,8 @@
 
 #include "frame/gbuffer.glsl"
 #include "frame/light.glsl"
+#include "uniforms/plane.glsl"
 
-uniform mat4 plane_from_offset;
-uniform vec4 plane_bounds;    // of what the light can reach: left, bottom, right and top
-uniform float fade_distance;  // from the camera, where shadows end
 uniform ivec2 gbuffer_size;
 
 struct OnPlane {

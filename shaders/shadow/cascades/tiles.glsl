@@ -1,9 +1,9 @@
 // For each tile of the picture, a bit for each cascade that serves any of its pixels.
 
 #include "gpu/quad.glsl"
+#include "uniforms/frame.glsl"
 
 uniform sampler2D cascade_level;
-uniform vec2 gbuffer_texel;
 
 vec4 kernel(ivec2 tile) {
     vec4 lowest = vec4(99.0), highest = vec4(-1.0);

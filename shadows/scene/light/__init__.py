@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, PlainValidator, SerializeAsAny, TypeAdapte
 
 from shadows.errors import unknown
 from shadows.limits import MAX_LIGHTS
-from shadows.scene.light.lamp import Lamp, light_axes
+from shadows.scene.light.lamp import Lamp
 from shadows.scene.light.point import Point
 from shadows.scene.light.rect import Rect
 from shadows.scene.light.spot import Spot
@@ -47,17 +47,3 @@ Lights = SerializeAsAny[Annotated[Light | tuple[Light, ...], PlainValidator(_one
 
 def each_of(lights: Lights) -> tuple[Light, ...]:
     return lights if isinstance(lights, tuple) else (lights,)
-
-
-__all__ = [
-    "KINDS",
-    "Lamp",
-    "Light",
-    "Lights",
-    "Point",
-    "Rect",
-    "Spot",
-    "Sun",
-    "each_of",
-    "light_axes",
-]

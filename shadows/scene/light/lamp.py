@@ -72,18 +72,9 @@ class Lamp(Table):
     def projection(self, hull: Array, whole: "Lamp | None" = None, face: int = 0) -> Projection:
         """How it sees a scene inside the convex `hull`. It may be a point of a `whole` light."""
 
+    @abstractmethod
     def shading(self, eye: Array) -> dict[str, Any]:
-        """The uniforms of frame/light.glsl that depend on its kind. Each adds to these."""
-        return {
-            "light_forward": (0.0, -1.0, 0.0),
-            "cone_cosines": (-2.0, -1.0),
-            "target_distance": 1.0,
-            "light_range": 1e18,
-            "rect_across": (0.0, 0.0, 0.0),
-            "rect_up": (0.0, 0.0, 0.0),
-            "rect_gain": 0.0,
-            "glow_radius": 0.0,
-        }
+        """The members of uniforms/light.glsl that depend on its kind."""
 
 
 # An edge that runs exactly along a row of texels is misplaced by the same amount all the way,

@@ -52,11 +52,11 @@ class LocalLamp(Lamp):
         return not self.range or bool(inside.min() > -self.range)
 
     def shading(self, eye: Array) -> dict[str, Any]:
-        own = {
+        return {
             "light_place": (*triple(self.position - eye), 1.0),
+            "light_forward": (0.0, -1.0, 0.0),
             "light_range": self.range or 1e18,
         }
-        return super().shading(eye) | own
 
     def _moved(self, matrix: Array, **lengths: Any) -> Self:
         """With its points transformed, and its range and these `lengths` scaled."""

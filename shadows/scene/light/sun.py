@@ -72,7 +72,7 @@ class Sun(Lamp):
 
     def shading(self, eye: Array) -> dict[str, Any]:
         x, y, z = forward = triple(self.forward)
-        return super().shading(eye) | {"light_place": (-x, -y, -z, 0.0), "light_forward": forward}
+        return {"light_place": (-x, -y, -z, 0.0), "light_forward": forward}
 
 
 class _Orthographic(Projection):

@@ -1,2 +1,0 @@
-#include "released/names.glsl"
-#include "shadow/map.glsl"

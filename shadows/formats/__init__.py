@@ -1,0 +1,1 @@
+"""All that is read or written: models, scene files, captures, pictures and films."""

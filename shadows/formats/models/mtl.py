@@ -1,0 +1,154 @@
+"""The materials of an OBJ. trimesh's parser is not used: it passes over bad values in silence."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from shadows.files import read_bytes
+from shadows.formats.models.images import UnreadableImageError, read_image
+from shadows.formats.models.names import as_name, legible, matching, plain_lines
+from shadows.formats.models.polygons import PLAIN
+from shadows.limits import MAX_MODEL_BYTES
+from shadows.scene.model import Material, Pixels, Texture
+
+# An option of a texture line, such as `-s 2 2 1`, `-clamp on` or `-colorspace linear`.
+_OPTION = re.compile(
+    r"-(imfchan|type|colorspace)\s+(\S+)\s+|-(\w+)((?:\s+(?:on|off|[-+.\d][-+.,\de]*)(?=\s))+)\s+",
+    re.IGNORECASE,
+)
+_CHANNELS = {"r": 0, "g": 1, "b": 2, "m": 3}
+
+Statements = dict[str, str]  # of one material, by keyword in lower case
+
+
+@dataclass(frozen=True)
+class Look:
+    """A material, and how its texture moves the texture coordinates."""
+
+    material: Material = PLAIN
+    scale: tuple[float, ...] = (1.0, 1.0)
+    offset: tuple[float, ...] = (0.0, 0.0)
+    notes: tuple[str, ...] = ()  # on what was left out of it
+
+
+@dataclass(frozen=True)
+class _Map:
+    """A texture line. Two that are alike are one texture."""
+
+    file: str
+    options: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def parsed(cls, line: str) -> "_Map":
+        options = []
+        while option := _OPTION.match(line):
+            options.append(
+                ((option[1] or option[3]).lower(), (option[2] or option[4]).strip().lower())
+            )
+            line = line[option.end() :]
+        return cls(line, tuple(options))
+
+    def option(self, name: str) -> str:
+        return dict(self.options).get(name, "")
+
+    @property
+    def sampling(self) -> "_Map":
+        """Without the options that only move its coordinates."""
+        return _Map(self.file, tuple(pair for pair in self.options if pair[0] not in ("s", "o")))
+
+
+def read_mtl(path: Path, wanted: set[str]) -> dict[str, Look]:
+    """Those of the `wanted` materials that the file holds."""
+    materials: dict[str, Statements] = {}
+    statements: Statements = {}
+    for line in plain_lines(read_bytes(path, MAX_MODEL_BYTES)).split(b"\n"):
+        keyword, value = map(as_name, (*line.split(None, 1), b"", b"")[:2])
+        if keyword.lower() == "newmtl":
+            statements = materials[" ".join(value.split())] = {}
+        else:
+            statements[keyword.lower()] = value
+    image = cache(partial(read_image, path.parent))
+    texture = cache(partial(_texture, image))
+    found = {
+        name: name if name in materials else matching(name, materials) for name in sorted(wanted)
+    }
+    return {
+        name: _look(materials[own], f"{legible(path.name)}: {legible(own)}", image, texture)
+        for name, own in found.items()
+        if own is not None
+    }
+
+
+def _look(
+    statements: Statements,
+    where: str,
+    image: Callable[[str], Pixels],
+    texture: Callable[[_Map | None, _Map | None], Texture],
+) -> Look:
+    notes = []
+
+    def numbers(key: str, text: str, *counts: int) -> list[float]:
+        """Decimal commas are read as points. Nothing, if they are absent or unreadable."""
+        words = text.partition("#")[0].split()
+        with suppress(ValueError):
+            values = [float(word.rstrip(",").replace(",", ".")) for word in words]
+            if len(values) in (0, *counts) and all(abs(value) < 1e30 for value in values):
+                return values
+        notes.append(f"{where}: {key} {legible(text)} is not readable, and is left out")
+        return []
+
+    def readable(key: str) -> _Map | None:
+        line = _Map.parsed(statements.get(key, ""))
+        try:
+            return line if line.file and image(line.file) is not None else None
+        except UnreadableImageError as error:
+            notes.append(f"its texture {error}, and is left out")
+            return None
+
+    colors, mask = readable("map_kd"), readable("map_d")
+    kd, ke, ns = (numbers(k, statements.get(k.lower(), ""), 1, 3) for k in ("Kd", "Ke", "Ns"))
+    if statements.get("map_kd") and not any(kd):  # Maya writes black beside a map
+        kd = [1.0] * bool(colors)
+    leading = colors or mask or _Map("")
+    scale, offset = (numbers(f"-{key}", leading.option(key), 1, 2, 3) for key in "so")
+    shown = texture(colors and colors.sampling, mask and mask.sampling) if leading.file else None
+    material = Material(
+        color=(*np.broadcast_to(kd or 0.6, 3).tolist(), 1.0),
+        texture=shown,
+        cutoff=0.5 if shown and shown.pixels[..., 3].min() < 255 else None,
+        double_sided=True,
+        # Blinn's exponent n matches a microfacet slope of √(2 / (n + 2)), which is roughness².
+        roughness=(2 / (max([0, *ns[:1]]) + 2)) ** 0.25,
+        emission=tuple(np.broadcast_to(ke or 0.0, 3).clip(0).tolist()),
+    )
+    return Look(material, (*scale, 1, 1)[:2], (*offset, 0, 0)[:2], tuple(notes))
+
+
+def _texture(image: Callable[[str], Pixels], colors: _Map | None, mask: _Map | None) -> Texture:
+    leading = colors or mask
+    assert leading
+    pixels = image(colors.file) if colors else np.full_like(image(leading.file), 255)
+    if colors and colors.option("mm"):
+        base, gain = map(float, (*colors.option("mm").replace(",", ".").split(), "1")[:2])
+        pixels = pixels.copy()
+        pixels[..., :3] = (255 * base + gain * pixels[..., :3]).clip(0, 255)
+    if mask:
+        pixels = _masked(pixels, image(mask.file), _CHANNELS.get(mask.option("imfchan")))
+    repeats, is_linear = leading.option("clamp") != "on", leading.option("colorspace") == "linear"
+    return Texture(pixels, (repeats, repeats), srgb=not is_linear)
+
+
+def _masked(colors: Pixels, mask: Pixels, channel: int | None) -> Pixels:
+    """The colours, with a channel of the mask as their alpha: its own alpha, or else its grey."""
+    if channel is None:
+        channel = 3 if mask[..., 3].min() < 255 else 0
+    size = max(colors.shape[1], mask.shape[1]), max(colors.shape[0], mask.shape[0])
+    image = Image.fromarray(colors[..., :3]).resize(size)
+    image.putalpha(Image.fromarray(mask[..., channel]).resize(size, Image.Resampling.BILINEAR))
+    return np.array(image)

@@ -1,0 +1,97 @@
+"""Loads a scene: a built-in one, a scene file with its models, or a model on its own."""
+
+from pathlib import Path
+
+import numpy as np
+
+from shadows import builtin
+from shadows.errors import InputError, unknown
+from shadows.files import DATA, locate, read_toml
+from shadows.formats.models import read_model
+from shadows.limits import MAX_INSTANCES
+from shadows.scene.description import Object, SceneFile, Sky
+from shadows.scene.light import Sun
+from shadows.scene.model import Model
+from shadows.scene.scene import Progress, Scene, assemble_scene, check_limit, framing, quietly
+from shadows.scene.transforms import triple
+from shadows.validation import validate
+
+_SCENES = DATA / "assets" / "scenes"
+_STAGED_SIZE = 3.0  # metres along the longest side of a model that is shown on its own
+_AMBIENT_UNDER_OWN_LIGHTS = 0.3  # or the daylight would drown them
+
+
+def builtin_scenes() -> list[str]:
+    return sorted(
+        (path.stem for path in _SCENES.glob("*.toml")), key=lambda n: (n != "showcase", n)
+    )
+
+
+def load_scene(source: str | Path, progress: Progress = quietly) -> Scene:
+    """Loads a built-in scene by name, a scene file or a model file."""
+    name = str(source).lower()
+    path = _SCENES / f"{name}.toml" if name in builtin_scenes() else locate(Path(), str(source))
+    if path.suffix.lower() == ".toml":
+        file = validate(SceneFile, read_toml(path), path)
+        return build_scene(path.stem, file, path.absolute().parent, path, progress)
+    if not path.suffix:
+        raise InputError(unknown("scene", str(source), builtin_scenes()))
+    progress(f"Reading {path.name}", 0.0)
+    model = read_model(path)
+    file = _staged(path, model)
+    loaded = {(path.name, 0): model}
+    return build_scene(path.stem, file, path.absolute().parent, path, progress, loaded)
+
+
+def build_scene(
+    name: str,
+    file: SceneFile,
+    folder: Path,
+    source: object,
+    progress: Progress = quietly,
+    loaded: dict[tuple[str, int], Model] | None = None,
+) -> Scene:
+    """Loads the models that `file` lists, unless they are `loaded`. Errors name `source`."""
+    check_limit(source, sum(item.copies for item in file.object), MAX_INSTANCES, "copies")
+    models = dict(loaded or {})
+    for number, item in enumerate(file.object):
+        if (item.model, item.seed) not in models:
+            progress(f"Loading {item.model}", number / len(file.object))
+            try:
+                models[item.model, item.seed] = _load_model(item, folder)
+            except InputError as error:
+                raise InputError(f"{source}: object[{number}].model: {error}") from error
+    each = [models[item.model, item.seed] for item in file.object]
+    return assemble_scene(name, file, folder, source, each)
+
+
+def _load_model(item: Object, folder: Path) -> Model:
+    if builtin.is_builtin(item.model):
+        return builtin.make(item.model.lower().removeprefix(builtin.PREFIX), item.seed)
+    return read_model(locate(folder, item.model))
+
+
+def _staged(path: Path, model: Model) -> SceneFile:
+    """A scene that stands the model on a floor at a size that suits the fog and the light."""
+    clip = next(iter(model.clips), None)
+    hull = model.hull(next(iter(model.clips.values()), None))
+    low, high = hull.min(axis=0), hull.max(axis=0)
+    scale = _STAGED_SIZE / (float((high - low).max()) or _STAGED_SIZE)
+    lowest = model.hull()[:, 1].min()  # the rest pose stands on its feet
+    foot = np.array([(low[0] + high[0]) / 2, lowest, (low[2] + high[2]) / 2])
+    clearance = (0.0, 0.002, 0.0)  # or a flat underside would fight the floor for the same pixels
+    shown = {"model": path.name, "position": triple(clearance - foot * scale), "scale": scale}
+    floor = {"model": "builtin:floor", "scale": 40, "color": (0.72, 0.70, 0.66)}
+    camera = framing((hull - foot) * scale)
+    own = {"animation": clip, "lights": bool(model.lights), "camera": bool(model.cameras)}
+    sun = {"light": Sun(direction=(0.7, -0.8, -0.5), angular_diameter_degrees=4.0)}
+    dim = {"look.ambient_level": _AMBIENT_UNDER_OWN_LIGHTS}
+    file = {
+        "camera": camera,
+        **({} if model.lights else sun),
+        "sky": Sky(),
+        "object": [shown | own, floor],
+        "settings": {"fog.density": 0.012, "shadow.scene_fit_distance": 2.5 * camera.distance}
+        | (dim if model.lights else {}),
+    }
+    return validate(SceneFile, file, path)

@@ -1,0 +1,172 @@
+"""A scene on the GPU: its buffers and textures, posed for one moment and drawn in batches."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple, Self
+
+import moderngl
+import numpy as np
+
+from shadows.errors import InputError
+from shadows.gpu.context import Gpu
+from shadows.gpu.drawable import Drawable, Selection
+from shadows.gpu.passes import Pass, Uniforms
+from shadows.scene.culling import Culler
+from shadows.scene.facets import with_facets
+from shadows.scene.instances import Group
+from shadows.scene.model import Mesh, Texture
+from shadows.scene.scene import Scene
+from shadows.scene.transforms import Array
+
+_SRGB8_ALPHA8, _RGBA8 = 0x8C43, 0x8058
+
+Origin = tuple[float, float, float]  # positions on the GPU are relative to it
+
+
+class DrawList(NamedTuple):
+    """What one view draws of a scene at one moment."""
+
+    scene: "GpuScene"
+    time: float
+    origin: Origin
+    visible: bytes  # as Culler gives it
+    selections: Sequence[tuple[Drawable, Selection]]
+    moves: bool  # whether any of it does
+
+    @property
+    def version(self) -> Hashable:
+        """Two lists with the same version draw the same triangles."""
+        return self.scene, self.origin, self.visible, self.time if self.moves else None
+
+    def draw(self, step: Pass, uniforms: Uniforms) -> None:
+        self.scene.pose(self.time, self.origin)
+        context, state = self.scene.gpu.context, None
+        for drawable, selection in self.selections:
+            flags, winding = drawable.culled_state
+            if not (step.draw and step.draw.cull_back_faces):
+                flags = moderngl.DEPTH_TEST
+            if (flags, winding) != state:
+                state = flags, winding
+                context.enable_only(flags)
+                context.front_face = winding
+            drawable.render(step, selection, uniforms)
+
+
+class GpuScene:
+    """A scene's buffers and textures, which every renderer of that scene shares."""
+
+    def __init__(self, gpu: Gpu, scene: Scene) -> None:
+        self.gpu, self.scene = gpu, scene
+        self._textures: dict[Texture, moderngl.Texture] = {}
+        self._buffers: dict[Mesh, list[moderngl.Buffer]] = {}
+        self._groups: dict[Group, list[Drawable]] = {}
+        self._time: float | None = None
+        self._origin: Origin | None = None
+        meshes = dict.fromkeys(batch.part.mesh for batch in scene.batches)
+        textures = dict.fromkeys(t for mesh in meshes for t in mesh.material.textures.values())
+        for texture in textures:
+            if max(texture.pixels.shape) > gpu.max_texture_size:
+                raise InputError(
+                    f"{scene.name}: a texture of {max(texture.pixels.shape)} texels a side is "
+                    f"past this driver's limit of {gpu.max_texture_size}"
+                )
+        joints = max((len(b.part.skin.joints) for b in scene.batches if b.part.skin), default=0)
+        if joints > gpu.max_texture_size:
+            raise InputError(
+                f"{scene.name}: a skin of {joints:,} joints is past this driver's limit of "
+                f"{gpu.max_texture_size:,}"
+            )
+        self._textures = {texture: self._upload(texture) for texture in textures}
+        clipped = (m.material.texture for m in meshes if m.material.cutoff is not None)
+        self._alphas = {texture: self._upload_alpha(texture) for texture in set(clipped) if texture}
+        for mesh in meshes:
+            arrays = (mesh.triangles, with_facets(mesh), mesh.influences)
+            self._buffers[mesh] = [
+                gpu.context.buffer(np.ascontiguousarray(a)) for a in arrays if a is not None
+            ]
+        gpu.check_memory()
+        for batch in scene.batches:
+            mesh = batch.part.mesh
+            uploaded = {name: self._textures[t] for name, t in mesh.material.textures.items()}
+            if mesh.material.texture in self._alphas:
+                uploaded["alpha_texture"] = self._alphas[mesh.material.texture]
+            drawable = Drawable(gpu, batch, self._buffers[mesh], uploaded)
+            self._groups.setdefault(batch.group, []).append(drawable)
+        # Opaque first, so that it hides what it can from the costlier clipped shaders.
+        drawables = [drawable for members in self._groups.values() for drawable in members]
+        self._drawables = sorted(drawables, key=lambda drawable: drawable.defines["CLIPPED"])
+        self._culler = Culler([drawable.batch for drawable in self._drawables])
+        self._draw_lists: dict[Hashable, DrawList] = {}
+
+    def invalidate(self) -> None:
+        """Makes the next pose upload everything that moves, as if time had passed."""
+        self._time = None
+
+    def pose(self, time: float, origin: Origin) -> None:
+        """Uploads what has changed since the last pose."""
+        rebased, stepped = origin != self._origin, time != self._time
+        self._origin, self._time = origin, time
+        for group, drawables in self._groups.items():
+            if rebased or (stepped and (group.clip or group.spinning)):
+                pose = group.model.rig.pose(group.clip, time) if group.clip else group.rest_pose
+                local_from_model = group.local_from_model(time)
+                for drawable in drawables:
+                    drawable.pose(local_from_model, pose, np.array(origin))
+                    drawable.morph(time)
+
+    def cull(
+        self, clip_from_world: Array, time: float, origin: Origin, viewer: Hashable
+    ) -> DrawList:
+        """What a view can see. Each `viewer` keeps its buffers while that stays the same."""
+        visible, last = self._culler.visible(clip_from_world), self._draw_lists.get(viewer)
+        if last and last.visible == visible:
+            return last._replace(time=time, origin=origin)
+        selections = [
+            (drawable, drawable.select(visible[span], viewer))
+            for drawable, span in zip(self._drawables, self._culler.spans, strict=True)
+            if 1 in visible[span]
+        ]
+        moves = self._culler.any_moves(visible)
+        self._draw_lists[viewer] = DrawList(self, time, origin, visible, selections, moves)
+        return self._draw_lists[viewer]
+
+    def release(self) -> None:
+        for drawable in self._drawables:
+            drawable.release()
+        for texture in (*self._textures.values(), *self._alphas.values()):
+            texture.release()
+        for buffers in self._buffers.values():
+            for buffer in buffers:
+                buffer.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.release()
+
+    def _upload_alpha(self, texture: Texture) -> moderngl.Texture:
+        """The alpha test reads one level of one channel, for every texel of every map."""
+        alpha = np.ascontiguousarray(texture.pixels[..., 3])
+        uploaded = self.gpu.context.texture((alpha.shape[1], alpha.shape[0]), 1, alpha)
+        uploaded.filter = (moderngl.LINEAR if texture.smooth else moderngl.NEAREST,) * 2
+        uploaded.repeat_x, uploaded.repeat_y = texture.repeat
+        return uploaded
+
+    def _upload(self, texture: Texture) -> moderngl.Texture:
+        pixels = np.ascontiguousarray(texture.pixels)
+        clear = pixels[..., 3] == 0
+        if clear.any() and not clear.all() and not pixels[clear].any():
+            # Editors leave clear texels black, which would seep into the leaves' smaller levels.
+            pixels = pixels.copy()
+            pixels[clear, :3] = pixels[~clear, :3].mean(axis=0)
+        size = pixels.shape[1], pixels.shape[0]
+        stored = _SRGB8_ALPHA8 if texture.srgb else _RGBA8
+        uploaded = self.gpu.context.texture(size, 4, pixels, internal_format=stored)
+        uploaded.build_mipmaps()
+        enlarged = moderngl.LINEAR if texture.smooth else moderngl.NEAREST
+        uploaded.filter = moderngl.LINEAR_MIPMAP_LINEAR, enlarged
+        uploaded.repeat_x, uploaded.repeat_y = texture.repeat
+        # A software renderer would spend the frame on it, and some drivers then blur NEAREST.
+        if texture.smooth and not self.gpu.is_software:
+            uploaded.anisotropy = 8.0
+        return uploaded

@@ -1,0 +1,53 @@
+"""What a whole frame would cost the Xbox 360, for `edram` and the panel."""
+
+from typing import Any, NamedTuple
+
+from shadows.render.frame import Stage
+from shadows.render.plan import Plan
+from shadows.scene.scene import Shot
+from shadows.xbox.edram import MEMORY_MEGABYTES, Budget
+from shadows.xbox.profile import budget
+
+
+def budgets(plan: Plan) -> dict[str, Budget]:
+    return {step.name: budget(step) for step in plan.passes}
+
+
+class FrameCost(NamedTuple):
+    """What a frame takes if every light has moved, and uses every view that it may."""
+
+    views: int
+    tiles_drawn: int
+    megabytes: float
+
+    def in_words(self) -> str:
+        verdict = "more than" if self.megabytes > MEMORY_MEGABYTES else "within"
+        return (
+            f"Shadow views: {self.views}. A frame draws up to {self.tiles_drawn:,} tiles, into "
+            f"{self.megabytes:.0f} MiB of targets: {verdict} the console's {MEMORY_MEGABYTES} MiB."
+        )
+
+
+def frame_cost(plan: Plan, shot: Shot) -> FrameCost:
+    faces = [light.faces for light in shot.lights if light.shadows]
+    views = sum(each if each > 1 else plan.settings.cascades for each in faces)
+    runs: dict[str, int] = {
+        Stage.GBUFFER: 1,
+        Stage.RECEIVERS: sum(faces),
+        Stage.SURVEY: faces.count(1),
+        Stage.SUM: len(shot.lights) - 1,
+        Stage.PICTURE: 1,
+    }
+    tiles = sum(
+        runs.get(step.stage, views if step.per_view else len(faces)) * (budget(step).tiles or 0)
+        for step in plan.passes
+    )
+    return FrameCost(views, tiles, plan.megabytes_with(min(views, plan.views + plan.kept_views)))
+
+
+def as_json(plan: Plan) -> dict[str, Any]:
+    """The budget of the pass that needs the most tiles, and under `passes` those of all."""
+    each = budgets(plan)
+    worst = max(each.values(), key=lambda budget: (bool(budget.problem), budget.tiles or 0))
+    passes = [{"name": name, **budget.as_json()} for name, budget in each.items()]
+    return worst.as_json() | {"problem": plan.over_budget, "passes": passes}

@@ -1,0 +1,164 @@
+"""One light's turn through the frame: its shadow views, and what each run of a pass is given."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from numpy.typing import NDArray
+
+from shadows.errors import InputError
+from shadows.gpu.blocks import Blocks
+from shadows.gpu.executor import Executor
+from shadows.gpu.launch import Run
+from shadows.gpu.passes import Pass
+from shadows.gpu.scene import GpuScene
+from shadows.render import uniforms
+from shadows.render.cascades import read_receivers
+from shadows.render.frame import MAP_STAGES, Stage
+from shadows.render.plan import Plan
+from shadows.render.shadow_views import Face, ShadowView, fit_shadow_views, light_faces
+from shadows.scene.cascades import Receivers
+from shadows.scene.light import Light
+from shadows.scene.light_space import Window
+from shadows.scene.scene import Shot
+
+
+@dataclass(frozen=True)
+class LightFrame:
+    """It is also the `Frame` that a technique's `resolve` is given."""
+
+    executor: Executor
+    plan: Plan
+    gpu_scene: GpuScene
+    shot: Shot
+    number: int  # of the light
+    light: Light
+    is_last: bool
+    camera_run: Run  # a draw from the camera
+    blocks: Blocks  # those of the frame and of the light
+    last_views: Sequence[ShadowView] = ()
+    focus: Window | None = None
+    point: Light | None = None  # of the light, from which the maps are drawn instead
+    jitter_texels: tuple[float, float] = (0.0, 0.0)
+
+    def run(self, step: Pass, **uniforms: Any) -> None:
+        if step.name not in self.plan.by_name:
+            raise InputError(f"{step.name}: the technique runs this pass, but does not list it")
+        step = self.plan.by_name[step.name]
+        for run in self.runs(step):
+            own = run._replace(uniforms={**run.uniforms, **uniforms}) if uniforms else run
+            self.executor.run(step, own)
+
+    def compute(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
+        self.executor.write(step, texels)
+
+    def from_point(self, point: Light, jitter_texels: tuple[float, float]) -> "LightFrame":
+        frame = replace(self, point=point, jitter_texels=jitter_texels, last_views=())
+        frame.run_stages(*MAP_STAGES)
+        return frame
+
+    def probe(self, step: Pass) -> list[NDArray[Any]]:
+        """What a kernel that is no part of the frame gives for each view."""
+        step = step.also_defining(**self.plan.lighting.defines(self.plan.settings))
+        return [self.executor.probe(step, run) for run in self.view_runs]
+
+    def run_stages(self, *stages: Stage) -> None:
+        for step in self.plan.of(*stages):
+            self.run(step)
+
+    def runs(self, step: Pass) -> Sequence[Run]:
+        """How often a pass runs for this light, and with what."""
+        if step.draw and not step.per_view:
+            return [self.camera_run]
+        if step.stage == Stage.RECEIVERS:
+            return self._face_runs
+        if not self._needs(step.stage):
+            return []
+        runs = self._draw_runs if step.draw else self.view_runs
+        return runs if step.per_view and step.stage != Stage.SURVEY else runs[:1]
+
+    def _needs(self, stage: str) -> bool:
+        match stage:
+            case Stage.SURVEY:
+                return self.casts and self._is_cascaded and self.views[0].space.penumbra_scale > 0
+            case Stage.CASCADES:
+                return self.casts and self._is_cascaded
+            case Stage.FACES:
+                return self.casts and not self._is_cascaded
+            case Stage.SUM:
+                return self.reaches_receivers and not self.is_last
+            case Stage.PICTURE:
+                return self.is_last
+        return self.casts
+
+    @cached_property
+    def views(self) -> tuple[ShadowView, ...]:
+        """They are planned when the first pass needs them, which is after the receiver passes."""
+        return fit_shadow_views(
+            self._faces,
+            self._receivers,
+            self.plan.settings,
+            self.last_views,
+            self.jitter_texels,
+            self.focus,
+        )
+
+    @cached_property
+    def reaches_receivers(self) -> bool:
+        return not self._receivers or any(each.exist for each in self._receivers)
+
+    @cached_property
+    def casts(self) -> bool:
+        """Whether the light's maps are drawn."""
+        needed = self.reaches_receivers or not self.plan.lighting.several
+        return (self.light.shadows and needed) or not self.plan.settings.on_screen
+
+    @cached_property
+    def view_runs(self) -> list[Run]:
+        """A kernel's run for each view."""
+        shot, settings = self.shot, self.plan.settings
+        shared = self.blocks | uniforms.regions_block(self.views, shot.eye, self._is_cascaded)
+        clock, runs = {"time": shot.time % uniforms.WIND_PERIOD}, []  # for techniques that want it
+        for index, view in enumerate(self.views):
+            blocks = shared | uniforms.map_block(view, shot, settings)
+            blocks |= uniforms.view_block(view, shot.eye, self.casts)
+            runs.append(Run(blocks, clock, index, owner=(self.number, view.number)))
+        return runs
+
+    @cached_property
+    def _draw_runs(self) -> list[Run]:
+        """A draw of the casters for each view. It gets no block that depends on the camera."""
+        shot, runs = self.shot, []
+        for view, run in zip(self.views, self.view_runs, strict=True):
+            matrix = view.space.clip_from_world
+            casters = self.gpu_scene.cull(matrix, shot.time, shot.origin, run.owner)
+            blocks = uniforms.draw_block(matrix, casters, self.plan.settings)
+            blocks["MapUniforms"] = run.blocks["MapUniforms"]
+            runs.append(run._replace(blocks=blocks, draw_list=casters))
+        return runs
+
+    @cached_property
+    def _faces(self) -> list[Face]:
+        plan, light = self.plan, self.point or self.light
+        filter_texels = plan.technique.filter_texels
+        return light_faces(light, self.light, self.shot, plan.settings, filter_texels)
+
+    @cached_property
+    def _face_runs(self) -> list[Run]:
+        planes = (uniforms.plane_block(face, self.shot.eye) for face in self._faces)
+        return [Run(self.blocks | plane, view=n) for n, plane in enumerate(planes)]
+
+    @cached_property
+    def _receivers(self) -> list[Receivers]:
+        """Of each face, read back from the GPU; none if the frame has no passes that find them."""
+        if not self.plan.of(Stage.RECEIVERS):
+            return []
+        return [
+            read_receivers(self.executor, run, face.projection.seen_from(self.shot.eye)[1])
+            for face, run in zip(self._faces, self._face_runs, strict=True)
+        ]
+
+    @property
+    def _is_cascaded(self) -> bool:
+        return self.light.faces == 1 and self.plan.settings.cascades > 1
