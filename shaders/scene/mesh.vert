@@ -9,7 +9,7 @@ uniform vec4 base_color;
 in vec3 in_position, in_normal;
 in vec2 in_uv;
 in vec4 in_color;
-in float in_facet;
+in float in_facet, in_solid;
 in vec4 in_row0, in_row1, in_row2;  // of world_from_mesh
 in vec3 in_tint;
 in vec3 in_wind;  // strength, phase, and the mesh's height above its object's foot
@@ -19,6 +19,9 @@ out vec3 normal;
 out vec2 uv;
 out vec4 color;
 out float facet;
+flat out float solid;  // 1 if it encloses a volume, counter-clockwise from outside; -1 if clockwise
+
+invariant gl_Position;  // the layers' draw must find the very depths of the first
 
 void main() {
     mat4x3 world_from_mesh = transpose(mat3x4(in_row0, in_row1, in_row2)) * skin();
@@ -34,6 +37,7 @@ void main() {
     offset = world - eye;
     uv = in_uv;
     facet = in_facet;
+    solid = in_solid * sign(dot(axes[0], cofactor[0]));
     color = base_color * in_color * vec4(in_tint, 1.0);
     gl_Position = clip_from_world * vec4(world, 1.0);
 }

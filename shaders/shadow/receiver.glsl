@@ -89,17 +89,32 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     return is_wall && rise < 1.5 * per_texel ? max(rise, 0.0) : 0.0;
 }
 
-// The hard shadow, blended between the four nearest texels as depth-compare hardware does.
-// `rise` is that of the highest blocker among them.
+// The corner between the four texels that are nearest to the receiver.
+vec2 corner_of(Receiver r) {
+    return floor(r.position + 0.5);
+}
+
+// How far the receiver's plane has climbed at each of them.
+vec4 climbs(Receiver r) {
+    vec2 toward = r.position - corner_of(r);
+    return r.slope.x * (QUAD_X - toward.x) + r.slope.y * (QUAD_Y - toward.y);
+}
+
+// The test of their `heights`, blended as depth-compare hardware does. `rise` is that of the highest
+// blocker among them.
+float filtered_test(Receiver r, vec4 heights, out float rise) {
+    vec4 lit = step(heights, max(r.height + r.bias + max(climbs(r), 0.0), 0.0));
+    rise = largest((heights - r.height) * (1.0 - lit));
+    vec2 weights = r.position - corner_of(r) + 0.5, rows = mix(lit.wx, lit.zy, weights.x);
+    return mix(rows.x, rows.y, weights.y);
+}
+
 float hard_shadow(Receiver r, out float rise) {
-    vec2 corner = floor(r.position + 0.5), toward = r.position - corner;
-    vec4 climb = r.slope.x * (QUAD_X - toward.x) + r.slope.y * (QUAD_Y - toward.y);
-    vec4 heights = heights_round(corner);
-    vec4 lit = step(heights, max(r.height + r.bias + max(climb, 0.0), 0.0));
-    float wall = wall_overhead(r, corner, heights - r.height - climb);
-    rise = wall > 0.0 ? wall : largest((heights - r.height) * (1.0 - lit));
-    vec2 rows = mix(lit.wx, lit.zy, toward.x + 0.5);
-    return wall > 0.0 ? 0.0 : mix(rows.x, rows.y, toward.y + 0.5);
+    vec4 heights = heights_round(corner_of(r));
+    float lit = filtered_test(r, heights, rise);
+    float wall = wall_overhead(r, corner_of(r), heights - r.height - climbs(r));
+    rise = wall > 0.0 ? wall : rise;
+    return wall > 0.0 ? 0.0 : lit;
 }
 
 float hard_shadow(Receiver r) {

@@ -6,17 +6,21 @@
 
 uniform sampler2D flood;
 
-// The first seed to enter the cone of any point at `position`.
-Seed cone_seed(vec2 position) {
-    float flood_texels = ceil(map_size / float(CELL)) * float(CELL);
-    return unpack_seed(textureLod(flood, position / flood_texels, 0.0));
+// The first seed to enter the cone of any point at `position`, in a flood over cells of `side`^2.
+Seed cone_seed(sampler2D seeds, float side, vec2 position) {
+    return unpack_seed(textureLod(seeds, position / (ceil(map_size / side) * side), 0.0));
 }
 
 // The least radius of a penumbra from the seed that touches `position`.
-float gap_to(Seed seed, vec2 position) {
+float gap_to(Seed seed, float side, vec2 position) {
 #if SHAPED
-    vec2 centre = cell_centre(position, float(CELL));
-    if (outline_is_square) return rectangle_gap(seed.position - centre, float(CELL));
+    if (outline_is_square) return rectangle_gap(seed.position - cell_centre(position, side), side);
 #endif
-    return gap_to_cell(seed, position, float(CELL));
+    return gap_to_cell(seed, position, side);
+}
+
+// The radius of the seed's penumbra at a point, or 0 if it falls short by more than `slack` texels.
+float seed_radius(Seed seed, float side, vec3 point, float slack) {
+    float radius = penumbra_scale * (seed.height - point.z);
+    return exists(seed) && gap_to(seed, side, point.xy) < radius + slack ? max(radius, 0.0) : 0.0;
 }

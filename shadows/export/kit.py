@@ -27,7 +27,7 @@ _FILES = Path(__file__).parent / "files"
 _KERNELS = {
     "seeds": "techniques/cell_seeds.glsl",
     "flood": "techniques/cell_flood.glsl",
-    "sweep": "techniques/jfa_sweep.glsl",
+    "sweep": "techniques/sweep/one_layer.glsl",
     "denoise": "shadow/denoise.glsl",
 }
 _STAND_INS = {"shadow/side.glsl": "kit/side.glsl", "shadow/pyramid/search.glsl": "kit/pyramid.glsl"}
@@ -76,7 +76,7 @@ def write_kit(folder: Path, request: Request) -> None:
 
 
 def shaders(settings: Settings) -> dict[str, str]:
-    defines = {"CELL": CELL, "FLOOD": 1, "LAYERS": 1, "DENOISE": settings.shadow.denoise}
+    defines = {"CELL": CELL, "FLOOD": 1, "DENOISE": settings.shadow.denoise}
     defines["NEAREST"] = settings.flood.rule == "nearest"
     preamble = (DATA / "shaders/kit/preamble.glsl").read_text(encoding="utf-8")
     vertex = bundle(["gpu/screen.vert"], {}, {}, {}).text.replace("gl_VertexID", "VERTEX_NUMBER")

@@ -12,7 +12,7 @@ from shadows.gpu.context import Gpu
 from shadows.gpu.passes import Pass, Uniforms
 from shadows.gpu.shaders import Program
 from shadows.scene.culling import triangle_runs
-from shadows.scene.facets import with_facets
+from shadows.scene.facets import drawn_vertices
 from shadows.scene.instances import INSTANCE, Batch
 from shadows.scene.model import INFLUENCE, VERTEX
 from shadows.scene.transforms import Array
@@ -52,7 +52,7 @@ class Drawable:
         self._gpu, self.batch, self._buffers = gpu, batch, list(buffers)
         self._unmorphed = None
         if batch.part.morph and batch.group.clip:  # another clip may morph the same mesh
-            self._unmorphed = with_facets(batch.part.mesh)
+            self._unmorphed = drawn_vertices(batch.part.mesh)
             self._buffers[1] = gpu.context.buffer(self._unmorphed, dynamic=True)
         material, skin, count = batch.part.mesh.material, batch.part.skin, len(batch.copies)
         self._records = np.zeros(count, INSTANCE)

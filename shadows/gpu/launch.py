@@ -41,6 +41,8 @@ def compile_kernel(gpu: Gpu, step: Pass, backend: str) -> Program:
         "ADDITIVE_CHANNELS": step.additive * format.channels,
     }
     body = ("gpu/kernel.glsl", step.shader)
+    if step.splats:
+        return gpu.program(defines, vertex=(*body, "gpu/splat.vert"), fragment=("gpu/splat.frag",))
     if backend == "compute":
         return gpu.program(defines, compute=(*body, "gpu/kernel.comp"))
     vertex = "gpu/tiles.vert" if masked else "gpu/screen.vert"
@@ -74,6 +76,8 @@ class BoundPass:
         masked = step.mask or step.view_mask
         self._groups = columns, rows = blocks(step.size, MASK_TILE if masked else _WORKGROUP)
         self._shape = (moderngl.POINTS, columns * rows) if masked else (moderngl.TRIANGLES, 3)
+        if step.splats:
+            self._shape = moderngl.POINTS, step.splats
         # A point is clipped by its centre, so the viewport holds partial tiles whole.
         self._viewport = (0, 0, columns * MASK_TILE, rows * MASK_TILE) if masked else self._whole
 
@@ -86,10 +90,13 @@ class BoundPass:
         framebuffer = self._targets.framebuffer(outputs)
         if step.draw and run.draw_list:
             gpu.upload(run.blocks, run.blocks)
+            framebuffer.depth_mask = True
             for tile in self._each_tile(framebuffer, crop):
                 cleared = self._whole if crop else tile
                 gpu.driver.submit(framebuffer.clear, *step.draw.clear, viewport=cleared)
-                run.draw_list.draw(step, uniforms)
+                if step.mask:
+                    self._mask_by_depth(outputs[-1], uniforms, framebuffer)
+                run.draw_list.draw(step, step.draw, uniforms)
             return
         if not kernel:
             raise InputError(f"{step.name}: it has no shader to run")
@@ -103,13 +110,28 @@ class BoundPass:
             gpu.driver.submit(kernel.handle.run, *self._groups)
             gpu.driver.submit(gpu.context.memory_barrier)
             return
-        if step.additive and self._profile.blends:
+        if (step.additive or step.splats) and self._profile.blends:
             gpu.context.enable_only(moderngl.PROGRAM_POINT_SIZE | moderngl.BLEND)
             gpu.context.blend_func = gpu.context.ONE, gpu.context.ONE
         else:
             gpu.context.enable_only(moderngl.PROGRAM_POINT_SIZE)
         for _ in self._each_tile(framebuffer, crop):
             gpu.draw_generated(kernel, *self._shape)
+
+    def _mask_by_depth(
+        self, depth: moderngl.Texture, uniforms: Uniforms, framebuffer: moderngl.Framebuffer
+    ) -> None:
+        """Covers a draw's unwanted tiles at the near plane, so that no fragment is shaded there."""
+        gpu, cover = self._gpu, self._targets.framebuffer([depth])
+        defines = {"MASK_TILE": MASK_TILE, "TILE_MASKED": 1, "VIEW_MASKED": 0, "COVERS": 1}
+        program = gpu.program(defines, vertex=("gpu/tiles.vert",), fragment=("gpu/nothing.frag",))
+        program.bind(uniforms)
+        cover.viewport = self._viewport
+        cover.use()
+        gpu.context.enable_only(moderngl.PROGRAM_POINT_SIZE | moderngl.DEPTH_TEST)
+        gpu.draw_generated(program, *self._shape)
+        framebuffer.viewport, framebuffer.depth_mask = self._whole, False
+        framebuffer.use()
 
     def _each_tile(self, framebuffer: moderngl.Framebuffer, crop: Tile | None) -> Iterator[Tile]:
         """Binds the framebuffer, and scissors it to each column that is to be drawn."""

@@ -50,7 +50,8 @@ class Draw(NamedTuple):
     """How a pass draws the scene's triangles."""
 
     clear: Rgba = (0.0, 0.0, 0.0, 1.0)
-    cull_back_faces: bool = False
+    cull_back_faces: bool = False  # if not, gl_FrontFacing means counter-clockwise
+    keeps_least: bool = False  # each channel keeps the least value drawn, with no depth test
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Pass:
     additive: bool = False  # the views add up in one target instead, which `fill` clears first
     view_mask: str = ""  # like `mask`; a view skips the tiles in which its own bit is clear
     draw: Draw | None = None
+    splats: int = 0  # if any, its shader places so many points, which add up; see gpu/splat.vert
     kept: bool = False  # its targets last from frame to frame, so it runs only if an input changes
     stage: str = ""  # the part of the frame that it belongs to
 

@@ -9,9 +9,9 @@ import numpy as np
 from shadows.errors import InputError
 from shadows.gpu.context import Gpu
 from shadows.gpu.drawable import Drawable, Selection
-from shadows.gpu.passes import Pass, Uniforms
+from shadows.gpu.passes import Draw, Pass, Uniforms
 from shadows.scene.culling import Culler
-from shadows.scene.facets import with_facets
+from shadows.scene.facets import drawn_vertices
 from shadows.scene.instances import Group
 from shadows.scene.model import Mesh, Texture
 from shadows.scene.scene import Scene
@@ -37,18 +37,20 @@ class DrawList(NamedTuple):
         """Two lists with the same version draw the same triangles."""
         return self.scene, self.origin, self.visible, self.time if self.moves else None
 
-    def draw(self, step: Pass, uniforms: Uniforms) -> None:
+    def draw(self, step: Pass, how: Draw, uniforms: Uniforms) -> None:
         self.scene.pose(self.time, self.origin)
         context, state = self.scene.gpu.context, None
+        unculled = moderngl.DEPTH_TEST | moderngl.BLEND * how.keeps_least, "ccw"
+        if how.keeps_least:
+            context.blend_equation = context.MIN
         for drawable, selection in self.selections:
-            flags, winding = drawable.culled_state
-            if not (step.draw and step.draw.cull_back_faces):
-                flags = moderngl.DEPTH_TEST
-            if (flags, winding) != state:
-                state = flags, winding
-                context.enable_only(flags)
-                context.front_face = winding
+            if (wanted := drawable.culled_state if how.cull_back_faces else unculled) != state:
+                state = wanted
+                context.enable_only(state[0])
+                context.front_face = state[1]
             drawable.render(step, selection, uniforms)
+        if how.keeps_least:
+            context.blend_equation = context.FUNC_ADD
 
 
 class GpuScene:
@@ -79,7 +81,7 @@ class GpuScene:
         clipped = (m.material.texture for m in meshes if m.material.cutoff is not None)
         self._alphas = {texture: self._upload_alpha(texture) for texture in set(clipped) if texture}
         for mesh in meshes:
-            arrays = (mesh.triangles, with_facets(mesh), mesh.influences)
+            arrays = (mesh.triangles, drawn_vertices(mesh), mesh.influences)
             self._buffers[mesh] = [
                 gpu.context.buffer(np.ascontiguousarray(a)) for a in arrays if a is not None
             ]

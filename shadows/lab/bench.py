@@ -86,7 +86,7 @@ def taps_per_pixel(renderer: Renderer, gpu_scene: GpuScene, shot: Shot) -> float
     executor, taps = renderer.executor, []
 
     def count(step: Pass, run: Run) -> None:
-        if step.stage in TECHNIQUE_STAGES and not step.draw:
+        if step.stage in TECHNIQUE_STAGES and not (step.draw or step.splats):
             counting = replace(step, targets=(_TAP_COUNTS,), fill=0.0, additive=False)
             taps.append(executor.probe(counting.also_defining(COUNT_TAPS=1), run).sum(dtype=float))
 

@@ -7,21 +7,27 @@ shows as a sawtooth. So frame/surface.glsl lets the light end before the first s
 import numpy as np
 
 from shadows.scene.model import Mesh, Records
-from shadows.scene.transforms import lengths, unit
+from shadows.scene.solids import solid_signs
+from shadows.scene.transforms import Array, lengths, unit
 
 _MOST_SINE = 0.4  # past it, the normals describe some other shape than the triangles do
 _MOST_TRIANGLES = 200_000  # of a mesh whose facets are large enough to be seen
 
 
-def with_facets(mesh: Mesh) -> Records:
-    """Its vertices, each with the sine of the widest angle between its normal and a face's."""
-    if len(mesh.triangles) > _MOST_TRIANGLES or not mesh.vertices["normal"].any():
-        return mesh.vertices
+def drawn_vertices(mesh: Mesh) -> Records:
+    """Its vertices, with the fields that only the shaders need."""
     vertices = mesh.vertices.copy()
-    a, b, c = vertices["position"].astype(np.float64)[mesh.triangles.T]
-    faces, normals = unit(np.cross(b - a, c - a)), unit(vertices["normal"])
-    widest = np.zeros(len(vertices))
+    vertices["solid"] = solid_signs(mesh)
+    if len(mesh.triangles) <= _MOST_TRIANGLES and vertices["normal"].any():
+        vertices["facet"] = np.minimum(_facet_sines(mesh), _MOST_SINE)
+    return vertices
+
+
+def _facet_sines(mesh: Mesh) -> Array:
+    """For each vertex, the sine of the widest angle between its normal and a face's."""
+    a, b, c = mesh.vertices["position"].astype(np.float64)[mesh.triangles.T]
+    faces, normals = unit(np.cross(b - a, c - a)), unit(mesh.vertices["normal"])
+    widest = np.zeros(len(normals))
     for corners in mesh.triangles.T:
         np.maximum.at(widest, corners, lengths(np.cross(faces, normals[corners])))
-    vertices["facet"] = np.minimum(widest, _MOST_SINE)
-    return vertices
+    return widest

@@ -1,14 +1,15 @@
 """A coarse flood finds and bounds the penumbra, and a bit-mask sweep resolves it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from pydantic import Field
 
-from shadows.gpu.passes import Draw, Format, Pass, Target, blocks, reading
+from shadows.gpu.passes import Format, Pass, Target, reading
 from shadows.settings import FLOOD_VIEWS, PRESETS, Changes, Options, Preset, Settings
 from shadows.techniques.flood import flood_passes, shown_steps, widest_followed
-from shadows.techniques.inputs import LIGHT_DEPTH
+from shadows.techniques.layers import CUT, LAYERS, layer_passes
 from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side
 from shadows.techniques.technique import Technique, visibility_passes
 from shadows.techniques.tiles import skipping_tiles
@@ -17,8 +18,6 @@ from shadows.validation import Table
 CELL = 8
 
 _FLOOD_SHADER = "techniques/cell_flood.glsl"
-_SECOND_DEPTH = Target("second_depth", Format.DEPTH)
-_UNDERSIDES = Target("undersides", Format.DEPTH)
 _SEEDS = Target("seeds", Format.VECTOR4)
 
 
@@ -74,12 +73,11 @@ class JfaSweep(Technique):
         layers = settings.shadow.layers if floods else 1
         sweep, *denoise = visibility_passes(
             settings,
-            "techniques/jfa_sweep.glsl",
+            f"techniques/sweep/{'two_layers' if layers == 2 else 'one_layer'}.glsl",
             options.budget.model_dump(),
             sampled=True,
             CELL=CELL,
             FLOOD=floods,
-            LAYERS=layers,
             PYRAMID_SIDE=pyramid_side(settings),
         )
         self.camera_passes = [sweep, *denoise]
@@ -92,11 +90,11 @@ class JfaSweep(Technique):
         self.flood_result = self.light_passes[-1].targets[0].name
         sweep = sweep.also_reading(PYRAMID, flood=self.flood_result)
         if layers == 2:
-            self.light_passes = [*self.light_passes, *_second_layer(settings)]
-            second_flood = self.light_passes[-1].targets[0].name
-            sweep = sweep.also_reading(_SECOND_DEPTH, _UNDERSIDES, second_flood=second_flood)
+            sweep = replace(sweep, uniforms={**sweep.uniforms, "reach": self.reach_texels})
+            self.light_passes = [*self.light_passes, *layer_passes(settings, sweep)]
+            sweep = sweep.also_reading(CUT, LAYERS, lower_flood="lower_flood")
         sure = {"sure_reach": CELL * _gapless_reach(settings.flood.steps)}
-        shader = "techniques/shadow_tiles.glsl"
+        shader = "techniques/sweep/tiles.glsl"
         self.camera_passes = skipping_tiles(settings, [sweep, *denoise], shader, sure)
 
 
@@ -108,23 +106,3 @@ def _first_layer(settings: Settings) -> list[Pass]:
     nearest = settings.flood.rule == "nearest"
     flood = flood_passes(seeds, _FLOOD_SHADER, shown_steps(settings), NEAREST=nearest)
     return [cells, *levels, *flood]
-
-
-def _second_layer(settings: Settings) -> list[Pass]:
-    """It matters only inside the first one's penumbrae, so all of it is half as fine."""
-    size, reads = blocks(settings.map_extent, 2), reading(LIGHT_DEPTH)
-    shader, front = "scene/second_layer.frag", Draw(cull_back_faces=True)
-    depth = Pass("second layer", size, (_SECOND_DEPTH,), shader, reads=reads, draw=front)
-    shader, reads = "scene/undersides.frag", reads | reading(_SECOND_DEPTH)
-    undersides = Pass("undersides", size, (_UNDERSIDES,), shader, reads=reads, draw=Draw())
-    seeds = Pass(
-        "second seeds",
-        blocks(size, CELL),
-        (Target("second_seeds", Format.VECTOR4),),
-        "techniques/second_seeds.glsl",
-        defines={"CELL": 2 * CELL},
-        reads=reading(_SECOND_DEPTH),
-    )
-    steps = [step // 2 for step in settings.flood.steps if step > 1] or [1]
-    flood = flood_passes(seeds, _FLOOD_SHADER, steps, name="second flood", NEAREST=0)
-    return [depth, undersides, *flood]

@@ -1,6 +1,7 @@
 // How the views of a light add up to one result. A target starts at 1, full light, and each view
 // takes away its part of the shadow.
 
+#include "frame/gbuffer.glsl"
 #include "gpu/masks.glsl"
 
 uniform sampler2D cascade_level;
@@ -15,7 +16,7 @@ float view_weight(float level, ivec2 pixel) {
 
 float level_at(ivec2 pixel) {
 #if CASCADED
-    return fetch(cascade_level, pixel).r;
+    return gbuffer_at(cascade_level, pixel).r;
 #else
     return 0.0;
 #endif

@@ -14,10 +14,10 @@ uniform float blend_texels;
 const float BLEND_STEPS = 64.0;  // a power of two, so that the parts add up to exactly 1
 
 float cone_radius(vec3 point) {
-    Seed seed = cone_seed(point.xy);
+    Seed seed = cone_seed(flood, float(CELL), point.xy);
     float radius = penumbra_scale * (seed.height - point.z);
     radius = min(radius, widest_penumbra(point.xy, point.z));
-    return exists(seed) && gap_to(seed, point.xy) < radius ? radius : 0.0;
+    return exists(seed) && gap_to(seed, float(CELL), point.xy) < radius ? radius : 0.0;
 }
 
 vec4 kernel(ivec2 pixel) {

@@ -8,9 +8,9 @@ uniform float sure_reach;  // in texels: within it, the flood has passed over no
 bool is_clear(vec2 position, float extent, float lowest) {
     // Gaps are between whole cells, so that of another point may be a cell's diagonal less.
     extent += 1.5 * float(CELL);
-    Seed seed = cone_seed(position);
+    Seed seed = cone_seed(flood, float(CELL), position);
     float radius = max(penumbra_scale * (seed.height - lowest), 0.0);
     radius += SHAPED == 1 && outline_is_square ? extent / max(narrowest(mat2(outline_axes)), THINNEST)
                                                : extent;
-    return extent < sure_reach && (!exists(seed) || gap_to(seed, position) > radius);
+    return extent < sure_reach && (!exists(seed) || gap_to(seed, float(CELL), position) > radius);
 }

@@ -1,0 +1,33 @@
+// A spoke of the light as a bit mask, after Schwarz and Stamminger, "Bitmask Soft Shadows", 2007.
+
+#include "shadow/receiver.glsl"
+
+const float BITS = 31.0;  // along a spoke; each stands for an equal area of the light
+
+// The bits from the light's centre out to a fraction `s` of its radius.
+uint bits_within(float s, float rounding) {
+    return (1u << int(min(BITS * s * s + rounding, BITS))) - 1u;
+}
+
+uint bits_between(float s, float other_s, float rounding) {
+    return bits_within(s, rounding) ^ bits_within(other_s, rounding);
+}
+
+// The bits that have sunk below the receiver's own plane.
+uint below_horizon(Receiver r, vec2 heading, float rounding) {
+    float climb = penumbra_scale * dot(r.slope, rim(r.outline, heading));
+    float horizon = 1.0 / max(r.faces_light ? climb : -climb, 1e-9);
+    return bits_between(horizon, r.faces_light ? 1.0 : 0.0, rounding);
+}
+
+// A blocker at a fraction t of the swept radius hides the light at t * its magnification, which is
+// 1 for the highest blocker and greater for lower ones. 0 stands for no blocker.
+float magnification(float radius, float rise) {
+    return rise > 0.0 ? radius / penumbra_scale / rise : 0.0;
+}
+
+// Where the tap at step `u` of 1 lies along the spoke. The light's outer rings have the more area,
+// but low blockers are found only near the centre, so the taps crowd outward only a little.
+float along_spoke(float u) {
+    return u * (1.0 + 0.5 * (1.0 - u));
+}

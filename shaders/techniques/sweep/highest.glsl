@@ -1,0 +1,31 @@
+// The widest penumbra on a receiver. Its own cell's seed is the deepest in its cone, but a higher
+// blocker may have only just entered it. That one is the seed of the cells nearer to it.
+
+#include "shadow/pyramid/search.glsl"
+#include "techniques/cone.glsl"
+
+uniform float reach;  // of the flood, in texels
+
+const float SCOUTS = 12.0;
+
+// No radius is wider than `bound`. The result also holds for points within `extent` of the receiver.
+float widest_radius(sampler2D seeds, float side, Receiver r, float bound, float extent) {
+    vec3 point = vec3(r.position, r.height);
+    float widest = seed_radius(cone_seed(seeds, side, r.position), side, point, extent);
+    vec2 heading = vec2(1.0, 0.0);
+    bool may_be_wider = bound > 1.1 * widest && (widest > 0.0 || bound > reach);
+    for (float i = may_be_wider ? 0.5 : SCOUTS; i < SCOUTS; i++) {
+        vec2 there = r.position + rim(r.outline, heading) * bound * (i + 1.0) / SCOUTS;
+        Seed seed = cone_seed(seeds, side, there);
+        // The seed is the nearest part of its blocker to the scout, and not quite so to the receiver.
+        float slack = extent + 0.1 * penumbra_scale * (seed.height - r.height);
+        widest = max(widest, seed_radius(seed, side, point, slack));
+        heading = rotated(heading, GOLDEN_TURN);
+    }
+    return widest;
+}
+
+float upper_radius(Receiver r, float extent) {
+    float bound = bounded_radius(r.position, extent, r.height, widest_penumbra(r));
+    return min(widest_radius(flood, float(CELL), r, bound, extent), MAX_RADIUS_FRACTION * map_size);
+}

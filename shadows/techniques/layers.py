@@ -1,0 +1,55 @@
+"""The sweep's second layer: a cut by height, what lies under it, and the thickness of solids."""
+
+from dataclasses import replace
+
+from shadows.gpu.passes import MASK_TILE, Draw, Format, Pass, Target, blocks, reading
+from shadows.settings import Settings
+from shadows.techniques.flood import edge_cells, flood_passes
+from shadows.techniques.inputs import MAP_READS
+
+CUT = Target("cut", Format.VECTOR2, smooth=True)
+LAYERS = Target("layers", Format.VECTOR4)
+
+_CUT_CELL = 32  # texels
+_COLUMNS, _ROWS = 160, 90  # of the receivers that place the cut
+
+
+def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
+    """They follow the first layer's flood. `sweep` has the defines and the reads that find it."""
+    cut = Pass(
+        "cut",
+        blocks(settings.map_extent, _CUT_CELL),
+        (CUT,),
+        "techniques/sweep/place_cut.glsl",
+        sweep.uniforms,
+        {**sweep.defines, "COLUMNS": _COLUMNS, "ROWS": _ROWS},
+        sweep.reads,
+        fill=0.0,
+        splats=_COLUMNS * _ROWS,
+    )
+    tiles = _tiles_with_cut(settings, "cut tiles", MASK_TILE)
+    draw = Pass(
+        "layers",
+        settings.map_extent,
+        (LAYERS, Target("layers_mask", Format.DEPTH)),
+        "scene/layers.frag",
+        reads=MAP_READS | reading(CUT),
+        mask=tiles.targets[0].name,
+        draw=Draw(clear=(1, 1, 1, 1), keeps_least=True),
+    )
+    # The lower layer is a depth map too, so the same shaders find its edges and flood them.
+    cell = 2 * sweep.defines["CELL"]
+    blocks_of_cells = _tiles_with_cut(settings, "cut blocks", MASK_TILE * cell)
+    seeds = edge_cells(settings, "lower seeds", cell, "lower_flood").also_reading(
+        light_depth=LAYERS.name
+    )
+    steps = [step // 2 for step in settings.flood.steps if step > 1] or [1]
+    flood = flood_passes(seeds, "techniques/cell_flood.glsl", steps, name="lower flood", NEAREST=0)
+    flood[0] = replace(seeds, mask=blocks_of_cells.targets[0].name, fill=0.0)
+    return [cut, tiles, draw, blocks_of_cells, *flood]
+
+
+def _tiles_with_cut(settings: Settings, name: str, side: int) -> Pass:
+    size, mask = blocks(settings.map_extent, side), Target(name.replace(" ", "_"), Format.SINGLE)
+    defines = {"TILE": side, "STEP": min(side, _CUT_CELL)}
+    return Pass(name, size, (mask,), "techniques/sweep/cut_tiles.glsl", {}, defines, reading(CUT))
