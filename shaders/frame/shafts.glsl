@@ -2,23 +2,38 @@
 
 #include "frame/fog.glsl"
 #include "frame/light.glsl"
+#include "frame/packing.glsl"
 #include "shadow/map.glsl"
 #include "uniforms/view.glsl"
 
 const int SHAFT_STEPS = 16;
 
-// A bulb has no map that holds all the air round it, so its glow is unshadowed, and in closed form.
-float glow(vec3 ray, float distance_metres) {
-    float closest = dot(light_place.xyz, ray), t = clamp(closest, 0.0, distance_metres);
+#if BULBS
+uniform sampler2D air;  // see frame/air.glsl
+
+// A bulb's glow. Steps at equal angles, as the bulb sees them, each get an equal part of its light.
+float glow(vec3 ray, float distance_metres, float jitter) {
+    float closest = dot(light_place.xyz, ray), sum = 0.0;
     vec3 aside = toward_light(ray * closest);
     float miss = sqrt(dot(aside, aside) + glow_radius * glow_radius + 1e-12);
-    float angle = atan((min(distance_metres, 1e9) - closest) / miss) + atan(closest / miss);
-    return fog_density * exp(-fog_density * t) * range_falloff(toward_light(ray * t)) * angle / miss;
+    float first = atan(max(-closest, -light_range) / miss);
+    float last = atan(min(distance_metres - closest, light_range) / miss);
+    for (int i = 0; i < SHAFT_STEPS; i++) {
+        float t = closest + miss * tan(mix(first, last, (float(i) + jitter) / float(SHAFT_STEPS)));
+        vec3 to_light = toward_light(ray * t);
+        float nearness = has_maps ? textureLod(air, pack_normal(-to_light), 0.0).r : 0.0;
+        sum += float(length(to_light) * nearness < 1.0) * exp(-fog_density * t) * range_falloff(to_light);
+    }
+    return fog_density * sum * max(last - first, 0.0) / (miss * float(SHAFT_STEPS));
 }
+#endif
 
 // How much fog, weighted by how much of it reaches the eye, the light shines on. Plain fog is
 // sunlit already, so for a sun this counts the shaded fog instead, and is negative.
 float shafts(vec3 ray, float distance_metres, float jitter) {
+#if BULBS
+    if (glow_radius > 0.0) return glow(ray, distance_metres, jitter);
+#endif
     bool is_sun = light_place.w == 0.0;
     float reach = min(min(distance_metres, air_bounds.y), 4.0 / max(fog_density, 1e-9));
     if (is_sun && ray.y > 0.0) reach = min(reach, max(air_bounds.x, 0.0) / ray.y);
@@ -44,8 +59,5 @@ float shafts(vec3 ray, float distance_metres, float jitter) {
         float light = is_sun ? -float(shaded) : float(!shaded) * cone_falloff(to_light) * spread;
         sum += light * u * exp(-fog_density * t);
     }
-#if SHAPED
-    if (glow_radius > 0.0) return glow(ray, distance_metres);
-#endif
     return sum * 2.0 * reach * fog_density / float(SHAFT_STEPS);
 }

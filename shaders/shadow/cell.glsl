@@ -10,7 +10,8 @@ struct Cell {
 Cell read_cell(ivec2 cell) {
     // Quads from one texel before the cell to one after it, so that no edge hides on a border.
     const int QUADS = CELL / 2 + 1;
-    vec2 first = vec2(cell * CELL);
+    // At the map's border they shift inward, or a slope would seem to end there.
+    vec2 first = clamp(vec2(cell * CELL), 1.0, map_size - float(CELL + 1));
     float origin = height_at(first - 0.5);
     vec2 far_corners = vec2(height_at(first + vec2(CELL + 0.5, -0.5)),
                             height_at(first + vec2(-0.5, CELL + 0.5)));

@@ -5,8 +5,6 @@
 
 uniform sampler2D occluders, light_depth;
 
-const float MAX_RADIUS_FRACTION = 0.25;  // of a map: no penumbra is followed further
-
 // 0 where the light meets nothing.
 float height_at(vec2 position) {
 #if XBOX

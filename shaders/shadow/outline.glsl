@@ -5,10 +5,26 @@
 
 const float THINNEST = 1.0 / 32.0;  // of the radius: a flood takes a thinner rectangle as this wide
 
-mat2 outline_at(vec2 position) {
+// Of the angle from a perspective map's axis.
+vec2 tangent_at(vec2 position) {
+    return corner_tangents + texel_width * position;
+}
+
+// `depth` is the point's distance along the map's axis, in metres.
+mat2 outline_at(vec2 position, float depth) {
     // A sphere's outline faces the ray, so at a tangent p it is sqrt(1 + p^2) times as long as wide.
-    vec2 p = sphere_tangents.xy + sphere_tangents.z * position;
-    return mat2(outline_axes) * (mat2(1.0) + outerProduct(p, p) / (1.0 + sqrt(1.0 + dot(p, p))));
+    vec2 p = sphere_radius > 0.0 ? tangent_at(position) : vec2(0.0);
+    mat2 stretch = mat2(1.0) + outerProduct(p, p) / (1.0 + sqrt(1.0 + dot(p, p)));
+    // From close by, the cone that touches a sphere is wider than the one round its equator.
+    float sine_squared = sphere_radius * sphere_radius / (depth * depth * (1.0 + dot(p, p)));
+    return mat2(outline_axes) * stretch * inversesqrt(max(1.0 - sine_squared, 0.5));
+}
+
+// That outline is tilted against the map, so its point x is seen at x / (1 + dot(lean, x)).
+vec2 lean_at(vec2 position, float depth) {
+    const float MEAN_RADIUS = 0.75;  // a whole spoke is scaled as its points at this radius are
+    vec2 p = tangent_at(position);
+    return MEAN_RADIUS * sphere_radius * p / max(outline_axes.x * depth * (1.0 + dot(p, p)), 1e-20);
 }
 
 // The point of the light's rim on the spoke with this `heading`. Equal angles are equal areas.

@@ -3,6 +3,7 @@
 #include "frame/gbuffer.glsl"
 #include "shadow/map.glsl"
 #include "shadow/outline.glsl"
+#include "shadow/rect_reach.glsl"
 #include "shadow/side.glsl"
 #include "uniforms/view.glsl"
 
@@ -11,10 +12,12 @@ struct Receiver {
     float height;
     vec2 slope;       // of its plane, in height per texel
     float bias;       // how far above that plane a blocker must be
+    float least_rise; // and how far above the point itself
     float footprint;  // the pixel's longer side on the surface, in texels
     float depth;      // from the camera; 0 is the background
     float distance;
     mat2 outline;     // of the light
+    vec2 lean;        // of that outline
     bool in_map;
     bool faces_light;
     bool is_leaf;
@@ -31,26 +34,44 @@ Receiver receiver_at(ivec2 pixel) {
     float texel_metres = texel_width * projected.w;
     projected += map_from_offset * vec4(normal * normal_offset_texels * texel_metres, 0.0);
     vec3 point = projected.xyz / projected.w;
-    r.position = point.xy;
-    r.height = point.z;
-    r.outline = outline_at(r.position);
-    r.in_map = r.depth > 0.0 && projected.w > 0.0 && point.xy == clamp(point.xy, 0.0, map_size);
 
     // A plane transforms by the inverse transpose.
     vec4 plane = vec4(normal, -dot(normal, offset)) * offset_from_map;
     r.faces_light = plane.z > 0.0;
-    r.slope = -plane.xy / max(abs(plane.z), 1e-20);
+    r.slope = -plane.xy / max(abs(plane.z), 1e-6 * length(plane.xy) + 1e-30);
+#if SHAPED
+    // No map reaches a rectangle's own plane. A point beyond its edge slides in along its surface.
+    vec2 tangent = tangent_at(point.xy);
+    vec2 slide = outline_is_square ? (within_rect_reach(tangent) - tangent) / texel_width : vec2(0.0);
+    point += vec3(slide, dot(r.slope, slide));
+#endif
+    r.position = point.xy;
+    r.height = point.z;
+    r.outline = outline_at(r.position, projected.w);
+    r.lean = lean_at(r.position, projected.w);
+    r.in_map = r.depth > 0.0 && projected.w > 0.0 && point.xy == clamp(point.xy, 0.0, map_size);
+    r.least_rise = bias_texels * texel_height(r.height) + height_error(r.height);
     // The rasteriser snaps vertices to 1/256 of a texel, which shifts a steep plane.
-    float snapping = (abs(r.slope.x) + abs(r.slope.y)) / 64.0;
-    r.bias = bias_texels * texel_height(r.height) + snapping + height_error(r.height);
+    r.bias = r.least_rise + (abs(r.slope.x) + abs(r.slope.y)) / 64.0;
     r.footprint = r.depth * pixel_width / (texel_metres * max(abs(dot(normal, ray)), 0.05));
     return r;
 }
 
+// The light's rim on the spoke with this `heading`, as the receiver sees it.
+vec2 rim_of(Receiver r, vec2 heading) {
+    vec2 point = rim(r.outline, heading);
+#if SHAPED
+    point /= max(1.0 + dot(r.lean, point), 0.5);
+#endif
+    return point;
+}
+
 // What lies above this height at a texel's centre is a blocker. It must clear the receiver as well
-// as the receiver's plane, or a wall would shade the floor in front of it.
+// as the receiver's plane, or a wall would shade the floor in front of it. A surface that is turned
+// from the light's centre sees only what lies under its plane, so that is no test for it.
 float blocking_height(Receiver r, vec2 texel_centre) {
-    return max(r.height + r.bias + max(dot(r.slope, texel_centre - r.position), 0.0), 0.0);
+    float plane = r.faces_light ? r.bias + dot(r.slope, texel_centre - r.position) : 0.0;
+    return max(r.height + max(plane, r.least_rise), 0.0);
 }
 
 // How far above the receiver the blocker at `position` is; 0 or less if there is none.
@@ -77,7 +98,7 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     vec2 slope = vec2(dot(wall, QUAD_X), dot(wall, QUAD_Y)), steeper = abs(slope - r.slope);
     float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner - outward);
     float twist = abs(wall.x - wall.y + wall.z - wall.w), per_texel = steeper.x + steeper.y;
-    bool is_wall = most > 0.0 && per_texel > 8.0 * noise && twist < 0.02 * per_texel;
+    bool is_wall = r.faces_light && most > 0.0 && largest(wall) > 0.0 && per_texel > 8.0 * noise && twist < 0.02 * per_texel;
     // Beyond a drop there is no wall, though two high texels and two low ones make a plane.
     vec2 away = corner + outward - r.position;
     vec4 clearance = wall - r.slope.x * (QUAD_X + away.x) - r.slope.y * (QUAD_Y + away.y);
@@ -103,7 +124,8 @@ vec4 climbs(Receiver r) {
 // The test of their `heights`, blended as depth-compare hardware does. `rise` is that of the highest
 // blocker among them.
 float filtered_test(Receiver r, vec4 heights, out float rise) {
-    vec4 lit = step(heights, max(r.height + r.bias + max(climbs(r), 0.0), 0.0));
+    vec4 plane = r.faces_light ? r.bias + climbs(r) : vec4(0.0);
+    vec4 lit = step(heights, max(r.height + max(plane, r.least_rise), 0.0));
     rise = largest((heights - r.height) * (1.0 - lit));
     vec2 weights = r.position - corner_of(r) + 0.5, rows = mix(lit.wx, lit.zy, weights.x);
     return mix(rows.x, rows.y, weights.y);
@@ -135,5 +157,5 @@ float fade(Receiver r) {
 }
 
 float widest_penumbra(Receiver r) {
-    return min(widest_penumbra(r.position, r.height), MAX_RADIUS_FRACTION * map_size);
+    return min(widest_penumbra(r.position, r.height), map_size);
 }

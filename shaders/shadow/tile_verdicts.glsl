@@ -13,7 +13,7 @@ bool is_clear(vec2 position, float extent, float lowest);
 
 // A bound on the radius for those points.
 float tile_radius(vec2 position, float extent, float lowest) {
-    float widest = min(MAX_RADIUS_FRACTION * map_size, 1.5 * widest_penumbra(position, lowest));
+    float widest = min(map_size, 1.5 * widest_penumbra(position, lowest));
     return bounded_radius(position, extent + 1.0, lowest, widest);
 }
 

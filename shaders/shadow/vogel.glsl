@@ -23,7 +23,7 @@ Shadow filtered(Receiver r, Spiral spiral, float radius, int taps) {
     vec2 heading = spiral.heading;
     float ring = radius * inversesqrt(count), lit = 0.0, i = 0.0;
     do {
-        lit += is_lit(r, r.position + rim(r.outline, heading) * (ring * sqrt(i + spiral.ring_shift)));
+        lit += is_lit(r, r.position + rim_of(r, heading) * (ring * sqrt(i + spiral.ring_shift)));
         heading = rotated(heading, GOLDEN_TURN);
     } while (++i < count);
     return Shadow(lit / count, interleaved);

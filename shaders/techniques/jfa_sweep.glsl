@@ -21,15 +21,18 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     float all_spokes = own_spokes * block;
     float stride = 1.0 / clamp(round(wanted / all_spokes), 1.0, float(taps));
 
-    float number = sweep.is_wide ? interleave_index(pixel) : 0.0, hidden = 0.0;
+    float number = sweep.is_wide ? interleave_index(pixel) : 0.0, open = 0.0, above = 0.0;
     vec2 heading = direction(2.0 * PI * (number + 0.5) / all_spokes);
     vec2 turn = direction(2.0 * PI / own_spokes);
     do {
         vec2 jitter = fract(0.5 + number * JITTER_STEPS);
-        uint bits = hidden_along(r, sweep, heading, stride, jitter);
-        hidden += float(bitCount(bits | below_horizon(r, heading, jitter.y))) / BITS;
+        uint sunk = below_horizon(r, heading, jitter.y);
+        open += BITS - float(bitCount(sunk | hidden_along(r, sweep, heading, stride, jitter)));
+        above += BITS - float(bitCount(sunk));
         heading = rotated(heading, turn);
         number += block;
     } while (number < all_spokes);
-    return Shadow(1.0 - hidden / own_spokes, sweep.is_wide);
+    // The part of the light above the horizon is known exactly, so the bits only say how much of it
+    // is open.
+    return Shadow(above_horizon(r) * open / max(above, 1.0), sweep.is_wide);
 }

@@ -12,7 +12,7 @@ float penumbra_radius(Receiver r, Spiral spiral, float search) {
     vec2 heading = spiral.heading;
     do {
         float away = ring * sqrt(i + spiral.ring_shift);
-        float rise = blocker_rise(r, r.position + rim(r.outline, heading) * away);
+        float rise = blocker_rise(r, r.position + rim_of(r, heading) * away);
         // Only what lies in the cone toward the light can hide any of it.
         float counts = float(rise * penumbra_scale > away);
         rise_sum += counts * rise;

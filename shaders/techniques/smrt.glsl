@@ -42,7 +42,7 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     float count = max(round(effort * float(steps)) - 1.0, 1.0), hidden = 0.0;
     float number = interleaved ? interleave_index(pixel) : 0.0;
     do {
-        vec2 way = rim(r.outline, direction(GOLDEN_ANGLE * number));
+        vec2 way = rim_of(r, direction(GOLDEN_ANGLE * number));
         way *= radius * sqrt((number + 0.5) / all_rays);
         float jitter = fract(0.754878 * number) - 0.5;
         hidden += float(is_blocked(r, way, radius / penumbra_scale, count, jitter));

@@ -3,7 +3,8 @@
 
 layout(std140) uniform MapUniforms {
     vec4 outline_axes;       // of the light's outline: see shadow/outline.glsl
-    vec3 sphere_tangents;    // of the map's first corner, and of one texel; 0 but for a sphere
+    vec2 corner_tangents;    // of a perspective map's first corner
+    float sphere_radius;     // of a bulb; 0 for any other light
     bool outline_is_square;
     vec3 scene_floor;        // a plane under the scene: height = scene_floor . (x, y, 1)
     float map_size;          // in texels

@@ -11,7 +11,7 @@ from shadows.gpu.launch import Run
 from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, blocks, reading
 from shadows.scene.cascades import BLEND_FRACTION, MAX_RADIUS_FRACTION, Receivers, survey_cell
 from shadows.scene.transforms import Array
-from shadows.settings import Settings
+from shadows.settings import Settings, schedule
 from shadows.techniques.flood import edge_cells, flood_passes
 from shadows.techniques.inputs import GBUFFER_DEPTH
 from shadows.techniques.technique import Technique
@@ -21,8 +21,6 @@ CASCADE_LEVEL = Target("cascade_level", Format.SINGLE)
 _CASCADE_TILES = Target("cascade_tiles", Format.SINGLE)
 _BOXES, _SAMPLES = "receiver_boxes", "receiver_samples"
 _BOX_GRID, _SAMPLE_GRID = (128, 4), (40, 32)
-_SURVEY_STEPS: Sequence[int] = (9, 4, 2, 1)  # in all MAX_RADIUS_FRACTION of SURVEY_CELLS
-_FINE_SURVEY_STEPS = (33, 16, 8, 4, 2, 1)
 
 
 def receiver_passes(settings: Settings) -> list[Pass]:
@@ -52,10 +50,9 @@ def survey_passes(settings: Settings, fine: bool = False) -> list[Pass]:
 
     A rectangle lights nearly half of all directions, so it needs a `fine` one.
     """
-    cell, steps = survey_cell(settings.shadow.map_size), _SURVEY_STEPS
-    if fine and cell % 8 == 0:
-        cell, steps = cell // 4, _FINE_SURVEY_STEPS
-    seeds = edge_cells(settings, "survey", cell, "survey")
+    cell = survey_cell(settings.shadow.map_size)
+    seeds = edge_cells(settings, "survey", cell // 4 if fine and cell % 8 == 0 else cell, "survey")
+    steps = schedule((seeds.size[0] - 1).bit_length() + 1)[1:]  # they cross the whole map
     return flood_passes(seeds, "techniques/cell_flood.glsl", steps, name="survey", NEAREST=0)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from shadows.gpu.passes import Draw, Pass
 from shadows.gpu.profile import Profile
 from shadows.render import cascades, shading
+from shadows.render.air import air_passes
 from shadows.render.gbuffer import gbuffer_pass
 from shadows.render.lighting import Lighting
 from shadows.settings import Settings
@@ -29,6 +30,7 @@ class Stage(StrEnum):
     FACES = "faces"  # or its face of a cube
     LIGHT = "light passes"  # the technique's, for each shadow view
     CAMERA = "camera passes"  # the technique's, through its `resolve`
+    AIR = "air"  # for each face of a bulb
     SUM = "sum"  # for each light but the last
     PICTURE = "picture"  # for the last
 
@@ -66,8 +68,10 @@ def frame_passes(
     add(Stage.LIGHT, technique.light_passes, per_view=True, kept=True)
     if on_screen:
         add(Stage.CAMERA, cascades.shared_among(views, technique.camera_passes, settings))
+    if lighting.has_glow(settings):
+        add(Stage.AIR, air_passes(), per_view=True)
     if lighting.several:
-        add(Stage.SUM, shading.sum_passes(settings))
+        add(Stage.SUM, shading.sum_passes(settings, lighting))
     add(Stage.PICTURE, shading.picture_passes(settings, technique, lighting))
     return _without_unread_occluders(frame)
 

@@ -14,6 +14,7 @@ from shadows.gpu.launch import Run
 from shadows.gpu.passes import Pass
 from shadows.gpu.scene import GpuScene
 from shadows.render import uniforms
+from shadows.render.air import air_views
 from shadows.render.cascades import read_receivers
 from shadows.render.frame import MAP_STAGES, Stage
 from shadows.render.plan import Plan
@@ -75,6 +76,10 @@ class LightFrame:
             return self._face_runs
         if not self._needs(step.stage):
             return []
+        if step.stage == Stage.AIR:
+            views = air_views(self._faces)
+            runs = [Run(self._view_blocks(view), view=view.number) for view in views]
+            return self._drawing(views, runs) if step.draw else runs
         runs = self._draw_runs if step.draw else self.view_runs
         return runs if step.per_view and step.stage != Stage.SURVEY else runs[:1]
 
@@ -86,6 +91,8 @@ class LightFrame:
                 return self.casts and self._is_cascaded
             case Stage.FACES:
                 return self.casts and not self._is_cascaded
+            case Stage.AIR:
+                return self.casts and self.light.faces > 1
             case Stage.SUM:
                 return self.reaches_receivers and not self.is_last
             case Stage.PICTURE:
@@ -117,20 +124,25 @@ class LightFrame:
     @cached_property
     def view_runs(self) -> list[Run]:
         """A kernel's run for each view."""
-        shot, settings = self.shot, self.plan.settings
-        shared = self.blocks | uniforms.regions_block(self.views, shot.eye, self._is_cascaded)
-        clock, runs = {"time": shot.time % uniforms.WIND_PERIOD}, []  # for techniques that want it
-        for index, view in enumerate(self.views):
-            blocks = shared | uniforms.map_block(view, shot, settings)
-            blocks |= uniforms.view_block(view, shot.eye, self.casts)
-            runs.append(Run(blocks, clock, index, owner=(self.number, view.number)))
-        return runs
+        regions = uniforms.regions_block(self.views, self.shot.eye, self._is_cascaded)
+        clock = {"time": self.shot.time % uniforms.WIND_PERIOD}  # for techniques that want it
+        return [
+            Run(self._view_blocks(view) | regions, clock, index, owner=(self.number, view.number))
+            for index, view in enumerate(self.views)
+        ]
+
+    def _view_blocks(self, view: ShadowView) -> Blocks:
+        own = uniforms.map_block(view, self.shot, self.plan.settings)
+        return self.blocks | own | uniforms.view_block(view, self.shot.eye, self.casts)
 
     @cached_property
     def _draw_runs(self) -> list[Run]:
+        return self._drawing(self.views, self.view_runs)
+
+    def _drawing(self, views: Sequence[ShadowView], kernel_runs: Sequence[Run]) -> list[Run]:
         """A draw of the casters for each view. It gets no block that depends on the camera."""
         shot, runs = self.shot, []
-        for view, run in zip(self.views, self.view_runs, strict=True):
+        for view, run in zip(views, kernel_runs, strict=True):
             matrix = view.space.clip_from_world
             casters = self.gpu_scene.cull(matrix, shot.time, shot.origin, run.owner)
             blocks = uniforms.draw_block(matrix, casters, self.plan.settings)

@@ -28,6 +28,10 @@ class Lighting(NamedTuple):
         """The most shadow views of any one light."""
         return max(settings.cascades, self.faces) if settings.on_screen else 1
 
+    def has_glow(self, settings: Settings) -> bool:
+        """Whether a bulb lights the fog."""
+        return self.faces > 1 and settings.shows("light_shafts")
+
     def defines(self, settings: Settings) -> dict[str, bool]:
         """Those of every kernel."""
         cascaded = self.views(settings) > 1

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from shadows.gpu.passes import Format, Pass, Target, blocks, reading
+from shadows.render.air import AIR
 from shadows.render.cascades import CASCADE_LEVEL
 from shadows.render.gbuffer import GBUFFER_MATERIAL
 from shadows.render.lighting import Lighting
@@ -43,17 +44,18 @@ def picture_passes(settings: Settings, technique: Technique, lighting: Lighting)
     return [Pass("view", image.size, (PICTURE,), shader, reads=reads)]
 
 
-def sum_passes(settings: Settings) -> list[Pass]:
+def sum_passes(settings: Settings, lighting: Lighting) -> list[Pass]:
     """Adds a light and its shafts to the sum. That ping-pongs, as the console cannot blend."""
-    effects = _effects(settings) | {"AMBIENT_OCCLUSION": False}
+    effects = _effects(settings, lighting) | {"AMBIENT_OCCLUSION": False}
     shafts, reads = _soft_light(settings, effects)
     size, reads = settings.surface_size, reads | reading(_OTHER_LIGHTS)
     add = Pass("add light", size, (_OTHER_LIGHTS,), "frame/add_light.glsl", {}, effects, reads)
     return [*(replace(step, name=f"{step.name} (other lights)") for step in shafts), add]
 
 
-def _effects(settings: Settings) -> dict[str, bool]:
-    return {name.upper(): settings.shows(name) for name in EFFECTS}
+def _effects(settings: Settings, lighting: Lighting) -> dict[str, bool]:
+    shown = {name.upper(): settings.shows(name) for name in EFFECTS}
+    return shown | {"BULBS": lighting.has_glow(settings)}
 
 
 def _soft_light(settings: Settings, effects: dict[str, bool]) -> tuple[list[Pass], dict[str, str]]:
@@ -64,6 +66,7 @@ def _soft_light(settings: Settings, effects: dict[str, bool]) -> tuple[list[Pass
     if not (effects["AMBIENT_OCCLUSION"] or effects["LIGHT_SHAFTS"]):
         return [], reads
     half, inputs = blocks(settings.surface_size, 2), RECEIVER_READS | MAP_READS
+    inputs |= reading(*[AIR] * effects["BULBS"])
     passes = [
         Pass("soft light", half, (_NOISY,), "frame/soft_light.glsl", {}, effects, inputs),
         Pass("soft blur", half, (_SOFT,), "frame/soft_blur.glsl", reads=reading(_NOISY)),
@@ -72,7 +75,7 @@ def _soft_light(settings: Settings, effects: dict[str, bool]) -> tuple[list[Pass
 
 
 def _shaded(settings: Settings, lighting: Lighting) -> list[Pass]:
-    image, effects = settings.image, _effects(settings)
+    image, effects = settings.image, _effects(settings, lighting)
     passes, reads = _soft_light(settings, effects)
     shade = Pass(
         "shade",

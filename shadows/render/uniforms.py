@@ -97,7 +97,8 @@ def map_block(view: ShadowView, shot: Shot, settings: Settings) -> Blocks:
         edge_texels=settings.flood.edge_texels,
         outline_axes=space.outline.axes,
         outline_is_square=space.outline.is_square,
-        sphere_tangents=(*space.corner, space.texel_width) if space.outline.is_sphere else _ZERO,
+        corner_tangents=space.corner,
+        sphere_radius=space.outline.sphere_radius,
         scene_floor=space.level_plane(floor) or _ZERO,
         scene_ceiling=space.level_plane(ceiling) or (0.0, 0.0, 1.0),
     )

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from shadows.scene.light_space import BORDER_TEXELS, Box, Projection, Window
 from shadows.scene.transforms import Array
 
-MAX_RADIUS_FRACTION = 0.25  # of a map: no penumbra is followed further; see shadow/map.glsl
+MAX_RADIUS_FRACTION = 0.25  # of a map: a wider penumbra takes a wider cascade, if there is one
 BLEND_FRACTION = 1 / 32  # of a map: the band along its border that blends into the next wider one
 SURVEY_CELLS = 64  # along a side of cascade 0, which moves in whole cells
 
@@ -36,11 +36,17 @@ class Receivers:
 
     origin: Array
     box: Box  # round every one of them; inside out if there are none
-    samples: NDArray[np.float32]  # rows of x, y, a pixel's width there, and 1; zeros are unlit
+    samples: NDArray[np.float32]  # rows of x, y, a pixel's width there, and depth; or zeros
 
     @property
     def exist(self) -> bool:
         return self.box[0] <= self.box[2]
+
+    @property
+    def depth(self) -> float:
+        """Their mean distance along the light's axis; infinite if no sample met one."""
+        depths = self.samples[:, 3]
+        return float(depths.sum()) / lit if (lit := np.count_nonzero(depths)) else math.inf
 
 
 def fit_cascades(
@@ -60,6 +66,7 @@ def fit_cascades(
     left, bottom, right, top = receivers.box
     # With the origin, it holds the air between the eye and the receivers too, for light shafts.
     box = x + min(left, 0), y + min(bottom, 0), x + max(right, 0), y + max(top, 0)
+    box = _with_margins(projection, box, receivers.depth)
     windows = [_widest_window(projection, box, size, fade_distance, last)]
     pixels = receivers.samples[:, 2]
     order = pixels.argsort()[len(pixels) - np.count_nonzero(pixels) :]
@@ -88,7 +95,7 @@ def fit_cascades(
 
 def fit_face(projection: Projection, receivers: Receivers, size: int) -> Window:
     """The one window on a face of a cube. Its margins let a penumbra run over the edge."""
-    left, bottom, right, top = _with_margins(projection, receivers.box)
+    left, bottom, right, top = _with_margins(projection, receivers.box, receivers.depth)
     width = max(right - left, top - bottom, projection.widest_penumbra / MAX_RADIUS_FRACTION)
     needed = max(width / (size - 2 * BORDER_TEXELS - _MOVE_TEXELS), _finest_texel(projection))
     texel = math.exp2(math.ceil(_FACE_RUNGS * math.log2(needed)) / _FACE_RUNGS)
@@ -103,9 +110,9 @@ def survey_cell(size: int) -> int:
 def _widest_window(
     projection: Projection, box: Box, size: int, fade_distance: float, last: Sequence[Window]
 ) -> Window:
-    """The window that holds every blocker of every receiver in the box."""
+    """The window that holds the box."""
     margin, move = projection.widest_penumbra, survey_cell(size)
-    left, bottom, right, top = _with_margins(projection, box)
+    left, bottom, right, top = box
     width = max(right - left, top - bottom, margin / MAX_RADIUS_FRACTION)
     needed = max(width / (size - 2 * BORDER_TEXELS - move), _finest_texel(projection))
     texel = math.exp2(math.ceil(math.log2(needed)))
@@ -114,10 +121,13 @@ def _widest_window(
     return Window.snapped((left + right) / 2, (bottom + top) / 2, texel, fade_distance, move)
 
 
-def _with_margins(projection: Projection, box: Box) -> Box:
+def _with_margins(projection: Projection, box: Box, depth: float) -> Box:
+    """The box round every blocker of the receivers in `box`."""
     margin, bounds = projection.widest_penumbra, projection.bounds
     left, bottom = max(box[0] - margin, bounds[0]), max(box[1] - margin, bounds[1])
-    return left, bottom, min(box[2] + margin, bounds[2]), min(box[3] + margin, bounds[3])
+    right, top = min(box[2] + margin, bounds[2]), min(box[3] + margin, bounds[3])
+    extra = projection.extra_margin(depth)
+    return left - extra, bottom - extra, right + extra, top + extra
 
 
 def _finest_texel(projection: Projection) -> float:

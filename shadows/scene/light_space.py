@@ -71,7 +71,7 @@ class Outline(NamedTuple):
 
     axes: tuple[float, float, float, float] = (1.0, 0.0, 0.0, 1.0)  # of the unit disc or square
     is_square: bool = False
-    is_sphere: bool = False  # if so, it stretches away from the map's axis
+    sphere_radius: float = 0.0  # if it is a sphere's, which stretches away from the map's axis
 
 
 ROUND = Outline()
@@ -117,6 +117,10 @@ class Projection(ABC):
     bounds: Box  # of all that the light could shade or be shaded by
     own_bounds: Box | None = None  # of the receivers that are its own, if other faces have the rest
     widest_penumbra: float  # the largest radius that anything in the scene could throw
+
+    def extra_margin(self, depth: float) -> float:
+        """What a window needs beyond `widest_penumbra` and `bounds`, for receivers this far away."""
+        return 0.0
 
     @abstractmethod
     def seen_from(self, eye: Array) -> tuple[Array, Array]:

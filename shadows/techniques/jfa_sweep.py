@@ -89,13 +89,16 @@ class JfaSweep(Technique):
         self.light_passes = _first_layer(settings)
         self.flood_result = self.light_passes[-1].targets[0].name
         sweep = sweep.also_reading(PYRAMID, flood=self.flood_result)
+        # Too few passes should show as a cut-off, so only a whole flood is scouted past its reach.
+        scouts = layers == 2 and self.reach_texels == self.widest_texels
+        scouting = {"scouting_radius": self.reach_texels if scouts else 1e30}
         if layers == 2:
-            sweep = replace(sweep, uniforms={**sweep.uniforms, "reach": self.reach_texels})
+            sweep = replace(sweep, uniforms={**sweep.uniforms, **scouting})
             self.light_passes = [*self.light_passes, *layer_passes(settings, sweep)]
             sweep = sweep.also_reading(CUT, LAYERS, lower_flood="lower_flood")
         sure = {"sure_reach": CELL * _gapless_reach(settings.flood.steps)}
         shader = "techniques/sweep/tiles.glsl"
-        self.camera_passes = skipping_tiles(settings, [sweep, *denoise], shader, sure)
+        self.camera_passes = skipping_tiles(settings, [sweep, *denoise], shader, sure | scouting)
 
 
 def _first_layer(settings: Settings) -> list[Pass]:

@@ -40,9 +40,8 @@ def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
     # The lower layer is a depth map too, so the same shaders find its edges and flood them.
     cell = 2 * sweep.defines["CELL"]
     blocks_of_cells = _tiles_with_cut(settings, "cut blocks", MASK_TILE * cell)
-    seeds = edge_cells(settings, "lower seeds", cell, "lower_flood").also_reading(
-        light_depth=LAYERS.name
-    )
+    seeds = edge_cells(settings, "lower seeds", cell, "lower_flood")
+    seeds = seeds.also_reading(light_depth=LAYERS.name)
     steps = [step // 2 for step in settings.flood.steps if step > 1] or [1]
     flood = flood_passes(seeds, "techniques/cell_flood.glsl", steps, name="lower flood", NEAREST=0)
     flood[0] = replace(seeds, mask=blocks_of_cells.targets[0].name, fill=0.0)

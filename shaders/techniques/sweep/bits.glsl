@@ -15,7 +15,7 @@ uint bits_between(float s, float other_s, float rounding) {
 
 // The bits that have sunk below the receiver's own plane.
 uint below_horizon(Receiver r, vec2 heading, float rounding) {
-    float climb = penumbra_scale * dot(r.slope, rim(r.outline, heading));
+    float climb = penumbra_scale * dot(r.slope, rim_of(r, heading));
     float horizon = 1.0 / max(r.faces_light ? climb : -climb, 1e-9);
     return bits_between(horizon, r.faces_light ? 1.0 : 0.0, rounding);
 }

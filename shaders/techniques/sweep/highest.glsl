@@ -4,7 +4,7 @@
 #include "shadow/pyramid/search.glsl"
 #include "techniques/cone.glsl"
 
-uniform float reach;  // of the flood, in texels
+uniform float scouting_radius;  // past this many texels, the flood may not have brought any seed
 
 const float SCOUTS = 12.0;
 
@@ -13,13 +13,15 @@ float widest_radius(sampler2D seeds, float side, Receiver r, float bound, float 
     vec3 point = vec3(r.position, r.height);
     float widest = seed_radius(cone_seed(seeds, side, r.position), side, point, extent);
     vec2 heading = vec2(1.0, 0.0);
-    bool may_be_wider = bound > 1.1 * widest && (widest > 0.0 || bound > reach);
+    bool may_be_wider = bound > 1.1 * widest && (widest > 0.0 || bound > scouting_radius);
     for (float i = may_be_wider ? 0.5 : SCOUTS; i < SCOUTS; i++) {
-        vec2 there = r.position + rim(r.outline, heading) * bound * (i + 1.0) / SCOUTS;
+        vec2 there = r.position + rim_of(r, heading) * bound * (i + 1.0) / SCOUTS;
         Seed seed = cone_seed(seeds, side, there);
         // The seed is the nearest part of its blocker to the scout, and not quite so to the receiver.
         float slack = extent + 0.1 * penumbra_scale * (seed.height - r.height);
-        widest = max(widest, seed_radius(seed, side, point, slack));
+        // A surface that the light grazes rises far, but is no blocker to itself.
+        float own_plane = blocking_height(r, seed.position) + side * length(r.slope);
+        if (seed.height > own_plane) widest = max(widest, seed_radius(seed, side, point, slack));
         heading = rotated(heading, GOLDEN_TURN);
     }
     return widest;
@@ -27,5 +29,5 @@ float widest_radius(sampler2D seeds, float side, Receiver r, float bound, float 
 
 float upper_radius(Receiver r, float extent) {
     float bound = bounded_radius(r.position, extent, r.height, widest_penumbra(r));
-    return min(widest_radius(flood, float(CELL), r, bound, extent), MAX_RADIUS_FRACTION * map_size);
+    return widest_radius(flood, float(CELL), r, bound, extent);
 }

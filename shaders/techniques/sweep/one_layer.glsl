@@ -18,7 +18,6 @@ Sweep sweep_of(Receiver r) {
 #if FLOOD
     Seed seed = cone_seed(flood, float(CELL), r.position);
     float radius = seed_radius(seed, float(CELL), vec3(r.position, r.height), 0.0);
-    radius = min(radius, MAX_RADIUS_FRACTION * map_size);
     sweep.radius = r.in_map && !in_umbra(r, radius) ? radius : 0.0;
 #else
     sweep.radius = r.in_map ? widest_penumbra(r) : 0.0;
@@ -30,7 +29,7 @@ Sweep sweep_of(Receiver r) {
 // The bits of the light that are hidden along one spoke. `jitter` shifts the taps and the bits.
 uint hidden_along(Receiver r, Sweep sweep, vec2 heading, float stride, vec2 jitter) {
     uint hidden = 0u;
-    vec2 spoke = rim(r.outline, heading) * sweep.radius;
+    vec2 spoke = rim_of(r, heading) * sweep.radius;
     // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
     float last = magnification(sweep.radius, jitter.y >= sweep.hard ? sweep.hub_rise : 0.0);
     float last_t = 0.0, u = jitter.x * stride;

@@ -102,7 +102,7 @@ uint hidden_along(Receiver r, Sweep sweep, vec2 heading, float stride, vec2 jitt
         vec3 own = is_lower ? sweep.lower_hub : sweep.hub;
         // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
         Tap hub = tap_of(0.0, radius, jitter.y >= own.x ? own.yyz : vec3(0.0));
-        hidden |= hidden_in_layer(r, rim(r.outline, heading), radius, is_lower, hub, stride, jitter);
+        hidden |= hidden_in_layer(r, rim_of(r, heading), radius, is_lower, hub, stride, jitter);
         is_lower = !is_lower;
     } while (is_lower && sweep.lower_radius > 0.0);
     return hidden;

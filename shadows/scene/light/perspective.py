@@ -19,6 +19,8 @@ from shadows.scene.light_space import (
 from shadows.scene.transforms import Array
 
 NEAR_FRACTION = 0.005  # the closest near plane, as a fraction of the distance to the target
+_NEAREST_BLOCKER = 0.15  # of the receivers' distance: windows have room for its penumbra,
+_MOST_MARGIN = 3.0  # up to this tangent
 
 
 class Perspective(Projection):
@@ -50,6 +52,12 @@ class Perspective(Projection):
             tangents = (points[:2] / -points[2]).clip(-cone, cone)
             self.bounds = *tangents.min(axis=1).tolist(), *tangents.max(axis=1).tolist()
         self.widest_penumbra = min(radius * (1 / self._near - 1 / self._far), cone / 2)
+
+    def extra_margin(self, depth: float) -> float:
+        """A light that is large beside its receivers' distance has blockers far off to the side."""
+        nearest = max(self._near, _NEAREST_BLOCKER * depth)
+        wanted = min(self._radius * (1 / nearest - 1 / depth), _MOST_MARGIN)
+        return max(wanted - self.widest_penumbra, 0.0)
 
     def seen_from(self, eye: Array) -> tuple[Array, Array]:
         rows = self._light_from_world @ transforms.translation(eye)

@@ -17,7 +17,7 @@ from shadows.scene.transforms import Array, X, Y, triple
 
 # Off a face's axis the sphere's outline is an ellipse, this much longer at the face's corners.
 _MOST_STRETCH = math.sqrt(3)
-_OUTLINE = Outline((1 / _MOST_STRETCH, 0.0, 0.0, 1 / _MOST_STRETCH), is_sphere=True)
+_AXES = (1 / _MOST_STRETCH, 0.0, 0.0, 1 / _MOST_STRETCH)
 _NEAR_FRACTION = 2e-4  # of the farthest thing that it lights
 # The cube is turned off the world's axes, for the reason in lamp.py. Its first face is down.
 _FACES = [
@@ -81,7 +81,7 @@ class Point(LocalLamp):
             least_near=max(self.radius / _MOST_STRETCH, _NEAR_FRACTION * farthest, 1e-9),
             radius=radius,
             whole_radius=radius,
-            outline=_OUTLINE,
+            outline=Outline(_AXES, sphere_radius=self.radius),
         )
         projection.own_bounds = -1.001, -1.001, 1.001, 1.001
         return projection

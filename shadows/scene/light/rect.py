@@ -19,7 +19,7 @@ from shadows.scene.light_space import Outline, Projection
 from shadows.scene.transforms import Array, triple
 from shadows.validation import Listed
 
-_REACH, _WHOLE = math.radians(87.5), math.radians(85)  # off its axis: its light fades between them
+_REACH = math.radians(87.5)  # of its maps, off its axis; see shadow/rect_reach.glsl
 _LEAST_SHADED = 0.002  # half a side, over the distance: a smaller one would shade with rounding
 
 Side = Annotated[float, Field(ge=0, le=1e6)]
@@ -81,7 +81,7 @@ class Rect(Aimed, LocalLamp):
         at_target = 2 * float((sides / slants * np.arctan(sides[::-1] / slants)).sum())
         return super().shading(eye) | {
             "light_forward": triple(self.forward),
-            "cone_cosines": (math.cos(_REACH), math.cos(_WHOLE)),
+            "cone_cosines": (0.0, 1e-6),
             "target_distance": self.distance,
             "rect_across": triple(across),
             "rect_up": triple(up),
