@@ -9,6 +9,7 @@ float taps_taken = 0.0;
 #define texture(sampler, uv) (taps_taken++, texture(sampler, uv))
 #define textureLod(sampler, uv, level) (taps_taken++, textureLod(sampler, uv, level))
 #define textureGather(sampler, uv) (taps_taken++, textureGather(sampler, uv))
+#define textureGatherOffset(sampler, uv, by, channel) (taps_taken++, textureGatherOffset(sampler, uv, by, channel))
 #define texelFetch(sampler, texel, level) (taps_taken++, texelFetch(sampler, texel, level))
 #endif
 

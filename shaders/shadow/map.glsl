@@ -5,12 +5,16 @@
 
 uniform sampler2D occluders, light_depth;
 
+#ifndef DEPTH_CHANNEL  // the sweep's layers are maps too, packed into one target
+#define DEPTH_CHANNEL 0
+#endif
+
 // 0 where the light meets nothing.
 float height_at(vec2 position) {
 #if XBOX
     return height_of(textureLod(occluders, position * map_texel, 0.0).a);
 #else
-    return 1.0 - textureLod(light_depth, position * map_texel, 0.0).r;
+    return 1.0 - textureLod(light_depth, position * map_texel, 0.0)[DEPTH_CHANNEL];
 #endif
 }
 
@@ -20,7 +24,7 @@ vec4 heights_round(vec2 corner) {
     for (int i = 0; i < 4; i++) heights[i] = height_at(corner + vec2(QUAD_X[i], QUAD_Y[i]));
     return heights;
 #else
-    return 1.0 - textureGather(light_depth, corner * map_texel);
+    return 1.0 - textureGatherOffset(light_depth, corner * map_texel, ivec2(0), DEPTH_CHANNEL);
 #endif
 }
 

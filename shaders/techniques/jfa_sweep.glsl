@@ -1,5 +1,5 @@
 // Walks spokes of the light through the map, and marks in a bit mask what each blocker hides.
-// one_layer.glsl and two_layers.glsl each define these, and then include this file:
+// one_layer.glsl and layered.glsl each define these, and then include this file:
 //   Sweep sweep_of(Receiver r)
 //   uint hidden_along(Receiver r, Sweep sweep, vec2 heading, float stride, vec2 jitter)
 

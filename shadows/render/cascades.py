@@ -12,7 +12,7 @@ from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, blocks, reading
 from shadows.scene.cascades import BLEND_FRACTION, MAX_RADIUS_FRACTION, Receivers, survey_cell
 from shadows.scene.transforms import Array
 from shadows.settings import Settings, schedule
-from shadows.techniques.flood import edge_cells, flood_passes
+from shadows.techniques.flood import CELL_FLOOD, edge_cells, flood_passes
 from shadows.techniques.inputs import GBUFFER_DEPTH
 from shadows.techniques.technique import Technique
 
@@ -53,7 +53,7 @@ def survey_passes(settings: Settings, fine: bool = False) -> list[Pass]:
     cell = survey_cell(settings.shadow.map_size)
     seeds = edge_cells(settings, "survey", cell // 4 if fine and cell % 8 == 0 else cell, "survey")
     steps = schedule((seeds.size[0] - 1).bit_length() + 1)[1:]  # they cross the whole map
-    return flood_passes(seeds, "techniques/cell_flood.glsl", steps, name="survey", NEAREST=0)
+    return flood_passes(seeds, CELL_FLOOD, steps, name="survey", NEAREST=0)
 
 
 def cascade_pass(settings: Settings, survey: Pass, technique: Technique) -> Pass:

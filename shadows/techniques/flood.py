@@ -7,6 +7,8 @@ from shadows.gpu.passes import Format, Pass, Target, blocks
 from shadows.settings import Settings, defaults
 from shadows.techniques.inputs import MAP_READS
 
+CELL_FLOOD = "techniques/cell_flood.glsl"
+
 
 def shown_steps(settings: Settings) -> Sequence[int]:
     """The steps to run: all of them, unless a debug view looks at an earlier moment."""

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from shadows.gpu.passes import Format, Pass, Target, reading
 from shadows.settings import FLOOD_VIEWS, PRESETS, Changes, Options, Preset, Settings
-from shadows.techniques.flood import flood_passes, shown_steps, widest_followed
+from shadows.techniques.flood import CELL_FLOOD, flood_passes, shown_steps, widest_followed
 from shadows.techniques.layers import CUT, LAYERS, layer_passes
 from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side
 from shadows.techniques.technique import Technique, visibility_passes
@@ -17,7 +17,6 @@ from shadows.validation import Table
 
 CELL = 8
 
-_FLOOD_SHADER = "techniques/cell_flood.glsl"
 _SEEDS = Target("seeds", Format.VECTOR4)
 
 
@@ -73,7 +72,7 @@ class JfaSweep(Technique):
         layers = settings.shadow.layers if floods else 1
         sweep, *denoise = visibility_passes(
             settings,
-            f"techniques/sweep/{'two_layers' if layers == 2 else 'one_layer'}.glsl",
+            f"techniques/sweep/{'layered' if layers == 2 else 'one_layer'}.glsl",
             options.budget.model_dump(),
             sampled=True,
             CELL=CELL,
@@ -95,7 +94,7 @@ class JfaSweep(Technique):
         if layers == 2:
             sweep = replace(sweep, uniforms={**sweep.uniforms, **scouting})
             self.light_passes = [*self.light_passes, *layer_passes(settings, sweep)]
-            sweep = sweep.also_reading(CUT, LAYERS, lower_flood="lower_flood")
+            sweep = sweep.also_reading(CUT, LAYERS, middle_flood="middle_flood", lowest_flood="lowest_flood")
         sure = {"sure_reach": CELL * _gapless_reach(settings.flood.steps)}
         shader = "techniques/sweep/tiles.glsl"
         self.camera_passes = skipping_tiles(settings, [sweep, *denoise], shader, sure | scouting)
@@ -107,5 +106,5 @@ def _first_layer(settings: Settings) -> list[Pass]:
     shader, reads = "techniques/bounds_seeds.glsl", reading(*cells.targets)
     seeds = Pass("seeds", cells.size, (_SEEDS,), shader, {}, cells.defines, reads)
     nearest = settings.flood.rule == "nearest"
-    flood = flood_passes(seeds, _FLOOD_SHADER, shown_steps(settings), NEAREST=nearest)
+    flood = flood_passes(seeds, CELL_FLOOD, shown_steps(settings), NEAREST=nearest)
     return [cells, *levels, *flood]

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from shadows.gpu.passes import MASK_TILE, Draw, Format, Pass, Target, blocks, reading
 from shadows.settings import Settings
-from shadows.techniques.flood import edge_cells, flood_passes
+from shadows.techniques.flood import CELL_FLOOD, edge_cells, flood_passes
 from shadows.techniques.inputs import MAP_READS
 
-CUT = Target("cut", Format.VECTOR2, smooth=True)
+CUT = Target("cuts", Format.VECTOR4, smooth=True)
 LAYERS = Target("layers", Format.VECTOR4)
 
 _CUT_CELL = 32  # texels
@@ -17,7 +17,7 @@ _COLUMNS, _ROWS = 160, 90  # of the receivers that place the cut
 def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
     """They follow the first layer's flood. `sweep` has the defines and the reads that find it."""
     cut = Pass(
-        "cut",
+        "cuts",
         blocks(settings.map_extent, _CUT_CELL),
         (CUT,),
         "techniques/sweep/place_cut.glsl",
@@ -37,15 +37,17 @@ def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
         mask=tiles.targets[0].name,
         draw=Draw(clear=(1, 1, 1, 1), keeps_least=True),
     )
-    # The lower layer is a depth map too, so the same shaders find its edges and flood them.
     cell = 2 * sweep.defines["CELL"]
     blocks_of_cells = _tiles_with_cut(settings, "cut blocks", MASK_TILE * cell)
-    seeds = edge_cells(settings, "lower seeds", cell, "lower_flood")
-    seeds = seeds.also_reading(light_depth=LAYERS.name)
+    passes = [cut, tiles, draw, blocks_of_cells]
+    # Each lower layer is a depth map too, so the same shaders find its edges and flood them.
     steps = [step // 2 for step in settings.flood.steps if step > 1] or [1]
-    flood = flood_passes(seeds, "techniques/cell_flood.glsl", steps, name="lower flood", NEAREST=0)
-    flood[0] = replace(seeds, mask=blocks_of_cells.targets[0].name, fill=0.0)
-    return [cut, tiles, draw, blocks_of_cells, *flood]
+    for channel, name in enumerate(("middle", "lowest")):
+        seeds = edge_cells(settings, f"{name} seeds", cell, f"{name}_flood")
+        seeds = seeds.also_reading(light_depth=LAYERS.name).also_defining(DEPTH_CHANNEL=channel)
+        _, *flood = flood_passes(seeds, CELL_FLOOD, steps, name=f"{name} flood", NEAREST=0)
+        passes += [replace(seeds, mask=blocks_of_cells.targets[0].name, fill=0.0), *flood]
+    return passes
 
 
 def _tiles_with_cut(settings: Settings, name: str, side: int) -> Pass:

@@ -1,11 +1,11 @@
-// The cut: the height that parts the upper layer from the lower one.
+// The two cuts: the heights that part the upper layer from the middle one, and that from the lowest.
 
 #include "shadow/map.glsl"
 
-uniform sampler2D cut;  // a weighted sum of the heights that receivers ask for, and the weight
+uniform sampler2D cuts;  // weighted sums of the heights that receivers ask for, and the weight
 
 // 0 where no wide penumbra needs layers.
-float cut_height(vec2 position) {
-    vec2 sums = textureLod(cut, position * map_texel, 0.0).xy;
-    return sums.y > 0.0 ? sums.x / sums.y : 0.0;
+vec2 cut_heights(vec2 position) {
+    vec3 sums = textureLod(cuts, position * map_texel, 0.0).xyz;
+    return sums.z > 0.0 ? sums.xy / sums.z : vec2(0.0);
 }

@@ -1,4 +1,4 @@
-// The sweep through the plain map. Read this before two_layers.glsl, which has the same functions.
+// The sweep through the plain map. Read this before layered.glsl, which has the same functions.
 
 #include "shadow/pyramid/search.glsl"
 #include "shadow/resolve.glsl"

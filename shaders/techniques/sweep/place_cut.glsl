@@ -1,11 +1,11 @@
-// Places the cut. Each of a grid of visible receivers asks for one all over its cone toward the light,
+// Places the cuts. Each of a grid of visible receivers asks for them all over its cone toward the light,
 // part of the way up to the highest blocker there. The lowest has the widest cone, and counts most.
 
 #include "gpu/splat.glsl"
 #include "shadow/cascades/blend.glsl"
 #include "techniques/sweep/highest.glsl"
 
-const float CUT_FRACTION = 0.45;
+const vec2 CUT_FRACTIONS = vec2(0.5, 0.125);
 const float LEAST_RADIUS = 8.0;  // in texels; one layer is enough for a narrower penumbra
 
 Splat splat(int number) {
@@ -18,7 +18,8 @@ Splat splat(int number) {
     bool is_served = r.in_map && view_weight(level_at(pixel), pixel) > 0.0 && above_horizon(r) > 0.0;
     float radius = is_served ? upper_radius(r, extent) : 0.0;
     if (radius < LEAST_RADIUS || in_umbra(r, radius + extent)) return Splat(vec2(0.0), 0.0, vec4(0.0));
-    float weight = pow(radius / 64.0, 4.0), wanted = r.height + CUT_FRACTION * radius / penumbra_scale;
+    float weight = pow(radius / 64.0, 4.0);
+    vec2 wanted = r.height + CUT_FRACTIONS * radius / penumbra_scale;
     float cells = (radius + extent) * map_texel * float(target_size.x) + 1.0;
-    return Splat(r.position * map_texel, cells, weight * vec4(wanted, 1.0, 0.0, 0.0));
+    return Splat(r.position * map_texel, cells, weight * vec4(wanted, 1.0, 0.0));
 }
