@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypedDict, TypeVar, Unpack
 
@@ -22,6 +23,7 @@ from shadows.gpu.context import headless
 from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs
 from shadows.lab.metrics import Truth
+from shadows.lab.scoring import truth_of, visibilities
 from shadows.render.composite import plain
 from shadows.render.offline import finished
 from shadows.render.renderer import Renderer
@@ -30,7 +32,7 @@ from shadows.scene.camera import Camera
 from shadows.scene.description import SceneFile
 from shadows.scene.light import Light, each_of
 from shadows.scene.scene import Shot
-from shadows.settings import Changes, Layer, Settings, changed, layered, schedule
+from shadows.settings import Changes, Layer, Settings, layered, schedule
 from shadows.techniques import plugins
 from shadows.validation import validate
 
@@ -88,7 +90,10 @@ class Studio:
         return self._call(lambda: self._draw(*self._take(choices))).view(Picture)
 
     def errors(self, **choices: Unpack[Choices]) -> dict[str, Any]:
-        """`penumbra_error`, `rmse` and `ssim` against the truth, which the next call reuses."""
+        """`penumbra_error`, `worst_patch`, `rmse` and `ssim`. The next call reuses the truth.
+
+        They are of all lights together. If there are several, `lights` lists those of each.
+        """
         return self._call(lambda: self._errors(*self._take(choices)))
 
     def timings(self, rounds: int = 5, **choices: Unpack[Choices]) -> dict[str, Any]:
@@ -174,15 +179,11 @@ class Studio:
         return finished(self._renderer, self._gpu_scene, shot, settings, True, self._progress)
 
     def _errors(self, shot: Shot, settings: Settings) -> dict[str, Any]:
-        settings = changed(settings, {"image.view": "visibility"})
-        seen, scoring = self._draw(shot, settings), scoring_settings(plain(settings))
-        if not self._truth or self._truth[0] != (shot, scoring):
-            scored = self._draw(shot, scoring)[..., 0] > 0
-            assert self._renderer
-            self._truth = (shot, scoring), Truth(self._renderer.read_visibility(), scored)
-        truth = self._truth[1]
-        measures = truth.penumbra_error, truth.rmse, truth.ssim
-        return {measure.__name__: measure(seen) for measure in measures}
+        draw, true = partial(self._draw, shot), scoring_settings(plain(settings))
+        seen = visibilities(draw, shot, settings)
+        if not self._truth or self._truth[0] != (shot, true):
+            self._truth = (shot, true), truth_of(draw, shot, plain(settings))
+        return self._truth[1].figures(seen)
 
 
 def render(scene: Any = "showcase", **choices: Unpack[Choices]) -> NDArray[Any]:

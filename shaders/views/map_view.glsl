@@ -8,12 +8,16 @@ vec3 paint(vec2 position, float span);
 
 // 1 at the scene's nearest point to the light and 0 at its furthest, if the scene is level enough
 // to bound them. The map's own range of depth may be far longer.
-float closeness(vec2 position) {
+float closeness_of(float height) {
     vec3 middle = vec3(vec2(0.5 * map_size), 1.0);
     float top = dot(scene_ceiling, middle) + dot(abs(scene_ceiling.xy), middle.xy);
     float bottom = dot(scene_floor, middle) - dot(abs(scene_floor.xy), middle.xy);
     float near = linear_depth(min(top, 1.0)), far = linear_depth(max(bottom, 0.0));
-    return clamp((far - linear_depth(height_at(position))) / max(far - near, 1e-9), 0.0, 1.0);
+    return clamp((far - linear_depth(height)) / max(far - near, 1e-9), 0.0, 1.0);
+}
+
+float closeness(vec2 position) {
+    return closeness_of(height_at(position));
 }
 
 // A dim relief of the scene, for the other views to draw on.

@@ -48,12 +48,20 @@ def _show(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]])
 
 
 def show_comparison(results: Row) -> None:
-    columns = {"penumbra_error": ".4f", "flicker": ".4f", "rmse": ".4f", "ssim": ".4f"}
-    columns |= {"maps_ms": ".1f", "shadow_ms": ".1f", "taps_per_pixel": ".1f"}
-    rows = [
-        [row["title"], *("-" if row[k] is None else format(row[k], f) for k, f in columns.items())]
-        for row in results["results"]
-    ]
+    columns = {"penumbra_error": ".4f", "worst_patch": ".3f", "flicker": ".4f", "rmse": ".4f"}
+    columns |= {"ssim": ".4f", "maps_ms": ".1f", "shadow_ms": ".1f", "taps_per_pixel": ".1f"}
+
+    def line(title: str, row: Row) -> list[str]:
+        return [
+            title,
+            *("-" if row.get(k) is None else f"{row[k]:{f}}" for k, f in columns.items()),
+        ]
+
+    rows = []
+    for row in results["results"]:
+        lights = () if row["is_truth"] else row.get("lights", ())
+        rows.append(line(row["title"] + ", all lights" * bool(lights), row))
+        rows += [line(f"  light {number}", each) for number, each in enumerate(lights)]
     _show(f"{', '.join(results['scenes'])} on {results['renderer']}", ["set-up", *columns], rows)
     for key, (first, second) in results["differences"].items():
         print(f"They differ in {key}: {first} and {second}")

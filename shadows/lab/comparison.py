@@ -16,9 +16,10 @@ from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs, fixed_costs, summary, time_frame
 from shadows.lab.flicker import FlickerTest
 from shadows.lab.metrics import Truth, flip
+from shadows.lab.scoring import truth_of, visibilities
 from shadows.lab.setups import Variation
 from shadows.render.composite import composite, is_composite, sides
-from shadows.render.offline import studio
+from shadows.render.offline import finished, studio
 from shadows.render.truth import Fractions, truth_settings
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, quietly
@@ -55,7 +56,7 @@ class Entry:
     shot: Shot
     settings: Settings
     picture: Pixels
-    visibility: Fractions
+    visibility: Fractions  # lights × rows × columns
     truth: Truth
     timing: dict[str, Any]  # with the other costs, and the flicker
     is_truth: bool = False
@@ -76,9 +77,8 @@ class Entry:
             "pass_count": len(self.settings.flood.steps) if floods else None,
             "xbox": self.settings.xbox.enabled,
             "is_truth": self.is_truth,
-            "penumbra_error": self.truth.penumbra_error(self.visibility),
-            "rmse": self.truth.rmse(self.visibility),
-            "ssim": self.truth.ssim(self.visibility),
+            **self.truth.figures(self.visibility),
+            "worst_spot": list(self.truth.worst_spot(self.visibility)),
             **self.timing,
             "settings": picture_settings(self.settings),
         }
@@ -191,16 +191,12 @@ def _judge(
         each_side = [sides(_honestly_viewed(subject.setup.settings)) for subject in subjects]
         for side in chain.from_iterable(each_side):  # refuses before the long wait for the truth
             renderer.configure(side)
-        renderer.configure(changed(truth, {"shadow.technique": "hard", "image.view": "scored"}))
-        renderer.draw(gpu_scene, shot)
-        scored = renderer.read_picture()[..., 0] > 0
         renderer.configure(truth)
         timing = summary([time_frame(renderer, gpu_scene, shot, progress)]) | fixed_costs(renderer)
         true_picture = renderer.read_picture()
-        if truth.surface_size == truth.image.size:
-            known = Truth(renderer.read_visibility(), scored)
-        else:
-            known = Truth(_visibility(gpu_scene, truth, shot), scored)
+        is_whole = truth.surface_size == truth.image.size and len(shot.lights) == 1
+        draw = partial(finished, renderer, gpu_scene, shot, exact=True, progress=progress)
+        known = truth_of(draw, shot, truth, renderer.read_visibility()[None] if is_whole else None)
         timing |= {"taps_per_pixel": None, "flicker": 0.0, "flip": flip(true_picture, true_picture)}
         entries = [
             Entry(truth_label, shot, truth, true_picture, known.visibility, known, timing, True)
@@ -209,7 +205,7 @@ def _judge(
         progress("Tracing the frames that show flicker", 0.0)
         motion = None
         with suppress(UnavailableError):  # too large a scene to trace
-            motion = FlickerTest(shot, truth, known)
+            motion = FlickerTest(shot, truth, known.of(truth.image.light))
         # A split picture has the error of both sides as it shows them, and the costs of the left.
         spent = costs(gpu_scene, shot, [each[0] for each in each_side], rounds, progress)
         for number, (subject, cost) in enumerate(zip(subjects, spent, strict=True)):
@@ -224,7 +220,8 @@ def _judge(
             cost["flicker"] = motion.flicker(seen) if motion and real_time else None
             is_plain = settings.image.view == "shaded" and not is_composite(settings)
             cost["flip"] = flip(picture, true_picture) if is_plain else None
-            entries.append(Entry(label, subject.shot, settings, picture, seen(shot), known, cost))
+            each = visibilities(partial(composite, gpu_scene, shot, exact=True), shot, settings)
+            entries.append(Entry(label, subject.shot, settings, picture, each, known, cost))
     return entries
 
 

@@ -34,7 +34,7 @@ class FlickerTest:
             for number in range(FRAMES)
         ]
         # No outline may slide over a chosen pixel.
-        clear = minimum_filter(truth.scored, 2 * math.ceil(FRAMES * _CAMERA_PIXELS / 2) + 1)
+        clear = minimum_filter(truth.scored > 0, 2 * math.ceil(FRAMES * _CAMERA_PIXELS / 2) + 1)
         penumbra = np.flatnonzero(clear & (truth.visibility > 0) & (truth.visibility < 1))
         self._chosen = np.zeros((height, width), bool)
         self._chosen.flat[np.random.default_rng(0).permutation(penumbra)[:_PIXELS]] = True

@@ -2,48 +2,100 @@
 
 from dataclasses import dataclass
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
+from scipy.ndimage import uniform_filter
 from skimage.metrics import structural_similarity
 
-from shadows.render.truth import Fractions, Mask, heat_map
+from shadows.render.truth import Fractions, Weights, heat_map
 from shadows.scene.model import Pixels
+
+MEASURES = ("penumbra_error", "worst_patch", "rmse", "ssim")
+LEAST_PIXELS = 25  # no figure is given that rests on fewer
+
+_PATCHES_DOWN = 45  # would span the picture's height
 
 
 @dataclass(frozen=True)
 class Truth:
-    """The true visibility of one shot, and the measures of error against it."""
+    """The true visibility of one shot, and the measures of error against it.
+
+    Its arrays are rows × columns. Or they are lights × rows × columns, and it judges all together.
+    """
 
     visibility: Fractions
-    scored: Mask  # see views/scored.glsl
+    scored: Weights  # see views/scored.glsl
+
+    def figures(self, visibility: Fractions) -> dict[str, Any]:
+        """All the measures; and under `lights`, those of each light, if it has several."""
+        figures = {name: getattr(self, name)(visibility) for name in MEASURES}
+        if visibility.ndim == 3 and len(visibility) > 1:
+            figures["lights"] = [self.of(n).figures(each) for n, each in enumerate(visibility)]
+        return figures
+
+    def of(self, light: int) -> "Truth":
+        return Truth(self.visibility[light], self.scored[light])
 
     def errors(self, visibility: Fractions) -> Fractions:
-        """Positive where too light, and 0 where nothing is scored."""
-        return np.where(self.scored, visibility - self.visibility, np.float32(0))
+        """Weighted; positive where too light, and 0 where nothing is scored."""
+        return ((visibility - self.visibility) * self.scored).astype(np.float32)
 
     def penumbra_error(self, visibility: Fractions) -> float | None:
-        """All absolute error, over the number of pixels truly in penumbra; None if there are none.
+        """All absolute error, over the number of pixels truly in penumbra.
 
         So acne and leaks anywhere count, and empty floor does not dilute them.
         """
-        in_penumbra = int((self.scored & (self.visibility > 0) & (self.visibility < 1)).sum())
-        return float(np.abs(self.errors(visibility)).sum()) / in_penumbra if in_penumbra else None
+        in_penumbra = self.scored * ((self.visibility > 0) & (self.visibility < 1))
+        return _mean(np.abs(self.errors(visibility)), in_penumbra)
 
-    def rmse(self, visibility: Fractions) -> float:
-        squares = float(np.square(self.errors(visibility)).sum())
-        return float(np.sqrt(squares / max(int(self.scored.sum()), 1)))
+    def worst_patch(self, visibility: Fractions) -> float | None:
+        """The size of the largest mean error of any small square. Grain cancels in it."""
+        return float(self._patches(visibility).max()) if _enough(self.scored) else None
 
-    def ssim(self, visibility: Fractions) -> float:
-        return ssim(self.visibility + self.errors(visibility), self.visibility)
+    def worst_spot(self, visibility: Fractions) -> tuple[int, int]:
+        """That square's centre: x and y from the top left."""
+        patches = self._patches(visibility)
+        *_, y, x = np.unravel_index(patches.argmax(), patches.shape)
+        return int(x), int(y)
+
+    def rmse(self, visibility: Fractions) -> float | None:
+        mean = _mean(self.errors(visibility) * (visibility - self.visibility), self.scored)
+        return None if mean is None else mean**0.5
+
+    def ssim(self, visibility: Fractions) -> float | None:
+        seen = np.where(self.scored, visibility, self.visibility)
+        return ssim(seen, self.visibility) if _enough(self.scored) else None
 
     def heat_map(self, visibility: Fractions) -> Pixels:
-        return heat_map(visibility, self.visibility, self.scored)
+        """Of several lights, each pixel shows the one with the largest error."""
+        arrays = [visibility, self.visibility, self.scored]
+        if visibility.ndim == 3:
+            worst = (np.abs(self.errors(visibility)) + 1e-6 * self.scored).argmax(axis=0)[None]
+            arrays = [np.take_along_axis(each, worst, 0)[0] for each in arrays]
+        return heat_map(*arrays)
+
+    def _patches(self, visibility: Fractions) -> Fractions:
+        side = max(visibility.shape[-2] // _PATCHES_DOWN, 1)
+        sums, weights = (
+            uniform_filter(each.astype(np.float64), side, mode="constant", axes=(-2, -1))
+            for each in (self.errors(visibility), self.scored)
+        )
+        return np.asarray(np.abs(sums) / max(weights.max(), 1e-9), np.float32)
+
+
+def _enough(weights: Weights) -> bool:
+    return np.count_nonzero(weights) >= LEAST_PIXELS
+
+
+def _mean(weighted: Fractions, weights: Weights) -> float | None:
+    return float(weighted.sum(dtype=float) / weights.sum(dtype=float)) if _enough(weights) else None
 
 
 def ssim(first: Fractions, second: Fractions) -> float:
     """The mean structural similarity of two images in 0 to 1 (Wang and others, 2004)."""
-    gaussian = {"gaussian_weights": True, "use_sample_covariance": False}
-    pair = first.astype(np.float64), second.astype(np.float64)
+    gaussian = {"gaussian_weights": True, "use_sample_covariance": False, "channel_axis": 0}
+    pair = (np.array(each, np.float64, ndmin=3) for each in (first, second))
     return float(structural_similarity(*pair, data_range=1, win_size=1, **gaussian))  # no border
 
 

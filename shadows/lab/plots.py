@@ -45,6 +45,7 @@ def plots(rows: Sequence[Row]) -> dict[str, str]:
     names = list(dict.fromkeys(map(_series, judged)))
     mean = f", mean of {len(scenes)} scenes" * (len(scenes) > 1)
     charts = {f"Error against {_COSTS[key][0]}{mean}": _plot(judged, key, names) for key in _COSTS}
+    charts[f"Worst patch against time{mean}"] = _plot(judged, "total_ms", names, "worst_patch")
     for scene in scenes if mean else ():
         own = [row for row in judged if row["scene"] == scene]
         charts[f"Error against time, {scene}"] = _plot(own, "total_ms", names)
@@ -66,17 +67,19 @@ def _series(row: Row) -> str:
 
 
 @rc_context(_STYLE)
-def _plot(rows: Sequence[Row], key: str, names: Sequence[str]) -> str:
+def _plot(
+    rows: Sequence[Row], key: str, names: Sequence[str], error: str = "penumbra_error"
+) -> str:
     by_label, series = defaultdict(list), defaultdict(list)
-    for row in filter(lambda row: row[key], rows):
+    for row in filter(lambda row: row[key] and row[error], rows):
         bar = row["total_quartiles_ms"] if key == "total_ms" else (row[key], row[key])
-        by_label[_series(row), row["label"]].append((row[key], row["penumbra_error"], *bar))
+        by_label[_series(row), row["label"]].append((row[key], row[error], *bar))
     for (name, _), each in by_label.items():
         series[name].append(Point(*map(fmean, zip(*each, strict=True))))
     if not series:
         return ""
     figure, is_cost = Figure((4.8, 4.0), layout="constrained"), key != "pass_count"
-    axes = figure.add_subplot(xlabel=_COSTS[key][1], ylabel="penumbra error", yscale="log")
+    axes = figure.add_subplot(xlabel=_COSTS[key][1], ylabel=error.replace("_", " "), yscale="log")
     every = [point for points in series.values() for point in points]
     axes.set_ylim(min(p.y for p in every) / 1.5, max(p.y for p in every) * 1.5)
     if is_cost:

@@ -41,7 +41,7 @@ def write_report(comparison: Comparison, folder: Path) -> dict[str, Any]:
         files[image] = capture_bytes(folder / image, entry.picture, entry.shot, entry.settings)
         files[errors] = encode(Image.fromarray(heat), "png")
         rows.append({"image": image, "heat_map": errors, "title": title, **entry.figures()})
-        grey = (entry.visibility * 255).round().astype("u1")
+        grey = (entry.visibility[entry.settings.image.light] * 255).round().astype("u1")
         shown = {"picture": entry.picture, "visibility": grey, "error": heat}
         layers.append({name: _data_url(pixels) for name, pixels in shown.items()})
 
@@ -70,6 +70,7 @@ def write_report(comparison: Comparison, folder: Path) -> dict[str, Any]:
 
 def _csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
     """The figures, with a BOM for Excel. A name that a spreadsheet would run gets an apostrophe."""
+    rows = [{**row, **_of_each_light(row)} for row in rows]
     names = dict.fromkeys(
         key for row in rows for key, value in row.items() if not isinstance(value, dict | list)
     )
@@ -82,6 +83,11 @@ def _csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
             re.sub(r"^(?=[-+=@\t\r])", "'", c) if isinstance(c, str) else c for c in cells
         )
     return file.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def _of_each_light(row: Mapping[str, Any]) -> dict[str, Any]:
+    lights = enumerate(row.get("lights", ()))
+    return {f"light_{n}_{name}": value for n, each in lights for name, value in each.items()}
 
 
 def _data_url(pixels: Pixels) -> str:

@@ -25,6 +25,7 @@ def telling_crops(entries: Sequence[Entry]) -> list[Box]:
     for entry in entries:
         if entry.truth is truth:
             interest = interest + np.abs(truth.errors(entry.visibility))
+    interest = interest.sum(axis=0)  # over the lights
     height, width = interest.shape
     across = max(width // _CROPS_ACROSS, 1)
     down = min(max(across * _CROP_SIZE[1] // _CROP_SIZE[0], 1), height)
@@ -83,5 +84,5 @@ def _caption(entry: Entry) -> str:
     if entry.is_truth:
         return "the truth"
     error = entry.truth.penumbra_error(entry.visibility)
-    judged = "no penumbra in view" if error is None else f"penumbra error {error:.4f}"
+    judged = "too little penumbra to judge" if error is None else f"penumbra error {error:.4f}"
     return f"{judged}, maps and shadow {entry.timing['total_ms']:.1f} ms"

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from shadows.gpu.scene import GpuScene
 from shadows.render.renderer import Renderer
-from shadows.render.truth import heat_map, scoring_settings
+from shadows.render.truth import heat_map, scoring_settings, weights_of
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings, changed, defaults
@@ -71,7 +71,7 @@ def composite(
 
         if judged:
             drawn(scoring_settings(each[0]))
-            truth = renderer.read_visibility(), renderer.read_picture()[..., 0] > 0
+            truth = renderer.read_visibility(), weights_of(renderer.read_picture())
         for side in each:
             milliseconds = drawn(side)
             labels.append([*label(side), *[f"shadows {milliseconds:.1f} ms"] * timed])

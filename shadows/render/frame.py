@@ -14,7 +14,7 @@ from shadows.render import cascades, shading
 from shadows.render.air import air_passes
 from shadows.render.gbuffer import gbuffer_pass
 from shadows.render.lighting import Lighting
-from shadows.settings import Settings
+from shadows.settings import LAYER_VIEWS, Settings
 from shadows.techniques.inputs import LIGHT_DEPTH, OCCLUDERS
 from shadows.techniques.technique import Technique
 
@@ -52,7 +52,7 @@ def frame_passes(
             step = step if step.draw else step.also_defining(**lighting.defines(settings))
             frame.append(profile.adapted(replace(step, stage=stage, **traits)))
 
-    if on_screen or finds_receivers:
+    if on_screen or finds_receivers or settings.image.view in LAYER_VIEWS:
         add(Stage.GBUFFER, [gbuffer_pass(settings)], kept=True)
     if finds_receivers:
         add(Stage.RECEIVERS, cascades.receiver_passes(settings), per_view=True)

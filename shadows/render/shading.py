@@ -7,7 +7,7 @@ from shadows.render.air import AIR
 from shadows.render.cascades import CASCADE_LEVEL
 from shadows.render.gbuffer import GBUFFER_MATERIAL
 from shadows.render.lighting import Lighting
-from shadows.settings import EFFECTS, FLOOD_VIEWS, Settings
+from shadows.settings import EFFECTS, FLOOD_VIEWS, LAYER_VIEWS, Settings
 from shadows.techniques.inputs import (
     GBUFFER_ALBEDO,
     GBUFFER_DEPTH,
@@ -17,6 +17,7 @@ from shadows.techniques.inputs import (
     RECEIVER_READS,
     VISIBILITY,
 )
+from shadows.techniques.layers import CUTS, LAYERS
 from shadows.techniques.technique import Technique
 
 PICTURE = Target("picture", Format.COLOR, smooth=True)
@@ -31,6 +32,11 @@ def picture_passes(settings: Settings, technique: Technique, lighting: Lighting)
     image, surface = settings.image, reading(GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_DEPTH)
     if image.view == "shaded":
         return _shaded(settings, lighting)
+    if image.view in LAYER_VIEWS:
+        layered = any(LAYERS in step.targets for step in technique.light_passes)
+        defines = {"LAYER": LAYER_VIEWS.index(image.view), "LAYERED": layered}
+        inputs = MAP_READS | reading(*[CUTS, LAYERS] * layered)
+        return [Pass("view", image.size, (PICTURE,), "views/layers.glsl", {}, defines, inputs)]
     cascaded = lighting.views(settings) > 1
     reads = {
         "visibility": reading(VISIBILITY),

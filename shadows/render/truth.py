@@ -8,7 +8,7 @@ from shadows.settings import Settings, changed, defaults
 from shadows.techniques import TECHNIQUES
 
 Fractions = NDArray[np.float32]
-Mask = NDArray[np.bool_]
+Weights = NDArray[np.float32 | np.bool_]  # how much each pixel's error counts, up to 1
 
 HEAT_RANGE = 0.25  # the error at which a heat map's colours end
 _HEAT_STOPS = (-1.0, -0.3, 0.0, 0.3, 1.0)
@@ -42,7 +42,11 @@ def scoring_settings(settings: Settings) -> Settings:
     return changed(truth_settings(settings), scored)
 
 
-def heat_map(visibility: Fractions, truth: Fractions, scored: Mask) -> Pixels:
+def weights_of(scored_view: Pixels) -> Fractions:
+    return scored_view[..., 0] / np.float32(255)
+
+
+def heat_map(visibility: Fractions, truth: Fractions, scored: Weights) -> Pixels:
     """Orange where too light and blue where too dark, over a dim copy of the truth."""
     errors = np.where(scored, visibility - truth, 0) / HEAT_RANGE
     heat = np.stack([np.interp(errors, _HEAT_STOPS, each) for each in _HEAT_COLORS.T], axis=-1)

@@ -119,7 +119,7 @@ class Projection(ABC):
     widest_penumbra: float  # the largest radius that anything in the scene could throw
 
     def extra_margin(self, depth: float) -> float:
-        """What a window needs beyond `widest_penumbra` and `bounds`, for receivers this far away."""
+        """What a window needs beyond `widest_penumbra` and `bounds`, for receivers at a depth."""
         return 0.0
 
     @abstractmethod

@@ -7,6 +7,7 @@ from shadows.settings.tables import (
     EFFECTS,
     FITS,
     FLOOD_VIEWS,
+    LAYER_VIEWS,
     MAX_CASCADES,
     MAX_PASSES,
     PRESETS,

@@ -16,7 +16,8 @@ MAX_PASSES = 16
 MAX_CASCADES = 8
 SCREEN_VIEWS = ("shaded", "visibility", "scored", "cascades")
 FLOOD_VIEWS = ("seeds", "flood", "penumbra")
-VIEWS = (*SCREEN_VIEWS, "light-depth", "occluder", *FLOOD_VIEWS)
+LAYER_VIEWS = ("cut", "upper-layer", "middle-layer", "lowest-layer")
+VIEWS = (*SCREEN_VIEWS, "light-depth", "occluder", *FLOOD_VIEWS, *LAYER_VIEWS)
 PRESETS = ("fast", "default", "best")
 RULES = ("penumbra", "nearest")
 FITS = ("auto", "receivers", "scene")
@@ -58,7 +59,7 @@ class Shadow(Table):
         description="MiB in which several lights keep their maps; the rest share one set",
     )
     layers: int = Field(
-        ge=1, le=2, description="With 2, jfa-sweep also sees hidden blockers and edge-on faces"
+        ge=1, le=2, description="2: jfa-sweep cuts each map into layers; 1: the plain map"
     )
     distance: float = Field(
         ge=0, le=1e6, description="Metres at which a sun's shadows fade out; 0: at the horizon"

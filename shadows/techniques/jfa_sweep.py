@@ -7,9 +7,9 @@ from typing import ClassVar
 from pydantic import Field
 
 from shadows.gpu.passes import Format, Pass, Target, reading
-from shadows.settings import FLOOD_VIEWS, PRESETS, Changes, Options, Preset, Settings
+from shadows.settings import FLOOD_VIEWS, LAYER_VIEWS, PRESETS, Changes, Options, Preset, Settings
 from shadows.techniques.flood import CELL_FLOOD, flood_passes, shown_steps, widest_followed
-from shadows.techniques.layers import CUT, LAYERS, layer_passes
+from shadows.techniques.layers import CUTS, LAYERS, layer_passes
 from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side
 from shadows.techniques.technique import Technique, visibility_passes
 from shadows.techniques.tiles import skipping_tiles
@@ -59,9 +59,13 @@ class JfaSweep(Technique):
     options = SweepOptions
     variations: ClassVar[Mapping[str, Changes]] = {
         "no-flood": {"sweep.flood": False},
+        "no-layers": {"shadow.layers": 1},
         **{name: {"sweep.preset": name} for name in PRESETS},
     }
-    choices: ClassVar[Mapping[str, Sequence[str]]] = {"sweep.preset": PRESETS}
+    choices: ClassVar[Mapping[str, Sequence[str | int]]] = {
+        "sweep.preset": PRESETS,
+        "shadow.layers": (1, 2),
+    }
     budgets = ("fast", "best")
     console_lacks = "integer and bit operations"
     flood_unit_texels = CELL
@@ -69,7 +73,8 @@ class JfaSweep(Technique):
     def __init__(self, settings: Settings) -> None:
         options = settings.options(SweepOptions)
         floods = options.flood or settings.image.view in FLOOD_VIEWS
-        layers = settings.shadow.layers if floods else 1
+        is_seen = settings.on_screen or settings.image.view in LAYER_VIEWS
+        layers = settings.shadow.layers if floods and is_seen else 1
         sweep, *denoise = visibility_passes(
             settings,
             f"techniques/sweep/{'layered' if layers == 2 else 'one_layer'}.glsl",
@@ -94,7 +99,9 @@ class JfaSweep(Technique):
         if layers == 2:
             sweep = replace(sweep, uniforms={**sweep.uniforms, **scouting})
             self.light_passes = [*self.light_passes, *layer_passes(settings, sweep)]
-            sweep = sweep.also_reading(CUT, LAYERS, middle_flood="middle_flood", lowest_flood="lowest_flood")
+            sweep = sweep.also_reading(
+                CUTS, LAYERS, middle_flood="middle_flood", lowest_flood="lowest_flood"
+            )
         sure = {"sure_reach": CELL * _gapless_reach(settings.flood.steps)}
         shader = "techniques/sweep/tiles.glsl"
         self.camera_passes = skipping_tiles(settings, [sweep, *denoise], shader, sure | scouting)

@@ -7,7 +7,7 @@ from shadows.settings import Settings
 from shadows.techniques.flood import CELL_FLOOD, edge_cells, flood_passes
 from shadows.techniques.inputs import MAP_READS
 
-CUT = Target("cuts", Format.VECTOR4, smooth=True)
+CUTS = Target("cuts", Format.VECTOR4, smooth=True)
 LAYERS = Target("layers", Format.VECTOR4)
 
 _CUT_CELL = 32  # texels
@@ -19,7 +19,7 @@ def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
     cut = Pass(
         "cuts",
         blocks(settings.map_extent, _CUT_CELL),
-        (CUT,),
+        (CUTS,),
         "techniques/sweep/place_cut.glsl",
         sweep.uniforms,
         {**sweep.defines, "COLUMNS": _COLUMNS, "ROWS": _ROWS},
@@ -33,7 +33,7 @@ def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
         settings.map_extent,
         (LAYERS, Target("layers_mask", Format.DEPTH)),
         "scene/layers.frag",
-        reads=MAP_READS | reading(CUT),
+        reads=MAP_READS | reading(CUTS),
         mask=tiles.targets[0].name,
         draw=Draw(clear=(1, 1, 1, 1), keeps_least=True),
     )
@@ -53,4 +53,4 @@ def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
 def _tiles_with_cut(settings: Settings, name: str, side: int) -> Pass:
     size, mask = blocks(settings.map_extent, side), Target(name.replace(" ", "_"), Format.SINGLE)
     defines = {"TILE": side, "STEP": min(side, _CUT_CELL)}
-    return Pass(name, size, (mask,), "techniques/sweep/cut_tiles.glsl", {}, defines, reading(CUT))
+    return Pass(name, size, (mask,), "techniques/sweep/cut_tiles.glsl", {}, defines, reading(CUTS))

@@ -95,7 +95,7 @@ class Technique:
     numbers: ClassVar[tuple[str, ...]] = ()  # the settings that a set-up such as pcss:16/32 sets
     variations: ClassVar[Mapping[str, Changes]] = {}  # what words such as `:fast` change
     budgets: ClassVar[tuple[str, ...]] = ()  # variations that trade time for error, for the survey
-    choices: ClassVar[Mapping[str, Sequence[str]]] = {}  # settings that the panel puts up front
+    choices: ClassVar[Mapping[str, Sequence[str | int]]] = {}  # what the panel puts up front
     default_fit: ClassVar[str] = "receivers"
     progressive: ClassVar[bool] = False  # it refines over frames, so it is not real-time
     hardens: ClassVar[bool] = True  # its penumbrae follow the light's size and the blocker's height

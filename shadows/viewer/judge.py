@@ -9,7 +9,7 @@ from shadows.gpu.jobs import Job
 from shadows.gpu.scene import GpuScene
 from shadows.lab.metrics import Truth
 from shadows.render.renderer import Renderer
-from shadows.render.truth import scoring_settings
+from shadows.render.truth import scoring_settings, weights_of
 from shadows.scene.scene import Shot
 from shadows.settings import Settings
 
@@ -67,7 +67,7 @@ class Judge:
         if not self.progress or state == self._judged or (self._judged and monotonic() < self._due):
             return
         self.forget()
-        known = Truth(truth.read_visibility(), truth.read_picture()[..., 0] > 0)
+        known = Truth(truth.read_visibility(), weights_of(truth.read_picture()))
         for pane in shown:
             visibility = pane.read_visibility()
             texture = pane.gpu.texture(known.heat_map(visibility))

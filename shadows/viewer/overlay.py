@@ -79,7 +79,8 @@ def _name(session: Session, pane: Pane) -> None:
     progress = pane.progress if pane.plan.technique.progressive else 1.0
     if session.judge and (verdict := session.judge.verdicts.get(pane)):
         error = verdict.penumbra_error
-        imgui.text("no penumbra in view" if error is None else f"penumbra error {error:.4f}")
+        light = f" of light {pane.settings.image.light}" * (len(session.shot.lights) > 1)
+        imgui.text("no penumbra in view" if error is None else f"penumbra error{light} {error:.4f}")
         wrapped("orange: too light; blue: too dark", width=-1)
     if session.judge and progress == 1:
         progress = session.judge.progress

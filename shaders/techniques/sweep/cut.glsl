@@ -2,6 +2,8 @@
 
 #include "shadow/map.glsl"
 
+const vec2 CUT_FRACTIONS = vec2(0.5, 0.125);  // of the way from a receiver to its highest blocker
+
 uniform sampler2D cuts;  // weighted sums of the heights that receivers ask for, and the weight
 
 // 0 where no wide penumbra needs layers.

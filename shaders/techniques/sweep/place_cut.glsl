@@ -3,9 +3,9 @@
 
 #include "gpu/splat.glsl"
 #include "shadow/cascades/blend.glsl"
+#include "techniques/sweep/cut.glsl"
 #include "techniques/sweep/highest.glsl"
 
-const vec2 CUT_FRACTIONS = vec2(0.5, 0.125);
 const float LEAST_RADIUS = 8.0;  // in texels; one layer is enough for a narrower penumbra
 
 Splat splat(int number) {

@@ -11,15 +11,17 @@ for (const id of ["left", "right", "layer"]) byId(id).onchange = showWipe;
 byId("slider").oninput = ({ target }) => byId("wipe").style.setProperty("--at", `${target.value}%`);
 showWipe();
 
+function putInWipe(entry) {
+  const truth = isTruth.lastIndexOf(true, entry);
+  if (isTruth.lastIndexOf(true, byId("left").value) !== truth) byId("left").value = truth;
+  byId("right").value = entry;
+  showWipe();
+  byId("wipe").scrollIntoView({ block: "center" });
+}
+
 for (const button of document.querySelectorAll(".heat-maps button")) {
   button.querySelector("img").src = layers[button.dataset.entry].error;
-  button.onclick = () => {
-    const truth = isTruth.lastIndexOf(true, button.dataset.entry);
-    if (isTruth.lastIndexOf(true, byId("left").value) !== truth) byId("left").value = truth;
-    byId("right").value = button.dataset.entry;
-    showWipe();
-    byId("wipe").scrollIntoView({ block: "center" });
-  };
+  button.onclick = () => putInWipe(button.dataset.entry);
 }
 
 function compareCells(a, b) {

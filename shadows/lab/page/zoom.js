@@ -15,6 +15,17 @@ function look(factor, at = [0.5, 0.5], by = [0, 0]) {
 byId("zoom-in").onclick = () => look(2);
 byId("zoom-out").onclick = () => look(0.5);
 
+for (const button of document.querySelectorAll(".spot")) {
+  button.onclick = () => {
+    const zoom = 8, { entry, x, y } = button.dataset;
+    Object.assign(sight, { zoom, x: x - 0.5 / zoom, y: y - 0.5 / zoom });
+    look(1);
+    putInWipe(entry);
+    byId("slider").value = 100 * (x - sight.x) * zoom;  // so that the divider crosses the spot
+    byId("slider").dispatchEvent(new Event("input"));
+  };
+}
+
 for (const view of document.querySelectorAll(".view")) {
   const fingers = new Map();
   let dragged = false;

@@ -1,0 +1,31 @@
+"""Draws what is scored: each light's visibility, and its truth."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shadows.lab.metrics import Truth
+from shadows.render.truth import Fractions, truth_settings, weights_of
+from shadows.scene.scene import Shot
+from shadows.settings import Changes, Settings, changed
+
+Draw = Callable[[Settings], NDArray[Any]]  # the finished picture; floats for the visibility view
+
+
+def visibilities(draw: Draw, shot: Shot, settings: Settings) -> Fractions:
+    """Lights × rows × columns."""
+    return np.array(_for_each_light(draw, shot, settings, {"image.view": "visibility"}))
+
+
+def truth_of(draw: Draw, shot: Shot, settings: Settings, traced: Fractions | None = None) -> Truth:
+    """It is traced here, unless it has been."""
+    truth, scored = truth_settings(settings), {"shadow.technique": "hard", "image.view": "scored"}
+    views = zip(_for_each_light(draw, shot, truth, scored), shot.lights, strict=True)
+    weights = np.array([weights_of(view) * light.shadows for view, light in views])
+    return Truth(visibilities(draw, shot, truth) if traced is None else traced, weights)
+
+
+def _for_each_light(draw: Draw, shot: Shot, settings: Settings, view: Changes) -> list[Any]:
+    return [draw(changed(settings, {**view, "image.light": n})) for n in range(len(shot.lights))]
