@@ -30,7 +30,8 @@ def errors(technique, **changes):
 @pytest.mark.parametrize(
     ("technique", "changes", "limit"),
     [
-        ("jfa-sweep", {}, 0.009),
+        ("jfa-sweep", {}, 0.005),
+        ("jfa-sweep", {"shadow__layers": 1}, 0.009),
         ("jfa", {}, 0.05),
         ("jfa", {"xbox__enabled": True}, 0.055),
         ("pcss", {}, 0.025),
@@ -54,7 +55,7 @@ def test_cascades_at_least_halve_the_error_where_one_map_is_wasted(name):
 
 @pytest.mark.parametrize("path", ACCURACY, ids=lambda path: path.stem)
 def test_no_single_scene_is_far_off(path):
-    assert errors("jfa-sweep")[ACCURACY.index(path)] < 0.016
+    assert errors("jfa-sweep")[ACCURACY.index(path)] < 0.007
 
 
 def test_the_pyramid_bounds_the_search_of_pcss_for_a_lamp_inside_the_scene():
@@ -66,14 +67,6 @@ def test_presets_and_the_flood_buy_accuracy():
     fast, best = (errors("jfa-sweep", sweep__preset=name).mean() for name in ("fast", "best"))
     assert best < default < fast
     assert default < errors("jfa-sweep", sweep__flood=False).mean()
-
-
-def test_a_second_layer_finds_the_blockers_under_blockers():
-    stack = ROOT / "tests/accuracy/stack.toml"
-    one, two = (error_on(stack, "jfa-sweep", shadow__layers=count) for count in (1, 2))
-    assert two < 0.75 * one
-    compute = error_on(stack, "jfa-sweep", shadow__layers=2, image__backend="compute")
-    assert compute == pytest.approx(two, rel=0.02)
 
 
 def test_the_products_own_tracing_agrees_with_the_stored_truth():

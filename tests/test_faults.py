@@ -1,6 +1,5 @@
 """Faults that users of shadow maps report: the default technique against ray tracing."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,6 +10,7 @@ from helpers import (
     FLOOR,
     ROOT,
     box,
+    disc_fraction,
     draw,
     looking_down,
     make_shot,
@@ -33,22 +33,48 @@ def fault(name):
     return visibility(shot, size=SIZE), traced_truth(shot, size=SIZE)
 
 
-LEAKS = pytest.mark.xfail(strict=True, reason="faces that are edge-on to the light are in no map")
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(p.stem, marks=[LEAKS] * (p.stem == "square-on"))
-        for p in sorted(FAULTS.iterdir())
-    ],
-)
+@pytest.mark.parametrize("name", [path.stem for path in sorted(FAULTS.iterdir())])
 def test_it_matches_the_truth(name):
     seen, truth = fault(name)
-    if name == "horizon":  # the light grazes the floor, so by the usual rule none of it is scored
-        truth = replace(truth, scored=np.ones_like(truth.scored))
-    assert truth.penumbra_error(seen) < 0.04
-    assert np.abs(uniform_filter(truth.errors(seen), 5)).max() < 0.15
+    assert truth.penumbra_error(seen) < 0.025
+    assert truth.worst_patch(seen) < 0.1
+
+
+@pytest.mark.parametrize("name", ["huge-bulb", "huge-spot"])
+def test_a_huge_penumbra_does_not_end_in_an_edge(name):
+    seen, truth = fault(name)
+    errors, open_floor = (
+        uniform_filter(truth.errors(seen), 3),
+        uniform_filter(truth.scored, 9, "f4"),
+    )
+    steps = np.abs(np.diff(errors, axis=1))[open_floor[:, 1:] > 0.99]
+    assert steps.max() < 0.015
+
+
+@pytest.mark.parametrize("technique", ["jfa-sweep", "pcss", "smrt", "hard"])
+@pytest.mark.parametrize(
+    "light",
+    [{"direction": (1, 0, 0)}, {"kind": "point", "position": (-4, 0, 0)}],
+    ids=["sunset", "bulb"],
+)
+def test_under_a_light_in_the_floors_plane_a_shadow_points_away(light, technique):
+    objects = [FLOOR, {"model": "builtin:sphere", "scale": 2}]
+    shot = make_shot(objects, light, looking_down(20, 3))
+    axis = visibility(shot, technique, size=(121, 121))[60]
+    assert axis[:35] == pytest.approx(0.5, abs=0.06)
+    assert axis[85:].max() < 0.3
+
+
+def test_a_grazed_face_is_dark_where_its_sliver_of_light_is_blocked():
+    """The top of the box is turned just away from the sun, whose upper rim a wall hides."""
+    sun = {"direction": (1, 0.02, 0), "angular_diameter_degrees": 10}
+    objects = [box((0, 0, 0), (2, 1, 2)), box((-2, 0, 0), (0.1, 3, 4))]
+    open_, walled = (
+        visibility(make_shot(casters, sun, looking_down(3, 0.5)), size=(32, 32))
+        for casters in (objects[:1], objects)
+    )
+    assert open_.mean() == pytest.approx(disc_fraction(-0.02 / np.tan(np.radians(5))), abs=0.07)
+    assert walled.max() < 0.02
 
 
 def test_a_thin_poles_shadow_does_not_break_up():
@@ -170,28 +196,3 @@ def test_a_coarse_sphere_has_a_smooth_terminator(tmp_path):
         return np.abs(np.diff(seen, axis=1)).max()
 
     assert greatest_step(True) < 8 < 20 < greatest_step(False)
-
-
-def test_with_two_layers_faces_that_are_edge_on_to_the_light_cast():
-    shot, (_, truth) = load_scene(FAULTS / "square-on.toml").shot(), fault("square-on")
-    seen = visibility(shot, size=SIZE, shadow__layers=2)
-    assert np.abs(uniform_filter(truth.errors(seen), 5)).max() < 0.15
-
-
-@pytest.mark.parametrize("mirrored", [False, True])
-@pytest.mark.parametrize("solid", [False, True])
-def test_a_blocker_is_solid_only_down_to_its_own_underside(solid, mirrored, tmp_path):
-    """A sheet that faces up, over a floor that faces down, has the faces of a box and no sides."""
-    corners = "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\n"
-    (tmp_path / "up.obj").write_text(f"{corners}f 4 3 2 1\n")
-    (tmp_path / "down.obj").write_text(f"{corners}f 1 2 3 4\n")
-    side = -1 if mirrored else 1
-    sheet = {"model": "up.obj", "position": (0, 2, 0), "scale": (side, 1, 0.1)}
-    objects = [{"model": "down.obj", "scale": 4}, sheet]
-    if solid:
-        objects = [FLOOR | {"scale": 0.4}, box((0, 0, 0), (2 * side, 2, 0.2))]
-    sun = {"direction": (0, -1, 0), "angular_diameter_degrees": 20}
-    shot = make_shot(objects, sun, {"position": (1, 1.5, 3), "target": (0, 0, 0)}, tmp_path)
-    truth = traced_truth(shot)
-    one, two = (truth.penumbra_error(visibility(shot, shadow__layers=n)) for n in (1, 2))
-    assert two < (0.5 if solid else 1.05) * one

@@ -44,11 +44,28 @@ def page():
 
 
 def test_penumbra_error_counts_all_scored_pixels_over_those_in_penumbra():
-    truth = Truth(np.float32([[0, 0.5, 0.5, 1, 0.5]]), np.array([[True] * 4 + [False]]))
-    seen = np.float32([[0.1, 0.5, 0.3, 0.8, 1]])
+    def rows(*values):
+        return np.tile(np.float32(values), (20, 1))
+
+    truth, seen = Truth(rows(0, 0.5, 0.5, 1, 0.5), rows(1, 1, 1, 1, 0)), rows(0.1, 0.5, 0.3, 0.8, 1)
     assert truth.penumbra_error(seen) == pytest.approx(0.5 / 2)
     assert truth.rmse(seen) == pytest.approx(np.sqrt(0.09 / 4))
     assert Truth(np.ones_like(seen), truth.scored).penumbra_error(seen) is None
+
+
+def test_no_figure_rests_on_a_few_pixels():
+    half, scored = np.full((90, 160), 0.5, "f4"), np.zeros((90, 160), bool)
+    scored[:4, :4] = True
+    assert set(Truth(half, scored).figures(half).values()) == {None}
+
+
+def test_the_worst_patch_finds_a_blot_and_passes_over_grain():
+    half = np.full((270, 480), 0.5, "f4")
+    seen = half + 0.3 * (-1) ** np.indices(half.shape).sum(axis=0)
+    seen[100:106, 200:206] -= 0.1
+    truth = Truth(half, np.ones(half.shape, bool))
+    assert truth.worst_patch(seen) == pytest.approx(0.1)
+    assert truth.worst_spot(seen) == (203, 103)
 
 
 def test_ssim_in_closed_form():
@@ -89,7 +106,7 @@ def test_the_page_works_alone_and_offline(command, folder, page):
     command("compare", "cut-off", *BRIEF, "--techniques", "hard,pcss,jfa", "--passes", "1-3")
     page.goto(Path(shutil.move("report/index.html", folder)).as_uri())
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth == 160)")
-    assert page.locator(".plots svg").count() == 4
+    assert page.locator(".plots svg").count() == 5
 
     wipe = page.locator("#wipe")
     for change in (
@@ -97,10 +114,14 @@ def test_the_page_works_alone_and_offline(command, folder, page):
         lambda: page.select_option("#right", label="hard"),
         lambda: page.select_option("#layer", "error"),
         lambda: page.click(".heat-maps button:has-text('pcss')"),
+        lambda: page.click("#figures tr:has-text('hard') .spot"),
     ):
         before = wipe.screenshot()
         change()
         assert wipe.screenshot() != before
+    (x, y), place = results()["results"][1]["worst_spot"], page.evaluate("sight")
+    assert 0 < (x + 0.5) / 160 - place["x"] < 1 / 8 and 0 < (y + 0.5) / 90 - place["y"] < 1 / 8
+    assert page.input_value("#right") == "1" and place["zoom"] == 8
 
     for descending in (False, True):
         page.click("#figures th:has-text('penumbra error')")

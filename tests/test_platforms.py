@@ -72,7 +72,7 @@ def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
     monkeypatch.setattr(gpu, "_programs", {})
     cases = [("showcase", {"technique": name}) for name in TECHNIQUES if name != "raytraced"]
     cases += [("showcase", {"image__view": view}) for view in VIEWS]
-    cases += [("showcase", {"shadow__layers": 2, "look__normal_maps": False})]
+    cases += [("showcase", {"shadow__layers": 1, "look__normal_maps": False})]
     cases += [("night", {"technique": name}) for name in TECHNIQUES if name != "raytraced"]
     cases += [("night", own | {"xbox__enabled": True}) for own in ({}, {"technique": "pcss"})]
     for scene, changes in cases:

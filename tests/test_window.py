@@ -133,6 +133,7 @@ PRESSES = [
     ("minus", "passes", 5, ""),
     ("k", "flood.steps", [8, 4, 2, 1], "K"),
     ("r", "flood.rule", "nearest", "R"),
+    ("F3", "shadow.layers", 1, "F3"),
     ("ctrl+r f", "fog.density", 0.007, "F"),
     ("l", "flood.rule", "nearest", "L"),  # so Ctrl+R was not R
     ("shift+l shift+l", "leaves.threshold", 0.4, ""),
@@ -148,7 +149,7 @@ PRESSES = [
     ("u", "image.cascade", 1, ""),
     ("comma", "flood.show_pass", 3, ", / ."),
     ("period", "flood.show_pass", 4, ""),
-    ("v v", "image.view", "shaded", "V"),
+    ("v v v v v v", "image.view", "shaded", "V"),
     ("t t", "technique", "pcss", "T"),
     ("m", "shadow.map_size", 256, "M"),
     ("x", "xbox.enabled", True, "X"),

@@ -22,6 +22,7 @@ import shadows
 from shadows.cli.options import Options
 from shadows.formats.request import Request
 from shadows.lab.film import Script, storyboard
+from shadows.lab.metrics import MEASURES
 from shadows.techniques import TECHNIQUES, plugins
 from shadows.viewer import lights
 from shadows.viewer.captures import Captures
@@ -87,7 +88,7 @@ def test_a_studios_errors_are_those_of_compare(command, folder):
     row = json.loads((folder / "results.json").read_text())["results"][1]
     with shadows.Studio("contact", **TINY) as studio:
         errors = studio.errors(technique="pcss", settings={"raytraced.samples": 16})
-    assert errors == pytest.approx({key: row[key] for key in ("penumbra_error", "rmse", "ssim")})
+    assert errors == pytest.approx({key: row[key] for key in MEASURES})
 
 
 def test_a_studio_serves_many_threads_at_once():
@@ -340,6 +341,7 @@ def test_the_kit_draws_the_products_picture_and_builds_for_other_apis(command, f
     subprocess.run([sys.executable, "-I", "kit/example.py", "out"], check=True)
     own = {
         "shadow.fit": "scene",
+        "shadow.layers": 1,
         "shadow.distance": 1e6,
         "shadow.map_size": 768,
         "sweep.preset": "fast",

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from shadows import cli, render
 from shadows.lab.metrics import Truth
+from shadows.settings import LAYER_VIEWS
 
 IMAGES = Path(__file__).parents[1] / "images"
 CAPTION, GAP = 34, 6
@@ -78,6 +79,17 @@ def pipeline() -> None:
     strip("cells.jpg", {name: view(name, "jfa-sweep") for name in stages[1:]})
 
 
+def layers() -> None:
+    panels = {
+        caption: render("layers", size=(768, 432), settings={"shadow.layers": count})
+        for caption, count in (("with the layers", 2), ("the plain map", 1))
+    }
+    strip("layers.jpg", panels)
+    finest = {"image.cascade": 2}
+    views = {v: render("layers", view=v, size=(384, 384), settings=finest) for v in LAYER_VIEWS}
+    strip("layer-views.jpg", views)
+
+
 def cut_off() -> None:
     panels = {f"jfa, {n} passes": render("cut-off", passes=n, size=(512, 288)) for n in (4, 6, 9)}
     strip("cut-off.jpg", panels)
@@ -99,5 +111,5 @@ def halves() -> None:
 
 
 if __name__ == "__main__":
-    for draw in (showcase, night, passes, tree, cascades, pipeline, cut_off, halves):
+    for draw in (showcase, night, passes, tree, cascades, pipeline, layers, cut_off, halves):
         draw()

@@ -23,7 +23,7 @@ from shadows.techniques import BASELINE
 
 SMALL_SCENES = sorted((Path(__file__).parents[2] / "tests/accuracy").glob("*.toml"))
 SETUPS = [
-    *("jfa-sweep:fast", "jfa-sweep", "jfa-sweep:shadow.layers=2", "jfa-sweep:best"),
+    *("jfa-sweep:fast", "jfa-sweep", "jfa-sweep:no-layers", "jfa-sweep:best"),
     *("pcss:16/32", "pcss", "pcss:64/128", "smrt:36/6", "smrt", "smrt:144/16"),
     *("moments:shadow.map_size=1024", "moments", "jfa"),
 ]
@@ -52,11 +52,12 @@ def against_ray_tracing(scenes: list[Path], backend: str) -> None:
     def mean(label: str, key: str) -> float:
         return fmean(each[key] for each in figures[label])
 
-    header("set-up", "mean", *(scene.stem for scene in scenes), "flicker")
+    header("set-up", "mean", *(scene.stem for scene in scenes), "worst patch", "flicker")
     for label in SETUPS:
         errors = (f"{each['penumbra_error']:.4f}" for each in figures[label])
         overall, flicker = mean(label, "penumbra_error"), mean(label, "flicker")
-        row(f"`{label}`", f"**{overall:.4f}**", *errors, f"{flicker:.4f}")
+        patch = mean(label, "worst_patch")
+        row(f"`{label}`", f"**{overall:.4f}**", *errors, f"{patch:.3f}", f"{flicker:.4f}")
     header("set-up", "maps, ms", "shadow, ms", "both, ms", f"× `{BASELINE}`", "taps a pixel", "MiB")
     for label in SETUPS:
         total, spread = mean(label, "total_ms"), mean(label, "total_spread_ms")
@@ -81,15 +82,7 @@ def error_on(scene: Path, label: str, backend: str) -> float:
 
 def against_stored_truth(backend: str) -> None:
     header("set-up", "mean", *(scene.stem for scene in SMALL_SCENES))
-    for label in (
-        "jfa-sweep",
-        "jfa-sweep:shadow.layers=2",
-        "pcss",
-        "smrt",
-        "moments",
-        "jfa",
-        "hard",
-    ):
+    for label in ("jfa-sweep", "jfa-sweep:no-layers", "pcss", "smrt", "moments", "jfa", "hard"):
         errors = [error_on(scene, label, backend) for scene in SMALL_SCENES]
         row(f"`{label}`", f"**{fmean(errors):.4f}**", *(f"{each:.4f}" for each in errors))
 

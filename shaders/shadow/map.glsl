@@ -5,26 +5,28 @@
 
 uniform sampler2D occluders, light_depth;
 
-#ifndef DEPTH_CHANNEL  // the sweep's layers are maps too, packed into one target
-#define DEPTH_CHANNEL 0
-#endif
-
 // 0 where the light meets nothing.
 float height_at(vec2 position) {
+#ifdef DEPTH_CHANNEL  // the sweep's lower layers are maps too, packed into one target
+    return 1.0 - textureLod(light_depth, position * map_texel, 0.0)[DEPTH_CHANNEL];
+#endif
 #if XBOX
     return height_of(textureLod(occluders, position * map_texel, 0.0).a);
 #else
-    return 1.0 - textureLod(light_depth, position * map_texel, 0.0)[DEPTH_CHANNEL];
+    return 1.0 - textureLod(light_depth, position * map_texel, 0.0).r;
 #endif
 }
 
 vec4 heights_round(vec2 corner) {
+#ifdef DEPTH_CHANNEL
+    return 1.0 - textureGatherOffset(light_depth, corner * map_texel, ivec2(0), DEPTH_CHANNEL);
+#endif
 #if XBOX  // the console has no gather
     vec4 heights;
     for (int i = 0; i < 4; i++) heights[i] = height_at(corner + vec2(QUAD_X[i], QUAD_Y[i]));
     return heights;
 #else
-    return 1.0 - textureGatherOffset(light_depth, corner * map_texel, ivec2(0), DEPTH_CHANNEL);
+    return 1.0 - textureGather(light_depth, corner * map_texel);
 #endif
 }
 

@@ -48,7 +48,9 @@ Receiver receiver_at(ivec2 pixel) {
     r.position = point.xy;
     r.height = point.z;
     r.outline = outline_at(r.position, projected.w);
+#if SHAPED
     r.lean = lean_at(r.position, projected.w);
+#endif
     r.in_map = r.depth > 0.0 && projected.w > 0.0 && point.xy == clamp(point.xy, 0.0, map_size);
     r.least_rise = bias_texels * texel_height(r.height) + height_error(r.height);
     // The rasteriser snaps vertices to 1/256 of a texel, which shifts a steep plane.

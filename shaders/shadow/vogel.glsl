@@ -23,7 +23,9 @@ Shadow filtered(Receiver r, Spiral spiral, float radius, int taps) {
     vec2 heading = spiral.heading;
     float ring = radius * inversesqrt(count), lit = 0.0, i = 0.0;
     do {
-        lit += is_lit(r, r.position + rim_of(r, heading) * (ring * sqrt(i + spiral.ring_shift)));
+        vec2 away = rim_of(r, heading) * (ring * sqrt(i + spiral.ring_shift));
+        bool is_above_horizon = penumbra_scale * dot(r.slope, away) <= (r.faces_light ? radius : -radius);
+        lit += is_above_horizon ? is_lit(r, r.position + away) : 0.0;
         heading = rotated(heading, GOLDEN_TURN);
     } while (++i < count);
     return Shadow(lit / count, interleaved);

@@ -1,7 +1,7 @@
 """A scene on the GPU: its buffers and textures, posed for one moment and drawn in batches."""
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import moderngl
 import numpy as np
@@ -39,7 +39,8 @@ class DrawList(NamedTuple):
 
     def draw(self, step: Pass, how: Draw, uniforms: Uniforms) -> None:
         self.scene.pose(self.time, self.origin)
-        context, state = self.scene.gpu.context, None
+        context: Any = self.scene.gpu.context
+        state = None
         unculled = moderngl.DEPTH_TEST | moderngl.BLEND * how.keeps_least, "ccw"
         if how.keeps_least:
             context.blend_equation = context.MIN

@@ -69,7 +69,7 @@ class Truth:
 
     def heat_map(self, visibility: Fractions) -> Pixels:
         """Of several lights, each pixel shows the one with the largest error."""
-        arrays = [visibility, self.visibility, self.scored]
+        arrays: list[Any] = [visibility, self.visibility, self.scored]
         if visibility.ndim == 3:
             worst = (np.abs(self.errors(visibility)) + 1e-6 * self.scored).argmax(axis=0)[None]
             arrays = [np.take_along_axis(each, worst, 0)[0] for each in arrays]
@@ -85,7 +85,7 @@ class Truth:
 
 
 def _enough(weights: Weights) -> bool:
-    return np.count_nonzero(weights) >= LEAST_PIXELS
+    return int(np.count_nonzero(weights)) >= LEAST_PIXELS
 
 
 def _mean(weighted: Fractions, weights: Weights) -> float | None:

@@ -98,6 +98,13 @@ def tile_pass(settings: Settings) -> Pass:
     )
 
 
+def seeing_levels(views: int, passes: Sequence[Pass]) -> Iterator[Pass]:
+    """A technique's light passes. One that looks at the receivers may ask which are its view's."""
+    for step in passes:
+        sees_receivers = views > 1 and GBUFFER_DEPTH.name in step.reads.values()
+        yield step.also_reading(CASCADE_LEVEL) if sees_receivers else step
+
+
 def shared_among(views: int, passes: Sequence[Pass], settings: Settings) -> Iterator[Pass]:
     """A technique's camera passes. In an additive one, each view adds its own pixels or tiles."""
     for step in passes:

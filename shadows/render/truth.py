@@ -43,7 +43,7 @@ def scoring_settings(settings: Settings) -> Settings:
 
 
 def weights_of(scored_view: Pixels) -> Fractions:
-    return scored_view[..., 0] / np.float32(255)
+    return (scored_view[..., 0] / 255).astype(np.float32)
 
 
 def heat_map(visibility: Fractions, truth: Fractions, scored: Weights) -> Pixels:

@@ -26,4 +26,4 @@ def solid_signs(mesh: Mesh) -> NDArray[np.float64]:
     np.add.at(unmatched, parts[starts], f[starts] * g[ends] - f[ends] * g[starts])
     a, b, c = (positions.astype(np.float64) - positions[:1])[mesh.triangles.T]
     volumes = np.bincount(parts[corners[:, 0]], (a * np.cross(b, c)).sum(axis=1), part_count)
-    return np.array(np.sign(volumes) * (unmatched == 0))[parts[welded]]
+    return np.array((np.sign(volumes) * (unmatched == 0))[parts[welded]])

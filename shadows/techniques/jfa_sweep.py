@@ -90,7 +90,7 @@ class JfaSweep(Technique):
 
         self.reach_texels = CELL * sum(settings.flood.steps)
         self.widest_texels = CELL * widest_followed(settings)
-        self.light_passes = _first_layer(settings)
+        self.light_passes = _upper_layer(settings)
         self.flood_result = self.light_passes[-1].targets[0].name
         sweep = sweep.also_reading(PYRAMID, flood=self.flood_result)
         # Too few passes should show as a cut-off, so only a whole flood is scouted past its reach.
@@ -107,7 +107,7 @@ class JfaSweep(Technique):
         self.camera_passes = skipping_tiles(settings, [sweep, *denoise], shader, sure | scouting)
 
 
-def _first_layer(settings: Settings) -> list[Pass]:
+def _upper_layer(settings: Settings) -> list[Pass]:
     """The pyramid, which finds the umbra; seeds from its finest level; and their flood."""
     cells, *levels = pyramid_passes(settings)
     shader, reads = "techniques/bounds_seeds.glsl", reading(*cells.targets)

@@ -1,4 +1,4 @@
-"""The sweep's second layer: a cut by height, what lies under it, and the thickness of solids."""
+"""The sweep's lower layers: two cuts by height, what lies under them, and solids' thickness."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ _COLUMNS, _ROWS = 160, 90  # of the receivers that place the cut
 
 
 def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
-    """They follow the first layer's flood. `sweep` has the defines and the reads that find it."""
+    """They follow the upper layer's flood. `sweep` has the defines and the reads that find it."""
     cut = Pass(
         "cuts",
         blocks(settings.map_extent, _CUT_CELL),

@@ -13,11 +13,15 @@ uint bits_between(float s, float other_s, float rounding) {
     return bits_within(s, rounding) ^ bits_within(other_s, rounding);
 }
 
-// The bits that have sunk below the receiver's own plane.
+// Where the receiver's own plane crosses the spoke, as a fraction of its length.
+float horizon_along(Receiver r, vec2 rim_point) {
+    float climb = penumbra_scale * dot(r.slope, rim_point);
+    return 1.0 / max(r.faces_light ? climb : -climb, 1e-9);
+}
+
+// The bits that have sunk below that plane.
 uint below_horizon(Receiver r, vec2 heading, float rounding) {
-    float climb = penumbra_scale * dot(r.slope, rim_of(r, heading));
-    float horizon = 1.0 / max(r.faces_light ? climb : -climb, 1e-9);
-    return bits_between(horizon, r.faces_light ? 1.0 : 0.0, rounding);
+    return bits_between(horizon_along(r, rim_of(r, heading)), r.faces_light ? 1.0 : 0.0, rounding);
 }
 
 // A blocker at a fraction t of the swept radius hides the light at t * its magnification, which is

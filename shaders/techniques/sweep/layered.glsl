@@ -76,6 +76,7 @@ uint hidden_in_layer(Receiver r, vec2 rim_point, float radius, vec3 layer, Tap h
     vec2 spoke = rim_point * radius;
     Tap a = hub, b = hub, farthest = hub;  // the stretch from a to b is not marked yet
     float u = jitter.x * stride, shortest = LEAST_SPLIT / length(spoke), splits = 0.0, slope = 0.0;
+    float sunk = r.faces_light ? 0.0 : horizon_along(r, rim_point);
     bool was_clear = false;
     do {
         float t = splits > 0.0 ? 0.5 * (a.t + b.t) : along_spoke(u), last_slope = slope;
@@ -97,9 +98,9 @@ uint hidden_in_layer(Receiver r, vec2 rim_point, float radius, vec3 layer, Tap h
             // A slope shares its jump among the halves, and an edge keeps it whole.
             slope = has_edge ? 0.5 * jumps(a, b).x : 1e30;
         }
-        hidden |= hidden_between(from, to, last_slope, jitter.y);
+        hidden |= hidden_between(from, to, last_slope, sunk, jitter.y);
     } while (u < 1.0 || splits > 0.0);
-    hidden |= hidden_between(a, b, slope, jitter.y);
+    hidden |= hidden_between(a, b, slope, sunk, jitter.y);
     // A blocker at the last tap runs on to the rim.
     if (farthest.top > 0.0) hidden |= bits_between(farthest.t * farthest.top, 1.0, jitter.y);
     return hidden;

@@ -27,12 +27,14 @@ bool are_unlike(Tap a, Tap b) {
 
 // Taps on one surface hide all that lies between them. Otherwise each hides its half of the way.
 // A jump under `slope` is no edge. Next surfaces are always joined, as they stand for all the deeper
-// ones too.
-uint hidden_between(Tap a, Tap b, float slope, float rounding) {
+// ones too. A tap that hides less than `sunk` of the spoke is behind the receiver's plane.
+uint hidden_between(Tap a, Tap b, float slope, float sunk, float rounding) {
     float middle = 0.5 * (a.t + b.t), least_edge = max(slope, LEAST_JUMP * max(a.top, b.top));
     vec2 own = vec2(a.t * a.top, middle * a.foot), other = vec2(middle * b.top, b.t * b.foot);
+    if (own.x < sunk) own = vec2(0.0);
+    if (b.t * b.top < sunk) other.x = other.y;
     if (min(a.top, b.top) > 0.0 && jumps(a, b).x < least_edge) {
-        own = other = vec2(min(own.x, b.t * b.top), max(a.t * a.foot, other.y));
+        own = other = vec2(min(a.t * a.top, b.t * b.top), max(a.t * a.foot, other.y));
     }
     float from = a.next > 0.0 ? a.t * a.next : middle * b.next;
     float to = b.next > 0.0 ? b.t * b.next : middle * a.next;

@@ -1,0 +1,98 @@
+"""The sweep's layers: against stored ray tracing, and on meshes that enclose nothing."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+import trimesh
+from helpers import FLOOR, ROOT, box, looking_down, make_shot, picture, traced_truth, visibility
+
+from shadows.formats.models import read_model
+from shadows.formats.scenes import load_scene
+from shadows.lab.metrics import Truth
+from shadows.scene.solids import solid_signs
+
+SCENES = sorted((ROOT / "tests/accuracy/layers").glob("*.toml"))
+WIDE_SUN = {"direction": (0, -1, 0), "angular_diameter_degrees": 20}
+BESIDE = {"position": (1, 1.5, 3), "target": (0, 0, 0)}
+
+
+@cache
+def figures(path, **changes):
+    stored = np.load(path.with_suffix(".truth.npz"))
+    seen = visibility(load_scene(path).shot(), size=(480, 270), **changes)
+    return Truth(stored["visibility"].astype("f4"), stored["scored"]).figures(seen)
+
+
+@pytest.mark.parametrize("path", SCENES, ids=lambda path: path.stem)
+def test_no_fault_can_be_seen_where_one_map_has_a_plain_one(path):
+    assert figures(path)["penumbra_error"] < 0.011
+    assert figures(path)["worst_patch"] < 0.05
+    assert figures(path, shadow__layers=1)["worst_patch"] > 0.1
+
+
+def test_both_backends_have_the_layers():
+    computed = figures(SCENES[0], image__backend="compute")
+    assert computed == pytest.approx(figures(SCENES[0]), rel=0.02)
+
+
+def test_casters_at_three_heights_all_cast():
+    shot = load_scene("layers").shot()
+    truth = traced_truth(shot, size=(480, 270))
+    assert truth.worst_patch(visibility(shot, size=(480, 270))) < 0.06
+    assert truth.worst_patch(visibility(shot, size=(480, 270), shadow__layers=1)) > 0.25
+
+
+def test_each_view_shows_its_own_layer():
+    """Three plates lie one above another, and the smaller are the lower."""
+    plates = [box((0, y, 0), (side, 0.01, side)) for y, side in ((10, 3), (3, 2), (0.9, 1))]
+    sun = {"direction": (0, -1, 0), "angular_diameter_degrees": 30}
+    shot = make_shot([FLOOR | {"scale": 0.2}, *plates], sun, looking_down(0.8, 1.4))
+
+    def bright_area(view, channel):
+        seen = picture(shot, size=(200, 200), image__view=view, shadow__fit="scene")
+        return (seen[..., channel] > 160).mean() * 4.85**2  # the map spans the floor, turned by 14°
+
+    areas = [
+        bright_area(f"{name}-layer", n) for name, n in (("upper", 2), ("middle", 1), ("lowest", 0))
+    ]
+    assert areas == pytest.approx([9, 4, 1], rel=0.15)
+    cut = picture(shot, size=(200, 200), image__view="cut", shadow__fit="scene")[100, 100]
+    assert cut[2] > cut[0] > cut[1]  # violet
+
+
+@pytest.mark.parametrize(
+    ("change", "sign"),
+    [
+        (lambda faces: faces, 1),
+        (lambda faces: faces[:, ::-1], -1),
+        (lambda faces: faces[1:], 0),
+        (lambda faces: np.vstack([faces[:1, ::-1], faces[1:]]), 0),
+    ],
+    ids=["closed", "inside out", "with a hole", "one face flipped"],
+)
+def test_only_a_closed_mesh_is_solid(change, sign, tmp_path):
+    ball = trimesh.creation.icosphere(1)
+    trimesh.Trimesh(ball.vertices, change(ball.faces), process=False).export(tmp_path / "ball.stl")
+    (part,) = read_model(tmp_path / "ball.stl").parts
+    assert set(solid_signs(part.mesh)) == {sign}
+
+
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_a_solids_sides_cast_though_they_are_edge_on_to_the_light(mirror):
+    shot = make_shot(
+        [FLOOR | {"scale": 0.4}, box((0, 0, 0), (2 * mirror, 2, 0.2))], WIDE_SUN, BESIDE
+    )
+    truth = traced_truth(shot)
+    plain, layered = (truth.worst_patch(visibility(shot, shadow__layers=n)) for n in (1, 2))
+    assert layered < 0.08 < 0.15 < plain
+
+
+@pytest.mark.parametrize("faces", ["f 4 3 2 1\nf 5 6 7 8", "f 1 2 3 4\nf 8 7 6 5"])
+def test_the_air_between_two_sheets_is_not_solid(faces, tmp_path):
+    """They have the top and the bottom of a box, wound either way, and no sides."""
+    corners = ((-1, -0.1), (1, -0.1), (1, 0.1), (-1, 0.1))
+    vertices = "".join(f"v {x} {y} {z}\n" for y in (2, 0.3) for x, z in corners)
+    (tmp_path / "sheets.obj").write_text(f"{vertices}{faces}\n")
+    shot = make_shot([FLOOR | {"scale": 0.4}, {"model": "sheets.obj"}], WIDE_SUN, BESIDE, tmp_path)
+    assert traced_truth(shot).worst_patch(visibility(shot)) < 0.04
