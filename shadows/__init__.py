@@ -5,6 +5,11 @@
 (360, 640)
 """
 
+# ruff: noqa: E402
+from shadows import interrupts
+
+interrupts.leave_at_once_while_importing()
+
 from shadows.errors import InputError, ShadowsError, UnavailableError
 from shadows.scene.camera import Camera
 from shadows.scene.light import Point, Rect, Spot, Sun

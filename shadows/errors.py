@@ -1,7 +1,9 @@
 """The failures that users meet. Each is one line of text and an exit status."""
 
 import difflib
+import importlib
 from collections.abc import Iterable
+from typing import Any
 
 
 class ShadowsError(Exception):
@@ -29,3 +31,12 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
     hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
     listed = f" (one of {', '.join(names)})" if len(names) <= 12 else ""
     return f"unknown {kind} {name!r}{hint}{listed}"
+
+
+def needed(module: str, package: str, feature: str) -> Any:
+    """Imports a module that serves one feature, and that some platforms have no wheel of."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        cause = f"{feature} needs the package {package}, which is missing or has no wheel here"
+        raise UnavailableError(cause) from error

@@ -2,11 +2,12 @@
 
 import hashlib
 import os
+import shutil
 import tomllib
 import unicodedata
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -43,8 +44,10 @@ def folded(name: str) -> str:
 
 def locate(folder: Path, written: str) -> Path:
     """The file that `written` means on Windows too: either slash, any letter case or form."""
-    path = folder
-    for part in Path(written.replace("\\", "/")).parts:
+    path, parts = folder, Path(written.replace("\\", "/")).parts
+    if parts[:1] == ("~",) and not (folder / "~").exists():
+        path, parts = Path("~").expanduser(), parts[1:]
+    for part in parts:
         twins = []
         with suppress(OSError, ValueError):  # reading the path reports what is wrong with it
             if not (path / part).exists():
@@ -97,6 +100,20 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: not valid TOML: {error}") from error
 
 
+def check_replaceable(path: Path) -> None:
+    """Refuses a file that is read-only, or that has been read inside `noting_reads`."""
+    if not path.exists():
+        return
+    if not path.is_file():
+        kind = "a folder" if path.is_dir() else "no plain file"
+        raise InputError(f"{path}: cannot write it: it is {kind}")
+    if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise InputError(f"{path}: it is read-only, so it is not replaced")
+    read = (each for digests in _NOTED.get() for each, digest in digests.items() if digest)
+    if any(each.exists() and path.samefile(each) for each in read):
+        raise InputError(f"{path}: it is an input, so it is not replaced; choose another with -o")
+
+
 @contextmanager
 def _draft(path: Path) -> Iterator[Path]:
     """A scratch file beside `path`, gone afterwards. Failures are reported under `path`."""
@@ -104,8 +121,7 @@ def _draft(path: Path) -> Iterator[Path]:
         raise InputError(f"{str(path)!r}: cannot write it: no file can have this name")
     draft = Path(os.path.realpath(path)).parent / f".{uuid.uuid4().hex}.part"
     try:
-        if path.is_dir():
-            raise InputError(f"{path}: cannot write it: it is a folder")
+        check_replaceable(path)
         draft.parent.mkdir(parents=True, exist_ok=True)
         yield draft
     except FileExistsError as error:
@@ -117,18 +133,25 @@ def _draft(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
+def _put_in_place(draft: Path, path: Path) -> None:
+    """The draft takes the place and the mode of `path`, or of what `path` links to."""
+    if path.exists():
+        shutil.copymode(path, draft)
+    draft.replace(os.path.realpath(path))
+
+
 def check_writable(path: Path) -> None:
-    """Fails now, and not after a long render, if `path` cannot be written."""
+    """Fails now, and not after a long render, if `path` cannot or must not be written."""
     with _draft(path) as draft:
         draft.touch()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A file to write, which then takes the place of `path`, or of what `path` links to."""
+    """A file to write, which then takes the place of `path`."""
     with _draft(path) as draft:
         yield draft
-        draft.replace(os.path.realpath(path))
+        _put_in_place(draft, path)
 
 
 def write_bytes(path: Path, data: bytes) -> None:
@@ -137,11 +160,50 @@ def write_bytes(path: Path, data: bytes) -> None:
         draft.write_bytes(data)
 
 
+def write_all(files: Mapping[Path, bytes], obsolete: Sequence[Path] = ()) -> None:
+    """Writes all the files and deletes the obsolete ones, or changes nothing."""
+    with ExitStack() as scratch:
+        drafts = {}
+        for path, data in files.items():
+            drafts[path] = scratch.enter_context(_draft(path))
+            drafts[path].write_bytes(data)
+        for path in obsolete:
+            check_replaceable(path)
+
+        def finish() -> None:
+            for path in obsolete:
+                path.unlink(missing_ok=True)
+            for path, draft in drafts.items():
+                if draft.exists():
+                    _put_in_place(draft, path)
+
+        try:
+            finish()
+        except KeyboardInterrupt:
+            finish()
+            raise
+
+
 def path_from(folder: Path, path: Path) -> str:
-    """The relative way to `path`, or its absolute name if it is on another of Windows's drives."""
+    """The way to `path` for a file that may be shared: never absolute, and with no user's name."""
+    folder, path, home = folder.resolve(), path.resolve(), Path("~").expanduser().resolve()
+    if path.is_relative_to(home) and not folder.is_relative_to(home):
+        return Path("~", path.relative_to(home)).as_posix()
     with suppress(ValueError):
-        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
-    return path.resolve().as_posix()
+        return Path(os.path.relpath(path, folder)).as_posix()
+    return path.name  # it is on another of Windows's drives
+
+
+def distinct_names(paths: Sequence[Path]) -> list[str]:
+    """The shortest end of each path that tells it from the others."""
+    parts = [path.absolute().parts[1:] for path in paths]
+
+    def name(own: tuple[str, ...]) -> str:
+        ends = (own[-n:] for n in range(1, len(own) + 1))
+        unique = (e for e in ends if all(p == own or p[-len(e) :] != e for p in parts))
+        return "/".join(next(unique, own))
+
+    return list(map(name, parts))
 
 
 def unused_path(folder: Path, stem: str, suffix: str = "") -> Path:

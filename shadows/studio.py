@@ -34,7 +34,7 @@ from shadows.scene.light import Light, each_of
 from shadows.scene.scene import Shot
 from shadows.settings import Changes, Layer, Settings, layered, schedule
 from shadows.techniques import plugins
-from shadows.validation import validate
+from shadows.validation import Table, validate
 
 T = TypeVar("T")
 
@@ -50,6 +50,15 @@ class Choices(TypedDict, total=False):
     size: tuple[int, int] | None
     passes: int | None
     settings: Changes | None  # the keys of config.toml, and light.* and camera.*
+
+
+class _Plain(Table):
+    """The choices that are no setting, camera or light."""
+
+    time: float | None = None
+    passes: int | None = None
+    rounds: int = 1
+    settings: dict[str, Any] | None = None
 
 
 class Picture(np.ndarray[Any, Any]):
@@ -87,23 +96,26 @@ class Studio:
 
     def render(self, **choices: Unpack[Choices]) -> Picture:
         """Height × width float32 for the `visibility` view, and otherwise × 3 sRGB bytes."""
-        return self._call(lambda: self._draw(*self._take(choices))).view(Picture)
+        return self._call(lambda: self._draw(*self._take(choices)), choices.get("technique")).view(
+            Picture
+        )
 
     def errors(self, **choices: Unpack[Choices]) -> dict[str, Any]:
         """`penumbra_error`, `worst_patch`, `rmse` and `ssim`. The next call reuses the truth.
 
         They are of all lights together. If there are several, `lights` lists those of each.
         """
-        return self._call(lambda: self._errors(*self._take(choices)))
+        return self._call(lambda: self._errors(*self._take(choices)), choices.get("technique"))
 
     def timings(self, rounds: int = 5, **choices: Unpack[Choices]) -> dict[str, Any]:
         """The medians of this many frames, under the names of `bench --json`."""
+        rounds = validate(_Plain, {"rounds": rounds}, "Studio").rounds
 
         def timed(shot: Shot, settings: Settings) -> dict[str, Any]:
             (row,) = costs(self._gpu_scene, shot, [plain(settings)], max(rounds, 1), self._progress)
             return {"renderer": self._gpu_scene.gpu.name, **row}
 
-        return self._call(lambda: timed(*self._take(choices)))
+        return self._call(lambda: timed(*self._take(choices)), choices.get("technique"))
 
     def close(self) -> None:
         """Frees what it holds on the GPU, as leaving a `with` block or dropping it does."""
@@ -119,7 +131,7 @@ class Studio:
     def _repr_png_(self) -> bytes | None:
         return self.render()._repr_png_() if self._finalizer.alive else None
 
-    def _call(self, work: Callable[[], T]) -> T:
+    def _call(self, work: Callable[[], T], technique: object = None) -> T:
         stopping = threading.Event()
 
         def on_the_gpu() -> T:
@@ -127,6 +139,7 @@ class Studio:
                 raise InputError("this Studio is closed")
             self._stopping = stopping
             with plugins.offering():
+                plugins.named(str(technique))  # first, so that it gets its stem as its name
                 for path in self._plugins:
                     plugins.offer(path)
                 return work()
@@ -161,9 +174,9 @@ class Studio:
         for own in (self._choices, choices):
             given = {k: v for k in ("camera", "light") if (v := own.get(k)) is not None}
             file = validate(SceneFile, given, "Studio")
-            request = Request.of(self._shot.scene.name, _layers(own), own.get("time"))
-            time = shot.time if request.time is None else request.time
-            shot = replace(shot, camera=file.camera or shot.camera, time=time)
+            request = Request.of(self._shot.scene.name, _layers(own), _plain(own).time)
+            shot = shot if request.time is None else shot.at(request.time)
+            shot = replace(shot, camera=file.camera or shot.camera)
             shot = shot.lit_by(each_of(file.light)) if "light" in given else shot
             for shot_changes in request.shot_changes:
                 shot = with_shot_changes(shot, *shot_changes)
@@ -173,17 +186,16 @@ class Studio:
     def _draw(self, shot: Shot, settings: Settings) -> NDArray[Any]:
         gpu = self._gpu_scene.gpu
         gpu.forget_stale_programs()
-        if self._renderer and self._renderer.executor.is_stale:
+        if self._renderer and self._renderer.is_stale:
             self._renderer.configure(settings)
         self._renderer = self._renderer or self._held.enter_context(Renderer(gpu, settings))
         return finished(self._renderer, self._gpu_scene, shot, settings, True, self._progress)
 
     def _errors(self, shot: Shot, settings: Settings) -> dict[str, Any]:
         draw, true = partial(self._draw, shot), scoring_settings(plain(settings))
-        seen = visibilities(draw, shot, settings)
         if not self._truth or self._truth[0] != (shot, true):
             self._truth = (shot, true), truth_of(draw, shot, plain(settings))
-        return self._truth[1].figures(seen)
+        return self._truth[1].figures(visibilities(draw, shot, settings))
 
 
 def render(scene: Any = "showcase", **choices: Unpack[Choices]) -> NDArray[Any]:
@@ -192,10 +204,16 @@ def render(scene: Any = "showcase", **choices: Unpack[Choices]) -> NDArray[Any]:
         return np.asarray(studio.render())
 
 
+def _plain(choices: Choices) -> _Plain:
+    return validate(
+        _Plain, {key: choices.get(key) for key in ("time", "passes", "settings")}, "Studio"
+    )
+
+
 def _layers(choices: Choices) -> list[Layer]:
     if strange := choices.keys() - Choices.__annotations__.keys():
         raise TypeError(unknown("keyword", min(strange), Choices.__annotations__))
-    technique, passes = choices.get("technique"), choices.get("passes")
+    technique, passes = choices.get("technique"), _plain(choices).passes
     named = {
         "shadow.technique": None if technique is None else str(technique),
         "image.view": choices.get("view"),

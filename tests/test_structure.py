@@ -51,7 +51,8 @@ def test_every_folder_has_its_place():
 @pytest.mark.parametrize("folder", BELOW)
 def test_imports_run_one_way(folder):
     imported = {name[1] for _, name in imports(folder) if name[0] == "shadows" and name[1:]}
-    assert imported <= {"errors", "files", "limits", "validation", "__version__", *allowed(folder)}
+    shared = {"errors", "files", "interrupts", "limits", "validation", "__version__"}
+    assert imported <= shared | allowed(folder)
 
 
 @pytest.mark.parametrize("folder", ["scene", "render"])

@@ -164,6 +164,8 @@ PRESSES = [
     ("Return", "image.view", "seeds", ""),
     ("Escape", "panes", 2, "Escape"),
     ("n", "scene", "deep", "N"),
+    ("super+n F4", "message", "This turns", "F4"),
+    ("h", "scene", "deep", ""),  # so Super+N was not N
 ]
 
 

@@ -7,7 +7,9 @@ vec3 toward_light(vec3 offset) {
 }
 
 float cone_falloff(vec3 to_light) {
-    return smoothstep(cone_cosines.x, cone_cosines.y, -dot(normalize(to_light), light_forward));
+    float inward = -dot(normalize(to_light), light_forward) - cone_cosines.x;
+    float t = clamp(inward / (cone_cosines.y - cone_cosines.x), 0.0, 1.0);
+    return has_inner_cone ? t * t : smoothstep(0.0, 1.0, t);
 }
 
 // The window that glTF recommends, squared so that it leaves no visible rim.

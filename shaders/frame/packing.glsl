@@ -28,3 +28,6 @@ vec3 pack_emission(vec3 light) {
 vec3 unpack_emission(vec3 stored) {
     return stored * stored / max(1.0 - stored * stored, 1e-3);
 }
+
+// In the albedo's alpha: more than any facet's sine, and less than a leaf's.
+const float UNLIT_ALPHA = 0.45;

@@ -23,6 +23,7 @@ float highlight(vec3 normal, vec3 to_light, vec3 to_eye, float roughness) {
 struct Surface {
     vec3 albedo, normal, emission;
     float roughness, leaf, facet;
+    bool is_unlit;  // it shows its albedo under any light
 };
 
 Surface surface_of(ivec2 pixel) {
@@ -33,7 +34,8 @@ Surface surface_of(ivec2 pixel) {
     float leaf = leafiness(albedo), facet = SMOOTH_TERMINATOR == 1 ? albedo.a * (1.0 - leaf) : 0.0;
     vec3 normal = unpack_normal(fetch(gbuffer_normal, pixel).xy);
     vec3 emission = EMISSION == 1 ? unpack_emission(material.rgb) : vec3(0.0);
-    return Surface(albedo.rgb * albedo.rgb, normal, emission, material.a, leaf, facet);
+    bool is_unlit = abs(albedo.a - UNLIT_ALPHA) < 0.02;
+    return Surface(albedo.rgb * albedo.rgb, normal, emission, material.a, leaf, facet, is_unlit);
 }
 
 // What the frame's one light adds.
@@ -62,11 +64,12 @@ vec3 direct_light(Surface s, ivec2 pixel, vec3 offset) {
     float roughness = max(s.roughness, sqrt(sqrt(0.25 * extent)));
     light += front * highlight(s.normal, way, -normalize(offset), roughness);
 #endif
-    return light * incoming;
+    return s.is_unlit ? vec3(0.0) : light * incoming;
 }
 
 // What the sky adds, and what the surface gives off itself.
 vec3 indirect_light(Surface s, float unoccluded) {
+    if (s.is_unlit) return s.albedo;
     // A leaf takes sky light on both of its sides.
     vec3 light = ambient(mix(s.normal, vec3(0.0, 0.8, 0.0), 0.7 * s.leaf)) * ambient_tint;
     return s.albedo * light * mix(unoccluded, 1.0, 0.5 * s.leaf) + s.emission;

@@ -15,6 +15,7 @@ vec3 bumped(vec3 normal, vec3 along_x, vec3 along_y) {
     vec3 right = across_y * uv_x.x + across_x * uv_y.x;
     vec3 down = across_y * uv_x.y + across_x * uv_y.y;
     vec3 tilt = 2.0 * texture(normal_map, uv).xyz - 1.0;
+    tilt.xy *= gl_FrontFacing ? 1.0 : -1.0;  // a back face has the front's normal, reversed
     tilt.xy *= normal_scale * inversesqrt(max(vec2(dot(right, right), dot(down, down)), 1e-36));
     return tilt.x * right - tilt.y * down + max(tilt.z, 0.01) * normalize(normal);
 #else

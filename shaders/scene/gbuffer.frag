@@ -17,6 +17,8 @@ layout(location = 4) out vec4 gbuffer_material;  // emission, and roughness; bou
 
 void main() {
     gbuffer_depth = 1.0 / gl_FragCoord.w;
+    // A logarithm is as precise near as far, so nothing that is in view need be clipped.
+    gl_FragDepth = 0.5 + log2(gbuffer_depth) / 64.0;
     vec3 along_x = dFdx(offset) / gbuffer_depth, along_y = dFdy(offset) / gbuffer_depth;
     vec3 geometric = cross(along_x, along_y);  // it faces the eye
     geometric = dot(geometric, geometric) > 1e-30 ? normalize(geometric) : -normalize(offset);
@@ -26,7 +28,7 @@ void main() {
     vec3 smoothed = abs(agreement) > 1e-3 ? normal * sign(agreement) : geometric;
     gbuffer_normal = pack_normal(bumped(smoothed, along_x, along_y));
     // The root spends 8 bits where they show. gbuffer.glsl reads the alpha.
-    gbuffer_albedo = vec4(sqrt(albedo()), max(translucency, facet));
+    gbuffer_albedo = vec4(sqrt(albedo()), UNLIT == 1 ? UNLIT_ALPHA : max(translucency, facet));
     vec4 material = emission_and_roughness_here();
     gbuffer_material = vec4(pack_emission(material.rgb), material.a);
     clip_leaves();

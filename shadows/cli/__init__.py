@@ -12,6 +12,8 @@ from shadows.cli import workbench  # noqa: F401  (it adds its commands)
 from shadows.cli.commands import app
 from shadows.cli.terminal import say
 from shadows.errors import ShadowsError
+from shadows.files import noting_reads
+from shadows.interrupts import unwind_on_signals
 from shadows.techniques.plugins import offering
 
 _INTERRUPTED = 130
@@ -28,7 +30,7 @@ def run(arguments: Sequence[str]) -> int:
     try:
         for argument in arguments:
             argument.encode()
-        with offering():
+        with offering(), noting_reads():  # so that no output replaces an input
             command = typer.main.get_command(app)
             return int(command.main(list(arguments), standalone_mode=False) or 0)
     except UnicodeEncodeError as error:
@@ -51,4 +53,5 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows code page lacks most letters
         sys.stdout.reconfigure(errors="backslashreplace")
+    unwind_on_signals()
     sys.exit(run(sys.argv[1:]))

@@ -1,6 +1,7 @@
 """The commands. Each reads its options, calls the library and prints the result."""
 
 import json
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,8 @@ from typer import Argument, Option
 
 from shadows.cli import terminal
 from shadows.cli.options import Options, Passes, with_options
-from shadows.errors import InputError
+from shadows.errors import InputError, needed
+from shadows.files import check_writable, distinct_names
 from shadows.formats import pictures
 from shadows.formats.capture import is_capture
 from shadows.formats.request import Request, split_layer
@@ -27,7 +29,7 @@ from shadows.render.plan import Plan
 from shadows.scene.description import SceneFile
 from shadows.scene.scene import Progress, Shot
 from shadows.settings import Settings, changed, layered
-from shadows.techniques.plugins import named
+from shadows.techniques.plugins import named, split_setups
 from shadows.xbox.edram import FORMAT_BYTES, Budget
 
 app = typer.Typer(
@@ -52,8 +54,24 @@ def opened(request: Request, progress: Progress) -> tuple[Shot, Settings]:
     return shot, settings
 
 
+def _opened_apart(requests: Sequence[Request], progress: Progress) -> list[tuple[Shot, Settings]]:
+    """Scenes of one name are named by their paths instead."""
+    takes = [opened(request, progress) for request in requests]
+    names = [shot.scene.name for shot, _ in takes]
+    paths = distinct_names([Path(request.source) for request in requests])
+    return [
+        (
+            replace(shot, scene=replace(shot.scene, name=path)) if names.count(name) > 1 else shot,
+            own,
+        )
+        for (shot, own), name, path in zip(takes, names, paths, strict=True)
+    ]
+
+
 def _names(listed: str | None) -> list[str]:
-    return [] if listed is None else [named(name).strip().lower() for name in listed.split(",")]
+    return (
+        [named(name).strip().lower() for name in split_setups(listed)] if listed is not None else []
+    )
 
 
 @app.command()
@@ -64,12 +82,13 @@ def view(
     passes: Passes = None,
 ) -> None:
     """The interactive demo. With no scene, it opens split between jfa-sweep and the 2007 jfa."""
+    needed("imgui_bundle", "imgui-bundle", "the window, unlike the other commands,")
     from shadows.viewer.loop import OPENING, run  # the other commands need no window libraries
 
     request = options.request(scene or "showcase", passes)
     with terminal.progress_bar() as progress:
         shot, (own, source) = request.load(progress)
-    run(shot, (own if scene else {**own, **OPENING}, source), request.layers, str(request.source))
+    run(shot, (own if scene else {**own, **OPENING}, source), request.layers, request)
 
 
 @app.command()
@@ -91,6 +110,7 @@ def render(
     pictures.check_output(output, animated=frames is not None)
     with terminal.progress_bar() as progress:
         shot, settings = opened(request, progress)
+        check_writable(output)  # now that its inputs are known
         turns = range(frames or 1)  # only the lights move
         takes = [(shot.with_lights_turned(turn * number), settings) for number in turns]
         with closing(offline.pictures(takes, pictures.is_array(output), progress)) as drawn:
@@ -135,12 +155,14 @@ def compare(
     check_folder(output)
     with terminal.progress_bar() as progress:
         if pair:
-            result = comparison.compare_captures(requests, progress, rounds)
+            result = comparison.compare_captures(requests, progress, rounds, output)
             for note in dict.fromkeys(n for e in result.entries for n in e.shot.scene.notes):
                 terminal.say(note)
         else:
             entries: list[comparison.Entry] = []
-            for shot, base in [opened(request, progress) for request in requests]:
+            scenes_to_compare = _opened_apart(requests, progress)
+            check_folder(output)  # now that its inputs are known
+            for shot, base in scenes_to_compare:
                 chosen = setups.to_compare(plain(base), names, counts)
                 result = comparison.compare_setups(shot, base, chosen, progress, variations, rounds)
                 entries += result.entries
@@ -163,9 +185,11 @@ def bench(
 ) -> None:
     """Time per pass."""
     results, chosen = [], _names(techniques or options.technique)
-    for scene in scenes or ["showcase"]:
+    with terminal.progress_bar() as progress:
+        requests = [options.request(scene, passes) for scene in scenes or ["showcase"]]
+        takes = _opened_apart(requests, progress)
+    for shot, base in takes:
         with terminal.progress_bar() as progress:
-            shot, base = opened(options.request(scene, passes), progress)
             names = chosen or setups.real_time(base)
             timed = run_bench(shot, setups.parse_setups(names, base), rounds, progress)
         results += timed

@@ -3,14 +3,15 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from shadows.errors import InputError
+from shadows.errors import InputError, unknown
 from shadows.formats.request import Request, read_settings
+from shadows.scene.description import UP_AXES
 from shadows.settings import BACKENDS, PRESETS, VIEWS, Layer, schedule
 from shadows.techniques import TECHNIQUES, plugins
 
@@ -41,6 +42,7 @@ class Options:
     size: Annotated[str | None, Option(metavar="WxH", help="The picture's size.")] = None
     map_size: Annotated[int | None, Option(help="The shadow map's side, in texels.")] = None
     time: Annotated[float | None, Option(help="The animation's time, in seconds.")] = None
+    up: Annotated[str | None, Option(help="y or z: what is up in a model on its own.")] = None
     xbox: Annotated[bool | None, Option(help="Run under the Xbox 360's limits.")] = None
     backend: Annotated[str | None, Option(help=", ".join(BACKENDS))] = None
     config: Annotated[Path | None, Option(help="A file of settings, like config.toml.")] = None
@@ -84,7 +86,10 @@ class Options:
             plugins.offer(path)
         if self.technique:  # before a settings file that names it
             plugins.named(self.technique)
-        return Request.of(scene, self.layers(passes), self.time)
+        if self.up is not None and self.up.lower() not in UP_AXES:
+            raise InputError(f"--up: {unknown('axis', self.up, UP_AXES)}")
+        request = Request.of(scene, self.layers(passes), self.time)
+        return replace(request, up=self.up and self.up.lower())
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:

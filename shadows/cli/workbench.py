@@ -59,6 +59,7 @@ def film(
     with terminal.progress_bar() as progress:
         shot, settings = opened(request, progress)
         cameras = [Request(path).load(progress)[0].camera for path in through or ()]
+        check_writable(output)  # now that its inputs are known
         script = film.Script(seconds, fps, orbit, cameras, keys, caption or (), still)
         film.film(output, shot, settings, script, progress)
     print(f"Wrote {output}")
@@ -74,7 +75,8 @@ def export(
     """jfa-sweep as a few stand-alone shaders, with a page, a program and test vectors."""
     from shadows.export.kit import write_kit
 
-    write_kit(output, options.request("contact", passes))
+    for note in write_kit(output, options.request("contact", passes)):
+        terminal.say(note)
     print(f"Wrote {output / 'README.md'}")
 
 

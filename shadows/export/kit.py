@@ -1,6 +1,7 @@
 """Writes the porting kit: shaders, a page, a program and test vectors."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ import jinja2
 
 from shadows.errors import InputError
 from shadows.export.bundle import Bundle, bundle
-from shadows.files import DATA, check_writable, read_bytes, write_bytes
+from shadows.files import DATA, check_writable, read_bytes, write_all
 from shadows.formats.pictures import array_bytes
 from shadows.formats.request import Request
 from shadows.gpu.passes import Format, Pass, Target
@@ -18,7 +19,7 @@ from shadows.limits import MAX_MODEL_BYTES
 from shadows.render.offline import studio
 from shadows.scene.light import Spot, Sun
 from shadows.scene.scene import Shot
-from shadows.settings import Settings, changed
+from shadows.settings import Settings, changed, defaults, flatten, layered
 from shadows.techniques import DEFAULT
 from shadows.techniques.inputs import GBUFFER_DEPTH, LIGHT_DEPTH, RECEIVER_READS
 from shadows.techniques.jfa_sweep import CELL, SweepOptions
@@ -51,16 +52,20 @@ _AS_THE_KIT = {
     "image.view": "visibility",
     "image.light": 0,
 }
+_HEEDED = re.compile(
+    r"shadow\.(technique|map_size|\w+_texels|denoise\w*)|flood\.(steps|rule|edge_texels)"
+    r"|sweep\.(preset|\w+\.\w+)|image\.(size|backend)"
+)
 _SMALL = {"image.size": (480, 270), "shadow.map_size": 768}  # the vectors, unless asked otherwise
 
 
-def write_kit(folder: Path, request: Request) -> None:
-    """The request's settings become the shaders' constants. No file is replaced by another."""
+def write_kit(folder: Path, request: Request) -> list[str]:
+    """The request's settings become the shaders' constants. Returns notes on the rest."""
     check_writable(folder / "README.md")
     shot, settings = replace(request, layers=[(_SMALL, "export"), *request.layers]).open()
     if settings.technique != DEFAULT:
         raise InputError(f"export: the kit is of {DEFAULT} alone, and not of {settings.technique}")
-    settings = changed(settings, _AS_THE_KIT)
+    notes, settings = _unheeded(request), changed(settings, _AS_THE_KIT)
     sun = Sun(direction=(0.85, -0.7, 0.2), angular_diameter_degrees=5)
     spot = Spot(position=(-9, 12, -1), target=(0, 0, 0), radius=0.6)
     files = {name: text.encode() for name, text in shaders(settings).items()}
@@ -71,8 +76,28 @@ def write_kit(folder: Path, request: Request) -> None:
     for name, data in files.items():
         if (path := folder / name).exists() and read_bytes(path, MAX_MODEL_BYTES) != data:
             raise InputError(f"{path}: it differs, so it is not replaced; choose another folder")
-    for name, data in files.items():
-        write_bytes(folder / name, data)
+    write_all({folder / name: data for name, data in files.items() if not (folder / name).exists()})
+    return notes
+
+
+def _unheeded(request: Request) -> list[str]:
+    """Refuses a setting that would change the shadows, if the kit lacks it."""
+    usual = flatten(defaults().model_dump())
+    kits = usual | _AS_THE_KIT
+    notes = []
+    for changes, source in request.layers:
+        values = flatten(layered([(changes, source)]).model_dump())
+        for key in sorted(flatten(changes).keys() & kits.keys()):
+            is_copied_default = isinstance(source, Path) and values[key] == usual[key]
+            if is_copied_default or values[key] == kits[key] or _HEEDED.fullmatch(key):
+                continue
+            if key.startswith(("shadow.", "sweep.", "xbox.enabled")):
+                raise InputError(f"{source}: {key}: the kit has only {json.dumps(kits[key])}")
+            notes.append(f"{source}: {key} changes nothing in the kit")
+    for changes, source in request.shot_changes:
+        if any(key.startswith("light") for key in flatten(changes)):
+            raise InputError(f"{source}: light: the kit's test vectors have lights of their own")
+    return notes
 
 
 def shaders(settings: Settings) -> dict[str, str]:

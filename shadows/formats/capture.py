@@ -2,8 +2,10 @@
 
 import io
 import json
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, Final, Literal
 
 import numpy as np
@@ -16,11 +18,11 @@ from shadows.files import locate, path_from, read_bytes, write_bytes
 from shadows.formats.scenes import build_scene
 from shadows.limits import MAX_MODEL_BYTES
 from shadows.scene.camera import Camera
-from shadows.scene.description import SceneFile
+from shadows.scene.description import Object, SceneFile
 from shadows.scene.light import Lights, each_of
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Scene, Shot, quietly
-from shadows.settings import EFFECTS, Settings
+from shadows.settings import EFFECTS, Settings, flatten
 from shadows.settings.migration import migrated
 from shadows.techniques import TECHNIQUES, plugins
 from shadows.validation import Table, validate
@@ -50,6 +52,7 @@ class Record(Table):
     time: float
     settings: dict[str, Any]  # laid over the defaults, so that new settings may be added
     techniques: tuple[str, ...] = ()  # the files of users' own, each as `folders` are
+    technique_names: tuple[str, ...] = ()  # what the settings call each; its stem if left out
     digests: dict[str, str] = Field(default_factory=dict)  # of the model files, from the folder
 
 
@@ -62,9 +65,9 @@ class Capture:
     record: Record
 
     def load_shot(self, progress: Progress = quietly) -> Shot:
-        self.offer_techniques()
         record, models = self.record, _model_files(self.record.scene)
-        folders = [(self.path.parent / folder).resolve() for folder in (*record.folders, ".")]
+        folders = [locate(self.path.parent, each).resolve() for each in (*record.folders, ".")]
+        folders.append(Path.cwd())
         complete = (f for f in folders if all(locate(f, model).is_file() for model in models))
         folder = next(complete, folders[0])
         scene = build_scene(record.name, record.scene, folder, self.path, progress)
@@ -77,16 +80,27 @@ class Capture:
         scene = replace(scene, notes=[*scene.notes, *notes])
         return replace(scene.shot(record.time), camera=record.camera).lit_by(each_of(record.light))
 
-    def offer_techniques(self) -> None:
-        """One that the command line has offered under the same name takes the place of its own."""
-        places: dict[str, list[Path]] = {}
-        for written in self.record.techniques:
-            path = locate(self.path.parent, written)
-            places.setdefault(path.name, []).append(path)
-        for name, paths in places.items():
-            if not any(path.name == name for path in plugins.offered().values()):
-                found = (path for path in (*paths, self.path.parent / name) if path.is_file())
-                plugins.offer(next(found, paths[0]), self.path)
+    def own_settings(self) -> dict[str, Any]:
+        """Offers its techniques, and gives its settings under the names that those have now."""
+        record, places = self.record, defaultdict(list)
+        stems = (plugins.plain_name(PureWindowsPath(way).stem) for way in record.techniques)
+        for name, way in zip(record.technique_names or stems, record.techniques, strict=False):
+            places[name].append(locate(self.path.parent, way))
+        names = {name: self._offered(paths) for name, paths in places.items()}
+
+        def renamed(text: str, separator: str) -> str:
+            name, *rest = text.split(separator, 1)
+            return separator.join([names.get(name, name), *rest])
+
+        settings = {renamed(key, "."): value for key, value in record.settings.items()}
+        setups = settings.keys() & plugins.NAMING_KEYS
+        return settings | {key: renamed(str(settings[key]), ":") for key in setups}
+
+    def _offered(self, paths: Sequence[Path]) -> str:
+        """A file that the user has offered under the same name takes the place of its own."""
+        found = (path for path in (*paths, self.path.parent / paths[0].name) if path.is_file())
+        path = next(found, paths[0])
+        return plugins.stand_in(path) or plugins.offer(path, self.path)
 
 
 def is_capture(source: str | Path) -> bool:
@@ -119,17 +133,18 @@ def write_capture(path: Path, pixels: Pixels, shot: Shot, settings: Settings) ->
 
 def capture_bytes(path: Path, pixels: Pixels, shot: Shot, settings: Settings) -> bytes:
     """The file that is to lie at `path`."""
-    own = plugins.in_use(settings).values()
+    scene, own = shot.scene, plugins.in_use(settings)
     stored = {
         "format": FORMAT,
         "name": shot.scene.name,
-        "folders": _ways(path, shot.scene.folder) if _model_files(shot.scene.file) else (),
-        "scene": shot.scene.file,
+        "folders": [path_from(path.parent, scene.folder)] if _model_files(scene.file) else (),
+        "scene": _without_private_paths(scene),
         "camera": shot.camera,
         "light": shot.lights,
         "time": shot.time,
         "settings": picture_settings(settings),
-        "techniques": [way for file in own for way in _ways(path, file)],
+        "techniques": [path_from(path.parent, file) for file in own.values()],
+        "technique_names": list(own),
         "digests": _digests(shot.scene),
     }
     record = validate(Record, stored, path)
@@ -158,9 +173,20 @@ def _model_files(scene: SceneFile) -> set[str]:
     return {item.model for item in scene.object if not builtin.is_builtin(item.model)}
 
 
-def _ways(capture: Path, path: Path) -> tuple[str, str]:
-    """The relative one holds when a whole project moves, the absolute one when the PNG does."""
-    return path_from(capture.parent, path), str(path.resolve())
+def _without_private_paths(scene: Scene) -> SceneFile:
+    """Its models are named from its folder, and its settings are stored elsewhere in a capture."""
+
+    def relative(item: Object) -> Object:
+        if builtin.is_builtin(item.model):
+            return item
+        way = path_from(scene.folder, locate(scene.folder, item.model))
+        is_plain = not Path(item.model).anchor and ".." not in item.model
+        return item if is_plain else item.model_copy(update={"model": way})
+
+    naming_files = {*plugins.NAMING_KEYS, "viewer.captures"}
+    kept = {k: v for k, v in flatten(scene.file.settings).items() if k not in naming_files}
+    objects = tuple(map(relative, scene.file.object))
+    return scene.file.model_copy(update={"object": objects, "settings": kept})
 
 
 def _digests(scene: Scene) -> dict[str, str]:

@@ -13,6 +13,7 @@ from shadows.formats.models.trimesh_models import from_trimesh
 from shadows.formats.scenes import build_scene
 from shadows.scene.description import SceneFile
 from shadows.scene.model import Model
+from shadows.scene.outlines import with_outlines_marked
 from shadows.scene.scene import Scene
 from shadows.validation import validate
 
@@ -55,7 +56,7 @@ def _model(item: Any, name: str) -> Model:
             f"{name}: must be a file, a built-in model, a trimesh object, or vertices and faces "
             f"(got {type(item).__name__})"
         )
-    return model.checked()
+    return with_outlines_marked(model.checked())
 
 
 def _of_arrays(vertices: Any, faces: Any) -> Model:

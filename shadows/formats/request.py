@@ -10,7 +10,7 @@ from typing import Any
 from shadows.errors import InputError
 from shadows.files import locate, read_toml
 from shadows.formats.capture import is_capture, read_capture
-from shadows.formats.scenes import load_scene
+from shadows.formats.scenes import is_model, load_scene
 from shadows.limits import MAX_SECONDS
 from shadows.scene.description import SceneFile
 from shadows.scene.light import KINDS, Lamp, Light, each_of
@@ -82,6 +82,7 @@ class Request:
     layers: Sequence[Layer] = ()
     time: float | None = None  # None is 0, or a capture's own
     shot_changes: Sequence[Layer] = ()  # changes of `light.*` and `camera.*`
+    up: str | None = None  # the axis that is up in a model on its own; None goes by its shape
 
     @classmethod
     def of(
@@ -108,14 +109,18 @@ class Request:
 
     def load(self, progress: Progress = quietly) -> tuple[Shot, Layer]:
         """The shot, and the settings that came with it."""
+        if self.up and not is_model(self.source):
+            raise InputError(
+                f"{self.source}: --up is for a model on its own; an [[object]] has `up`"
+            )
         if is_capture(self.source):
             capture = read_capture(Path(self.source))
-            shot, own = capture.load_shot(progress), capture.record.settings
+            own, shot = capture.own_settings(), capture.load_shot(progress)
         else:
-            scene = load_scene(self.source, progress)
+            scene = load_scene(self.source, progress, self.up)
             shot, own = scene.shot(), dict(with_names(migrated(scene.settings), Path(self.source)))
         if self.time is not None:
-            shot = replace(shot, time=self.time)
+            shot = shot.at(self.time)
         for changes, source in self.shot_changes:
             shot = with_shot_changes(shot, changes, source)
         return shot, (own, f"{self.source}: settings")

@@ -1,5 +1,6 @@
 """Loads a scene: a built-in one, a scene file with its models, or a model on its own."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,8 +8,9 @@ import numpy as np
 from shadows import builtin
 from shadows.errors import InputError, unknown
 from shadows.files import DATA, locate, read_toml
-from shadows.formats.models import read_model
+from shadows.formats.models import READERS, read_model
 from shadows.limits import MAX_INSTANCES
+from shadows.scene import transforms
 from shadows.scene.description import Object, SceneFile, Sky
 from shadows.scene.light import Sun
 from shadows.scene.model import Model
@@ -17,6 +19,7 @@ from shadows.scene.transforms import triple
 from shadows.validation import validate
 
 _SCENES = DATA / "assets" / "scenes"
+_WITH_NO_UP_AXIS = (".obj", ".off", ".ply", ".stl")
 _STAGED_SIZE = 3.0  # metres along the longest side of a model that is shown on its own
 _AMBIENT_UNDER_OWN_LIGHTS = 0.3  # or the daylight would drown them
 
@@ -27,8 +30,12 @@ def builtin_scenes() -> list[str]:
     )
 
 
-def load_scene(source: str | Path, progress: Progress = quietly) -> Scene:
-    """Loads a built-in scene by name, a scene file or a model file."""
+def is_model(source: str | Path) -> bool:
+    return Path(source).suffix.lower() in READERS
+
+
+def load_scene(source: str | Path, progress: Progress = quietly, up: str | None = None) -> Scene:
+    """Loads a built-in scene by name, a scene file, or a model file with this axis `up`."""
     name = str(source).lower()
     path = _SCENES / f"{name}.toml" if name in builtin_scenes() else locate(Path(), str(source))
     if path.suffix.lower() == ".toml":
@@ -38,7 +45,10 @@ def load_scene(source: str | Path, progress: Progress = quietly) -> Scene:
         raise InputError(unknown("scene", str(source), builtin_scenes()))
     progress(f"Reading {path.name}", 0.0)
     model = read_model(path)
-    file = _staged(path, model)
+    if not up and path.suffix.lower() in _WITH_NO_UP_AXIS and _stands_on_z(model):
+        note = "it stands on the plane z = 0, so z is taken as up; --up y or F4 turns it back"
+        up, model = "z", replace(model, notes=[*model.notes, note])
+    file = _staged(path, model, up or "y")
     loaded = {(path.name, 0): model}
     return build_scene(path.stem, file, path.absolute().parent, path, progress, loaded)
 
@@ -71,19 +81,27 @@ def _load_model(item: Object, folder: Path) -> Model:
     return read_model(locate(folder, item.model))
 
 
-def _staged(path: Path, model: Model) -> SceneFile:
+def _stands_on_z(model: Model) -> bool:
+    """Whether it rises from z = 0, and straddles y = 0."""
+    hull = model.hull()
+    (_, low_y, low_z), (_, high_y, high_z) = hull.min(axis=0), hull.max(axis=0)
+    return bool(abs(low_z) < 0.002 * high_z and min(-low_y, high_y) > 0.1 * (high_y - low_y))
+
+
+def _staged(path: Path, model: Model, up: str) -> SceneFile:
     """A scene that stands the model on a floor at a size that suits the fog and the light."""
     clip = next(iter(model.clips), None)
-    hull = model.hull(next(iter(model.clips.values()), None))
+    turn = transforms.rotation(transforms.X, -90 * (up == "z"))
+    hull = transforms.apply(turn, model.hull(next(iter(model.clips.values()), None)))
     low, high = hull.min(axis=0), hull.max(axis=0)
     scale = _STAGED_SIZE / (float((high - low).max()) or _STAGED_SIZE)
-    lowest = model.hull()[:, 1].min()  # the rest pose stands on its feet
+    lowest = transforms.apply(turn, model.hull())[:, 1].min()  # the rest pose stands on its feet
     foot = np.array([(low[0] + high[0]) / 2, lowest, (low[2] + high[2]) / 2])
     clearance = (0.0, 0.002, 0.0)  # or a flat underside would fight the floor for the same pixels
     shown = {"model": path.name, "position": triple(clearance - foot * scale), "scale": scale}
     floor = {"model": "builtin:floor", "scale": 40, "color": (0.72, 0.70, 0.66)}
     camera = framing((hull - foot) * scale)
-    own = {"animation": clip, "lights": bool(model.lights), "camera": bool(model.cameras)}
+    own = {"up": up, "animation": clip, "lights": bool(model.lights), "camera": bool(model.cameras)}
     sun = {"light": Sun(direction=(0.7, -0.8, -0.5), angular_diameter_degrees=4.0)}
     dim = {"look.ambient_level": _AMBIENT_UNDER_OWN_LIGHTS}
     file = {

@@ -70,6 +70,7 @@ class Drawable:
             "NORMAL_MAPPED": "normal_map" in textures,
             "ROUGHNESS_MAPPED": "roughness_map" in textures,
             "EMISSION_MAPPED": "emission_map" in textures,
+            "UNLIT": material.unlit,
             "SKINNED": skin is not None,
             "WINDY": bool(batch.group.winds.any()),
         }

@@ -13,7 +13,7 @@ from shadows.gpu.passes import Draw, Pass, Uniforms
 from shadows.scene.culling import Culler
 from shadows.scene.facets import drawn_vertices
 from shadows.scene.instances import Group
-from shadows.scene.model import Mesh, Texture
+from shadows.scene.model import Material, Mesh, Texture
 from shadows.scene.scene import Scene
 from shadows.scene.transforms import Array
 
@@ -59,7 +59,7 @@ class GpuScene:
 
     def __init__(self, gpu: Gpu, scene: Scene) -> None:
         self.gpu, self.scene = gpu, scene
-        self._textures: dict[Texture, moderngl.Texture] = {}
+        self._textures: dict[tuple[Texture, bool], moderngl.Texture] = {}  # and whether clipped
         self._buffers: dict[Mesh, list[moderngl.Buffer]] = {}
         self._groups: dict[Group, list[Drawable]] = {}
         self._time: float | None = None
@@ -78,22 +78,17 @@ class GpuScene:
                 f"{scene.name}: a skin of {joints:,} joints is past this driver's limit of "
                 f"{gpu.max_texture_size:,}"
             )
-        self._textures = {texture: self._upload(texture) for texture in textures}
-        clipped = (m.material.texture for m in meshes if m.material.cutoff is not None)
-        self._alphas = {texture: self._upload_alpha(texture) for texture in set(clipped) if texture}
+        self._alphas: dict[Texture, moderngl.Texture] = {}
         for mesh in meshes:
             arrays = (mesh.triangles, drawn_vertices(mesh), mesh.influences)
             self._buffers[mesh] = [
                 gpu.context.buffer(np.ascontiguousarray(a)) for a in arrays if a is not None
             ]
-        gpu.check_memory()
         for batch in scene.batches:
             mesh = batch.part.mesh
-            uploaded = {name: self._textures[t] for name, t in mesh.material.textures.items()}
-            if mesh.material.texture in self._alphas:
-                uploaded["alpha_texture"] = self._alphas[mesh.material.texture]
-            drawable = Drawable(gpu, batch, self._buffers[mesh], uploaded)
+            drawable = Drawable(gpu, batch, self._buffers[mesh], self._textures_of(mesh.material))
             self._groups.setdefault(batch.group, []).append(drawable)
+        gpu.check_memory()
         # Opaque first, so that it hides what it can from the costlier clipped shaders.
         drawables = [drawable for members in self._groups.values() for drawable in members]
         self._drawables = sorted(drawables, key=lambda drawable: drawable.defines["CLIPPED"])
@@ -117,16 +112,21 @@ class GpuScene:
                     drawable.morph(time)
 
     def cull(
-        self, clip_from_world: Array, time: float, origin: Origin, viewer: Hashable
+        self,
+        clip_from_world: Array,
+        time: float,
+        origin: Origin,
+        viewer: Hashable,
+        casters: bool = True,
     ) -> DrawList:
-        """What a view can see. Each `viewer` keeps its buffers while that stays the same."""
+        """What a view sees, or its `casters`. A `viewer` keeps its buffers while that stays."""
         visible, last = self._culler.visible(clip_from_world), self._draw_lists.get(viewer)
         if last and last.visible == visible:
             return last._replace(time=time, origin=origin)
         selections = [
             (drawable, drawable.select(visible[span], viewer))
             for drawable, span in zip(self._drawables, self._culler.spans, strict=True)
-            if 1 in visible[span]
+            if 1 in visible[span] and (drawable.batch.casts or not casters)
         ]
         moves = self._culler.any_moves(visible)
         self._draw_lists[viewer] = DrawList(self, time, origin, visible, selections, moves)
@@ -147,6 +147,20 @@ class GpuScene:
     def __exit__(self, *exception: object) -> None:
         self.release()
 
+    def _textures_of(self, material: Material) -> dict[str, moderngl.Texture]:
+        """By sampler. Each is uploaded when it is first asked for."""
+        uploaded = {}
+        for name, texture in material.textures.items():
+            is_clipped = name == "base_texture" and material.cutoff is not None
+            if (texture, is_clipped) not in self._textures:
+                self._textures[texture, is_clipped] = self._upload(texture, is_clipped)
+                if is_clipped:
+                    self._alphas[texture] = self._upload_alpha(texture)
+            uploaded[name] = self._textures[texture, is_clipped]
+            if is_clipped:
+                uploaded["alpha_texture"] = self._alphas[texture]
+        return uploaded
+
     def _upload_alpha(self, texture: Texture) -> moderngl.Texture:
         """The alpha test reads one level of one channel, for every texel of every map."""
         alpha = np.ascontiguousarray(texture.pixels[..., 3])
@@ -155,10 +169,10 @@ class GpuScene:
         uploaded.repeat_x, uploaded.repeat_y = texture.repeat
         return uploaded
 
-    def _upload(self, texture: Texture) -> moderngl.Texture:
+    def _upload(self, texture: Texture, is_clipped: bool) -> moderngl.Texture:
         pixels = np.ascontiguousarray(texture.pixels)
         clear = pixels[..., 3] == 0
-        if clear.any() and not clear.all() and not pixels[clear].any():
+        if is_clipped and clear.any() and not clear.all() and not pixels[clear].any():
             # Editors leave clear texels black, which would seep into the leaves' smaller levels.
             pixels = pixels.copy()
             pixels[clear, :3] = pixels[~clear, :3].mean(axis=0)

@@ -1,5 +1,6 @@
 """GLSL files with includes, and the programs that are linked from them."""
 
+import os
 import re
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 import moderngl
 
 from shadows.errors import InputError
-from shadows.files import DATA, read_text
+from shadows.files import DATA, locate, read_text
 from shadows.gpu.passes import Uniforms
 
 _INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
@@ -21,7 +22,7 @@ _LOGGED_ERROR = re.compile(r"^(?!.*warning)\D*0[:(](\d+)[^:\n]*:(.*)", re.IGNORE
 _SAMPLERS = 0x8B5E, 0x8DD2  # sampler2D and usampler2D
 
 
-FOLDERS: list[Path] = []  # of users' own techniques, searched after shaders/
+FOLDERS: list[Path] = []  # of users' own techniques
 
 
 class Source(NamedTuple):
@@ -43,8 +44,8 @@ def assemble(
     origins = [_author(files)] * len(lines)
     included: set[str] = set()
 
-    def include(name: str, origin: str) -> None:
-        name = (stand_ins or {}).get(name, name)
+    def include(name: str, origin: str, folders: Sequence[Path]) -> None:
+        name = find((stand_ins or {}).get(name, name), folders)
         if name in included:
             return
         included.add(name)
@@ -52,22 +53,28 @@ def assemble(
             raise InputError(f"{origin}: there is no shader {name!r}")
         for row, line in enumerate(_lines(stamp(name)), start=1):
             if match := _INCLUDE.match(line):
-                include(match[1], f"{name}:{row}")
+                include(match[1], f"{name}:{row}", [*folders, Path(name).parent])
             else:
                 lines.append(line)
                 origins.append(f"{name}:{row}")
 
     for name in files:
-        include(name, _author(files))
+        own = sorted((each for each in FOLDERS if Path(name).is_relative_to(each)), reverse=True)
+        include(name, _author(files), own)
     return Source("\n".join(lines), origins)
+
+
+def find(name: str, folders: Sequence[Path]) -> str:
+    """The name itself if shaders/ has it, or else its whole path in the first folder that does."""
+    paths = (os.path.normpath(locate(folder, name)) for folder in folders if folder.is_absolute())
+    return name if not name or stamp(name) else next(filter(stamp, paths), name)
 
 
 def stamp(name: str) -> tuple[Path, int, int] | None:
     """The file that a name stands for, with its time and size."""
-    for folder in (DATA / "shaders", *FOLDERS):
-        with suppress(OSError, ValueError):
-            status = (folder / name).stat()
-            return folder / name, status.st_mtime_ns, status.st_size
+    with suppress(OSError, ValueError):
+        status = (path := DATA / "shaders" / name).stat()
+        return path, status.st_mtime_ns, status.st_size
     return None
 
 

@@ -135,7 +135,7 @@ def costs(
             timings: list[list[Timing]] = [[] for _ in group]
             for number in range(rounds):
                 progress(f"Timing {shot.scene.name}", number / rounds)
-                moment = replace(shot, time=shot.time + number * _FRAME_SECONDS)
+                moment = shot.at(shot.time + number * _FRAME_SECONDS)
                 for renderer, own in zip(renderers, timings, strict=True):
                     if number == 0 or not renderer.plan.technique.progressive:  # once is enough
                         gpu_scene.invalidate()

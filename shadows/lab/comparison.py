@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from shadows.errors import UnavailableError
+from shadows.files import distinct_names
 from shadows.formats.capture import picture_settings, read_capture
 from shadows.formats.request import Request, split_layer, with_shot_changes
 from shadows.gpu.context import headless
 from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs, fixed_costs, summary, time_frame
 from shadows.lab.flicker import FlickerTest
+from shadows.lab.folder import check_folder
 from shadows.lab.metrics import Truth, flip
 from shadows.lab.scoring import truth_of, visibilities
 from shadows.lab.setups import Variation
@@ -125,15 +127,12 @@ def compare_setups(
 
 
 def compare_captures(
-    requests: Sequence[Request], progress: Progress = quietly, rounds: int = ROUNDS
+    requests: Sequence[Request], progress: Progress, rounds: int, folder: Path
 ) -> Comparison:
     """Two captures. If they show different things, each is judged against its own truth."""
-    paths = [Path(request.source) for request in requests]
-    same_name = paths[0].name == paths[1].name
-    first, second = (
-        _captured(request, str(path) if same_name else path.name, progress)
-        for request, path in zip(requests, paths, strict=True)
-    )
+    labels = distinct_names([Path(request.source) for request in requests])
+    first, second = (_captured(*each, progress) for each in zip(requests, labels, strict=True))
+    check_folder(folder)  # where the report is to go; its inputs are known now
     if _facts(first.shot, first.truth_settings) == _facts(second.shot, second.truth_settings):
         truth = first.truth_settings
         entries = _judge([first, second], first.shot, truth, truth.technique, rounds, progress)
@@ -150,8 +149,7 @@ def compare_captures(
 def _captured(request: Request, label: str, progress: Progress) -> Subject:
     """A capture as it is. The request's own settings apply to its truth alone."""
     capture = read_capture(Path(request.source))
-    capture.offer_techniques()
-    own = capture.record.settings, capture.path
+    own = capture.own_settings(), capture.path
     settings = layered([own])
     # A capture may hold few samples, and its truth must not stop there too.
     kind = TECHNIQUES[settings.technique]

@@ -73,13 +73,14 @@ def storyboard(first: Take, script: Script) -> list[Take]:
                 "position": (x, y, z),
                 "target": target,
                 "fov_degrees": min(max(fov, 1), 170),
+                "follows": None,
             }
             changes = flatten({"camera": on_path}) | changes
         shot, settings = _with(first, changes)
         if script.orbit_degrees:  # a whole turn loops without a repeated frame
             shot = replace(shot, camera=shot.camera.orbited(script.orbit_degrees * share, 0))
         time = shot.time + (0 if script.still else number / script.fps)
-        takes.append((replace(shot, time=time), settings))
+        takes.append((shot.at(time), settings))
     return takes
 
 

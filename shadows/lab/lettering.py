@@ -3,27 +3,21 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 
+from matplotlib import get_data_path
 from PIL import ImageDraw
 from PIL.ImageFont import FreeTypeFont, truetype
 
+_OWN_FONT = str(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf"))
 # Pillow looks for these among the system's fonts: Linux's first, then macOS's and Windows's.
 _SYSTEM_FONTS = (
-    *("DejaVuSans.ttf", "NotoSansCJK-Regular.ttc", "DroidSansFallbackFull.ttf", "unifont.otf"),
+    *("NotoSansCJK-Regular.ttc", "DroidSansFallbackFull.ttf", "unifont.otf"),
     *("Arial Unicode.ttf", "Hiragino Sans GB.ttc", "AppleSDGothicNeo.ttc"),
     *("segoeui.ttf", "msyh.ttc", "YuGothR.ttc", "malgun.ttf", "Nirmala.ttf", "LeelawUI.ttf"),
 )
 _NO_CHARACTER = "\U0010ffff"
-
-
-def roboto() -> Path:
-    """The viewer's own font, which has Latin, Greek and Cyrillic."""
-    package = find_spec("imgui_bundle")
-    assert package
-    return Path(package.origin or "").parent / "assets/fonts/Roboto/Roboto-Regular.ttf"
 
 
 def write(
@@ -56,7 +50,7 @@ def _font_with(letter: str, size: int) -> FreeTypeFont | None:
 
 
 def _fonts(size: int) -> Iterator[FreeTypeFont]:
-    for name in (str(roboto()), *_SYSTEM_FONTS):
+    for name in (_OWN_FONT, *_SYSTEM_FONTS):
         with suppress(OSError):
             yield _font(name, size)
 

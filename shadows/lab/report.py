@@ -3,7 +3,6 @@
 import base64
 import csv
 import io
-import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,7 +13,7 @@ from PIL import Image
 
 from shadows.formats.capture import capture_bytes, encode
 from shadows.lab.comparison import Comparison
-from shadows.lab.folder import INDEX, RESULTS, digest, replace_report
+from shadows.lab.folder import INDEX, replace_report
 from shadows.lab.plots import plots
 from shadows.lab.sheet import contact_sheet
 from shadows.render.truth import HEAT_RANGE
@@ -30,7 +29,7 @@ _TEMPLATES = jinja2.Environment(
 
 
 def write_report(comparison: Comparison, folder: Path) -> dict[str, Any]:
-    """Returns what results.json holds."""
+    """Returns the figures of results.json."""
     rows, layers, files = [], [], {}
     scenes = list(dict.fromkeys(entry.shot.scene.name for entry in comparison.entries))
     for number, entry in enumerate(comparison.entries):
@@ -63,8 +62,7 @@ def write_report(comparison: Comparison, folder: Path) -> dict[str, Any]:
     files["sheet.png"] = encode(contact_sheet(comparison.entries, titles=titles), "png")
     files["results.csv"] = _csv(rows)
     files[INDEX] = page.encode(errors="replace")
-    results["files"] = {name: digest(data) for name, data in files.items()}
-    replace_report(folder, {RESULTS: json.dumps(results, indent=2).encode(), **files})
+    replace_report(folder, files, results)
     return results
 
 

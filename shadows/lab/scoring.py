@@ -22,9 +22,10 @@ def visibilities(draw: Draw, shot: Shot, settings: Settings) -> Fractions:
 def truth_of(draw: Draw, shot: Shot, settings: Settings, traced: Fractions | None = None) -> Truth:
     """It is traced here, unless it has been."""
     truth, scored = truth_settings(settings), {"shadow.technique": "hard", "image.view": "scored"}
+    traced = visibilities(draw, shot, truth) if traced is None else traced
     views = zip(_for_each_light(draw, shot, truth, scored), shot.lights, strict=True)
     weights = np.array([weights_of(view) * light.shadows for view, light in views])
-    return Truth(visibilities(draw, shot, truth) if traced is None else traced, weights)
+    return Truth(traced, weights)
 
 
 def _for_each_light(draw: Draw, shot: Shot, settings: Settings, view: Changes) -> list[Any]:

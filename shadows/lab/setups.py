@@ -9,7 +9,7 @@ from shadows.errors import InputError
 from shadows.limits import MAX_VARIATIONS
 from shadows.settings import MAX_PASSES, Settings, changed
 from shadows.techniques import CLASSIC, TECHNIQUES
-from shadows.techniques.plugins import named
+from shadows.techniques.plugins import named, split_setups
 from shadows.techniques.setups import Setup, parse_setup
 
 Variation = dict[str, str]  # dotted keys of the settings, the light or the camera
@@ -41,7 +41,7 @@ def parse_lists(texts: Sequence[str], option: str) -> dict[str, list[str]]:
     choices = {}
     for text in texts:
         key, _, listed = text.partition("=")
-        values = [value.strip() for value in re.findall(r"\s*\[[^\]]*\]|[^,]+", listed)]
+        values = [value.strip() for value in split_setups(listed) if value.strip()]
         if not any(values) or key.strip().lower() in choices:
             raise InputError(f"{option}: write section.key=a,b,c, once for each key (got {text!r})")
         choices[key.strip().lower()] = list(map(named, values))

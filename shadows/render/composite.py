@@ -60,6 +60,8 @@ def composite(
     """The finished picture; if `exact`, the visibility. If `timed`, labels say how long it took."""
     each, parts, labels = sides(settings), [], []
     judged = settings.image.heat_map and settings.on_screen and not exact
+    for side in each:
+        TECHNIQUES[side.technique].check(shot.scene)
     with Renderer(gpu_scene.gpu, each[0]) as renderer:
 
         def drawn(wanted: Settings) -> float:

@@ -47,7 +47,7 @@ def drawing_order(shot: Shot, settings: Settings) -> list[int]:
     `image.light` comes last, so that the targets end with its maps and its visibility.
     """
     *others, shown = _taken(shot, settings)
-    view, lights = shot.camera.clip_from_world(settings.aspect), shot.lights_now
+    view, lights = shot.clip_from_world(settings.aspect), shot.lights_now
     return [*(n for n in others if lights[n].intensity and lights[n].may_reach(view)), shown]
 
 

@@ -25,6 +25,7 @@ from shadows.render.uniforms import draw_block, frame_block, light_block, look_b
 from shadows.scene.light_space import Window
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings
+from shadows.techniques import TECHNIQUES
 from shadows.techniques.inputs import VISIBILITY
 
 
@@ -97,6 +98,7 @@ class Renderer:
     ) -> None:
         self.replan_for_lights(shot)
         plan, settings, technique = self.plan, self.settings, self.plan.technique
+        technique.check(shot.scene)
         blocks = frame_block(shot, settings) | look_block(shot, settings, self.tile_fraction)
         camera_run, order = self._camera_run(gpu_scene, shot), drawing_order(shot, settings)
         self._light_count, has_other_lights = len(order), False
@@ -125,11 +127,11 @@ class Renderer:
         self._lights_done = self._light_count
 
     def _camera_run(self, gpu_scene: GpuScene, shot: Shot) -> Run:
-        matrix, size = shot.camera.clip_from_world(self.settings.aspect), self.settings.surface_size
+        matrix, size = shot.clip_from_world(self.settings.aspect), self.settings.surface_size
         first, _, drawn, _ = self.executor.crops.get(size, (0, 0, *size))
         cropped = matrix.copy()
         cropped[0] = (size[0] * matrix[0] + (size[0] - 2 * first - drawn) * matrix[3]) / drawn
-        surfaces = gpu_scene.cull(cropped, shot.time, shot.origin, "camera")
+        surfaces = gpu_scene.cull(cropped, shot.time, shot.origin, "camera", casters=False)
         return Run(draw_block(matrix, surfaces, self.settings, shot.eye), draw_list=surfaces)
 
     def _load(self, plan: Plan) -> None:
@@ -146,6 +148,12 @@ class Renderer:
             raise
         self.settings, self.plan, self.has_picture = settings, plan, False
         self._views: dict[int, Sequence[ShadowView]] = {}  # of each light, in the last frame
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether a shader has changed, or the technique's name now stands for another."""
+        kind = TECHNIQUES.get(self.settings.technique)
+        return self.executor.is_stale or not (kind and type(self.plan.technique) is kind)
 
     @property
     def progress(self) -> float:

@@ -22,7 +22,7 @@ _CORNFLOWER_BLUE = (100 / 255, 149 / 255, 237 / 255)
 _ZERO = (0.0, 0.0, 0.0)
 # Each kind of light replaces those of these that apply to it.
 _ANY_LIGHT = {"cone_cosines": (-2, -1), "target_distance": 1, "light_range": 1e18, "glow_radius": 0}
-_ANY_LIGHT |= {"rect_across": _ZERO, "rect_up": _ZERO, "rect_gain": 0}
+_ANY_LIGHT |= {"rect_across": _ZERO, "rect_up": _ZERO, "rect_gain": 0, "has_inner_cone": False}
 
 
 def frame_block(shot: Shot, settings: Settings) -> Blocks:

@@ -13,9 +13,11 @@ from shadows.validation import Listed, Table
 
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = Annotated[tuple[Coordinate, Coordinate, Coordinate], Listed]
-
-_NEAR_FRACTION = 0.01  # the near plane, as a fraction of the distance to the target
-_FAR_OVER_NEAR = 1e6
+_Index = Annotated[int, Field(ge=0)]
+# An object of the scene, one of its copies, and a node of its model. It is stored only if given.
+Mount = Annotated[
+    Annotated[tuple[_Index, _Index, _Index], Listed] | None, Field(exclude_if=lambda v: v is None)
+]
 
 
 def swing(vector: Array, yaw_degrees: float, pitch_degrees: float) -> Array:
@@ -62,6 +64,7 @@ class Camera(Aimed):
     """An upright pinhole camera."""
 
     fov_degrees: float = Field(default=40.0, ge=0.1, le=170)  # vertical
+    follows: Mount = None  # what carries it as time passes
 
     @property
     def view_from_world(self) -> Array:
@@ -72,15 +75,15 @@ class Camera(Aimed):
         half_height = math.tan(math.radians(self.fov_degrees) / 2)
         return np.array([aspect * half_height, half_height])
 
-    @property
-    def near(self) -> float:
-        return _NEAR_FRACTION * self.distance
+    def clip_from_world(self, aspect: float, near: float) -> Array:
+        """Its z only clips, at `near`. There is no far plane: gbuffer.frag writes the depth."""
+        across, up = 1 / self.half_extent(aspect)
+        rows = (across, 0, 0, 0), (0, up, 0, 0), (0, 0, 0, -near), (0, 0, -1, 0)
+        return np.array(np.array(rows) @ self.view_from_world)
 
-    def clip_from_world(self, aspect: float) -> Array:
-        half, near = self.half_extent(aspect), self.near
-        return (
-            transforms.perspective(-half, half, near, near * _FAR_OVER_NEAR) @ self.view_from_world
-        )
+    def carried(self, matrix: Array) -> Self:
+        position, target = map(triple, transforms.apply(matrix, [self.position, self.target]))
+        return self.model_copy(update={"position": position, "target": target})
 
     def zoomed(self, factor: float) -> Self:
         distance = min(max(self.distance * factor, 1e-3), 1e6)

@@ -1,5 +1,7 @@
 """The scene file's tables. docs/scenes.md is their reference."""
 
+import re
+from numbers import Real
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -9,6 +11,8 @@ from shadows.scene.camera import Camera, Coordinate, Point
 from shadows.scene.light import Lights, Sun
 from shadows.validation import Color, Table, one_of
 
+UP_AXES = ("y", "z")
+
 
 def _not_flat(scale: Point) -> Point:
     if min(map(abs, scale)) < 1e-30:
@@ -17,7 +21,8 @@ def _not_flat(scale: Point) -> Point:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float)
+    """Rather than a list. It may be numpy's, or in quotes."""
+    return isinstance(value, Real) or (isinstance(value, str) and not re.search("[,xX×]", value))
 
 
 Count = Annotated[int, Field(ge=1, le=MAX_INSTANCES)]
@@ -54,11 +59,12 @@ class Object(Table):
     scale: Factors = (1.0, 1.0, 1.0)
     animation: str | None = None
     color: Color = (1.0, 1.0, 1.0)
+    casts_shadow: bool = True
     seed: int = Field(default=0, ge=0)
     wind: float = Field(default=0.0, ge=0, le=4)
     spin_degrees_per_second: float = Field(default=0.0, ge=-3600, le=3600)
     orbit_radius: Coordinate = 0.0
-    up: Annotated[str, one_of("y", "z")] = "y"
+    up: Annotated[str, one_of(*UP_AXES)] = "y"
     handedness: Annotated[str, one_of("right", "left")] = "right"
     winding: Annotated[str, one_of("counter-clockwise", "clockwise")] = "counter-clockwise"
     lights: bool = False  # take on the model's own

@@ -48,19 +48,48 @@ def _copies(item: Object) -> tuple[Array, Array]:
     return places, shapes
 
 
-def world_from_model(item: Object) -> Array:
-    """For each copy, at time 0."""
-    places, matrices = _copies(item)
-    matrices[:, :3, 3] += places
-    return matrices
+@dataclass(frozen=True)
+class Actor:
+    """An object with its model and its clip, as something that carries lights and cameras."""
+
+    item: Object
+    model: Model
+    clip: Clip | None
+
+    @cached_property
+    def _placed(self) -> tuple[Array, Array]:
+        return _copies(self.item)
+
+    def has(self, copy: int, node: int) -> bool:
+        return copy < self.item.copies and node < len(self.model.rig.parents)
+
+    def moves(self, node: int) -> bool:
+        keyed = {each for track in (self.clip.tracks if self.clip else ()) for each in track.nodes}
+        while node >= 0 and node not in keyed:
+            node = self.model.rig.parents[node]
+        return node >= 0 or self.item.spin_degrees_per_second != 0
+
+    def world_from_model(self, copy: int, time: float = 0.0) -> Array:
+        places, shapes = self._placed
+        (spin,) = _yaw(np.radians([self.item.spin_degrees_per_second * time]))
+        return np.array(transforms.translation(places[copy]) @ spin @ shapes[copy])
+
+    def world_from_node(self, copy: int, node: int, time: float | None) -> Array:
+        """Without its scale, which a light or a camera does not take on. None is the rest pose."""
+        pose = self.model.rig.pose(None if time is None else self.clip, time or 0.0)
+        matrix: Array = self.world_from_model(copy, time or 0.0) @ pose[node]
+        left, _, right = np.linalg.svd(matrix[:3, :3])
+        matrix[:3, :3] = left @ right
+        return matrix
 
 
 class Group:
-    """Every copy of one model that plays one clip."""
+    """Every copy of one model that plays one clip, and casts a shadow or does not."""
 
     def __init__(self, model: Model, clip: Clip | None, objects: Sequence[Object]) -> None:
         self.model, self.clip, self.rest_pose = model, clip, model.rig.pose()
         self.places, self.shapes = map(np.concatenate, zip(*map(_copies, objects), strict=True))
+        self.casts = objects[0].casts_shadow
         counts = [item.copies for item in objects]
         self.tints = linear([item.color for item in objects]).repeat(counts, axis=0)
         self.winds = np.repeat([item.wind for item in objects], counts)
@@ -101,7 +130,7 @@ class Group:
         """One batch for each part, or two if some of its instances are mirrored."""
         pose = self.rest_pose
         flipped = (np.linalg.det(self.shapes) < 0) != self._reversed
-        for part in self.model.parts:
+        for part in () if self.model.is_hidden else self.model.parts:
             clockwise = flipped[:, None] != part.is_mirrored(pose)
             for winding in np.unique(clockwise):
                 copies, nodes = np.nonzero(clockwise == winding)
@@ -117,6 +146,10 @@ class Batch:
     clockwise: bool
     copies: Indices
     nodes: Indices
+
+    @property
+    def casts(self) -> bool:
+        return self.group.casts and self.part.casts
 
     @property
     def triangle_count(self) -> int:

@@ -88,6 +88,7 @@ class Material:
     texture: Texture | None = None
     cutoff: float | None = None  # alpha below this is clipped; None is opaque
     double_sided: bool = False
+    unlit: bool = False  # it shows its own colour under any light
     roughness: float = 1.0
     emission: tuple[float, ...] = (0.0, 0.0, 0.0)  # linear
     normal_scale: float = 1.0
@@ -110,7 +111,7 @@ class Material:
     @property
     def translucent(self) -> bool:
         """Clipped sheets, such as leaves, let light through to their far side."""
-        return self.cutoff is not None and self.double_sided
+        return self.cutoff is not None and self.double_sided and not self.unlit
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,6 +192,7 @@ class Part:
     nodes: Sequence[int] = (0,)
     skin: Skin | None = None
     morph: Morph | None = None
+    casts: bool = True  # a shadow
 
     def model_from_mesh(self, pose: Array) -> Array:
         return np.eye(4)[None] if self.skin else pose[self.nodes, :]
@@ -230,7 +232,8 @@ class Model:
     rig: Rig = field(default_factory=lambda: Rig([-1]))
     clips: Mapping[str, Clip] = field(default_factory=dict)
     notes: Sequence[str] = ()  # what the file holds that is not shown
-    lights: Sequence[Light] = ()
+    is_hidden: bool = False  # none of its parts is drawn
+    lights: Sequence[Light] = ()  # these and the cameras follow (0, 0, their node)
     cameras: Mapping[str, Camera] = field(default_factory=dict)
     digests: Mapping[Path, str] = field(default_factory=dict)  # of the files that it was read from
 

@@ -17,13 +17,14 @@ from shadows.scene.animation import Clip
 from shadows.scene.camera import Camera
 from shadows.scene.description import Object, SceneFile
 from shadows.scene.fixtures import with_models_own
-from shadows.scene.instances import Batch, Group
+from shadows.scene.instances import Actor, Batch, Group
 from shadows.scene.light import Light, each_of
 from shadows.scene.model import Model
 from shadows.scene.transforms import Array, triple, unit
 
 Progress = Callable[[str, float], None]  # what is being done, and the share that is finished
 
+_NEAR_FRACTION = 2e-6  # of the distance to the far side of the scene
 _ORIGIN_GRID = 256.0  # metres
 _FOG_DEPTH = 0.15  # density × distance, at which a framed scene still looks clear
 _CLEAR_DISTANCE = 75.0  # metres, at which the default density gets there
@@ -46,6 +47,7 @@ class Scene:
     moves: bool
     notes: Sequence[str]
     digests: Mapping[Path, str] = field(default_factory=dict)  # of its models' files
+    actors: Sequence[Actor] = ()  # one for each object
 
     @cached_property
     def levels(self) -> tuple[float, float]:
@@ -67,8 +69,16 @@ class Scene:
 
     def shot(self, time: float | None = None) -> "Shot":
         """The scene through its own camera, under its own light."""
-        time = self.file.time if time is None else time
-        return Shot(self, self.camera, each_of(self.file.light), time)
+        shot = Shot(self, self.camera, each_of(self.file.light), self.file.time)
+        return shot if time is None else shot.at(time)
+
+    def carrying(self, mount: tuple[int, int, int], start: float, end: float) -> Array:
+        """How a mount moves between two times."""
+        number, copy, node = mount
+        if not (number < len(self.actors) and self.actors[number].has(copy, node)):
+            raise InputError(f"{self.name}: follows: it has no object, copy and node {list(mount)}")
+        first, last = (self.actors[number].world_from_node(copy, node, t) for t in (start, end))
+        return np.array(last @ np.linalg.inv(first))
 
 
 @dataclass(frozen=True)
@@ -95,7 +105,26 @@ class Shot:
 
     @cached_property
     def lights_now(self) -> Sequence[Light]:
-        return tuple(light.at(self.time) for light in self.lights)
+        def carried(light: Light) -> Light:
+            mount = light.follows
+            return light.moved(self.scene.carrying(mount, 0, self.time)) if mount else light
+
+        return tuple(carried(light).at(self.time) for light in self.lights)
+
+    @cached_property
+    def near(self) -> float:
+        """The camera's near plane: as close as floats allow in a scene of this size."""
+        centre, radius = self.scene.sphere
+        return _NEAR_FRACTION * (math.dist(self.camera.position, centre) + radius)
+
+    def clip_from_world(self, aspect: float) -> Array:
+        return self.camera.clip_from_world(aspect, self.near)
+
+    def at(self, time: float) -> "Shot":
+        camera, mount = self.camera, self.camera.follows
+        if mount and time != self.time:
+            camera = camera.carried(self.scene.carrying(mount, self.time, time))
+        return replace(self, camera=camera, time=time)
 
     def lit_by(self, lights: Sequence[Light]) -> "Shot":
         return replace(self, lights=tuple(lights))
@@ -123,23 +152,25 @@ def assemble_scene(
     name: str, file: SceneFile, folder: Path, source: object, models: Sequence[Model]
 ) -> Scene:
     """Places the `models`, one for each object of the file. Errors name `source`."""
-    members: dict[tuple[Model, Clip | None], list[Object]] = defaultdict(list)
+    members: dict[tuple[Model, Clip | None, bool], list[Object]] = defaultdict(list)
+    actors = []
     for number, (item, model) in enumerate(zip(file.object, models, strict=True)):
         try:
-            members[model, _find_clip(model, item.animation)].append(item)
+            actors.append(Actor(item, model, _find_clip(model, item.animation)))
         except InputError as error:
             raise InputError(f"{source}: object[{number}].animation: {error}") from error
+        members[model, actors[-1].clip, item.casts_shadow].append(item)
 
-    file = with_models_own(file, models, source)
+    file = with_models_own(file, actors, source)
     placed = [
         (sum(item.copies for item in items) * len(part.nodes), len(part.mesh.triangles))
-        for (model, _), items in members.items()
+        for (model, *_), items in members.items()
         for part in model.parts
     ]
     check_limit(source, sum(n * each for n, each in placed), MAX_SCENE_TRIANGLES, "triangles")
     check_limit(source, sum(n for n, _ in placed), MAX_PLACED_MESHES, "placed meshes")
 
-    groups = [Group(model, clip, items) for (model, clip), items in members.items()]
+    groups = [Group(model, clip, items) for (model, clip, _), items in members.items()]
     points = [group.hull() for group in groups] or [np.array([[-1.0] * 3, [1.0] * 3])]
     hull = hulls.enclose(np.concatenate(points))
     named = dict(zip(models, (item.model for item in file.object), strict=True))
@@ -156,6 +187,7 @@ def assemble_scene(
         moves=any(group.moves for group in groups),
         notes=notes,
         digests={path: each for model in named for path, each in model.digests.items()},
+        actors=actors,
     )
 
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from embreex import mesh_construction, rtcore_scene
 from numpy.typing import NDArray
 from scipy.ndimage import map_coordinates
 
-from shadows.errors import UnavailableError
+from shadows.errors import UnavailableError, needed
 from shadows.limits import MAX_TRACED_TRIANGLES
 from shadows.scene.instances import Batch
 from shadows.scene.posing import posed_vertices
@@ -23,6 +22,19 @@ Hits = dict[str, NDArray[Any]]  # Embree's: geomID, primID, tfar, u and v
 _ROUNDING = 2.0**-20  # of a coordinate: a few steps of Embree's floats
 
 
+def check_traceable(scene: Scene) -> None:
+    _embree("rtcore_scene")
+    if (count := sum(batch.triangle_count for batch in scene.batches)) > MAX_TRACED_TRIANGLES:
+        raise UnavailableError(
+            f"{scene.name}: {count:,} triangles are past the ray tracer's limit of "
+            f"{MAX_TRACED_TRIANGLES:,}; --set lab.truth=reference judges by shadow maps instead"
+        )
+
+
+def _embree(module: str) -> Any:
+    return needed(f"embreex.{module}", "embreex", "ray tracing, unlike --set lab.truth=reference,")
+
+
 @dataclass(frozen=True)
 class Surfaces:
     """What some rays from the origin first meet."""
@@ -30,7 +42,7 @@ class Surfaces:
     found: Mask  # for each ray; the other arrays are for those that met something
     points: Array
     normals: Array  # geometric, on the side that the ray came from
-    clearances: Array  # how far a ray must start from the point to be clear of its triangle
+    clearances: Array  # how far above its triangle a ray must be, to be sure to miss it
     translucent: Mask
 
 
@@ -82,9 +94,9 @@ class _Group:
     """Geometries in one of Embree's scenes."""
 
     def __init__(self, geometries: Sequence[_Geometry]) -> None:
-        self.geometries, self.embree = geometries, rtcore_scene.EmbreeScene(robust=True)
+        self.geometries, self.embree = geometries, _embree("rtcore_scene").EmbreeScene(robust=True)
         for each in geometries:
-            mesh_construction.TriangleMesh(self.embree, each.vertices, each.triangles)
+            _embree("mesh_construction").TriangleMesh(self.embree, each.vertices, each.triangles)
 
     def first_hits(self, starts: Floats, ways: Floats, reach: Floats, cull: bool) -> Hits:
         """Embree has no filter here, so a ray is sent on from a clipped texel or a culled face."""
@@ -118,24 +130,21 @@ class Tracer:
     """A scene at one moment. Positions are relative to `origin`, which keeps them precise."""
 
     def __init__(self, scene: Scene, time: float, origin: Array, leaf_threshold: float) -> None:
-        if (count := sum(batch.triangle_count for batch in scene.batches)) > MAX_TRACED_TRIANGLES:
-            raise UnavailableError(
-                f"{scene.name}: {count:,} triangles are past the ray tracer's limit of "
-                f"{MAX_TRACED_TRIANGLES:,}; --set lab.truth=reference judges by shadow maps instead"
-            )
+        check_traceable(scene)
         geometries = [_Geometry(batch, time, origin, leaf_threshold) for batch in scene.batches]
-        self._opaque = _Group([each for each in geometries if each.cutoff is None])
-        self._clipped = _Group([each for each in geometries if each.cutoff is not None])
+        casters = [each for each in geometries if each.batch.casts]
+        self._opaque = _Group([each for each in casters if each.cutoff is None])
+        self._clipped = _Group([each for each in casters if each.cutoff is not None])
+        self._shadowless = _Group([each for each in geometries if not each.batch.casts])
 
     def surfaces(self, rays: Array, near: float) -> Surfaces:
         """What a camera at the origin sees along `rays`, from `near` times their length on."""
         starts, ways = (rays * near).astype(np.float32), unit(rays).astype(np.float32)
-        opaque = self._opaque.first_hits(starts, ways, np.full(len(rays), 1e30, np.float32), True)
-        clipped = self._clipped.first_hits(starts, ways, opaque["t"], True)
-        opaque["geomID"][clipped["geomID"] >= 0] = -1
         normals, corners = np.zeros((len(rays), 3)), np.zeros((len(rays), 3, 3))
-        translucent = np.zeros(len(rays), bool)
-        for group, hits in ((self._opaque, opaque), (self._clipped, clipped)):
+        translucent, reach = np.zeros(len(rays), bool), np.full(len(rays), 1e30, np.float32)
+        for group in (self._opaque, self._clipped, self._shadowless):  # each finds nearer hits
+            hits = group.first_hits(starts, ways, reach, True)
+            reach = hits["t"]
             for number, geometry in enumerate(group.geometries):
                 on = np.flatnonzero(hits["geomID"] == number)
                 normals[on] = geometry.front_normals(hits["primID"][on])
@@ -146,7 +155,9 @@ class Tracer:
         rays, normals, corners, facing = rays[found], normals[found], corners[found], facing[found]
         # Where the ray meets the triangle's plane, again in double precision.
         points = rays * ((normals * corners[:, 0]).sum(axis=1) / facing)[:, None]
-        clearances = _ROUNDING * np.abs(corners).max(axis=(1, 2), initial=0)
+        # A corner's rounding counts along the normal alone, so a level floor may be of any size.
+        rounding = (np.abs(corners) * np.abs(normals)[:, None]).sum(axis=2).max(axis=1, initial=0)
+        clearances = _ROUNDING * (rounding + np.abs(points).max(axis=1, initial=0))
         toward_eye = normals * -np.sign(facing)[:, None]
         return Surfaces(found, points, toward_eye, clearances, translucent[found])
 

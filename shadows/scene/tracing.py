@@ -38,7 +38,7 @@ class Tracing:
         self._eye, self._shape = np.array(shot.camera.position), size[::-1]
         self._tracer = Tracer(shot.scene, shot.time, self._eye, leaf_threshold)
         pixels = size[0] * size[1]
-        self._lit, self._cast = np.zeros((2, pixels), np.float32)
+        self._lit, self._cast, self._clearances = np.zeros((3, pixels), np.float32)
         self._starts, self._normals = np.zeros((2, pixels, 3), np.float32)
         self._shifts, self._turns = np.random.default_rng(0).random((2, pixels), np.float32)
         self._steps, self.progress = self._work(), 0.0
@@ -77,13 +77,14 @@ class Tracing:
         rows, columns = np.divmod(pixels, width)
         across = np.stack([(columns + 0.5) / width, (rows + 0.5) / height], axis=1) * 2 - 1
         in_view = np.insert(across * camera.half_extent(width / height), 2, -1, axis=1)
-        found = self._tracer.surfaces(in_view @ camera.view_from_world[:3, :3], camera.near)
+        found = self._tracer.surfaces(in_view @ camera.view_from_world[:3, :3], self._shot.near)
         # A leaf is lit through its thickness, so its rays leave from the side toward the light.
         to_light, _ = self._light.toward(found.points, self._eye, np.zeros((len(found.points), 2)))
         backlit = found.translucent & ((found.normals * to_light).sum(axis=1) < 0)
         normals = np.where(backlit[:, None], -found.normals, found.normals)
         pixels = pixels[found.found]
-        self._starts[pixels] = found.points + normals * found.clearances[:, None]
+        self._starts[pixels] = found.points
+        self._clearances[pixels] = found.clearances
         self._normals[pixels] = normals
         return pixels
 
@@ -93,9 +94,13 @@ class Tracing:
         on_disc = np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=1)
         starts = self._starts.take(pixels, axis=0)
         ways, reach = (a.astype("f4") for a in self._light.toward(starts, self._eye, on_disc))
-        above = np.flatnonzero(np.einsum("ij,ij->i", ways, self._normals.take(pixels, axis=0)) > 0)
-        rays = (each.take(above, axis=0) for each in (starts, ways, reach))
-        self._lit[pixels[above]] += self._tracer.is_open(*rays)
+        climbs = np.einsum("ij,ij->i", ways, self._normals.take(pixels, axis=0))
+        above = np.flatnonzero(climbs > 0)
+        starts, ways, reach = (each.take(above, axis=0) for each in (starts, ways, reach))
+        # A ray clears its triangle along its own way. A lift along the normal would shift shadows.
+        skips = self._clearances[pixels[above]] / climbs[above]
+        starts += ways * skips[:, None]
+        self._lit[pixels[above]] += self._tracer.is_open(starts, ways, np.maximum(reach - skips, 0))
         self._cast[pixels] += 1
 
     def _near_a_penumbra(self) -> Mask:

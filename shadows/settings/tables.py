@@ -201,8 +201,10 @@ class Viewer(Table):
 
 @cache
 def _tables_of(sections: tuple[tuple[str, type[Options]], ...]) -> type[BaseModel]:
+    """By alias, since a section may have any name, such as `copy` or `_ring`."""
     fields: dict[str, Any] = {
-        name: (table, Field(default={}, validate_default=True)) for name, table in sections
+        f"table{number}": (table, Field(default={}, validate_default=True, alias=name))
+        for number, (name, table) in enumerate(sections)
     }
     return create_model("TechniqueOptions", **fields)
 
@@ -230,13 +232,18 @@ class Settings(Table):
     @model_validator(mode="after")
     def _read_technique_options(self) -> Self:
         assert self.model_extra is not None
-        tables = _tables_of(tuple(CATALOG.sections.items())).model_validate(self.model_extra)
-        self.model_extra.update(tables)
+        sections = CATALOG.sections
+        tables = _tables_of(tuple(sections.items())).model_validate(self.model_extra)
+        self.model_extra.update(zip(sections, dict(tables).values(), strict=True))
         return self
+
+    def section(self, name: str) -> Any:
+        """One table: a shared one, or a technique's."""
+        return (self.model_extra or {}).get(name) or getattr(self, name)
 
     def options(self, table: type[OptionsT]) -> OptionsT:
         """A technique's own settings."""
-        own: OptionsT = getattr(self, table.section)
+        own: OptionsT = self.section(table.section)
         return own
 
     @property
@@ -284,4 +291,4 @@ class Settings(Table):
     def get(self, key: str) -> Any:
         """The value of `section.key`."""
         section, name = key.split(".")
-        return getattr(getattr(self, section), name)
+        return getattr(self.section(section), name)

@@ -5,7 +5,8 @@ from weakref import WeakValueDictionary
 from pydantic import Field
 
 from shadows.gpu.passes import Pass
-from shadows.scene.tracer import Floats
+from shadows.scene.scene import Scene
+from shadows.scene.tracer import Floats, check_traceable
 from shadows.scene.tracing import Tracing
 from shadows.settings import Options, Settings
 from shadows.techniques.inputs import VISIBILITY
@@ -37,6 +38,10 @@ class Raytraced(Technique):
         self._tracing: Tracing | None = None
         self._shown = 0.0  # how far the tracing was when it last reached the target
         self.camera_passes = [Pass("rays", settings.surface_size, (VISIBILITY,))]
+
+    @classmethod
+    def check(cls, scene: Scene) -> None:
+        check_traceable(scene)
 
     def restart(self) -> None:
         self._tracing, self._shown = None, 0.0

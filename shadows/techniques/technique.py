@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from shadows.gpu.passes import Format, Pass, Target, Uniforms, reading
 from shadows.scene.light import Light
-from shadows.scene.scene import Shot
+from shadows.scene.scene import Scene, Shot
 from shadows.settings import Changes, Options, Settings
 from shadows.techniques.inputs import MAP_READS, RECEIVER_READS, VISIBILITY
 
@@ -104,6 +104,7 @@ class Technique:
     flood_unit_texels: ClassVar[int] = 0  # what a flood step of 1 spans; 0 without a flood
 
     file: ClassVar[Path | None] = None  # of a user's own; see plugins.py
+    is_users_choice: ClassVar[bool] = False  # the user has named that file, and not a stored file
 
     light_passes: Sequence[Pass] = ()  # for each view, and only when what they read has changed
     camera_passes: Sequence[Pass] = ()
@@ -114,6 +115,10 @@ class Technique:
 
     def __init__(self, settings: Settings) -> None:
         raise NotImplementedError
+
+    @classmethod
+    def check(cls, scene: Scene) -> None:
+        """Refuses a scene that it cannot do, before any work is spent on it."""
 
     def resolve(self, frame: Frame) -> None:
         """Runs the camera passes. A progressive technique is called until `progress` is 1."""

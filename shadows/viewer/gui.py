@@ -5,17 +5,19 @@ it drops clicks that are shorter than a frame.
 """
 
 import ctypes
+from pathlib import Path
 from typing import Any
 
+import imgui_bundle
 import moderngl
 from imgui_bundle import imgui
 from moderngl_window.integrations.imgui_bundle import ModernglWindowRenderer
 
-from shadows.lab.lettering import roboto
 from shadows.viewer.window import Window, pixels_per_point
 
 ACCENT = imgui.ImVec4(1.0, 0.76, 0.28, 1.0)
 ALARM = imgui.ImVec4(1.0, 0.54, 0.48, 1.0)
+_FONT = Path(imgui_bundle.__file__).parent / "assets/fonts/Roboto/Roboto-Regular.ttf"
 
 
 class Gui(ModernglWindowRenderer):
@@ -27,7 +29,7 @@ class Gui(ModernglWindowRenderer):
         self._lent: dict[int, moderngl.Texture] = {}  # for this frame
         self.io.backend_flags |= imgui.BackendFlags_.renderer_has_textures
         self.io.set_ini_filename(None)
-        self.io.fonts.add_font_from_file_ttf(str(roboto()), 15)
+        self.io.fonts.add_font_from_file_ttf(str(_FONT), 15)
         _style(pixels_per_point(window))
 
     def refresh_font_texture(self) -> None:

@@ -40,7 +40,7 @@ def bindings(session: Session, captures: Captures, tour: Tour) -> list[Binding]:
         session.change(actions.xbox_changes(settings, not settings.xbox.enabled), announce=True)
 
     def reset() -> None:
-        own = session.shot.scene.shot()
+        own = session.shot.scene.shot(session.shot.time)
         session.adjust(camera=own.camera)
         session.relight(own.lights)
 
@@ -122,6 +122,7 @@ def bindings(session: Session, captures: Captures, tour: Tour) -> list[Binding]:
         switch("P", "save a screenshot", captures.screenshot),
         switch("C", "save this view as a whole comparison", captures.comparison),
         switch("F2", "save this view, its lights and its settings as a scene", captures.scene),
+        switch("F4", "turn a model on its own between y up and z up", session.turn_model),
         switch("Space", "pause", flip("paused")),
         switch("Home", "reset the camera and the lights", reset),
         switch("Tab", "hide or show the panel", flip("shows_panel")),

@@ -44,7 +44,7 @@ def light_fields(session: Session) -> None:
             edited, value = imgui.checkbox(label, value)
         elif isinstance(value, float):
             edited, value = imgui.drag_float(label, value, max(abs(value), 0.1) / 100)
-        elif isinstance(value, tuple):
+        elif isinstance(value, tuple) and key != "follows":
             drag = imgui.drag_float3 if len(value) == 3 else imgui.drag_float2
             edited, value = drag(label, list(value), pace, format="%.2f")
         else:

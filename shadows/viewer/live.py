@@ -10,7 +10,7 @@ import watchfiles
 
 from shadows.errors import ShadowsError
 from shadows.files import DATA, noting_reads
-from shadows.formats.request import Request, read_settings, split_layer, with_shot_changes
+from shadows.formats.request import read_settings, split_layer, with_shot_changes
 from shadows.gpu import shaders
 from shadows.scene.scene import Shot
 from shadows.settings import Layer, defaults, flatten, layered
@@ -133,7 +133,7 @@ class Live:
     def _load(self, source: str) -> tuple[Shot, Layer]:
         with noting_reads() as read:
             try:
-                return Request(source).load()
+                return self._session.request_for(source).load()
             finally:
                 self._tried = {path for path in read if not path.is_relative_to(_SHADERS)}
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from time import perf_counter, sleep
 
+from shadows.formats.request import Request
 from shadows.gpu.context import Gpu
 from shadows.render.composite import sides
 from shadows.render.lighting import Lighting
@@ -30,13 +31,13 @@ _LONGEST_FLIGHT_SECONDS = 0.25  # so that a stall does not throw the camera far
 _IDLE_SECONDS = 0.02
 
 
-def run(shot: Shot, own: Layer, layers: Sequence[Layer], source: str | None = None) -> None:
-    """Shows the shot until the window is closed. `own` are the settings that `source` brought."""
+def run(shot: Shot, own: Layer, layers: Sequence[Layer], request: Request | None = None) -> None:
+    """Shows the shot until the window is closed. `own` are the settings that came with it."""
     settings = layered([own, *layers])
     for side in sides(drawable_size(settings)):  # refuses before a window opens
         Plan(side, Lighting.of(shot, side)).check_profile()
     window = open_window(settings.image.size)
-    session = Session(Gpu(window.ctx), shot, own, layers, window.buffer_size, source)
+    session = Session(Gpu(window.ctx), shot, own, layers, window.buffer_size, request)
     session.shows_panel = not settings.split.enabled  # it would cover half of one side
     if session.gpu.is_software:
         name = session.gpu.name
@@ -55,7 +56,7 @@ def run(shot: Shot, own: Layer, layers: Sequence[Layer], source: str | None = No
         controls.fly(min(seconds, _LONGEST_FLIGHT_SECONDS))
         captures.report()
         live.update()
-        if not min(window.buffer_size):  # minimised
+        if not (window.visible and min(window.buffer_size)):  # minimised
             sleep(_IDLE_SECONDS)
             return True
         gui.begin(seconds)

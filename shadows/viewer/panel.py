@@ -193,7 +193,7 @@ def _all_settings(session: Session) -> None:
     form = Form(session.settings, session.change)
     for section in form.settings.known_keys():
         if imgui.tree_node(section):
-            for name, value in getattr(form.settings, section):
+            for name, value in form.settings.section(section):
                 key = f"{section}.{name}"
                 if isinstance(value, bool):
                     form.checkbox(name, key)

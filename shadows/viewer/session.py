@@ -11,7 +11,7 @@ from typing import Any
 
 from shadows.errors import ShadowsError
 from shadows.formats.request import Request
-from shadows.formats.scenes import builtin_scenes
+from shadows.formats.scenes import builtin_scenes, is_model
 from shadows.gpu.context import Gpu
 from shadows.gpu.passes import Size
 from shadows.gpu.scene import GpuScene
@@ -50,9 +50,9 @@ class Session:
         own: Layer,
         layers: Sequence[Layer],
         window_size: Size,
-        source: str | Path | None = None,
+        request: Request | None = None,
     ) -> None:
-        """`own` are the settings of the scene at `source`, and `layers` the command line's."""
+        """`own` are the settings of the requested scene, and `layers` the command line's."""
         self.gpu, self.shot, self.window_size = gpu, shot, window_size
         self.paused = self.magnifying = self.shows_help = self.closing = False
         self.shows_panel, self.shows_markers = True, len(shot.lights) > 1
@@ -62,7 +62,8 @@ class Session:
         self.judge: Judge | None = None
         self.lesson: FloodLesson | None = None
         self.edits: dict[str, Any] = {}  # made in the demo
-        self.source = str(source or shot.scene.name)
+        self.source = str(request.source if request else shot.scene.name)
+        self._ups = {self.source: request.up} if request else {}  # of models on their own
         self.sources = list(dict.fromkeys([*builtin_scenes(), self.source]))
         self.own, self.layers, self._slow_frames = own, layers, 0
         self.loaded = shot  # as its file has it
@@ -198,7 +199,18 @@ class Session:
     def open(self, source: str | Path) -> None:
         """Starts to load a scene, model or capture. It takes over in a later `update`."""
         self.loading = f"Loading {Path(source).name}", 0.0
-        self._arriving = str(source), self._worker.submit(Request(source).load, self._note_progress)
+        loading = self._worker.submit(self.request_for(source).load, self._note_progress)
+        self._arriving = str(source), loading
+
+    def request_for(self, source: str | Path) -> Request:
+        return Request(source, up=self._ups.get(str(source)))
+
+    def turn_model(self) -> None:
+        if not is_model(self.source):
+            self.say("This turns a model on its own. In a scene file, give the object an `up`.")
+            return
+        self._ups[self.source] = "z" if self.shot.scene.file.object[0].up == "y" else "y"
+        self.open(self.source)
 
     def update(self, seconds: float) -> bool:
         """Lets time pass, and draws or refines each pane. False if there was nothing to do."""
@@ -208,7 +220,7 @@ class Session:
                 self._adopt(source, *arrived.result())
         # The frame after a change of passes differs from the one before in nothing else.
         if not (self.paused or self.refining or (self.lesson and self.lesson.is_waiting)):
-            self.adjust(time=self.shot.time + seconds)
+            self.shot = self.shot.at(self.shot.time + seconds)
         moved = False
         with self.reporting():  # a user's technique may fail only as it draws
             moved = self._show(seconds)

@@ -76,7 +76,7 @@ class Form:
     def field(self, key: str) -> None:
         """The widget that suits a setting's type and range."""
         section, name = key.split(".")
-        table, value = getattr(self.settings, section).__class__, self.settings.get(key)
+        table, value = self.settings.section(section).__class__, self.settings.get(key)
         if isinstance(value, bool):
             self.checkbox(name, key)
         elif isinstance(value, int | float):
@@ -94,7 +94,7 @@ class Form:
     def _finish(self, key: str, edited: bool, value: Any) -> None:
         section, name = key.split(".")
         if imgui.is_item_hovered(imgui.HoveredFlags_.delay_normal):
-            field = type(getattr(self.settings, section)).model_fields[name]
+            field = type(self.settings.section(section)).model_fields[name]
             imgui.set_tooltip(f"{field.description}\n{key}")
         if edited:
             self.change({key: value})

@@ -34,7 +34,21 @@ def open_window(size: Size) -> Window:
         window.is_closing = True
         return True
 
-    window._window.push_handlers(on_close)
+    def on_deactivate() -> None:
+        """The keys that are held now will be released in another window."""
+        window._key_pressed_map.clear()
+        window._handle_modifiers(0)
+
+    def on_key_press(symbol: int, modifiers: int) -> bool:
+        """Keeps the system's shortcuts out, as moderngl-window drops these two modifiers."""
+        return bool(modifiers & (pyglet.window.key.MOD_COMMAND | pyglet.window.key.MOD_WINDOWS))
+
+    def on_mouse_scroll(x: float, y: float, across: float, notches: float) -> bool:
+        """pyglet reverses the wheel on macOS."""
+        window.on_mouse_scroll(x, y, across, -notches if sys.platform == "darwin" else notches)
+        return True
+
+    window._window.push_handlers(on_close, on_deactivate, on_key_press, on_mouse_scroll)
     window.on_resize(*window._window.get_framebuffer_size())
     return window
 

@@ -17,6 +17,7 @@ from shadows.formats.models.polygons import SPLATS
 from shadows.formats.models.trimesh_models import read_with_trimesh
 from shadows.limits import MAX_MODEL_BYTES
 from shadows.scene.model import Model
+from shadows.scene.outlines import with_outlines_marked
 
 READERS = {
     ".glb": read_gltf,
@@ -47,6 +48,7 @@ def read_model(path: Path) -> Model:
         raise InputError(f"{path}: {unknown('kind of model', suffix, READERS)}")
     with checked(path), noting_reads() as digests:
         model = READERS[suffix](read_bytes(path, MAX_MODEL_BYTES), path).checked()
+        model = with_outlines_marked(model)
     return replace(model, digests=digests)
 
 

@@ -24,6 +24,7 @@ from shadows.scene.transforms import Array
 
 EXTENSIONS = (
     "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
     "EXT_texture_avif",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
@@ -32,16 +33,20 @@ EXTENSIONS = (
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_transform",
 )
 
 
 _INSTANCING = "EXT_mesh_gpu_instancing"
 _HARMLESS = ("KHR_materials_", "EXT_materials_", "KHR_xmp", "EXT_lights_")  # to geometry
-_MESHOPT = "it is packed with meshopt; `gltf-transform copy in.glb out.glb` unpacks it"
+# Without these a still picture is the same, or another note says what is lost.
+_UNSEEN = (
+    *("KHR_xmp", "KHR_materials_variants", "KHR_animation_pointer", "KHR_texture_basisu"),
+    *("KHR_audio", "KHR_physics", "KHR_implicit_shapes", "MSFT_lod", "MSFT_texture_dds", "OMI_"),
+)
 _CONVERTIBLE = {
-    "EXT_meshopt_compression": _MESHOPT,
-    "KHR_meshopt_compression": _MESHOPT,
     "KHR_texture_basisu": f"its images are {KTX2}",
     "KHR_gaussian_splatting": f"it is {SPLATS}",
 }
@@ -61,11 +66,15 @@ def read_gltf(data: bytes, path: Path) -> Model:
         clips[f"{name}{number}" if name in clips else name] = _clip(file, animation)
     reader, shown = MeshReader(file), _shown_nodes(document, rig)
     rig, copies = _with_instances(file, rig, shown)
-    parts = _parts(file, shown, reader, list(clips.values()), copies)
+    visible = _visible_nodes(document, rig, shown)
+    parts = _parts(file, visible, reader, list(clips.values()), copies)
+    if is_hidden := not parts and visible != shown:  # it still has a size, to be framed by
+        parts = _parts(file, shown, reader, list(clips.values()), copies)
+        reader.notes["KHR_node_visibility hides all of it"] = None
     if not parts and "KHR_gaussian_splatting" in document.extensions_used:
         raise ValueError(f"it is {SPLATS}")
-    model = Model(parts, rig, clips, [*_left_out(document), *reader.notes])
-    return with_fixtures(model, file, shown)
+    model = Model(parts, rig, clips, [*_left_out(document), *reader.notes], is_hidden)
+    return with_fixtures(model, file, shown, visible)
 
 
 def _left_out(document: schema.Document) -> list[str]:
@@ -74,7 +83,9 @@ def _left_out(document: schema.Document) -> list[str]:
         notes.append("its points and lines are not drawn")
     if any(c.target.path == "pointer" for clip in document.animations for c in clip.channels):
         notes.append("what KHR_animation_pointer moves stands still")
-    if ignored := [name for name in document.extensions_required if name not in EXTENSIONS]:
+    used = [*document.extensions_used, *(name for m in document.materials for name in m.extensions)]
+    used = [*document.extensions_required, *(name for name in used if not name.startswith(_UNSEEN))]
+    if ignored := [name for name in dict.fromkeys(used) if name not in EXTENSIONS]:
         notes.append(f"it is drawn without {', '.join(ignored)}")
     return notes
 
@@ -128,6 +139,16 @@ def _shown_nodes(document: schema.Document, rig: Rig) -> list[int]:
         for nodes in rig.generations[1:]:
             shown[nodes] |= shown[rig.parents[nodes]]
     return list(np.flatnonzero(shown).tolist())
+
+
+def _visible_nodes(document: schema.Document, rig: Rig, shown: list[int]) -> list[int]:
+    """KHR_node_visibility hides a node with all that is under it."""
+    hidden = np.zeros(len(rig.parents), bool)
+    for number, node in enumerate(document.nodes):
+        hidden[number] = not node.extensions.get("KHR_node_visibility", {}).get("visible", True)
+    for nodes in rig.generations[1:]:
+        hidden[nodes] |= hidden[rig.parents[nodes]]
+    return [number for number in shown if not hidden[number]]
 
 
 def _parts(

@@ -10,8 +10,9 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
+from shadows.errors import needed
 from shadows.files import decode, locate, read_bytes
-from shadows.formats.models.gltf_schema import Document, Slice
+from shadows.formats.models.gltf_schema import BufferView, Document, Meshopt, Slice
 from shadows.formats.models.images import decode_image, read_image
 from shadows.limits import MAX_MODEL_BYTES, MAX_MODEL_TRIANGLES
 from shadows.scene.model import Pixels
@@ -19,6 +20,7 @@ from shadows.validation import validate
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "i2", 5123: "u2", 5125: "u4", 5126: "f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
+_MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 _VERSION_1 = "it is glTF 1.0; `gltf-pipeline -i old.gltf -o new.glb` makes 2.0 of it"
 
 
@@ -45,10 +47,27 @@ class GltfFile:
             raise ValueError(_VERSION_1)
         self.document = validate(Document, tables, path)
         self._buffers: dict[int, memoryview] = {}
+        self._unpacked: dict[int, memoryview] = {}
         self._images: dict[object, Pixels] = {}
 
     def view(self, index: int) -> memoryview:
         view = self.document.buffer_views[index]
+        if not (packed := next(filter(None, map(view.extensions.get, _MESHOPT)), None)):
+            return self._stretch(view)
+        if index not in self._unpacked:
+            self._unpacked[index] = self._unpack(validate(Meshopt, packed, self.path))
+        return self._unpacked[index]
+
+    def _unpack(self, view: Meshopt) -> memoryview:
+        if view.count * view.byte_stride > MAX_MODEL_BYTES:
+            raise ValueError(f"unpacked, it is past the limit of {MAX_MODEL_BYTES >> 20} MiB")
+        decode_view = needed("meshopt", "meshopt", f"{self.path}: unpacking it").decode_gltf_buffer
+        rows = decode_view(
+            bytes(self._stretch(view)), view.count, view.byte_stride, view.mode, view.filter
+        )
+        return memoryview(rows.tobytes())
+
+    def _stretch(self, view: BufferView) -> memoryview:
         if view.buffer not in self._buffers:
             uri = self.document.buffers[view.buffer].uri
             self._buffers[view.buffer] = memoryview(self._fetch(uri)) if uri else self._chunk

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,8 @@ _EXPOSED = 2.4  # the intensity of the brightest light at the model's middle
 _LEAST_DISTANCE = 0.25  # of the diagonal, for a light or a camera that stands at that middle
 
 
-def with_fixtures(model: Model, file: GltfFile, shown: list[int]) -> Model:
-    """The model with the lights and cameras of the `shown` nodes."""
+def with_fixtures(model: Model, file: GltfFile, shown: list[int], visible: list[int]) -> Model:
+    """The model with the cameras of the `shown` nodes, and the lights of the `visible` ones."""
     document = file.document
     nodes = {number: document.nodes[number] for number in shown}
     nodes = {
@@ -42,15 +43,21 @@ def with_fixtures(model: Model, file: GltfFile, shown: list[int]) -> Model:
     for number, node in nodes.items():
         position, forward = pose[number, :3, 3], -unit(pose[number, :3, 2])
         distance = max(math.dist(position, (low + high) / 2), _LEAST_DISTANCE * diagonal)
-        aimed = {"position": triple(position), "target": triple(position + distance * forward)}
+        aimed: dict[str, Any] = {
+            "position": triple(position),
+            "target": triple(position + distance * forward),
+        }
+        aimed["follows"] = (0, 0, number)
         if node.camera is not None:
-            name = node.name or document.cameras[node.camera].name or f"camera{node.camera}"
+            given = node.name or document.cameras[node.camera].name or f"camera{node.camera}"
+            names = chain([given], (f"{given}-{n}" for n in count(2)))
+            name = next(each for each in names if each.lower() not in map(str.lower, cameras))
             if lens := document.cameras[node.camera].perspective:
                 degrees = min(max(math.degrees(lens.yfov), 0.1), 170)
                 cameras[name] = validate(Camera, aimed | {"fov_degrees": degrees}, file.path)
             else:
                 notes.append(f"its camera {name!r} is orthographic, and is left out")
-        if _PUNCTUAL in node.extensions:
+        if _PUNCTUAL in node.extensions and number in visible:
             source = listed[node.extensions[_PUNCTUAL]["light"]]
             lux = source.intensity / (1 if source.type == "directional" else distance**2)
             lights += [(lux, _light(source, aimed, forward, distance, diagonal))] * (lux > 0)
@@ -71,6 +78,7 @@ def _light(
 ) -> Light:
     """With the intensity that is 1 at `distance`."""
     keys: dict[str, Any] = {"color": triple(srgb(np.array(source.color))), "intensity": 1.0}
+    keys["follows"] = aimed["follows"]
     if source.type == "directional":
         return Sun(direction=triple(forward), angular_diameter_degrees=_SUN_DEGREES, **keys)
     keys |= {"radius": _RADIUS_FRACTION * diagonal, "range": source.range}
@@ -78,4 +86,5 @@ def _light(
         keys |= {"position": aimed["position"], "intensity": distance**2}
         return Point(**keys)
     degrees = min(max(2 * math.degrees(source.spot.outer_cone_angle), 0.1), 170)
-    return Spot(cone_degrees=degrees, **aimed, **keys)
+    inner = min(max(2 * math.degrees(source.spot.inner_cone_angle), 0), degrees)
+    return Spot(cone_degrees=degrees, inner_cone_degrees=inner, **aimed | keys)

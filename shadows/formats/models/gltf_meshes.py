@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import DracoPy
 import numpy as np
 from numpy.typing import NDArray
 
+from shadows.errors import needed
 from shadows.formats.models import gltf_schema as schema
 from shadows.formats.models.gltf_file import GltfFile, normalized
 from shadows.formats.models.images import UnreadableImageError
@@ -62,7 +62,8 @@ class MeshReader:
         """The primitive's attributes by name, and its indices."""
         arrays = {name: self._file.array(index) for name, index in primitive.attributes.items()}
         if draco := primitive.extensions.get("KHR_draco_mesh_compression"):
-            decoded = DracoPy.decode(bytes(self._file.view(draco["bufferView"])))
+            codec = needed("DracoPy", "dracopy", f"{self._file.path}: its Draco compression")
+            decoded = codec.decode(bytes(self._file.view(draco["bufferView"])))
             for name, unique_id in draco["attributes"].items():
                 values = np.asarray(decoded.get_attribute_by_unique_id(unique_id)["data"])
                 arrays[name] = self._file.as_stored(values, primitive.attributes[name])
@@ -114,6 +115,7 @@ class MeshReader:
                 source.alpha_mode
             ],
             double_sided=source.double_sided,
+            unlit="KHR_materials_unlit" in source.extensions,
             roughness=surface.roughness_factor,
             emission=tuple(max(strength * each, 0.0) for each in source.emissive_factor),
             normal_scale=normals.scale if normals else 1.0,

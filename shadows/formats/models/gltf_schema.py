@@ -35,6 +35,14 @@ class BufferView(Item):
     byte_stride: Index = 0
 
 
+class Meshopt(BufferView):
+    """Where a view's packed bytes are, and how they were packed."""
+
+    count: Index
+    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
+
+
 class Slice(Item):
     """Numbers of one type, somewhere in a view."""
 
@@ -172,6 +180,7 @@ class Camera(Item):
 class Cone(Item):
     """A spot's, in radians from its axis."""
 
+    inner_cone_angle: float = 0.0
     outer_cone_angle: float = math.pi / 4
 
 

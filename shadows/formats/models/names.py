@@ -13,14 +13,28 @@ from shadows.files import folded, locate
 
 _COMMENT = re.compile(r"\s+#(?!\d).*")  # "Material #1" is a name
 _NOT_ASCII, _NOT_UTF8 = re.compile(r"[^\x00-\x7f]+"), re.compile("[\udc80-\udcff]")
+# No-break, typographic, zero-width and ideographic spaces in UTF-8, and Windows's no-break space.
+_ODD = rb"\xc2\xa0|\xe2\x80[\x80-\x8b\xaf]|\xe3\x80\x80|\xef\xbb\xbf|\xa0"
+_ODD_SPACE, _NOT_ASCII_LINE = re.compile(_ODD), re.compile(rb"(?m)^[\0-\t\v-\x7f]*+[\x80-\xff].*")
+_NUMBERS_LINE = re.compile(rb"[\sA-Za-z]*+[-+./\deE\s\\]*+(?:#.*)?")
+_KEYWORD = re.compile(rb"^(?:\s|%b)*+\w+(?:%b)++" % (_ODD, _ODD))
 
 
 def plain_lines(data: bytes) -> bytes:
-    """With no byte order mark, and with every line ending in a line feed."""
+    """With no byte order mark or no-break space, and with every line ending in a line feed."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
     data = data.removeprefix(codecs.BOM_UTF8)
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    return data if data.isascii() else _NOT_ASCII_LINE.sub(_with_plain_spaces, data)
+
+
+def _with_plain_spaces(line: re.Match[bytes]) -> bytes:
+    """All through a line of numbers, but only round the keyword of one that holds a name."""
+    spaced = _ODD_SPACE.sub(b" ", line[0])
+    if _NUMBERS_LINE.fullmatch(spaced):
+        return spaced
+    return _KEYWORD.sub(lambda start: _ODD_SPACE.sub(b" ", start[0]), line[0])
 
 
 def as_name(data: bytes) -> str:

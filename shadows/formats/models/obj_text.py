@@ -51,6 +51,10 @@ class ObjText:
         if ((self.corners[:, 0] < 1) | (self.corners[:, 0] >= len(self.points))).any():
             raise ValueError("a face refers to a vertex that does not exist")
         self.notes: list[str] = []
+        if short := int((self.sides < 3).sum()):
+            self.notes.append(
+                f"{short:,} of its faces lack corners, and are left out: is it cut off?"
+            )
         for column, rows, kind in ((1, self.uv, "vt"), (2, self.normals, "vn")):
             indices = self.corners[:, column]
             if (absent := (indices < 0) | (indices >= len(rows))).any():

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from shadows.scene import transforms
+from shadows.scene.camera import Mount
 from shadows.scene.light_space import Projection
 from shadows.scene.transforms import Array
 from shadows.validation import Color, Table
@@ -21,6 +22,7 @@ class Lamp(Table):
     intensity: float = Field(default=2.4, ge=0, le=1e12)  # at the target, or else at one metre
     turn_degrees_per_second: float = Field(default=0.0, ge=-3600, le=3600)
     shadows: bool = True
+    follows: Mount = None  # what carries it as time passes
 
     faces: ClassVar[int] = 1  # the projections that it takes to see all that it lights
     is_round: ClassVar[bool] = True  # whether its outline is a circle everywhere in its maps

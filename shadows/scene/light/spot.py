@@ -21,6 +21,9 @@ class Spot(Aimed, LocalLamp):
     kind: Literal["spot"] = "spot"
     radius: float = Field(default=0.5, ge=0, le=1e6)
     cone_degrees: float = Field(default=80.0, ge=0.1, le=170)  # the full opening
+    inner_cone_degrees: float | None = Field(  # within which its light is whole
+        default=None, ge=0, le=170, exclude_if=lambda degrees: degrees is None
+    )
 
     @property
     def degrees_across(self) -> float:
@@ -51,10 +54,12 @@ class Spot(Aimed, LocalLamp):
         )
 
     def shading(self, eye: Array) -> dict[str, Any]:
-        cone = math.radians(self.cone_degrees) / 2
+        cone, given = math.radians(self.cone_degrees) / 2, self.inner_cone_degrees
+        inner = 0.8 * cone if given is None else math.radians(given) / 2
         return super().shading(eye) | {
             "light_forward": triple(self.forward),
-            "cone_cosines": (math.cos(cone), math.cos(0.8 * cone)),
+            "cone_cosines": (math.cos(cone), max(math.cos(inner), math.cos(cone) + 2e-7)),
+            "has_inner_cone": given is not None,
             "target_distance": self.distance,
         }
 
