@@ -293,7 +293,6 @@ def requiring(name):
     [
         ("m.gltf", b'{"asset": {"version": "1.0"}, "meshes": {}}', "glTF 1.0; `gltf-pipeline"),
         ("m.glb", b"glTF" + struct.pack("<4I", 1, 20, 0, 0), "glTF 1.0"),
-        ("m.gltf", requiring("EXT_meshopt_compression"), "meshopt; `gltf-transform"),
         ("m.gltf", requiring("KHR_texture_basisu"), "KTX2; `gltf-transform"),
         ("m.FBX", b"Kaydara FBX Binary", "FBX.*export it as glTF"),
         ("m.splat", bytes(32), "Gaussian splats"),

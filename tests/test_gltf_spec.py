@@ -14,7 +14,7 @@ from shadows.formats.request import Request
 from shadows.scene.model import linear
 
 PLAIN = {"size": (33, 33), "fog__density": 0, "image__tone_map": False, "look__specular": False}
-DARK = PLAIN | {"look__ambient_level": 0}
+DARK = PLAIN | {"look__ambient_level": 0, "look__lamps": False}
 DOWNWARD = [-(0.5**0.5), 0, 0, 0.5**0.5]  # turns a node's −z to −y
 
 
@@ -25,7 +25,8 @@ def card(folder, material=None, gltf=None, **node):
 
 
 def from_above(folder, light=None, time=0.0, **keys):
-    return make_shot([{"model": "card.glb", **keys}], light, looking_down(2, 0.9), folder, time)
+    shot = make_shot([{"model": "card.glb", **keys}], light, looking_down(2, 0.9), folder, time)
+    return shot.lit_by(shot.lights[-1:])  # the model's own, if it is asked for
 
 
 def lamp(gltf, light, **node):
@@ -131,7 +132,7 @@ def test_an_extension_that_is_left_out_is_named(folder):
 def test_meshopt(folder, extension):
     gltf = Gltf(extensionsRequired=[extension])
     gltf.add("nodes", {"mesh": gltf.mesh()})
-    exponential = meshopt.encode_filter_exp(CARD, 12, 16)
+    exponential = meshopt.encode_filter_exp(CARD, 16)
     packings = ((exponential, "ATTRIBUTES", "EXPONENTIAL"), (CARD_INDICES, "TRIANGLES", "NONE"))
     for view, (rows, mode, kind) in zip(gltf.document["bufferViews"][:], packings, strict=True):
         where = gltf.document["bufferViews"][gltf.view(meshopt.encode_gltf_buffer(rows, mode))]

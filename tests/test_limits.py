@@ -26,7 +26,7 @@ def chain(depth):
 @pytest.mark.parametrize(
     ("document", "words"),
     [
-        ({"extensionsRequired": ["EXT_meshopt_compression"]}, "EXT_meshopt_compression"),
+        ({"extensionsRequired": ["ACME_packing"]}, "ACME_packing"),
         ({"nodes": [{"mesh": 0, "children": [1]}, {"children": [0]}]}, "cycle"),
         ({"nodes": [{"mesh": 0, "children": [0]}]}, "cycle"),
         ({"nodes": chain(limits.MAX_NODE_DEPTH + 1)}, "deeper than the limit"),

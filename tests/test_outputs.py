@@ -7,6 +7,7 @@ import stat
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,8 @@ from shadows.files import write_all
 
 FAST = (*SMALL, "--technique", "hard")
 BRIEF = (*SMALL, "--techniques", "hard", "--rounds", 1, "--set", "raytraced.samples=4")
-FLAT = '#include "shadow/resolve.glsl"\nShadow shadow(Receiver r, ivec2 p) { return Shadow(0.5, false); }'
+FLAT = """#include "shadow/resolve.glsl"
+Shadow shadow(Receiver r, ivec2 pixel) { return Shadow(0.5, false); }"""
 
 
 def crate(folder):
@@ -97,8 +99,11 @@ def test_an_interrupt_leaves_all_of_a_set_of_files_or_none(folder, monkeypatch, 
 )
 def test_a_signal_ends_it_cleanly(folder, monkeypatch, number, while_writing):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    film = ["-m", "shadows", "film", "contact", *FAST, "--seconds", "400", "-o", "film.gif"]
-    with subprocess.Popen([sys.executable, *film], stderr=subprocess.PIPE, text=True) as child:
+    film = ["-m", "shadows", "film", "contact", *FAST, "--seconds", "100", "-o", "film.gif"]
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with subprocess.Popen(
+        [sys.executable, *film], stderr=subprocess.PIPE, text=True, preexec_fn=heeding
+    ) as child:
         maps = Path(f"/proc/{child.pid}/maps")
         while child.poll() is None and not (
             any(contents(folder).values()) if while_writing else "numpy" in maps.read_text()

@@ -53,11 +53,13 @@ def press(session, shown, way=1):
 
 def live_objects(gpu):
     """What the driver itself says that it holds."""
-    counts = {}
+    counts, newest = {}, gpu.context.texture((1, 1), 1)  # names count up, and textures' fastest
+    names = range(1, newest.glo + 30_000)
+    newest.release()
     for kind in ("Texture", "Buffer", "Framebuffer", "VertexArray", "Program"):
         address = gpu.context.mglo._context.load(f"glIs{kind}")
         exists = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_uint)(address)
-        counts[kind] = sum(map(exists, range(1, 30_000)))
+        counts[kind] = sum(map(exists, names))
     return counts
 
 

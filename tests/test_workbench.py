@@ -198,7 +198,7 @@ def editing(gpu, folder, grey):
     (folder / "own.toml").write_text("shadow.map_size = 64")
     with plugins.offering():
         request = Options(technique=str(grey), config=folder / "own.toml").request("mine.toml")
-        session = Session(gpu, *request.load(), request.layers, (64, 36), "mine.toml")
+        session = Session(gpu, *request.load(), request.layers, (64, 36), request)
         live = Live(session)
         live.update()
 

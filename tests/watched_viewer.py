@@ -20,7 +20,7 @@ def present_and_tell(session, *arguments):
         "lights": len(session.shot.lights),
         "position": session.shot.camera.position,
         "scene": session.shot.scene.name,
-        "message": session.message.text[:10],
+        "message": session.message and session.message.text[:10],
         "panes": len(session.panes),
         "judged": bool(session.judge and session.judge.verdicts),
     }

@@ -32,7 +32,7 @@ def run(arguments: Sequence[str]) -> int:
             argument.encode()
         with offering(), noting_reads():  # so that no output replaces an input
             command = typer.main.get_command(app)
-            return int(command.main(list(arguments), standalone_mode=False) or 0)
+            status = int(command.main(list(arguments), standalone_mode=False) or 0)
     except UnicodeEncodeError as error:
         say(f"error: {error.object!a}: this name is not valid UTF-8; rename it")
         return 2
@@ -46,8 +46,10 @@ def run(arguments: Sequence[str]) -> int:
         say("error: there is not enough memory; lower --size, or take a smaller model")
         return 1
     except KeyboardInterrupt:
+        status = _INTERRUPTED  # as typer has it for one that falls inside a command
+    if status == _INTERRUPTED:
         say("Interrupted.")
-        return _INTERRUPTED
+    return status
 
 
 def main() -> NoReturn:

@@ -45,7 +45,7 @@ class Record(Table):
 
     format: Literal[1, 2]
     name: str
-    folders: tuple[str, ...]  # where the scene's paths may start, tried in turn from the PNG
+    folders: tuple[str, ...]  # where the scene's paths may start, tried in turn
     scene: SceneFile
     camera: Camera
     light: Lights
@@ -66,8 +66,7 @@ class Capture:
 
     def load_shot(self, progress: Progress = quietly) -> Shot:
         record, models = self.record, _model_files(self.record.scene)
-        folders = [locate(self.path.parent, each).resolve() for each in (*record.folders, ".")]
-        folders.append(Path.cwd())
+        folders = [place.resolve() for way in (*record.folders, ".") for place in self._places(way)]
         complete = (f for f in folders if all(locate(f, model).is_file() for model in models))
         folder = next(complete, folders[0])
         scene = build_scene(record.name, record.scene, folder, self.path, progress)
@@ -85,7 +84,7 @@ class Capture:
         record, places = self.record, defaultdict(list)
         stems = (plugins.plain_name(PureWindowsPath(way).stem) for way in record.techniques)
         for name, way in zip(record.technique_names or stems, record.techniques, strict=False):
-            places[name].append(locate(self.path.parent, way))
+            places[name] += self._places(way)
         names = {name: self._offered(paths) for name, paths in places.items()}
 
         def renamed(text: str, separator: str) -> str:
@@ -95,6 +94,9 @@ class Capture:
         settings = {renamed(key, "."): value for key, value in record.settings.items()}
         setups = settings.keys() & plugins.NAMING_KEYS
         return settings | {key: renamed(str(settings[key]), ":") for key in setups}
+
+    def _places(self, way: str) -> list[Path]:
+        return [locate(start, way) for start in (self.path.parent, Path())]
 
     def _offered(self, paths: Sequence[Path]) -> str:
         """A file that the user has offered under the same name takes the place of its own."""
@@ -137,14 +139,14 @@ def capture_bytes(path: Path, pixels: Pixels, shot: Shot, settings: Settings) ->
     stored = {
         "format": FORMAT,
         "name": shot.scene.name,
-        "folders": [path_from(path.parent, scene.folder)] if _model_files(scene.file) else (),
+        "folders": _ways(path, scene.folder) if _model_files(scene.file) else (),
         "scene": _without_private_paths(scene),
         "camera": shot.camera,
         "light": shot.lights,
         "time": shot.time,
         "settings": picture_settings(settings),
-        "techniques": [path_from(path.parent, file) for file in own.values()],
-        "technique_names": list(own),
+        "techniques": [way for file in own.values() for way in _ways(path, file)],
+        "technique_names": [name for name, file in own.items() for _ in _ways(path, file)],
         "digests": _digests(shot.scene),
     }
     record = validate(Record, stored, path)
@@ -171,6 +173,12 @@ def encode(image: Image.Image, kind: str, **options: Any) -> bytes:
 
 def _model_files(scene: SceneFile) -> set[str]:
     return {item.model for item in scene.object if not builtin.is_builtin(item.model)}
+
+
+def _ways(capture: Path, path: Path) -> list[str]:
+    """That from the PNG holds when a project moves; that from the working folder, when it does."""
+    starts = [capture.parent, *[Path()] * path.resolve().is_relative_to(Path.cwd().resolve())]
+    return list(dict.fromkeys(path_from(start, path) for start in starts))
 
 
 def _without_private_paths(scene: Scene) -> SceneFile:

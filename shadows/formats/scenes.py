@@ -85,7 +85,7 @@ def _stands_on_z(model: Model) -> bool:
     """Whether it rises from z = 0, and straddles y = 0."""
     hull = model.hull()
     (_, low_y, low_z), (_, high_y, high_z) = hull.min(axis=0), hull.max(axis=0)
-    return bool(abs(low_z) < 0.002 * high_z and min(-low_y, high_y) > 0.1 * (high_y - low_y))
+    return bool(abs(low_z) < 0.03 * high_z and min(-low_y, high_y) > 0.1 * (high_y - low_y))
 
 
 def _staged(path: Path, model: Model, up: str) -> SceneFile:
