@@ -13,7 +13,8 @@ struct Receiver {
     vec2 slope;       // of its plane, in height per texel
     float bias;       // how far above that plane a blocker must be
     float least_rise; // and how far above the point itself
-    float footprint;  // the pixel's longer side on the surface, in texels
+    vec2 sides;       // of the pixel on the surface, across and up the picture, in texels
+    float footprint;  // the longer of them
     float depth;      // from the camera; 0 is the background
     float distance;
     mat2 outline;     // of the light
@@ -55,7 +56,14 @@ Receiver receiver_at(ivec2 pixel) {
     r.least_rise = bias_texels * texel_height(r.height) + height_error(r.height);
     // The rasteriser snaps vertices to 1/256 of a texel, which shifts a steep plane.
     r.bias = r.least_rise + (abs(r.slope.x) + abs(r.slope.y)) / 64.0;
-    r.footprint = r.depth * pixel_width / (texel_metres * max(abs(dot(normal, ray)), 0.05));
+    float facing = dot(normal, ray);
+    vec3 along_ray = ray / (facing < 0.0 ? min(facing, -0.05) : max(facing, 0.05));
+    for (int axis = 0; axis < 2; axis++) {
+        vec3 on_plane = ray_from_pixel[axis] - along_ray * dot(normal, ray_from_pixel[axis]);
+        vec4 moved = map_from_offset * vec4(on_plane * r.depth, 0.0);
+        r.sides[axis] = length(moved.xy - point.xy * moved.w) / abs(projected.w);
+    }
+    r.footprint = max(r.sides.x, r.sides.y);
     return r;
 }
 

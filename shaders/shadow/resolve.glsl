@@ -30,23 +30,29 @@ float useful_taps(Receiver r, float radius_texels, float density) {
     return r.is_leaf ? min(taps, LEAF_TAPS * sqrt(density)) : taps;
 }
 
-// Where a penumbra is many pixels wide, the pixels of each 3x3 block split the samples.
+// Where a penumbra is many pixels wide, the pixels of each 3x3 block split the samples. On a floor
+// it is often wide enough only across the picture, and then each row of a block does.
 uniform float denoise_pixels;  // of radius; narrower penumbrae would be visibly blurred
 
-bool can_interleave(Receiver r, float radius_texels) {
-    return DENOISE == 1 && radius_texels * narrowest(r.outline) > denoise_pixels * r.footprint;
+vec2 shared_axes = vec2(1.0);  // 1 for each along which an interleaved result is gathered
+
+// How many pixels are to split the samples of this penumbra: 1, 3 or 9.
+float share_samples(Receiver r, float radius_texels) {
+    vec2 is_wide = step(denoise_pixels * r.sides, vec2(radius_texels * narrowest(r.outline)));
+    shared_axes = float(DENOISE) * is_wide;
+    return (1.0 + 2.0 * shared_axes.x) * (1.0 + 2.0 * shared_axes.y);
 }
 
-// Whether a low blocker throws a sharp shadow inside a wide penumbra. Gathering would blur it.
-bool has_sharp_shadow(Receiver r, float hub_rise) {
-    float sharp = 0.8 * denoise_pixels * r.footprint;
+// The radius of the lowest blocker close by, if that is less. Gathering would blur its sharp shadow.
+float sharpest_radius(Receiver r, float radius_texels, float hub_rise) {
     vec4 rises;
     for (int i = 0; i < 4; i++) {
-        rises[i] = blocker_rise(r, r.position + 0.7 * sharp * vec2(QUAD_X[i], QUAD_Y[i]));
+        vec2 away = 0.56 * denoise_pixels * min(r.sides.x, r.sides.y) * vec2(QUAD_X[i], QUAD_Y[i]);
+        rises[i] = blocker_rise(r, r.position + away);
     }
     float lowest = smallest(mix(vec4(1e9), rises, greaterThan(rises, vec4(0.0))));
     lowest = min(lowest, hub_rise > 0.0 ? hub_rise : 1e9);
-    return penumbra_scale * narrowest(r.outline) * lowest < sharp;
+    return min(radius_texels, 1.25 * penumbra_scale * lowest);
 }
 
 vec4 kernel(ivec2 pixel) {
@@ -58,8 +64,7 @@ vec4 kernel(ivec2 pixel) {
 
     float visibility = r.in_map ? mix(result.visibility, 1.0, fade(r)) : 1.0;
     visibility = r.depth > 0.0 ? min(visibility, horizon) : 1.0;
-    // Inverse depth is linear across a plane on screen; its sign tells the denoiser to gather.
     float nearness = r.depth > 0.0 ? 1.0 / r.depth : 0.0;
-    if (r.in_map && result.interleaved) nearness = -nearness;
+    nearness = with_shared_axes(nearness, shared_axes * float(r.in_map && result.interleaved));
     return view_result(level, pixel, visibility, nearness);
 }

@@ -10,14 +10,14 @@ struct Spiral {
 
 Spiral spiral_for(ivec2 pixel) {
     float place = interleave_index(pixel);
-    vec2 heading = direction(2.0 * PI * place / float(BLOCK_PIXELS));
+    vec2 heading = direction(2.0 * PI * place / 9.0);
     return Spiral(heading, (mod(4.0 * place, 9.0) + 0.5) / 9.0);
 }
 
 // The fraction of a disc's taps that let the light pass.
 Shadow filtered(Receiver r, Spiral spiral, float radius, int taps) {
     // A block of nine with a third of the taps each still has three times the samples.
-    bool interleaved = can_interleave(r, radius);
+    bool interleaved = share_samples(r, radius) > 1.0;
     float wanted = min(float(taps), useful_taps(r, radius, max(float(taps) / 16.0, 4.0)));
     float count = ceil(wanted / (interleaved ? 3.0 : 1.0));
     vec2 heading = spiral.heading;

@@ -14,14 +14,14 @@ Shadow shadow(Receiver r, ivec2 pixel) {
 
     // A narrow penumbra gets fewer spokes and fewer taps, in equal measure. A block of nine with a
     // third of the taps each still has three times the samples.
-    float block = sweep.is_wide ? float(BLOCK_PIXELS) : 1.0;
-    float wanted = useful_taps(r, sweep.radius, density) * sqrt(block);
+    float block = share_samples(r, sweep.sharpest);
+    float wanted = useful_taps(r, sweep.radius, density) * max(block / 3.0, 1.0);
     float effort = min(sqrt(wanted / float(spokes * taps)), 1.0);
     float own_spokes = max(round(effort * float(spokes) / block), 1.0);
     float all_spokes = own_spokes * block;
     float stride = 1.0 / clamp(round(wanted / all_spokes), 1.0, float(taps));
 
-    float number = sweep.is_wide ? interleave_index(pixel) : 0.0, open = 0.0, above = 0.0;
+    float number = interleave_index(pixel, block), open = 0.0, above = 0.0;
     vec2 heading = direction(2.0 * PI * (number + 0.5) / all_spokes);
     vec2 turn = direction(2.0 * PI / own_spokes);
     do {
@@ -34,5 +34,5 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     } while (number < all_spokes);
     // The part of the light above the horizon is known exactly, so the bits only say how much of it
     // is open.
-    return Shadow(above_horizon(r) * open / max(above, 1.0), sweep.is_wide);
+    return Shadow(above_horizon(r) * open / max(above, 1.0), block > 1.0);
 }

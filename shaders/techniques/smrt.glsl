@@ -34,13 +34,12 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     if (radius <= MIN_SOFT_TEXELS) return Shadow(hard, false);
 
     // As in the sweep, a narrow penumbra gets fewer rays and steps, and a block shares its rays.
-    bool interleaved = can_interleave(r, radius) && !has_sharp_shadow(r, hub_rise);
-    float block = interleaved ? float(BLOCK_PIXELS) : 1.0;
-    float wanted = useful_taps(r, radius, max(float(rays * steps) / 64.0, 4.0)) * sqrt(block);
+    float block = share_samples(r, sharpest_radius(r, radius, hub_rise));
+    float wanted = useful_taps(r, radius, max(float(rays * steps) / 64.0, 4.0)) * max(block / 3.0, 1.0);
     float effort = min(sqrt(wanted / float(rays * steps)), 1.0);
     float own_rays = ceil(effort * float(rays) / block), all_rays = own_rays * block;
     float count = max(round(effort * float(steps)) - 1.0, 1.0), hidden = 0.0;
-    float number = interleaved ? interleave_index(pixel) : 0.0;
+    float number = interleave_index(pixel, block);
     do {
         vec2 way = rim_of(r, direction(GOLDEN_ANGLE * number));
         way *= radius * sqrt((number + 0.5) / all_rays);
@@ -48,5 +47,5 @@ Shadow shadow(Receiver r, ivec2 pixel) {
         hidden += float(is_blocked(r, way, radius / penumbra_scale, count, jitter));
         number += block;
     } while (number < all_rays);
-    return Shadow(1.0 - hidden / own_rays, interleaved);
+    return Shadow(1.0 - hidden / own_rays, block > 1.0);
 }

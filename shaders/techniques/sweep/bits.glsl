@@ -3,6 +3,7 @@
 #include "shadow/receiver.glsl"
 
 const float BITS = 31.0;  // along a spoke; each stands for an equal area of the light
+const uint ALL_BITS = 0x7fffffffu;
 
 // The bits from the light's centre out to a fraction `s` of its radius.
 uint bits_within(float s, float rounding) {

@@ -20,7 +20,7 @@ struct Sweep {
     float hard;    // the hard shadow of all layers
     vec3 radii;
     vec3 hub_lit, hub_rise, hub_next;  // a layer's hard shadow, and the rises of its top and next
-    bool is_wide;  // enough for neighbouring pixels to share the spokes
+    float sharpest;  // the radius of the narrowest penumbra here
 };
 
 // How far above the receiver a layer's top, foot and next surface are; 0 for each that is missing.
@@ -64,7 +64,7 @@ Sweep sweep_of(Receiver r) {
     float own_plane = 1.5 * LOWER_CELL * penumbra_scale * length(r.slope);
     float sharpest = lower.y > own_plane ? lower.y : lower.x > own_plane ? lower.x : radius;
     float lowest_rise = rise.z > 0.0 ? rise.z : rise.y > 0.0 ? rise.y : rise.x;
-    sweep.is_wide = can_interleave(r, sharpest) && !has_sharp_shadow(r, lowest_rise);
+    sweep.sharpest = sharpest_radius(r, sharpest, lowest_rise);
     return sweep;
 }
 
@@ -117,7 +117,7 @@ uint hidden_along(Receiver r, Sweep sweep, vec2 heading, float stride, vec2 jitt
         Tap hub = tap_of(0.0, radius, vec3(rise, rise, dot(layer, sweep.hub_next)) * float(is_blocked));
         hidden |= hidden_in_layer(r, rim_of(r, heading), radius, layer, hub, stride, jitter);
         layer = layer.x > 0.0 && sweep.radii.y > 0.0 ? MIDDLE : LOWEST * (1.0 - layer.z);
-    } while (dot(layer, sweep.radii) > 0.0);
+    } while (dot(layer, sweep.radii) > 0.0 && hidden != ALL_BITS);
     return hidden;
 }
 

@@ -9,7 +9,7 @@
 struct Sweep {
     float radius;  // in texels; 0 if no edge lies in the cone toward the light, or no gap
     float hard, hub_rise;  // the hard shadow, and the rise of its blocker
-    bool is_wide;  // enough for neighbouring pixels to share the spokes
+    float sharpest;  // the radius of the narrowest penumbra here
 };
 
 Sweep sweep_of(Receiver r) {
@@ -22,7 +22,7 @@ Sweep sweep_of(Receiver r) {
 #else
     sweep.radius = r.in_map ? widest_penumbra(r) : 0.0;
 #endif
-    sweep.is_wide = can_interleave(r, sweep.radius) && !has_sharp_shadow(r, sweep.hub_rise);
+    sweep.sharpest = sharpest_radius(r, sweep.radius, sweep.hub_rise);
     return sweep;
 }
 
