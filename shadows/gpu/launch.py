@@ -88,12 +88,14 @@ class BoundPass:
             uniforms[sampler] = copy.textures[0]
         outputs = [copy.for_writing(ping_pongs) for copy, ping_pongs in self._outputs]
         framebuffer = self._targets.framebuffer(outputs)
-        if step.draw and run.draw_list:
+        if step.draw:
             gpu.upload(run.blocks, run.blocks)
             framebuffer.depth_mask = True
             for tile in self._each_tile(framebuffer, crop):
                 cleared = self._whole if crop else tile
                 gpu.driver.submit(framebuffer.clear, *step.draw.clear, viewport=cleared)
+                if not run.draw_list:
+                    continue
                 if step.mask:
                     self._mask_by_depth(outputs[-1], uniforms, framebuffer)
                 run.draw_list.draw(step, step.draw, uniforms)

@@ -52,6 +52,7 @@ class Draw(NamedTuple):
     clear: Rgba = (0.0, 0.0, 0.0, 1.0)
     cull_back_faces: bool = False  # if not, gl_FrontFacing means counter-clockwise
     keeps_least: bool = False  # each channel keeps the least value drawn, with no depth test
+    least_radius: float = 0.0  # in texels: a view with no wider penumbra has nothing to draw
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Pass:
     mask: str = ""  # a target with one texel per MASK_TILE² of this pass; tiles at 0 are skipped
     fill: float | None = None  # what skipped tiles hold in their first channel; None leaves them
     per_view: bool = False  # it runs once for each view, and each has its own copy of the targets
+    scratch: bool = False  # they share one instead, so each runs on up to the pass that is not
     additive: bool = False  # the views add up in one target instead, which `fill` clears first
     view_mask: str = ""  # like `mask`; a view skips the tiles in which its own bit is clear
     draw: Draw | None = None
@@ -143,7 +145,11 @@ class Storage(NamedTuple):
 def storage(passes: Sequence[Pass]) -> dict[str, Storage]:
     """What the passes' targets take, by name."""
     writes = [(step, target) for step in passes for target in step.targets]
-    own = {target.name for step, target in writes if step.per_view and not step.additive}
+    own = {
+        target.name
+        for step, target in writes
+        if step.per_view and not (step.additive or step.scratch)
+    }
     doubled = {target.name for step, target in writes if target.name in step.reads.values()}
     return {
         target.name: Storage(target, step.size, target.name in own, 1 + (target.name in doubled))

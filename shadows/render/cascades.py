@@ -19,29 +19,26 @@ from shadows.techniques.technique import Technique
 CASCADE_LEVEL = Target("cascade_level", Format.SINGLE)
 
 _CASCADE_TILES = Target("cascade_tiles", Format.SINGLE)
-_BOXES, _SAMPLES = "receiver_boxes", "receiver_samples"
-_BOX_GRID, _SAMPLE_GRID = (128, 4), (40, 32)
+_BOXES = Target("receiver_boxes", Format.VECTOR4)
+_SAMPLES = Target("receiver_samples", Format.VECTOR4)
+_BOX_TILE, _COLUMNS, _ROWS = 8, 40, 32
 
 
 def receiver_passes(settings: Settings) -> list[Pass]:
-    """Reduces the G-buffer to two small grids, which `read_receivers` reads back."""
+    """Reduces the G-buffer to one small target, which `read_receivers` reads back."""
+    own, depth = {"gbuffer_size": settings.surface_size}, reading(GBUFFER_DEPTH)
+    size, shader = blocks(settings.surface_size, _BOX_TILE), "shadow/cascades/receiver_boxes.glsl"
+    boxes = Pass("receiver boxes", size, (_BOXES,), shader, own, {"TILE": _BOX_TILE}, depth)
+    size, shader = (_COLUMNS, 2 * _ROWS), "shadow/cascades/receiver_samples.glsl"
     return [
-        Pass(
-            name.replace("_", " "),
-            size,
-            (Target(name, Format.VECTOR4),),
-            f"shadow/cascades/{name}.glsl",
-            {"gbuffer_size": settings.surface_size},
-            reads=reading(GBUFFER_DEPTH),
-        )
-        for name, size in ((_BOXES, _BOX_GRID), (_SAMPLES, _SAMPLE_GRID))
+        boxes,
+        Pass("receiver samples", size, (_SAMPLES,), shader, own, {}, depth | reading(_BOXES)),
     ]
 
 
 def read_receivers(executor: Executor, face: Run, origin: Array) -> Receivers:
-    boxes = executor.read(_BOXES, face).reshape(-1, 4).T.copy()
-    left, bottom, minus_right, minus_top = boxes.min(axis=1).tolist()
-    samples = executor.read(_SAMPLES, face).reshape(-1, 4).astype("f4", copy=False)
+    samples, boxes = executor.read(_SAMPLES.name, face).reshape(2, -1, 4).astype("f4", copy=False)
+    left, bottom, minus_right, minus_top = boxes.T.copy().min(axis=1).tolist()
     return Receivers(origin, (left, bottom, -minus_right, -minus_top), samples)
 
 
@@ -98,17 +95,12 @@ def tile_pass(settings: Settings) -> Pass:
     )
 
 
-def seeing_levels(views: int, passes: Sequence[Pass]) -> Iterator[Pass]:
-    """A technique's light passes. One that looks at the receivers may ask which are its view's."""
-    for step in passes:
-        sees_receivers = views > 1 and GBUFFER_DEPTH.name in step.reads.values()
-        yield step.also_reading(CASCADE_LEVEL) if sees_receivers else step
-
-
 def shared_among(views: int, passes: Sequence[Pass], settings: Settings) -> Iterator[Pass]:
     """A technique's camera passes. In an additive one, each view adds its own pixels or tiles."""
     for step in passes:
-        if not step.additive or views == 1:
+        if step.splats and views > 1:  # of the receivers, each in its own view
+            yield step.also_reading(CASCADE_LEVEL)
+        elif not step.additive or views == 1:
             yield replace(step, additive=False, per_view=step.per_view and not step.additive)
         elif step.size != settings.surface_size:
             yield replace(step.also_reading(view_mask=_CASCADE_TILES.name), fill=0.0)

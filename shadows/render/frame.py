@@ -65,9 +65,7 @@ def frame_passes(
         add(Stage.FACES, [cascades.face_pass(settings, lighting.faces)])
     if views > 1:
         add(Stage.MAPS, [cascades.tile_pass(settings)])
-    add(
-        Stage.LIGHT, cascades.seeing_levels(views, technique.light_passes), per_view=True, kept=True
-    )
+    add(Stage.LIGHT, technique.light_passes, per_view=True, kept=True)
     if on_screen:
         add(Stage.CAMERA, cascades.shared_among(views, technique.camera_passes, settings))
     if lighting.has_glow(settings):

@@ -44,12 +44,21 @@ class LightFrame:
     jitter_texels: tuple[float, float] = (0.0, 0.0)
 
     def run(self, step: Pass, **uniforms: Any) -> None:
-        if step.name not in self.plan.by_name:
-            raise InputError(f"{step.name}: the technique runs this pass, but does not list it")
-        step = self.plan.by_name[step.name]
+        step = self._planned(step)
         for run in self.runs(step):
             own = run._replace(uniforms={**run.uniforms, **uniforms}) if uniforms else run
             self.executor.run(step, own)
+
+    def run_view_by_view(self, passes: Sequence[Pass]) -> None:
+        planned = list(map(self._planned, passes))
+        for runs in zip(*map(self.runs, planned), strict=True):
+            for step, run in zip(planned, runs, strict=True):
+                self.executor.run(step, run)
+
+    def _planned(self, step: Pass) -> Pass:
+        if step.name not in self.plan.by_name:
+            raise InputError(f"{step.name}: the technique runs this pass, but does not list it")
+        return self.plan.by_name[step.name]
 
     def compute(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
         self.executor.write(step, texels)
@@ -81,6 +90,11 @@ class LightFrame:
             runs = [Run(self._view_blocks(view), view=view.number) for view in views]
             return self._drawing(views, runs) if step.draw else runs
         runs = self._draw_runs if step.draw else self.view_runs
+        if step.draw and (least := step.draw.least_radius):
+            runs = [
+                run if view.widest_texels >= least else run._replace(draw_list=None)
+                for view, run in zip(self.views, runs, strict=True)
+            ]
         return runs if step.per_view and step.stage != Stage.SURVEY else runs[:1]
 
     def _needs(self, stage: str) -> bool:

@@ -29,6 +29,11 @@ class ShadowView(NamedTuple):
     window: Window
     space: LightSpace
 
+    @property
+    def widest_texels(self) -> float:
+        """A bound on the radius of its penumbrae."""
+        return self.face.projection.widest_penumbra / self.window.texel
+
 
 def light_faces(
     light: Light, whole: Light, shot: Shot, settings: Settings, filter_texels: float

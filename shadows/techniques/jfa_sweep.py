@@ -9,7 +9,7 @@ from pydantic import Field
 from shadows.gpu.passes import Format, Pass, Target, reading
 from shadows.settings import FLOOD_VIEWS, LAYER_VIEWS, PRESETS, Changes, Options, Preset, Settings
 from shadows.techniques.flood import CELL_FLOOD, flood_passes, shown_steps, widest_followed
-from shadows.techniques.layers import CUTS, LAYERS, layer_passes
+from shadows.techniques.layers import CUTS, LAYERS, LOWER_FLOODS, layer_passes
 from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side
 from shadows.techniques.technique import Technique, visibility_passes
 from shadows.techniques.tiles import skipping_tiles
@@ -96,15 +96,17 @@ class JfaSweep(Technique):
         # Too few passes should show as a cut-off, so only a whole flood is scouted past its reach.
         scouts = layers == 2 and self.reach_texels == self.widest_texels
         scouting = {"scouting_radius": self.reach_texels if scouts else 1e30}
-        if layers == 2:
-            sweep = replace(sweep, uniforms={**sweep.uniforms, **scouting})
-            self.light_passes = [*self.light_passes, *layer_passes(settings, sweep)]
-            sweep = sweep.also_reading(
-                CUTS, LAYERS, middle_flood="middle_flood", lowest_flood="lowest_flood"
-            )
         sure = {"sure_reach": CELL * _gapless_reach(settings.flood.steps)}
+        sweep = replace(sweep, uniforms={**sweep.uniforms, **scouting})
         shader = "techniques/sweep/tiles.glsl"
-        self.camera_passes = skipping_tiles(settings, [sweep, *denoise], shader, sure | scouting)
+        passes = skipping_tiles(settings, [sweep, *denoise], shader, sure | scouting)
+        if layers == 2 and not settings.on_screen:
+            self.light_passes = [*self.light_passes, *layer_passes(settings, sweep)]
+        elif layers == 2:
+            place = [step.name for step in passes].index(sweep.name)
+            layered = passes[place].also_reading(CUTS, LAYERS, *LOWER_FLOODS)
+            passes[place : place + 1] = [*layer_passes(settings, sweep), layered]
+        self.camera_passes = passes
 
 
 def _upper_layer(settings: Settings) -> list[Pass]:

@@ -1,9 +1,26 @@
-// An even grid of receivers from edge to edge of the picture; zeros where there is none.
+// All that the host reads back of the receivers. The lower half of the rows is an even grid of them
+// from edge to edge of the picture, with zeros where there is none. The upper half has the box round
+// those of each block of tiles.
 
 #include "shadow/cascades/plane.glsl"
 
+uniform sampler2D receiver_boxes;
+
+vec4 box_of(ivec2 block, ivec2 grid) {
+    ivec2 tiles = textureSize(receiver_boxes, 0), span = (tiles + grid - 1) / grid;
+    vec4 box = vec4(1e30);
+    for (int y = 0; y < span.y; y++) {
+        for (int x = 0; x < span.x; x++) {
+            box = min(box, texelFetch(receiver_boxes, min(block * span + ivec2(x, y), tiles - 1), 0));
+        }
+    }
+    return box;
+}
+
 vec4 kernel(ivec2 point) {
-    ivec2 pixel = point * (gbuffer_size - 1) / (target_size - 1);
+    ivec2 grid = target_size / ivec2(1, 2);
+    if (point.y >= grid.y) return box_of(point - ivec2(0, grid.y), grid);
+    ivec2 pixel = point * (gbuffer_size - 1) / (grid - 1);
     OnPlane p = on_plane(vec2(pixel) + 0.5, gbuffer_at(gbuffer_depth, pixel).r);
     return p.is_receiver ? vec4(p.position, p.pixel, p.depth) : vec4(0.0);
 }

@@ -64,7 +64,8 @@ Sweep sweep_of(Receiver r) {
     float own_plane = 1.5 * LOWER_CELL * penumbra_scale * length(r.slope);
     float sharpest = lower.y > own_plane ? lower.y : lower.x > own_plane ? lower.x : radius;
     float lowest_rise = rise.z > 0.0 ? rise.z : rise.y > 0.0 ? rise.y : rise.x;
-    sweep.sharpest = sharpest_radius(r, sharpest, lowest_rise);
+    // A face that is turned from the light's centre has its own object close above it, to no effect.
+    sweep.sharpest = r.faces_light ? sharpest_radius(r, sharpest, lowest_rise) : radius;
     return sweep;
 }
 

@@ -6,8 +6,6 @@
 #include "techniques/sweep/cut.glsl"
 #include "techniques/sweep/highest.glsl"
 
-const float LEAST_RADIUS = 8.0;  // in texels; one layer is enough for a narrower penumbra
-
 Splat splat(int number) {
     const ivec2 GRID = ivec2(COLUMNS, ROWS);
     ivec2 last = textureSize(gbuffer_depth, 0) - 1;
@@ -17,7 +15,7 @@ Splat splat(int number) {
     float extent = min(r.footprint * float(last.x) / float(COLUMNS), 64.0);
     bool is_served = r.in_map && view_weight(level_at(pixel), pixel) > 0.0 && above_horizon(r) > 0.0;
     float radius = is_served ? upper_radius(r, extent) : 0.0;
-    if (radius < LEAST_RADIUS || in_umbra(r, radius + extent)) return Splat(vec2(0.0), 0.0, vec4(0.0));
+    if (radius < float(LEAST_RADIUS) || in_umbra(r, radius + extent)) return Splat(vec2(0.0), 0.0, vec4(0.0));
     float weight = pow(radius / 64.0, 4.0);
     vec2 wanted = r.height + CUT_FRACTIONS * radius / penumbra_scale;
     float cells = (radius + extent) * map_texel * float(target_size.x) + 1.0;
