@@ -8,6 +8,11 @@ uniform float scouting_radius;  // past this many texels, the flood may not have
 
 const float SCOUTS = 12.0;
 
+// A surface that the light grazes rises far within a cell, but is no blocker to itself.
+bool clears_own_plane(Receiver r, Seed seed, float side) {
+    return seed.height > blocking_height(r, seed.position) + side * length(r.slope);
+}
+
 // No radius is wider than `bound`. The result also holds for points within `extent` of the receiver.
 float widest_radius(sampler2D seeds, float side, Receiver r, float bound, float extent) {
     vec3 point = vec3(r.position, r.height);
@@ -19,9 +24,7 @@ float widest_radius(sampler2D seeds, float side, Receiver r, float bound, float 
         Seed seed = cone_seed(seeds, side, there);
         // The seed is the nearest part of its blocker to the scout, and not quite so to the receiver.
         float slack = extent + 0.1 * penumbra_scale * (seed.height - r.height);
-        // A surface that the light grazes rises far, but is no blocker to itself.
-        float own_plane = blocking_height(r, seed.position) + side * length(r.slope);
-        if (seed.height > own_plane) widest = max(widest, seed_radius(seed, side, point, slack));
+        if (clears_own_plane(r, seed, side)) widest = max(widest, seed_radius(seed, side, point, slack));
         heading = rotated(heading, GOLDEN_TURN);
     }
     return widest;

@@ -60,9 +60,12 @@ Sweep sweep_of(Receiver r) {
                           widest_radius(lowest_flood, LOWER_CELL, r, bounds.y, 0.0)), radius);
     sweep.radii = vec3(sweep.radius, max(lower, sign(rise.yz) * MIN_SOFT_TEXELS));
 
-    // The receiver's own plane is in the lower layers too, and rises within a seed's cell.
-    float own_plane = 1.5 * LOWER_CELL * penumbra_scale * length(r.slope);
-    float sharpest = lower.y > own_plane ? lower.y : lower.x > own_plane ? lower.x : radius;
+    // The receiver's own plane is in the lower layers too, and has an edge where a cut crosses it.
+    float sharpest = radius;
+    Seed middle = cone_seed(middle_flood, LOWER_CELL, r.position);
+    Seed lowest = cone_seed(lowest_flood, LOWER_CELL, r.position);
+    if (lower.x > 0.0 && clears_own_plane(r, middle, LOWER_CELL)) sharpest = lower.x;
+    if (lower.y > 0.0 && clears_own_plane(r, lowest, LOWER_CELL)) sharpest = lower.y;
     float lowest_rise = rise.z > 0.0 ? rise.z : rise.y > 0.0 ? rise.y : rise.x;
     // A face that is turned from the light's centre has its own object close above it, to no effect.
     sweep.sharpest = r.faces_light ? sharpest_radius(r, sharpest, lowest_rise) : radius;
