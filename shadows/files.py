@@ -42,11 +42,15 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
+def _home() -> Path:
+    return Path(os.path.expanduser("~"))  # noqa: PTH111  (Path.home raises if there is none)
+
+
 def locate(folder: Path, written: str) -> Path:
     """The file that `written` means on Windows too: either slash, any letter case or form."""
     path, parts = folder, Path(written.replace("\\", "/")).parts
     if parts[:1] == ("~",) and not (folder / "~").exists():
-        path, parts = Path("~").expanduser(), parts[1:]
+        path, parts = _home(), parts[1:]
     for part in parts:
         twins = []
         with suppress(OSError, ValueError):  # reading the path reports what is wrong with it
@@ -186,7 +190,7 @@ def write_all(files: Mapping[Path, bytes], obsolete: Sequence[Path] = ()) -> Non
 
 def path_from(folder: Path, path: Path) -> str:
     """The way to `path` for a file that may be shared: never absolute, and with no user's name."""
-    folder, path, home = folder.resolve(), path.resolve(), Path("~").expanduser().resolve()
+    folder, path, home = folder.resolve(), path.resolve(), _home().resolve()
     if path.is_relative_to(home) and not folder.is_relative_to(home):
         return Path("~", path.relative_to(home)).as_posix()
     with suppress(ValueError):

@@ -21,7 +21,7 @@ from shadows.render import offline
 from shadows.settings import BACKENDS, changed
 from shadows.techniques import BASELINE
 
-SMALL_SCENES = sorted((Path(__file__).parents[2] / "tests/accuracy").glob("*.toml"))
+ACCURACY = Path(__file__).parents[2] / "tests/accuracy"
 SETUPS = [
     *("jfa-sweep:fast", "jfa-sweep", "jfa-sweep:no-layers", "jfa-sweep:best"),
     *("pcss:16/32", "pcss", "pcss:64/128", "smrt:36/6", "smrt", "smrt:144/16"),
@@ -70,21 +70,24 @@ def against_ray_tracing(scenes: list[Path], backend: str) -> None:
         )
 
 
-def error_on(scene: Path, label: str, backend: str) -> float:
+def figures_on(scene: Path, label: str, backend: str) -> dict[str, Any]:
     stored = np.load(scene.with_suffix(".truth.npz"))
     truth = Truth(stored["visibility"].astype(np.float32), stored["scored"])
     shot, base = Request(scene).open()
     view = {"image.view": "visibility", "image.size": truth.scored.shape[::-1]}
     (setup,) = parse_setups([label], changed(base, view | {"image.backend": backend}))
     (seen,) = offline.pictures([(shot, setup.settings)], exact=True)
-    return truth.penumbra_error(seen) or 0.0
+    return truth.figures(seen)
 
 
-def against_stored_truth(backend: str) -> None:
-    header("set-up", "mean", *(scene.stem for scene in SMALL_SCENES))
+def against_stored_truth(folder: Path, backend: str) -> None:
+    scenes = sorted(folder.glob("*.toml"))
+    header("set-up", "mean", *(scene.stem for scene in scenes), "worst patch")
     for label in ("jfa-sweep", "jfa-sweep:no-layers", "pcss", "smrt", "moments", "jfa", "hard"):
-        errors = [error_on(scene, label, backend) for scene in SMALL_SCENES]
-        row(f"`{label}`", f"**{fmean(errors):.4f}**", *(f"{each:.4f}" for each in errors))
+        figures = [figures_on(scene, label, backend) for scene in scenes]
+        errors = [each["penumbra_error"] for each in figures]
+        cells = [f"**{fmean(errors):.4f}**", *(f"{each:.4f}" for each in errors)]
+        row(f"`{label}`", *cells, f"{fmean(each['worst_patch'] for each in figures):.3f}")
 
 
 def main(*arguments: str) -> None:
@@ -93,8 +96,8 @@ def main(*arguments: str) -> None:
     folders = [Path(each) for each in arguments if each not in BACKENDS]
     for folder in folders:
         against_ray_tracing(sorted(folder.glob("*.toml")), backend)
-    if not folders:
-        against_stored_truth(backend)
+    for folder in () if folders else (ACCURACY, ACCURACY / "layers"):
+        against_stored_truth(folder, backend)
 
 
 if __name__ == "__main__":

@@ -93,7 +93,9 @@ def _plot(
         axes.hlines(y, low, high, color=f"C{names.index(name)}")
     for axis in (axes.xaxis, axes.yaxis):
         is_log = axis.get_scale() == "log"
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if is_log else MaxNLocator(integer=True))
+        axis.set_major_locator(
+            LogLocator(subs=(1, 2, 5)) if is_log else MaxNLocator(integer=True, min_n_ticks=1)
+        )
         axis.set_major_formatter("{x:g}")
         axis.set_minor_formatter(NullFormatter())
     figure.legend(loc="outside lower center", ncols=4, frameon=False, columnspacing=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from time import monotonic
 
 from imgui_bundle import imgui
@@ -63,7 +64,10 @@ def draw_overlay(
             wrapped("This is the last good picture. Save again to go on.", width=-1)
     if session.shows_help:
         with _card("help", (1, 0), (1, 0)):
-            table("keys", [*MOUSE_HELP, *((each.shown, each.help) for each in bindings)])
+            rows = [*MOUSE_HELP, *((each.shown, each.help) for each in bindings)]
+            half = -(-len(rows) // 2)  # side by side, or a small window would cut them off
+            pairs = zip_longest(rows[:half], rows[half:], fillvalue=("", ""))
+            table("keys", [(*left, *right) for left, right in pairs])
             wrapped("Shift with a letter goes the other way.", width=-1)
     elif session.lesson:
         _inset(session.lesson, gui)
