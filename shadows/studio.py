@@ -96,9 +96,8 @@ class Studio:
 
     def render(self, **choices: Unpack[Choices]) -> Picture:
         """Height × width float32 for the `visibility` view, and otherwise × 3 sRGB bytes."""
-        return self._call(lambda: self._draw(*self._take(choices)), choices.get("technique")).view(
-            Picture
-        )
+        pixels = self._call(lambda: self._draw(*self._take(choices)), choices.get("technique"))
+        return pixels.view(Picture)
 
     def errors(self, **choices: Unpack[Choices]) -> dict[str, Any]:
         """`penumbra_error`, `worst_patch`, `rmse` and `ssim`. The next call reuses the truth.

@@ -5,11 +5,22 @@ from functools import cache
 import numpy as np
 import pytest
 import trimesh
-from helpers import FLOOR, ROOT, box, looking_down, make_shot, picture, traced_truth, visibility
+from helpers import (
+    FLOOR,
+    ROOT,
+    box,
+    looking_down,
+    make_shot,
+    picture,
+    settings_for,
+    traced_truth,
+    visibility,
+)
 
 from shadows.formats.models import read_model
 from shadows.formats.scenes import load_scene
 from shadows.lab.metrics import Truth
+from shadows.render.plan import Plan
 from shadows.scene.solids import solid_signs
 
 SCENES = sorted((ROOT / "tests/accuracy/layers").glob("*.toml"))
@@ -96,3 +107,14 @@ def test_the_air_between_two_sheets_is_not_solid(faces, tmp_path):
     (tmp_path / "sheets.obj").write_text(f"{vertices}{faces}\n")
     shot = make_shot([FLOOR | {"scale": 0.4}, {"model": "sheets.obj"}], WIDE_SUN, BESIDE, tmp_path)
     assert traced_truth(shot).worst_patch(visibility(shot)) < 0.04
+
+
+def test_the_views_take_turns_in_one_set_of_layers():
+    def extra_megabytes(cascades):
+        plain, layered = (
+            Plan(settings_for(shadow__layers=n, shadow__cascades=cascades)).megabytes
+            for n in (1, 2)
+        )
+        return layered - plain
+
+    assert extra_megabytes(4) == pytest.approx(extra_megabytes(1))

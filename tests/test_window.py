@@ -189,3 +189,28 @@ def test_every_key_has_its_effect(folder, monkeypatch):
                 lambda a=axis, s=sign, start=start: s * (state()["position"][a] - start) > 0.01
             )
             xdotool("keyup", key)
+
+
+def test_it_stops_flying_without_the_focus_and_rests_while_hidden(folder, monkeypatch):
+    path = folder / "state.json"
+
+    def position():
+        return json.loads(path.read_text())["position"]
+
+    def is_steady(measure):
+        before = measure()
+        time.sleep(1)
+        return measure() == before
+
+    with window_of(monkeypatch, ROOT / "tests/watched_viewer.py", "cut-off", "--map-size", "128"):
+        window, start = xdotool("search", "--name", "jfa-shadows").strip(), position()
+        xdotool("windowfocus", "--sync", window)
+        xdotool("keydown", "w")
+        wait_for(lambda: position() != start)
+        xdotool("windowunmap", window)  # it never hears of the key's release
+        wait_for(lambda: is_steady(lambda: path.stat().st_mtime_ns))
+        xdotool("keyup", "w")
+        hidden = path.stat().st_mtime_ns
+        xdotool("windowmap", window)
+        wait_for(lambda: path.stat().st_mtime_ns != hidden)
+        wait_for(lambda: is_steady(position))

@@ -22,7 +22,8 @@ float glow(vec3 ray, float distance_metres, float jitter) {
         float t = closest + miss * tan(mix(first, last, (float(i) + jitter) / float(SHAFT_STEPS)));
         vec3 to_light = toward_light(ray * t);
         float nearness = has_maps ? textureLod(air, pack_normal(-to_light), 0.0).r : 0.0;
-        sum += float(length(to_light) * nearness < 1.0) * exp(-fog_density * t) * range_falloff(to_light);
+        float lit = float(length(to_light) * nearness < 1.0);
+        sum += lit * exp(-fog_density * t) * range_falloff(to_light);
     }
     return fog_density * sum * max(last - first, 0.0) / (miss * float(SHAFT_STEPS));
 }

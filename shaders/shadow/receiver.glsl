@@ -108,7 +108,8 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     vec2 slope = vec2(dot(wall, QUAD_X), dot(wall, QUAD_Y)), steeper = abs(slope - r.slope);
     float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner - outward);
     float twist = abs(wall.x - wall.y + wall.z - wall.w), per_texel = steeper.x + steeper.y;
-    bool is_wall = r.faces_light && most > 0.0 && largest(wall) > 0.0 && per_texel > 8.0 * noise && twist < 0.02 * per_texel;
+    bool stands_out = r.faces_light && most > 0.0 && largest(wall) > 0.0;
+    bool is_wall = stands_out && per_texel > 8.0 * noise && twist < 0.02 * per_texel;
     // Beyond a drop there is no wall, though two high texels and two low ones make a plane.
     vec2 away = corner + outward - r.position;
     vec4 clearance = wall - r.slope.x * (QUAD_X + away.x) - r.slope.y * (QUAD_Y + away.y);

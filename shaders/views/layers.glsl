@@ -28,5 +28,6 @@ vec3 paint(vec2 position, float span) {
         brightness = 1.0 - 0.7 * clamp(LAYER == 2 ? under_cut.x : under_cut.y, 0.0, 1.0);
     }
     if (LAYER != 0) return TINTS[LAYER] * brightness;
-    return 0.5 * relief(position) + TINTS[0] * brightness * (fract(40.0 * brightness) < 0.15 ? 0.55 : 0.8);
+    float contour = fract(40.0 * brightness) < 0.15 ? 0.55 : 0.8;
+    return 0.5 * relief(position) + TINTS[0] * brightness * contour;
 }

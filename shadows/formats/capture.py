@@ -176,7 +176,7 @@ def _model_files(scene: SceneFile) -> set[str]:
 
 
 def _ways(capture: Path, path: Path) -> list[str]:
-    """That from the PNG holds when a project moves; that from the working folder, when it does."""
+    """From the PNG, if a project moves; and from the working folder, if the PNG does."""
     starts = [capture.parent, *[Path()] * path.resolve().is_relative_to(Path.cwd().resolve())]
     return list(dict.fromkeys(path_from(start, path) for start in starts))
 

@@ -69,7 +69,7 @@ class Pass:
     mask: str = ""  # a target with one texel per MASK_TILE² of this pass; tiles at 0 are skipped
     fill: float | None = None  # what skipped tiles hold in their first channel; None leaves them
     per_view: bool = False  # it runs once for each view, and each has its own copy of the targets
-    scratch: bool = False  # they share one instead, so each runs on up to the pass that is not
+    scratch: bool = False  # the views share its targets, so each runs on to their reader in turn
     additive: bool = False  # the views add up in one target instead, which `fill` clears first
     view_mask: str = ""  # like `mask`; a view skips the tiles in which its own bit is clear
     draw: Draw | None = None

@@ -72,9 +72,8 @@ def offer(path: Path, named_by: object = None) -> str:
     kind = _load(whole, name, read_text(path))
     own = TECHNIQUES.get(name)
     section = kind.options.section if kind.options else ""
-    if section in Settings.known_keys() and CATALOG.sections.get(section, 0) is not (
-        own and own.options
-    ):
+    is_its_own = own and own.options and CATALOG.sections.get(section) is own.options
+    if section in Settings.known_keys() and not is_its_own:
         raise InputError(f"{path}: the section {section!r} is taken; give its options another")
     kind.is_users_choice = not named_by or bool(own and own.is_users_choice)
     TECHNIQUES[name] = kind

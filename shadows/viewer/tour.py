@@ -42,7 +42,7 @@ def _pass(number: int) -> Stop:
 STOPS = (
     Stop(
         "Depth",
-        "The scene from the light's centre; white is near. Every shadow comes from this one map.",
+        "The scene from the light's centre; white is near. Shadows start from this map.",
         {"image.view": "light-depth"},
     ),
     Stop(

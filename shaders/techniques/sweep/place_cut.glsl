@@ -15,7 +15,8 @@ Splat splat(int number) {
     float extent = min(r.footprint * float(last.x) / float(COLUMNS), 64.0);
     bool is_served = r.in_map && view_weight(level_at(pixel), pixel) > 0.0 && above_horizon(r) > 0.0;
     float radius = is_served ? upper_radius(r, extent) : 0.0;
-    if (radius < float(LEAST_RADIUS) || in_umbra(r, radius + extent)) return Splat(vec2(0.0), 0.0, vec4(0.0));
+    bool needs_layers = radius >= float(LEAST_RADIUS) && !in_umbra(r, radius + extent);
+    if (!needs_layers) return Splat(vec2(0.0), 0.0, vec4(0.0));
     float weight = pow(radius / 64.0, 4.0);
     vec2 wanted = r.height + CUT_FRACTIONS * radius / penumbra_scale;
     float cells = (radius + extent) * map_texel * float(target_size.x) + 1.0;
