@@ -120,6 +120,8 @@ def test_a_light_and_a_camera_move_with_their_nodes(command, folder):
     command("render", "card.glb", *SMALL, "--time", 1.5, "-o", "direct.png")
     later, direct = (np.array(Image.open(name), int) for name in ("later.png", "direct.png"))
     assert np.abs(later - direct).max() <= 1
+    lost = "--set", "camera.follows=0,0,9"
+    assert "follows: it has no" in refusal(command, "render", "card.glb", *lost, "-o", "a.png")
 
 
 def test_an_extension_that_is_left_out_is_named(folder):

@@ -81,7 +81,8 @@ class Capture:
 
     def own_settings(self) -> dict[str, Any]:
         """Offers its techniques, and gives its settings under the names that those have now."""
-        record, places = self.record, defaultdict(list)
+        record = self.record
+        places: dict[str, list[Path]] = defaultdict(list)
         stems = (plugins.plain_name(PureWindowsPath(way).stem) for way in record.techniques)
         for name, way in zip(record.technique_names or stems, record.techniques, strict=False):
             places[name] += self._places(way)

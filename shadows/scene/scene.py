@@ -75,8 +75,6 @@ class Scene:
     def carrying(self, mount: tuple[int, int, int], start: float, end: float) -> Array:
         """How a mount moves between two times."""
         number, copy, node = mount
-        if not (number < len(self.actors) and self.actors[number].has(copy, node)):
-            raise InputError(f"{self.name}: follows: it has no object, copy and node {list(mount)}")
         first, last = (self.actors[number].world_from_node(copy, node, t) for t in (start, end))
         return np.array(last @ np.linalg.inv(first))
 
@@ -89,6 +87,13 @@ class Shot:
     camera: Camera
     lights: tuple[Light, ...]  # as they stand at time 0
     time: float
+
+    def __post_init__(self) -> None:
+        actors = self.scene.actors
+        for number, copy, node in filter(None, (e.follows for e in (self.camera, *self.lights))):
+            if not (number < len(actors) and actors[number].has(copy, node)):
+                where = f"object {number}, copy {copy} and node {node}"
+                raise InputError(f"{self.scene.name}: follows: it has no {where}")
 
     @property
     def light(self) -> Light:
