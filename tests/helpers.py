@@ -65,6 +65,11 @@ def traced_truth(shot, samples=128, **changes):
     return Truth(mean, scored(shot, **changes))
 
 
+def stored_truth(path):
+    stored = np.load(path.with_suffix(".truth.npz"))
+    return Truth(stored["visibility"].astype("f4"), stored["scored"])
+
+
 def runs_of(renderer, gpu_scene, shot):
     """Draws a frame, and gives the views for which each pass really ran."""
     views = defaultdict(list)

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 from gltf_writer import leaf_card
-from helpers import ACCURACY, FLOOR, ROOT, box, make_shot, scored, visibility
+from helpers import ACCURACY, FLOOR, ROOT, box, make_shot, scored, stored_truth, visibility
 from ray_tracer import RayTracer
 
 from shadows.formats.scenes import load_scene
@@ -15,9 +15,7 @@ SIZE = (480, 270)
 
 
 def error_on(path, technique, **changes):
-    stored = np.load(path.with_suffix(".truth.npz"))
-    truth = Truth(stored["visibility"].astype("f4"), stored["scored"])
-    return truth.penumbra_error(
+    return stored_truth(path).penumbra_error(
         visibility(load_scene(path).shot(), technique, size=SIZE, **changes)
     )
 

@@ -13,13 +13,13 @@ from helpers import (
     make_shot,
     picture,
     settings_for,
+    stored_truth,
     traced_truth,
     visibility,
 )
 
 from shadows.formats.models import read_model
 from shadows.formats.scenes import load_scene
-from shadows.lab.metrics import Truth
 from shadows.render.plan import Plan
 from shadows.scene.solids import solid_signs
 
@@ -30,9 +30,8 @@ BESIDE = {"position": (1, 1.5, 3), "target": (0, 0, 0)}
 
 @cache
 def figures(path, **changes):
-    stored = np.load(path.with_suffix(".truth.npz"))
     seen = visibility(load_scene(path).shot(), size=(480, 270), **changes)
-    return Truth(stored["visibility"].astype("f4"), stored["scored"]).figures(seen)
+    return stored_truth(path).figures(seen)
 
 
 @pytest.mark.parametrize("path", SCENES, ids=lambda path: path.stem)

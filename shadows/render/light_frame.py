@@ -86,9 +86,7 @@ class LightFrame:
         if not self._needs(step.stage):
             return []
         if step.stage == Stage.AIR:
-            views = air_views(self._faces)
-            runs = [Run(self._view_blocks(view), view=view.number) for view in views]
-            return self._drawing(views, runs) if step.draw else runs
+            return self._drawing(self._air_views, self._air_runs) if step.draw else self._air_runs
         runs = self._draw_runs if step.draw else self.view_runs
         if step.draw and (least := step.draw.least_radius):
             runs = [
@@ -144,6 +142,14 @@ class LightFrame:
             Run(self._view_blocks(view) | regions, clock, index, owner=(self.number, view.number))
             for index, view in enumerate(self.views)
         ]
+
+    @cached_property
+    def _air_views(self) -> list[ShadowView]:
+        return air_views(self._faces)
+
+    @cached_property
+    def _air_runs(self) -> list[Run]:
+        return [Run(self._view_blocks(view), view=view.number) for view in self._air_views]
 
     def _view_blocks(self, view: ShadowView) -> Blocks:
         own = uniforms.map_block(view, self.shot, self.plan.settings)

@@ -98,6 +98,14 @@ class Rig:
             pose[nodes] = pose[self.parents[nodes]] @ pose[nodes]
         return pose
 
+    def with_descendants(self, roots: Sequence[int]) -> NDArray[np.bool_]:
+        """For each node, whether it is one of these or lies under one."""
+        chosen = np.zeros(len(self.parents), bool)
+        chosen[list(roots)] = True
+        for nodes in self.generations[1:]:
+            chosen[nodes] |= chosen[self.parents[nodes]]
+        return chosen
+
     def _generations(self) -> list[Indices]:
         """The roots, their children, and so on."""
         generations: list[Indices] = []

@@ -133,21 +133,18 @@ def _rig(nodes: list[schema.Node]) -> Rig:
 
 
 def _shown_nodes(document: schema.Document, rig: Rig) -> list[int]:
-    shown = np.full(len(document.nodes), not document.scenes)
-    if document.scenes:
-        shown[document.scenes[document.scene].nodes] = True
-        for nodes in rig.generations[1:]:
-            shown[nodes] |= shown[rig.parents[nodes]]
+    if not document.scenes:
+        return list(range(len(document.nodes)))
+    shown = rig.with_descendants(document.scenes[document.scene].nodes)
     return list(np.flatnonzero(shown).tolist())
 
 
 def _visible_nodes(document: schema.Document, rig: Rig, shown: list[int]) -> list[int]:
     """KHR_node_visibility hides a node with all that is under it."""
-    hidden = np.zeros(len(rig.parents), bool)
-    for number, node in enumerate(document.nodes):
-        hidden[number] = not node.extensions.get("KHR_node_visibility", {}).get("visible", True)
-    for nodes in rig.generations[1:]:
-        hidden[nodes] |= hidden[rig.parents[nodes]]
+    own = (node.extensions.get("KHR_node_visibility", {}) for node in document.nodes)
+    hidden = rig.with_descendants(
+        [n for n, each in enumerate(own) if not each.get("visible", True)]
+    )
     return [number for number in shown if not hidden[number]]
 
 
