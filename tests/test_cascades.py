@@ -154,7 +154,8 @@ def test_a_steady_fit_does_not_flutter_and_a_finished_one_has_no_memory():
 
         def finest(height, steady):
             camera = Camera(position=(0, height, 0), target=(0, height - 0.8, -5))
-            renderer.draw(gpu_scene, replace(shot, camera=camera), steady)
+            if not (steady and renderer.advance(gpu_scene, replace(shot, camera=camera))):
+                renderer.draw(gpu_scene, replace(shot, camera=camera))
             return renderer.frame.views[-1].window.texel
 
         heights = np.geomspace(0.5, 3, 25)

@@ -4,5 +4,5 @@
 vec4 kernel(ivec2 pixel) {
     float depth = fetch(gbuffer_depth, pixel).r, shafts = soft_light_at(pixel, depth).y;
     vec3 horizon = haze(normalize(pixel_ray(pixel)));
-    return vec4(all_lights(surface_of(pixel), pixel, depth, horizon, shafts), 1.0);
+    return vec4(all_lights(surface_of(pixel), pixel, depth, horizon, shafts), shadow_speed(pixel));
 }

@@ -63,7 +63,7 @@ vec4 kernel(ivec2 pixel) {
         for (int x = 0; x < SUPERSAMPLE; x++) {
             vec2 centre = vec2(pixel * SUPERSAMPLE + ivec2(x, y)) + 0.5;
             vec3 color = color_at(ANTIALIAS == 1 ? smoothed(centre) : centre);
-            sum += color * color;  // near enough to linear light
+            sum += SQUARED == 1 ? color : color * color;  // near enough to linear light
         }
     }
     vec3 mean = sqrt(sum) / float(SUPERSAMPLE);

@@ -24,6 +24,15 @@ vec2 soft_light_at(ivec2 pixel, float depth) {
 #endif
 }
 
+// How fast the shadows of all these lights change here; see history/visibility.glsl.
+float shadow_speed(ivec2 pixel) {
+    float speed = fetch(visibility, pixel).g;
+#if SEVERAL
+    if (has_other_lights) speed = max(speed, fetch(other_lights, pixel).a);
+#endif
+    return speed;
+}
+
 vec3 all_lights(Surface s, ivec2 pixel, float depth, vec3 horizon, float shafts) {
     vec3 offset = pixel_ray(pixel) * depth, radiance = vec3(0.0);
     if (depth > 0.0) radiance = fogged(direct_light(s, pixel, offset), vec3(0.0), length(offset));

@@ -2,6 +2,7 @@
 
 #include "frame/bodies.glsl"
 #include "frame/other_lights.glsl"
+#include "uniforms/history.glsl"
 
 // As film does: a toe that deepens the darks, a straight part up to the knee, then a shoulder
 // that never quite reaches white.
@@ -21,14 +22,15 @@ float dither(ivec2 pixel) {
     return (fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))) - 0.5) / 256.0;
 }
 
-vec4 with_luma(vec3 color) {
-    return vec4(color, dot(color, vec3(0.3, 0.55, 0.15)));
+// The alpha is for the pass that smooths the edges.
+vec4 with_alpha(vec3 color, ivec2 pixel) {
+    return vec4(color, accumulates ? shadow_speed(pixel) : dot(color, vec3(0.3, 0.55, 0.15)));
 }
 
 vec4 kernel(ivec2 pixel) {
     float depth = fetch(gbuffer_depth, pixel).r;
     vec3 offset = pixel_ray(pixel) * depth, ray = normalize(pixel_ray(pixel));
-    if (depth == 0.0 && backdrop.a > 0.0) return with_luma(backdrop.rgb);
+    if (depth == 0.0 && backdrop.a > 0.0) return with_alpha(backdrop.rgb, pixel);
 
     vec3 horizon = haze(ray);
     vec2 soft = soft_light_at(pixel, depth);
@@ -38,5 +40,5 @@ vec4 kernel(ivec2 pixel) {
     radiance = max(radiance + all_lights(surface, pixel, depth, horizon, soft.y), 0.0);
     radiance = with_bodies(radiance, ray, depth > 0.0 ? length(offset) : 1e30, horizon);
     radiance *= exposure;
-    return with_luma(to_srgb(tone_map ? roll_off(radiance) : min(radiance, 1.0)) + dither(pixel));
+    return with_alpha(to_srgb(tone_map ? roll_off(radiance) : min(radiance, 1.0)) + dither(pixel), pixel);
 }

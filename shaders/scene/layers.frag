@@ -1,7 +1,7 @@
-// The light's second draw. Each channel keeps its least depth:
-// red and green are the middle and the lowest layer, the highest surfaces under the two cuts;
-// blue is the underside, where the solid that the light sees ends, or 0 if it sees no solid;
-// alpha is the next surface below the one that the light sees, which is not the back of a solid.
+// The light's second draw, at half the map's size. Each channel keeps its least value:
+// red and green are the depths of the middle and the lowest layer, the highest surfaces under the
+// two cuts; blue is the thickness of the solid that the light sees, or 0 if it sees none; alpha is
+// the depth of the next surface below the one that it sees, which is not the back of a solid.
 
 #include "scene/material.glsl"
 #include "techniques/sweep/cut.glsl"
@@ -11,12 +11,20 @@ flat in float solid;
 out vec4 layers;
 
 void main() {
-    vec2 cut = cut_heights(gl_FragCoord.xy);
+    vec2 corner = LAYER_TEXEL * gl_FragCoord.xy, cut = cut_heights(corner);
+    float depth = gl_FragCoord.z, height = 1.0 - depth, outward = gl_FrontFacing ? solid : -solid;
+    vec2 slope = vec2(dFdx(height), dFdy(height)) / LAYER_TEXEL;
     if (cut.x == 0.0) discard;
     clip_leaves();
-    float depth = gl_FragCoord.z, height = 1.0 - depth, outward = gl_FrontFacing ? solid : -solid;
-    bool is_top = height > height_at(gl_FragCoord.xy) - height_error(height);
+
+    // How far above this triangle's plane the light sees something, in the four texels round it.
+    vec4 tops = heights_round(corner), above = tops - height - slope.x * QUAD_X - slope.y * QUAD_Y;
+    float near = height_error(height) + 0.25 * (texel_height(height) + abs(slope.x) + abs(slope.y));
+    bool is_seen = smallest(abs(above)) < near, is_top = largest(above) < near;
+    // On an edge the four show two things, and one must not take on the other's thickness.
+    bool is_sheet = is_seen && (outward == 0.0 || largest(abs(above)) > edge_height(height));
+
     layers.rg = mix(vec2(depth), vec2(1.0), greaterThan(vec2(height), cut));
-    layers.b = is_top && outward <= 0.0 ? 0.0 : outward < 0.0 ? depth : 1.0;
+    layers.b = is_sheet ? 0.0 : outward < 0.0 ? max(dot(tops, vec4(0.25)) - height, 0.0) : 1.0;
     layers.a = is_top || outward < 0.0 ? 1.0 : depth;
 }

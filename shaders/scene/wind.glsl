@@ -1,9 +1,7 @@
 // How far the wind carries a point of a plant, in metres. At strength 1 that stays below
 // WIND_REACH of instances.py. Frequencies are multiples of 0.01, so that time may wrap.
 
-#include "uniforms/draw.glsl"
-
-vec3 wind(vec3 above_foot, float strength, float phase) {
+vec3 wind(vec3 above_foot, float strength, float phase, float time) {
 #if WINDY
     float gust = 0.6 * sin(0.9 * time - phase) + 0.4 * sin(1.73 * time - 2.0 * phase);
     float height = clamp(above_foot.y, 0.0, 10.0);

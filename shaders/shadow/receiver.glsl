@@ -121,31 +121,33 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     return is_wall && rise < 1.5 * per_texel ? max(rise, 0.0) : 0.0;
 }
 
-// The corner between the four texels that are nearest to the receiver.
-vec2 corner_of(Receiver r) {
-    return floor(r.position + 0.5);
+// The corner between the four texels that are nearest to the receiver, if each is `side` wide.
+vec2 corner_of(Receiver r, float side) {
+    return side * floor(r.position / side + 0.5);
 }
 
 // How far the receiver's plane has climbed at each of them.
-vec4 climbs(Receiver r) {
-    vec2 toward = r.position - corner_of(r);
-    return r.slope.x * (QUAD_X - toward.x) + r.slope.y * (QUAD_Y - toward.y);
+vec4 climbs(Receiver r, float side) {
+    vec2 toward = r.position - corner_of(r, side);
+    return r.slope.x * (side * QUAD_X - toward.x) + r.slope.y * (side * QUAD_Y - toward.y);
 }
 
 // The test of their `heights`, blended as depth-compare hardware does. `rise` is that of the highest
 // blocker among them.
-float filtered_test(Receiver r, vec4 heights, out float rise) {
-    vec4 plane = r.faces_light ? r.bias + climbs(r) : vec4(0.0);
+float filtered_test(Receiver r, float side, vec4 heights, out float rise) {
+    vec4 plane = r.faces_light ? r.bias + climbs(r, side) : vec4(0.0);
     vec4 lit = step(heights, max(r.height + max(plane, r.least_rise), 0.0));
     rise = largest((heights - r.height) * (1.0 - lit));
-    vec2 weights = r.position - corner_of(r) + 0.5, rows = mix(lit.wx, lit.zy, weights.x);
+    vec2 weights = (r.position - corner_of(r, side)) / side + 0.5;
+    vec2 rows = mix(lit.wx, lit.zy, weights.x);
     return mix(rows.x, rows.y, weights.y);
 }
 
 float hard_shadow(Receiver r, out float rise) {
-    vec4 heights = heights_round(corner_of(r));
-    float lit = filtered_test(r, heights, rise);
-    float wall = wall_overhead(r, corner_of(r), heights - r.height - climbs(r));
+    vec2 corner = corner_of(r, 1.0);
+    vec4 heights = heights_round(corner);
+    float lit = filtered_test(r, 1.0, heights, rise);
+    float wall = wall_overhead(r, corner, heights - r.height - climbs(r, 1.0));
     rise = wall > 0.0 ? wall : rise;
     return wall > 0.0 ? 0.0 : lit;
 }

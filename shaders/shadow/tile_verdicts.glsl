@@ -32,7 +32,8 @@ vec4 kernel(ivec2 tile) {
     }
     bool uniform_light = centre.in_map && is_clear(centre.position, extent, lowest);
     bool unshadowed = uniform_light && is_lit(centre, centre.position) > 0.0;
-    bool lit = centre.depth == 0.0 || (facing.x == 1.0 && (unshadowed || nearest > fade_distance));
+    bool beyond = nearest > fade_distance || centre.position != clamp(centre.position, -extent, map_size + extent);
+    bool lit = centre.depth == 0.0 || (facing.x == 1.0 && (unshadowed || beyond));
 
     float reach = extent + max(tile_radius(centre.position, extent, lowest), 0.0) + 1.0;
     bool inside = centre.position == clamp(centre.position, reach, map_size - reach);

@@ -10,8 +10,8 @@ struct Spiral {
 
 Spiral spiral_for(ivec2 pixel) {
     float place = interleave_index(pixel);
-    vec2 heading = direction(2.0 * PI * place / 9.0);
-    return Spiral(heading, (mod(4.0 * place, 9.0) + 0.5) / 9.0);
+    vec2 heading = direction(2.0 * PI * (place / 9.0 + phase.x));
+    return Spiral(heading, fract((4.0 * place + 0.5) / 9.0 + phase.y));
 }
 
 // The fraction of a disc's taps that let the light pass.

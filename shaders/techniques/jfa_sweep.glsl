@@ -22,10 +22,10 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     float stride = 1.0 / clamp(round(wanted / all_spokes), 1.0, float(taps));
 
     float number = interleave_index(pixel, block), open = 0.0, above = 0.0;
-    vec2 heading = direction(2.0 * PI * (number + 0.5) / all_spokes);
+    vec2 heading = direction(2.0 * PI * (number + fract(0.5 + phase.x)) / all_spokes);
     vec2 turn = direction(2.0 * PI / own_spokes);
     do {
-        vec2 jitter = fract(0.5 + number * JITTER_STEPS);
+        vec2 jitter = fract(0.5 + phase.yx + number * JITTER_STEPS);
         uint sunk = below_horizon(r, heading, jitter.y);
         open += BITS - float(bitCount(sunk | hidden_along(r, sweep, heading, stride, jitter)));
         above += BITS - float(bitCount(sunk));

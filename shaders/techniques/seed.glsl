@@ -1,4 +1,4 @@
-// A seed is a point on the near side of a silhouette. A texel of zeros holds none.
+// A seed is a point on the near side of a silhouette. A texel whose height is 0 holds none.
 
 #include "shadow/encoding.glsl"
 

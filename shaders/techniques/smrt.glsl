@@ -41,9 +41,9 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     float count = max(round(effort * float(steps)) - 1.0, 1.0), hidden = 0.0;
     float number = interleave_index(pixel, block);
     do {
-        vec2 way = rim_of(r, direction(GOLDEN_ANGLE * number));
-        way *= radius * sqrt((number + 0.5) / all_rays);
-        float jitter = fract(0.754878 * number) - 0.5;
+        vec2 way = rim_of(r, direction(GOLDEN_ANGLE * number + 2.0 * PI * phase.x));
+        way *= radius * sqrt((number + fract(0.5 + phase.y)) / all_rays);
+        float jitter = fract(0.754878 * number + phase.y) - 0.5;
         hidden += float(is_blocked(r, way, radius / penumbra_scale, count, jitter));
         number += block;
     } while (number < all_rays);

@@ -2,7 +2,7 @@
 
 layout(std140) uniform DrawUniforms {
     mat4 clip_from_world;
+    mat4 last_pixel_from_world;  // the camera's, for motion vectors
     vec3 eye;
-    float time;
     float leaf_threshold;  // the user's; at 0.5 it leaves a material's cutoff as it is
 };

@@ -20,7 +20,7 @@ vec3 paint(vec2 position, float span) {
 #endif
     // What is also the top of the layer below is left to that one.
     float top = tops[LAYER], below = vec4(0.0, tops.zw, 0.0)[LAYER];
-    if (top <= below + height_error(top)) return 0.5 * relief(position);
+    if (top <= below + edge_height(top) * float(below > 0.0)) return 0.5 * relief(position);
     float brightness = 0.3 + 0.7 * closeness_of(top);
     if (LAYER > 1) {  // a lower layer is stretched from the receivers to its own cut
         float rise = (cut.x - cut.y) / (CUT_FRACTIONS.x - CUT_FRACTIONS.y);

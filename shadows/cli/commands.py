@@ -68,7 +68,7 @@ def _opened_apart(requests: Sequence[Request], progress: Progress) -> list[tuple
     ]
 
 
-def _names(listed: str | None) -> list[str]:
+def listed_names(listed: str | None) -> list[str]:
     return (
         [named(name).strip().lower() for name in split_setups(listed)] if listed is not None else []
     )
@@ -113,7 +113,8 @@ def render(
         check_writable(output)  # now that its inputs are known
         turns = range(frames or 1)  # only the lights move
         takes = [(shot.with_lights_turned(turn * number), settings) for number in turns]
-        with closing(offline.pictures(takes, pictures.is_array(output), progress)) as drawn:
+        drawn = offline.pictures(takes, pictures.is_array(output), progress, frames is not None)
+        with closing(drawn):
             if frames is None:
                 pictures.write_still(output, next(drawn), shot, settings)
             else:
@@ -139,7 +140,7 @@ def compare(
     from shadows.lab import comparison, report  # slow to import
 
     sources = scenes or ["showcase"]
-    names = _names(techniques or options.technique)
+    names = listed_names(techniques or options.technique)
     requests = [options.request(source) for source in sources]
     counts = [] if passes is None else setups.parse_passes(passes)
     variations = setups.parse_variations(vary or ())
@@ -184,7 +185,7 @@ def bench(
     as_json: Json = False,
 ) -> None:
     """Time per pass."""
-    results, chosen = [], _names(techniques or options.technique)
+    results, chosen = [], listed_names(techniques or options.technique)
     with terminal.progress_bar() as progress:
         requests = [options.request(scene, passes) for scene in scenes or ["showcase"]]
         takes = _opened_apart(requests, progress)
@@ -214,7 +215,7 @@ def edram(
     settings = layered(options.request("", passes).layers)
     result: dict[str, Any]
     if targets is not None:
-        budget = Budget(settings.image.size, tuple(_names(targets)), depth, msaa)
+        budget = Budget(settings.image.size, tuple(listed_names(targets)), depth, msaa)
         result = budget.as_json()
         if not as_json:
             terminal.show_budget(budget)

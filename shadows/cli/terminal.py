@@ -10,6 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from shadows.lab.moving_costs import MOVES
 from shadows.scene.scene import Progress
 from shadows.techniques import BASELINE
 from shadows.xbox.edram import EDRAM_BYTES, MAX_TILES, TILE_ALIGNMENT, Budget
@@ -48,7 +49,8 @@ def _show(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]])
 
 
 def show_comparison(results: Row) -> None:
-    columns = {"penumbra_error": ".4f", "worst_patch": ".3f", "flicker": ".4f", "rmse": ".4f"}
+    columns = {"penumbra_error": ".4f", "worst_patch": ".3f", "flicker": ".4f"}
+    columns |= {"flicker_without_history": ".4f", "rmse": ".4f"}
     columns |= {"ssim": ".4f", "maps_ms": ".1f", "shadow_ms": ".1f", "taps_per_pixel": ".1f"}
 
     def line(title: str, row: Row) -> list[str]:
@@ -81,6 +83,14 @@ def show_bench(renderer: str, results: Sequence[Row]) -> None:
     rows.append(["PYTHON, drawing left out", *(f"{r['python_alone_ms']:.2f}" for r in results)])
     rows.append(["taps a pixel", *(r["taps_per_pixel"] or "-" for r in results)])
     rows.append(["targets, MiB", *(f"{r['megabytes']:.0f}" for r in results)])
+    moving = [result["moving"] for result in results]
+    for kind in (kind for kind in MOVES if any(kind in each for each in moving)):
+        cells = (
+            f"{m[kind]['total_ms']:.2f} / {m[kind]['frame_ms']:.2f}" if m else "-" for m in moving
+        )
+        rows.append([f"moving {kind}: shadows / frame", *cells])
+    for key, name in (("gl_calls", "GL calls"), ("waits", "waits"), ("megabytes", "MiB")):
+        rows.append([f"moving: {name}", *(f"{m[key]:.0f}" if m else "-" for m in moving)])
     if base := next((r["shadow_ms"] for r in results if r["technique"] == BASELINE), None):
         rows.append([f"SHADOW / {BASELINE}", *(f"{r['shadow_ms'] / base:.2f}" for r in results)])
     width, height = first["size"]

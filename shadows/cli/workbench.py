@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from shadows.cli import terminal
-from shadows.cli.commands import Scene, app, opened
+from shadows.cli.commands import Scene, Techniques, app, listed_names, opened
 from shadows.cli.options import Options, Passes, with_options
 from shadows.errors import InputError
 from shadows.files import check_writable
@@ -38,10 +38,14 @@ def film(
         list[str] | None, Option(help="A line of text; {KEY} shows a value. Several take turns.")
     ] = None,
     still: Annotated[bool, Option(help="Hold the scene's own time.")] = False,
+    techniques: Techniques = None,
+    errors: Annotated[
+        Path | None, Option(help="A .csv for each frame's error; its plot goes beside it.")
+    ] = None,
     passes: Passes = None,
 ) -> None:
-    """An animation of time, the camera or any setting."""
-    from shadows.lab import film  # slow to import
+    """An animation of time, the camera or any setting, of up to four set-ups side by side."""
+    from shadows.lab import film, film_errors  # slow to import
 
     for name, value, least, most in (
         ("--seconds", seconds, 1e-3, 1e6),
@@ -53,16 +57,20 @@ def film(
             raise InputError(f"{name}: must be from {least:,.7g} to {most:,.7g} (got {value:g})")
     if output.suffix.lower() not in WRITERS:
         raise InputError(f"{output}: a film's name must end in {' or '.join(WRITERS)}")
-    keys = parse_lists(animate or (), "--animate")
+    keys, setups = parse_lists(animate or (), "--animate"), listed_names(techniques)
     request = options.request(scene, passes)
     check_writable(output)
     with terminal.progress_bar() as progress:
         shot, settings = opened(request, progress)
         cameras = [Request(path).load(progress)[0].camera for path in through or ()]
         check_writable(output)  # now that its inputs are known
-        script = film.Script(seconds, fps, orbit, cameras, keys, caption or (), still)
-        film.film(output, shot, settings, script, progress)
+        if errors:
+            film_errors.check_output(errors)
+        script = film.Script(seconds, fps, orbit, cameras, keys, caption or (), still, setups)
+        film.film(output, shot, settings, script, progress, errors)
     print(f"Wrote {output}")
+    if errors:
+        print(f"Wrote {errors} and {film_errors.plot_path(errors)}")
 
 
 @app.command()

@@ -115,7 +115,7 @@ def shaders(settings: Settings) -> dict[str, str]:
 def _constants(settings: Settings) -> dict[str, Any]:
     """The settings, and what one map of a round light leaves unused."""
     sweep = settings.options(SweepOptions)
-    unused = {"view_index": 0, "fade_distance": 1e30, "scene_ceiling": (0, 0, 1)}
+    unused = {"view_index": 0, "fade_distance": 1e30, "scene_ceiling": (0, 0, 1), "phase": (0, 0)}
     outline = {"outline_axes": (1, 0, 0, 1), "corner_tangents": (0, 0), "sphere_radius": 0}
     shared = settings.shadow.model_dump(exclude={"map_size"})
     return shared | dict(sweep.budget) | settings.flood.model_dump() | unused | outline

@@ -126,7 +126,8 @@ def read_capture(path: Path) -> Capture:
 
 def _migrated(record: Record) -> Record:
     """The record in today's format, such that it draws what it was saved with."""
-    settings = (_FORMAT_1_SETTINGS if record.format == 1 else {}) | migrated(record.settings)
+    unsaid = {"image.samples": 1} | (_FORMAT_1_SETTINGS if record.format == 1 else {})
+    settings = unsaid | migrated(record.settings)
     return record.model_copy(update={"format": FORMAT, "settings": settings})
 
 

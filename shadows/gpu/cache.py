@@ -2,9 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from shadows.gpu.launch import Run
 from shadows.gpu.passes import Pass
 from shadows.gpu.shaders import Program
+from shadows.gpu.targets import Copy
+
+
+class Inputs(NamedTuple):
+    """All that a chain's result depends on."""
+
+    still: object
+    moving: object  # what changes only the texels that moving casters can cover
 
 
 @dataclass
@@ -18,7 +28,22 @@ class Chain:
     targets: Sequence[str]  # all that it reads from outside itself
     blocks: Sequence[str]
     uniforms: Sequence[str]
-    finished: dict[int, object] = field(default_factory=dict)  # by slot: the inputs it last ran on
+    finished: dict[int, Inputs] = field(default_factory=dict)  # by slot: what it last ran on
+
+    def inputs(self, step: Pass, run: Run, copies: Sequence[Copy], crop: object) -> Inputs:
+        """`copies` are those of its `targets`."""
+        if step.coarse:
+            return Inputs((run.epoch, crop), None)
+        drawn = run.draw_list
+        still = (
+            [copy.whole_version for copy in copies],
+            run.blocks if step.draw else [run.blocks.get(name) for name in self.blocks],
+            [run.uniforms.get(name) for name in self.uniforms],
+            run.view if "view_index" in self.uniforms else None,
+            drawn and drawn.selected,
+            crop,
+        )
+        return Inputs(still, ([copy.version for copy in copies], drawn and drawn.moment))
 
 
 def kept_chains(

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from shadows.errors import InputError, ShadowsError, UnavailableError
 from shadows.gpu.shaders import Program, assemble, first_mistake, stale, stamp
+from shadows.gpu.state import State
 from shadows.gpu.timers import Driver
 
 T = TypeVar("T")
@@ -47,6 +48,7 @@ class Gpu:
         self.is_software = any(word in self.name.lower() for word in _SOFTWARE)
         self.has_compute = context.version_code >= 430
         self.driver = Driver(context, has_queries=not self.is_software)
+        self.state = State(context)
         self._idle = context.simple_framebuffer((1, 1))
         self._programs: dict[_Key, Program] = {}
         self._bindings: dict[str, int] = {}  # this and the next are by the uniform block's name
@@ -139,15 +141,15 @@ class Gpu:
         built = {stage: assemble(list(files), version, defines) for stage, files in stages.items()}
         last = list(built.values())[-1]
         try:
-            if "compute" in built:
-                program = Program(self.context.compute_shader(last.text), last.origins[0])
-            else:
-                program = Program(
-                    self.context.program(built["vertex"].text, last.text), last.origins[0]
-                )
+            handle = (
+                self.context.compute_shader(last.text)
+                if "compute" in built
+                else self.context.program(built["vertex"].text, last.text)
+            )
         except moderngl.Error as error:
             source = built["vertex"] if "vertex_shader" in str(error) else last
             raise InputError(first_mistake(str(error), source)) from error
+        program = Program(handle, last.origins[0], self.state)
         for block in program.blocks:
             program.handle[block].binding = self._binding(block)
         names = {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import moderngl
@@ -13,7 +14,7 @@ from shadows.gpu.passes import Pass, Uniforms
 from shadows.gpu.shaders import Program
 from shadows.scene.culling import triangle_runs
 from shadows.scene.facets import drawn_vertices
-from shadows.scene.instances import INSTANCE, Batch
+from shadows.scene.instances import INSTANCE, Batch, Pose
 from shadows.scene.model import INFLUENCE, VERTEX
 from shadows.scene.transforms import Array
 
@@ -49,19 +50,19 @@ class Drawable:
         buffers: list[moderngl.Buffer],
         textures: Mapping[str, moderngl.Texture],
     ) -> None:
-        self._gpu, self.batch, self._buffers = gpu, batch, list(buffers)
-        self._unmorphed = None
+        self._gpu, self.batch, (self._indices, vertices, *self._influences) = gpu, batch, buffers
+        self._unmorphed, self._vertices = None, [vertices] * 2  # of this frame and of the last
         if batch.part.morph and batch.group.clip:  # another clip may morph the same mesh
             self._unmorphed = drawn_vertices(batch.part.mesh)
-            self._buffers[1] = gpu.context.buffer(self._unmorphed, dynamic=True)
+            self._vertices = [gpu.context.buffer(self._unmorphed, dynamic=True) for _ in range(2)]
         material, skin, count = batch.part.mesh.material, batch.part.skin, len(batch.copies)
-        self._records = np.zeros(count, INSTANCE)
+        self._records = np.zeros(count, [("now", INSTANCE), ("last", INSTANCE)])
         self._runs = [3 * triangle for triangle in triangle_runs(batch)]
         self._subsets: dict[Hashable, _Instances] = {}
         self.whole = Selection(self._new_instances(), count, [(self._runs[-1], 0)])
-        self._joints = gpu.context.texture((4, len(skin.joints)), 4, dtype="f4") if skin else None
-        self.culled_state = (
-            moderngl.DEPTH_TEST | (0 if material.double_sided else moderngl.CULL_FACE),
+        self._joints = gpu.context.texture((8, len(skin.joints)), 4, dtype="f4") if skin else None
+        self.culling = (
+            0 if material.double_sided else moderngl.CULL_FACE,
             "cw" if batch.clockwise else "ccw",
         )
         self.defines: Mapping[str, int] = {
@@ -84,18 +85,23 @@ class Drawable:
             "joint_palette": self._joints,
         }
 
-    def pose(self, local_from_model: Array, pose: Array, origin: Array) -> None:
-        self._records = self.batch.instances(local_from_model, pose, origin)
+    def pose(self, now: Pose, last: Pose, origin: Array) -> None:
+        """The `last` pose is for motion vectors."""
+        batch, skin, morph = self.batch, self.batch.part.skin, self.batch.part.morph
+        self._records["now"] = records = batch.instances(now.local_from_model, now.nodes, origin)
+        if last is not now:
+            records = batch.instances(last.local_from_model, last.nodes, origin)
+        self._records["last"] = records
         self.whole.instances.buffer.write(self._records.tobytes())
         for subset in self._subsets.values():
             subset.chosen = b""
-        if self._joints and (skin := self.batch.part.skin):
-            self._joints.write(skin.palette(pose).transpose(0, 2, 1).astype(np.float32).tobytes())
-
-    def morph(self, time: float) -> None:
-        if self._unmorphed is not None and (morph := self.batch.part.morph):
-            weights = morph.added_weights(self.batch.group.clip, time)
-            self._buffers[1].write(morph.blended(self._unmorphed, weights))
+        if self._joints and skin:
+            palettes = np.concatenate([skin.palette(each.nodes) for each in (now, last)], axis=2)
+            self._joints.write(palettes.transpose(0, 2, 1).astype(np.float32).tobytes())
+        if self._unmorphed is not None and morph:
+            for buffer, each in zip(self._vertices, (now, last), strict=True):
+                weights = morph.added_weights(batch.group.clip, each.time)
+                buffer.write(morph.blended(self._unmorphed, weights))
 
     def select(self, visible: bytes, viewer: Hashable) -> Selection:
         """The pieces whose byte is 1. A subset of the instances goes to the viewer's own buffer."""
@@ -130,21 +136,22 @@ class Drawable:
         if self._joints:
             self._joints.release()
         if self._unmorphed is not None:
-            self._buffers[1].release()
+            for buffer in self._vertices:
+                buffer.release()
 
     def _connect(self, step: Pass, instances: _Instances) -> tuple[Program, moderngl.VertexArray]:
         key = step.shader, *step.defines.items()
         if key not in instances.arrays:
             stages = {"vertex": ("scene/mesh.vert",), "fragment": (step.shader,)}
-            program = self._gpu.program({**step.defines, **self.defines}, **stages)
-            indices, vertices, *influences = self._buffers
-            content = [
-                _attributes(program, vertices, VERTEX),
-                _attributes(program, instances.buffer, INSTANCE, per_instance=True),
-            ]
-            if self._joints:
-                content.append(_attributes(program, influences[0], INFLUENCE))
-            array = self._gpu.context.vertex_array(program.handle, content, indices)
+            program = self._gpu.program({"MOTION": 0, **step.defines, **self.defines}, **stages)
+            described = (
+                _attributes(program, self._vertices[0], VERTEX, "in_"),
+                _attributes(program, self._vertices[1], VERTEX, "in_last_"),
+                _attributes(program, instances.buffer, INSTANCE, "in_", "in_last_", step="/i"),
+                *(_attributes(program, each, INFLUENCE, "in_") for each in self._influences),
+            )
+            content = [each for each in described if each[2:]]
+            array = self._gpu.context.vertex_array(program.handle, content, self._indices)
             instances.arrays[key] = program, array
         return instances.arrays[key]
 
@@ -153,19 +160,19 @@ class Drawable:
 
 
 def _attributes(
-    program: Program, buffer: moderngl.Buffer, dtype: np.dtype[Any], per_instance: bool = False
+    program: Program, buffer: moderngl.Buffer, dtype: np.dtype[Any], *prefixes: str, step: str = ""
 ) -> tuple[Any, ...]:
-    """moderngl's description of a buffer of `dtype`, whose field `x` feeds the input `in_x`.
+    """moderngl's description of a buffer that holds one `dtype` for each prefix in turn.
 
-    Fields that the program does not use become padding.
+    A field feeds the input of its own name after that prefix, or is padding if there is none.
     """
     formats, names = [], []
-    for name in dtype.names or ():
+    for prefix, name in product(prefixes, dtype.names or ()):
         field = dtype[name]
-        if program.handle.get(f"in_{name}", None) is None:
+        if program.handle.get(prefix + name, None) is None:
             formats.append(f"{field.itemsize}x")
         else:
             scalar = field.base
             formats.append(f"{field.itemsize // scalar.itemsize}{scalar.kind}{scalar.itemsize}")
-            names.append(f"in_{name}")
-    return (buffer, " ".join(formats) + ("/i" if per_instance else ""), *names)
+            names.append(prefix + name)
+    return (buffer, " ".join(formats) + step, *names)

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from shadows.errors import InputError
@@ -18,11 +17,11 @@ from shadows.gpu.jobs import pause_if_due
 from shadows.gpu.launch import BoundPass, Run, Tile, compile_kernel
 from shadows.gpu.passes import Pass, Size, storage
 from shadows.gpu.profile import Profile
+from shadows.gpu.readback import Readback
 from shadows.gpu.shaders import Program, stale
 from shadows.gpu.targets import Copy, Targets
 from shadows.gpu.timers import PassTimer
 
-_NUMPY_TYPES = {"f1": np.uint8, "nu2": np.uint16, "u4": np.uint32, "f2": np.float16}
 _PLAIN = Run()
 
 
@@ -30,14 +29,14 @@ class Executor:
     """The targets and programs of one list of passes."""
 
     def __init__(self, gpu: Gpu) -> None:
-        self.gpu, self.targets = gpu, Targets(gpu)
+        self.gpu, self.targets, self.readback = gpu, Targets(gpu), Readback(gpu)
         self.profile, self.backend = Profile(), "fragment"
         self.crops: dict[Size, Tile] = {}  # fragment passes of a size draw only this part
         self.before_run: Callable[[Pass, Run], None] | None = None
         self._kernels: dict[str, Program] = {}  # this and the next two are by the pass's name
         self._inputs: dict[str, dict[str, str]] = {}
         self._chains: dict[str, Chain] = {}
-        self._bound: dict[tuple[str, int], BoundPass] = {}  # by name and slot
+        self._bound: dict[tuple[str, int, int], BoundPass] = {}  # by name, slot and light
         self._timer: PassTimer | None = None
 
     def load(
@@ -58,6 +57,7 @@ class Executor:
 
     def release(self) -> None:
         self.targets.allocate({})
+        self.readback.release()
 
     def invalidate(self) -> None:
         """Makes every pass run the next time that it is asked for."""
@@ -70,35 +70,45 @@ class Executor:
         return bool(stale(self._kernels.values()))
 
     @contextmanager
-    def timing(self, wanted: bool = True) -> Iterator[dict[str, float]]:
-        """When the block ends, this holds the milliseconds of each pass that ran in it."""
-        milliseconds: dict[str, float] = {}
+    def timing(self, wanted: bool = True) -> Iterator[PassTimer]:
+        """Times each pass that runs in the block."""
         timer = PassTimer(self.gpu.driver)
         self._timer = timer if wanted else None
         try:
-            yield milliseconds
+            yield timer
         finally:
             self._timer = None
-            milliseconds |= timer.collect()
+
+    def stop_timing(self) -> None:
+        """The rest of the `timing` block does not count."""
+        self._timer = None
 
     def run(self, step: Pass, run: Run = _PLAIN) -> None:
-        """Runs one of the loaded passes, unless its targets hold that very result already."""
+        """Runs one of the loaded passes, unless its targets hold that very result already.
+
+        If they differ from it only by what has moved, a draw is cut down to the patch round that.
+        """
         slot, chain = self.targets.slot(run.view, run.owner), self._chains.get(step.name)
+        crop, may_patch = self.crops.get(step.size), False
         if chain:
-            own_slot, inputs = slot if step.per_view else 0, self._key(step, chain, run, slot)
+            copies = [self._copy(name, run) for name in chain.targets]
+            own_slot, inputs = slot if step.per_view else 0, chain.inputs(step, run, copies, crop)
             if chain.finished.get(own_slot) == inputs:
                 return
-            chain.finished.pop(own_slot, None)
+            last = chain.finished.pop(own_slot, None)
+            may_patch = last is not None and last.still == inputs.still
+
         if self.before_run:
             self.before_run(step, run)
-        if not (bound := self._bound.get((step.name, slot))):
-            kernel, reads = self._kernels.get(step.name), self._inputs[step.name]
-            bound = BoundPass(
-                step, kernel, self.profile, self._copies(reads, slot), self.targets, slot
-            )
-            self._bound[step.name, slot] = bound
+        if not (bound := self._bound.get(key := (step.name, slot, run.light))):
+            reads = {name: self._copy(each, run) for name, each in self._inputs[step.name].items()}
+            writes = [self._copy(target.name, run) for target in step.targets]
+            kernel = self._kernels.get(step.name)
+            bound = BoundPass(step, kernel, self.profile, reads, writes, self.targets)
+            self._bound[key] = bound
         with self._timed(step):
-            bound.launch(run, self.crops.get(step.size))
+            bound.launch(run, crop, may_patch)
+
         if chain and step.name == chain.last:
             chain.finished[own_slot] = inputs
         pause_if_due(self.gpu.driver.finish)
@@ -106,56 +116,41 @@ class Executor:
     def write(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
         """Runs a pass on the CPU: `texels` gives its target's contents, bottom row first."""
         with self._timed(step):
-            self.targets.copy(step.targets[0].name, 0).for_writing().write(texels())
+            self.targets.copy(step.targets[0].name).for_writing().write(texels())
         pause_if_due(self.gpu.driver.finish)
 
     def clear(self, name: str, value: float) -> None:
         """Fills a shared target, in place of the passes that write it."""
-        texture = self.targets.copy(name, 0).for_writing()
+        texture = self.targets.copy(name).for_writing()
         framebuffer = self.targets.framebuffer([texture])
         self.gpu.driver.submit(framebuffer.clear, value, viewport=(0, 0, *texture.size))
 
     def texture(self, name: str, run: Run = _PLAIN) -> Texture:
-        return self.targets.copy(name, self.targets.slot(run.view, run.owner)).textures[0]
+        return self._copy(name, run).textures[0]
 
     def read(self, name: str, run: Run = _PLAIN) -> NDArray[Any]:
         """A target as rows × columns × channels, in its own type, bottom row first."""
-        return self._read(self.texture(name, run))
+        return self.readback.now(self.texture(name, run))
 
     def probe(self, step: Pass, run: Run) -> NDArray[Any]:
         """Runs a kernel that is not in the list, on the targets as they stand, and reads it."""
         step, scratch = self.profile.adapted(step), Targets(self.gpu)
         kernel = compile_kernel(self.gpu, step, "fragment")
         inputs = _samplers(step, kernel, set(self.targets.storage))
-        copies = self._copies(inputs, self.targets.slot(run.view, run.owner))
+        reads = {sampler: self._copy(name, run) for sampler, name in inputs.items()}
         try:
             scratch.allocate(storage([step]))
-            BoundPass(step, kernel, self.profile, copies, scratch, 0).launch(run)
-            return self._read(scratch.copy(step.targets[0].name, 0).textures[0])
+            result = scratch.copy(step.targets[0].name)
+            BoundPass(step, kernel, self.profile, reads, [result], scratch).launch(run)
+            return self.readback.now(result.textures[0])
         finally:
             scratch.allocate({})
 
-    def _key(self, step: Pass, chain: Chain, run: Run, slot: int) -> object:
-        """All that the chain's result depends on."""
-        return (
-            [self.targets.copy(name, slot).version for name in chain.targets],
-            [run.blocks.get(name) for name in chain.blocks],
-            [run.uniforms.get(name) for name in chain.uniforms],
-            run.view if "view_index" in chain.uniforms else None,
-            run.draw_list and (run.draw_list.version, run.blocks),
-            self.crops.get(step.size),
-        )
-
-    def _copies(self, reads: dict[str, str], slot: int) -> dict[str, Copy]:
-        return {sampler: self.targets.copy(name, slot) for sampler, name in reads.items()}
+    def _copy(self, name: str, run: Run) -> Copy:
+        return self.targets.copy(name, self.targets.slot(run.view, run.owner), run.light)
 
     def _timed(self, step: Pass) -> AbstractContextManager[None]:
         return self._timer.measuring(step.name, bool(step.shader)) if self._timer else nullcontext()
-
-    def _read(self, texture: Texture) -> NDArray[Any]:
-        self.gpu.driver.finish()  # so that the wait is not Python's time
-        texels = np.frombuffer(texture.read(), _NUMPY_TYPES.get(texture.dtype, np.float32))
-        return texels.reshape(texture.height, texture.width, -1)
 
 
 def _samplers(step: Pass, kernel: Program, written: set[str]) -> dict[str, str]:

@@ -1,14 +1,16 @@
 """The OpenGL calls of one pass, on either backend."""
 
-from collections.abc import Hashable, Iterator, Mapping
+import math
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
 import moderngl
+import numpy as np
 
 from shadows.errors import InputError
 from shadows.gpu.context import Gpu
-from shadows.gpu.passes import MASK_TILE, Format, Pass, Uniforms, blocks
+from shadows.gpu.passes import MASK_TILE, Draw, Format, Pass, Uniforms, blocks
 from shadows.gpu.profile import Profile
 from shadows.gpu.scene import DrawList
 from shadows.gpu.shaders import Program
@@ -17,6 +19,7 @@ from shadows.gpu.targets import Copy, Targets
 Tile = tuple[int, int, int, int]  # left, bottom, width and height
 
 _WORKGROUP = 8  # local_size in kernel.comp
+_PATCH_MARGIN = 2  # texels, as a draw may read its inputs a little to the side
 
 
 class Run(NamedTuple):
@@ -27,6 +30,8 @@ class Run(NamedTuple):
     view: int = 0  # counts the runs of a per-view pass
     owner: Hashable = None  # names a view that would like to keep its targets for the next frame
     draw_list: DrawList | None = None
+    light: int = 0  # whose copy of the per-light targets it uses
+    epoch: Hashable = None  # see Pass.coarse
 
 
 def compile_kernel(gpu: Gpu, step: Pass, backend: str) -> Program:
@@ -58,14 +63,14 @@ class BoundPass:
         kernel: Program | None,
         profile: Profile,
         inputs: Mapping[str, Copy],
+        outputs: Sequence[Copy],
         targets: Targets,
-        slot: int,
     ) -> None:
         self._step, self._kernel, self._profile = step, kernel, profile
         self._gpu, self._targets, self._inputs = targets.gpu, targets, inputs
         self._outputs = [
-            (targets.copy(each.name, slot), each.name in step.reads.values())
-            for each in step.targets
+            (copy, target.name in step.reads.values())
+            for copy, target in zip(outputs, step.targets, strict=True)
         ]
         width, height = step.size
         sizes = {"target_size": step.size, "target_texel": (1 / width, 1 / height)}
@@ -81,30 +86,26 @@ class BoundPass:
         # A point is clipped by its centre, so the viewport holds partial tiles whole.
         self._viewport = (0, 0, columns * MASK_TILE, rows * MASK_TILE) if masked else self._whole
 
-    def launch(self, run: Run, crop: Tile | None = None) -> None:
-        step, kernel, gpu = self._step, self._kernel, self._gpu
+    def launch(self, run: Run, crop: Tile | None = None, may_patch: bool = False) -> None:
+        """If it `may_patch`, its targets are right already where nothing moves."""
         uniforms = {"view_index": run.view, **run.uniforms, **self._uniforms}
         for sampler, copy in self._inputs.items():
             uniforms[sampler] = copy.textures[0]
+        if self._step.draw:
+            self._gpu.upload(run.blocks, run.blocks)
+            self._draw(self._step.draw, run.draw_list, uniforms, crop, may_patch)
+        elif self._kernel:
+            self._gpu.upload(run.blocks, self._kernel.blocks)
+            self._kernel.bind(uniforms)
+            self._run_kernel(self._kernel, run.view, crop)
+        else:
+            raise InputError(f"{self._step.name}: it has no shader to run")
+
+    def _run_kernel(self, kernel: Program, view: int, crop: Tile | None) -> None:
+        step, gpu = self._step, self._gpu
         outputs = [copy.for_writing(ping_pongs) for copy, ping_pongs in self._outputs]
         framebuffer = self._targets.framebuffer(outputs)
-        if step.draw:
-            gpu.upload(run.blocks, run.blocks)
-            framebuffer.depth_mask = True
-            for tile in self._each_tile(framebuffer, crop):
-                cleared = self._whole if crop else tile
-                gpu.driver.submit(framebuffer.clear, *step.draw.clear, viewport=cleared)
-                if not run.draw_list:
-                    continue
-                if step.mask:
-                    self._mask_by_depth(outputs[-1], uniforms, framebuffer)
-                run.draw_list.draw(step, step.draw, uniforms)
-            return
-        if not kernel:
-            raise InputError(f"{step.name}: it has no shader to run")
-        gpu.upload(run.blocks, kernel.blocks)
-        kernel.bind(uniforms)
-        if step.fill is not None and not (step.additive and run.view):
+        if step.fill is not None and not (step.additive and view):
             # Without a viewport, the last pass's scissor would cut the clear short.
             gpu.driver.submit(framebuffer.clear, step.fill, viewport=self._whole)
         if kernel.is_compute:
@@ -113,35 +114,66 @@ class BoundPass:
             gpu.driver.submit(gpu.context.memory_barrier)
             return
         if (step.additive or step.splats) and self._profile.blends:
-            gpu.context.enable_only(moderngl.PROGRAM_POINT_SIZE | moderngl.BLEND)
-            gpu.context.blend_func = gpu.context.ONE, gpu.context.ONE
+            adding = {"blend_equation": moderngl.FUNC_ADD, "blend_func": (moderngl.ONE,) * 2}
+            gpu.state.enable(moderngl.PROGRAM_POINT_SIZE | moderngl.BLEND, **adding)
         else:
-            gpu.context.enable_only(moderngl.PROGRAM_POINT_SIZE)
-        for _ in self._each_tile(framebuffer, crop):
+            gpu.state.enable(moderngl.PROGRAM_POINT_SIZE)
+        for _ in self._each_tile(framebuffer, self._viewport, crop):
             gpu.draw_generated(kernel, *self._shape)
 
-    def _mask_by_depth(
-        self, depth: moderngl.Texture, uniforms: Uniforms, framebuffer: moderngl.Framebuffer
+    def _draw(
+        self,
+        how: Draw,
+        drawn: DrawList | None,
+        uniforms: Uniforms,
+        crop: Tile | None,
+        may_patch: bool,
     ) -> None:
+        step, is_patch = self._step, False
+        if may_patch and drawn and not (crop or self._profile.discarded):
+            crop, drawn = self._patch(drawn)
+            is_patch = True
+        outputs = [copy.for_writing(ping_pongs, is_patch) for copy, ping_pongs in self._outputs]
+        framebuffer = self._targets.framebuffer(outputs)
+        for tile in self._each_tile(framebuffer, self._whole, crop):
+            cleared = self._whole if crop and not is_patch else tile
+            self._gpu.driver.submit(framebuffer.clear, *how.clear, viewport=cleared)
+            if drawn and step.mask:
+                self._mask_by_depth(outputs[-1], uniforms, tile)
+                self._gpu.state.use(framebuffer, depth_mask=False)
+            if drawn:
+                drawn.draw(step, how, uniforms)
+
+    def _patch(self, drawn: DrawList) -> tuple[Tile, DrawList]:
+        """The texels that what moves can cover, and all that must be drawn there."""
+        size, corners = self._step.size, drawn.moving_corners()
+        low = [
+            max(math.floor(x * n) - _PATCH_MARGIN, 0) for x, n in zip(corners[0], size, strict=True)
+        ]
+        high = [
+            min(math.ceil(x * n) + _PATCH_MARGIN, n) for x, n in zip(corners[1], size, strict=True)
+        ]
+        part = drawn.within(np.divide(low, size), np.divide(high, size), self._step.name)
+        return (low[0], low[1], high[0] - low[0], high[1] - low[1]), part
+
+    def _mask_by_depth(self, depth: moderngl.Texture, uniforms: Uniforms, tile: Tile) -> None:
         """Covers a draw's unwanted tiles at the near plane, so that no fragment is shaded there."""
         gpu, cover = self._gpu, self._targets.framebuffer([depth])
         defines = {"MASK_TILE": MASK_TILE, "TILE_MASKED": 1, "VIEW_MASKED": 0, "COVERS": 1}
         program = gpu.program(defines, vertex=("gpu/tiles.vert",), fragment=("gpu/nothing.frag",))
         program.bind(uniforms)
-        cover.viewport = self._viewport
-        cover.use()
-        gpu.context.enable_only(moderngl.PROGRAM_POINT_SIZE | moderngl.DEPTH_TEST)
+        gpu.state.use(cover, viewport=self._viewport, scissor=tile)
+        gpu.state.enable(moderngl.PROGRAM_POINT_SIZE | moderngl.DEPTH_TEST)
         gpu.draw_generated(program, *self._shape)
-        framebuffer.viewport, framebuffer.depth_mask = self._whole, False
-        framebuffer.use()
 
-    def _each_tile(self, framebuffer: moderngl.Framebuffer, crop: Tile | None) -> Iterator[Tile]:
+    def _each_tile(
+        self, framebuffer: moderngl.Framebuffer, viewport: Tile, crop: Tile | None
+    ) -> Iterator[Tile]:
         """Binds the framebuffer, and scissors it to each column that is to be drawn."""
-        submit, discarded = self._gpu.driver.submit, self._profile.discarded
-        framebuffer.viewport = self._viewport
-        submit(framebuffer.use)
+        gpu, discarded = self._gpu, self._profile.discarded
         for tile in [crop] if crop else self._tiles:
-            framebuffer.scissor = tile
+            state = {"viewport": viewport, "scissor": tile, "depth_mask": True}
+            gpu.driver.submit(gpu.state.use, framebuffer, **state)
             if discarded and not (self._step.mask or self._step.additive):
-                submit(framebuffer.clear, *discarded, viewport=tile)
+                gpu.driver.submit(framebuffer.clear, *discarded, viewport=tile)
             yield tile

@@ -69,12 +69,13 @@ class Pass:
     mask: str = ""  # a target with one texel per MASK_TILE² of this pass; tiles at 0 are skipped
     fill: float | None = None  # what skipped tiles hold in their first channel; None leaves them
     per_view: bool = False  # it runs once for each view, and each has its own copy of the targets
-    scratch: bool = False  # the views share its targets, so each runs on to their reader in turn
+    per_light: bool = False  # each light has its own copy of its history targets
     additive: bool = False  # the views add up in one target instead, which `fill` clears first
     view_mask: str = ""  # like `mask`; a view skips the tiles in which its own bit is clear
     draw: Draw | None = None
     splats: int = 0  # if any, its shader places so many points, which add up; see gpu/splat.vert
     kept: bool = False  # its targets last from frame to frame, so it runs only if an input changes
+    coarse: bool = False  # it is kept for as long as its run's `epoch` stays, whatever it reads
     stage: str = ""  # the part of the frame that it belongs to
 
     def also_reading(self, *targets: Target, **renamed: str) -> "Pass":
@@ -135,6 +136,7 @@ class Storage(NamedTuple):
     target: Target
     size: Size
     per_view: bool
+    per_light: bool
     textures: int  # of one view: 2 if it ping-pongs
 
     @property
@@ -145,14 +147,16 @@ class Storage(NamedTuple):
 def storage(passes: Sequence[Pass]) -> dict[str, Storage]:
     """What the passes' targets take, by name."""
     writes = [(step, target) for step in passes for target in step.targets]
-    own = {
-        target.name
-        for step, target in writes
-        if step.per_view and not (step.additive or step.scratch)
-    }
+    own = {target.name for step, target in writes if step.per_view and not step.additive}
     doubled = {target.name for step, target in writes if target.name in step.reads.values()}
     return {
-        target.name: Storage(target, step.size, target.name in own, 1 + (target.name in doubled))
+        target.name: Storage(
+            target,
+            step.size,
+            per_view=target.name in own,
+            per_light=target.history and step.per_light,
+            textures=1 + (target.name in doubled),
+        )
         for step, target in writes
     }
 

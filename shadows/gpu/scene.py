@@ -1,7 +1,7 @@
 """A scene on the GPU: its buffers and textures, posed for one moment and drawn in batches."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import moderngl
 import numpy as np
@@ -10,9 +10,9 @@ from shadows.errors import InputError
 from shadows.gpu.context import Gpu
 from shadows.gpu.drawable import Drawable, Selection
 from shadows.gpu.passes import Draw, Pass, Uniforms
-from shadows.scene.culling import Culler
+from shadows.scene.culling import Culler, cropped
 from shadows.scene.facets import drawn_vertices
-from shadows.scene.instances import Group
+from shadows.scene.instances import WIND_PERIOD, Group, Pose
 from shadows.scene.model import Material, Mesh, Texture
 from shadows.scene.scene import Scene
 from shadows.scene.transforms import Array
@@ -26,32 +26,46 @@ class DrawList(NamedTuple):
     """What one view draws of a scene at one moment."""
 
     scene: "GpuScene"
+    clip_from_world: Array
     time: float
     origin: Origin
+    viewer: Hashable
+    casters: bool  # whether it leaves out what casts no shadow
     visible: bytes  # as Culler gives it
     selections: Sequence[tuple[Drawable, Selection]]
     moves: bool  # whether any of it does
+    last_time: float | None = None  # a draw with motion vectors also poses it at this time
 
     @property
-    def version(self) -> Hashable:
-        """Two lists with the same version draw the same triangles."""
-        return self.scene, self.origin, self.visible, self.time if self.moves else None
+    def selected(self) -> Hashable:
+        """Two lists that agree in this and in their `moment` draw the same triangles."""
+        return self.scene, self.origin, self.visible
+
+    @property
+    def moment(self) -> Hashable:
+        return (self.time, self.last_time) if self.moves else None
+
+    def moving_corners(self) -> Array:
+        """Of the part of the view in which anything moves, as fractions of its sides."""
+        return self.scene.culler.moving_corners(self.clip_from_world, self.visible)
+
+    def within(self, low: Array, high: Array, name: str) -> "DrawList":
+        """What lies between these corners of the view."""
+        matrix = cropped(self.clip_from_world, low, high)
+        part = self.scene.cull(matrix, self.time, self.origin, (self.viewer, name), self.casters)
+        return part._replace(last_time=self.last_time)
 
     def draw(self, step: Pass, how: Draw, uniforms: Uniforms) -> None:
-        self.scene.pose(self.time, self.origin)
-        context: Any = self.scene.gpu.context
-        state = None
-        unculled = moderngl.DEPTH_TEST | moderngl.BLEND * how.keeps_least, "ccw"
+        self.scene.pose(self.time, self.origin, self.last_time)
+        clock = {"time": self.time % WIND_PERIOD, "last_time": (self.last_time or 0) % WIND_PERIOD}
+        state, uniforms = self.scene.gpu.state, {**uniforms, **clock}
         if how.keeps_least:
-            context.blend_equation = context.MIN
+            state.enable(moderngl.DEPTH_TEST | moderngl.BLEND, blend_equation=moderngl.MIN)
+        flags = moderngl.DEPTH_TEST | moderngl.BLEND * how.keeps_least
         for drawable, selection in self.selections:
-            if (wanted := drawable.culled_state if how.cull_back_faces else unculled) != state:
-                state = wanted
-                context.enable_only(state[0])
-                context.front_face = state[1]
+            culling, front = drawable.culling if how.cull_back_faces else (0, "ccw")
+            state.enable(flags | culling, front_face=front)
             drawable.render(step, selection, uniforms)
-        if how.keeps_least:
-            context.blend_equation = context.FUNC_ADD
 
 
 class GpuScene:
@@ -62,7 +76,8 @@ class GpuScene:
         self._textures: dict[tuple[Texture, bool], moderngl.Texture] = {}  # and whether clipped
         self._buffers: dict[Mesh, list[moderngl.Buffer]] = {}
         self._groups: dict[Group, list[Drawable]] = {}
-        self._time: float | None = None
+        self._poses: dict[Group, Pose] = {}
+        self._times: tuple[float, ...] = ()  # of this frame's pose and of the last one's
         self._origin: Origin | None = None
         meshes = dict.fromkeys(batch.part.mesh for batch in scene.batches)
         textures = dict.fromkeys(t for mesh in meshes for t in mesh.material.textures.values())
@@ -92,24 +107,28 @@ class GpuScene:
         # Opaque first, so that it hides what it can from the costlier clipped shaders.
         drawables = [drawable for members in self._groups.values() for drawable in members]
         self._drawables = sorted(drawables, key=lambda drawable: drawable.defines["CLIPPED"])
-        self._culler = Culler([drawable.batch for drawable in self._drawables])
+        self.culler = Culler([drawable.batch for drawable in self._drawables])
         self._draw_lists: dict[Hashable, DrawList] = {}
 
     def invalidate(self) -> None:
         """Makes the next pose upload everything that moves, as if time had passed."""
-        self._time = None
+        self._times = ()
 
-    def pose(self, time: float, origin: Origin) -> None:
-        """Uploads what has changed since the last pose."""
-        rebased, stepped = origin != self._origin, time != self._time
-        self._origin, self._time = origin, time
+    def pose(self, time: float, origin: Origin, last_time: float | None = None) -> None:
+        """Uploads what has changed since the last call. Only motion vectors need a `last_time`."""
+        rebased = origin != self._origin
+        if not rebased and self._times[:1] == (time,) and last_time in (None, self._times[1]):
+            return
+        last_time = time if last_time is None else last_time
+        self._origin, self._times = origin, (time, last_time)
         for group, drawables in self._groups.items():
-            if rebased or (stepped and (group.clip or group.spinning)):
-                pose = group.model.rig.pose(group.clip, time) if group.clip else group.rest_pose
-                local_from_model = group.local_from_model(time)
+            if rebased or group.clip or group.spinning:
+                last, now = self._poses.get(group), group.pose(time)
+                if not last or last.time != last_time:
+                    last = now if last_time == time else group.pose(last_time)
+                self._poses[group] = now
                 for drawable in drawables:
-                    drawable.pose(local_from_model, pose, np.array(origin))
-                    drawable.morph(time)
+                    drawable.pose(now, last, np.array(origin))
 
     def cull(
         self,
@@ -120,16 +139,18 @@ class GpuScene:
         casters: bool = True,
     ) -> DrawList:
         """What a view sees, or its `casters`. A `viewer` keeps its buffers while that stays."""
-        visible, last = self._culler.visible(clip_from_world), self._draw_lists.get(viewer)
+        visible, last = self.culler.visible(clip_from_world), self._draw_lists.get(viewer)
         if last and last.visible == visible:
-            return last._replace(time=time, origin=origin)
+            return last._replace(clip_from_world=clip_from_world, time=time, origin=origin)
         selections = [
             (drawable, drawable.select(visible[span], viewer))
-            for drawable, span in zip(self._drawables, self._culler.spans, strict=True)
+            for drawable, span in zip(self._drawables, self.culler.spans, strict=True)
             if 1 in visible[span] and (drawable.batch.casts or not casters)
         ]
-        moves = self._culler.any_moves(visible)
-        self._draw_lists[viewer] = DrawList(self, time, origin, visible, selections, moves)
+        moves = self.culler.any_moves(visible)
+        self._draw_lists[viewer] = DrawList(
+            self, clip_from_world, time, origin, viewer, casters, visible, selections, moves
+        )
         return self._draw_lists[viewer]
 
     def release(self) -> None:

@@ -14,6 +14,7 @@ import moderngl
 from shadows.errors import InputError
 from shadows.files import DATA, locate, read_text
 from shadows.gpu.passes import Uniforms
+from shadows.gpu.state import State
 
 _INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
 _WRAPPERS = "gpu/kernel."
@@ -119,12 +120,15 @@ def _writer(member: Any) -> Callable[[Any], None]:
 class Program:
     """A linked program, and the names of its blocks, samplers and loose uniforms."""
 
-    def __init__(self, handle: moderngl.Program | moderngl.ComputeShader, name: str = "") -> None:
+    def __init__(
+        self, handle: moderngl.Program | moderngl.ComputeShader, name: str, state: State
+    ) -> None:
         self.handle: Any = handle
+        self._state = state
         self.name, self.is_compute = name, isinstance(handle, moderngl.ComputeShader)
         self.stamps: dict[str, object] = {}  # of the files that it was compiled from
         self.blocks = [name for name in handle if isinstance(handle[name], moderngl.UniformBlock)]
-        self.samplers: list[str] = []  # by texture unit
+        self.samplers: dict[str, int] = {}  # and the texture unit of each
         self.uniforms: dict[str, Callable[[Any], None]] = {}  # and what writes each
         uniforms = (name for name in handle if isinstance(handle[name], moderngl.Uniform))
         for name in uniforms:
@@ -132,8 +136,7 @@ class Program:
             if name == "target_image":  # kernel.comp binds it
                 continue
             if member.gl_type in _SAMPLERS:
-                member.value = len(self.samplers)
-                self.samplers.append(name)
+                member.value = self.samplers[name] = state.unit_for(name, self.samplers.values())
             else:
                 self.uniforms[name] = _writer(member)
         self._sent: dict[str, object] = dict.fromkeys(self.uniforms)
@@ -142,8 +145,8 @@ class Program:
         """Binds every sampler, and sets every loose uniform that does not hold its value yet."""
         name = ""
         try:
-            for unit, name in enumerate(self.samplers):
-                values[name].use(unit)
+            for name, unit in self.samplers.items():
+                self._state.bind(values[name], unit)
             for name, write in self.uniforms.items():
                 if self._sent[name] != values[name]:
                     write(values[name])

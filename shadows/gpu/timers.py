@@ -63,8 +63,9 @@ class PassTimer:
             self._milliseconds[name] += (perf_counter() - start) * 1e3
 
     def collect(self) -> dict[str, float]:
-        """Waits for the GPU to finish the passes."""
+        """The milliseconds of each pass. It waits for the GPU, if that is still at them."""
         for name, query in self._pending:
             self._milliseconds[name] += query.elapsed / 1e6
             self._driver.spare_queries.append(query)
+        self._pending.clear()
         return dict(self._milliseconds)

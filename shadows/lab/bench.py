@@ -13,6 +13,7 @@ from shadows.gpu.context import headless
 from shadows.gpu.launch import Run
 from shadows.gpu.passes import Format, Pass, Target
 from shadows.gpu.scene import GpuScene
+from shadows.lab.moving_costs import moving_costs
 from shadows.render.frame import TECHNIQUE_STAGES
 from shadows.render.plan import Plan
 from shadows.render.renderer import Renderer
@@ -45,16 +46,19 @@ class Timing:
 def time_frame(
     renderer: Renderer, gpu_scene: GpuScene, shot: Shot, progress: Progress = quietly
 ) -> Timing:
-    """Draws a finished frame with every pass run, as if the light had moved."""
+    """Draws one frame with every pass run, as if the light had moved."""
     driver, executor = renderer.gpu.driver, renderer.executor
     executor.invalidate()
     driver.finish()
-    with executor.timing() as passes:
+    with executor.timing() as timer:
         start, driver_start = perf_counter(), driver.seconds
-        renderer.complete(gpu_scene, shot, progress)
+        if renderer.plan.technique.progressive:
+            renderer.complete(gpu_scene, shot, progress)
+        else:
+            renderer.draw(gpu_scene, shot)
         driver.finish()
         wall, in_driver = perf_counter() - start, driver.seconds - driver_start
-    plan, python = renderer.plan, (wall - in_driver) * 1e3
+    passes, plan, python = timer.collect(), renderer.plan, (wall - in_driver) * 1e3
     return Timing(passes, plan.shadow_ms(passes), wall * 1e3, python, plan.maps_ms(passes))
 
 
@@ -124,7 +128,10 @@ def costs(
 ) -> list[dict[str, Any]]:
     """Times the set-ups in turn, round after round, so that any drift falls on all alike."""
     # A ratio is fair only on one backend, and the console has only one.
-    common = {"image.backend": "fragment"} if any(each.xbox.enabled for each in setups) else {}
+    common: dict[str, Any] = (
+        {"image.backend": "fragment"} if any(each.xbox.enabled for each in setups) else {}
+    )
+    common |= {"image.samples": 1}
     results = []
     for group in _fitting_in_memory([changed(each, common) for each in setups]):
         with ExitStack() as stack:
@@ -177,10 +184,14 @@ def _fitting_in_memory(setups: Sequence[Settings]) -> Iterator[list[Settings]]:
 def bench(
     shot: Shot, setups: Sequence[Setup], rounds: int, progress: Progress = quietly
 ) -> list[dict[str, Any]]:
-    """A row of `costs` for each set-up."""
+    """A row of `costs` for each set-up, with its `moving_costs`."""
     gpu = headless()
     with gpu.context, GpuScene(gpu, shot.scene) as gpu_scene:
         rows = costs(gpu_scene, shot, [setup.settings for setup in setups], rounds, progress)
+        for number, (setup, row) in enumerate(zip(setups, rows, strict=True)):
+            progress(f"Moving {shot.scene.name}", number / len(setups))
+            settings = changed(setup.settings, {"image.backend": row["backend"]})
+            row["moving"] = moving_costs(gpu_scene, shot, settings, rounds)
     return [
         {
             "scene": shot.scene.name,

@@ -17,10 +17,10 @@ from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs, fixed_costs, summary, time_frame
 from shadows.lab.flicker import FlickerTest
 from shadows.lab.folder import check_folder
-from shadows.lab.metrics import Truth, flip
+from shadows.lab.metrics import Truth, flip, has_flip
 from shadows.lab.scoring import truth_of, visibilities
 from shadows.lab.setups import Variation
-from shadows.render.composite import composite, is_composite, sides
+from shadows.render.composite import Compositor, composite, is_composite, sides
 from shadows.render.offline import finished, studio
 from shadows.render.truth import Fractions, truth_settings
 from shadows.scene.model import Pixels
@@ -38,6 +38,7 @@ from shadows.techniques import TECHNIQUES
 from shadows.techniques.setups import Setup
 
 ROUNDS = 7  # timed frames of each set-up
+_FLICKERS = "flicker", "flicker_without_history"
 
 
 @dataclass(frozen=True)
@@ -195,7 +196,8 @@ def _judge(
         is_whole = truth.surface_size == truth.image.size and len(shot.lights) == 1
         draw = partial(finished, renderer, gpu_scene, shot, exact=True, progress=progress)
         known = truth_of(draw, shot, truth, renderer.read_visibility()[None] if is_whole else None)
-        timing |= {"taps_per_pixel": None, "flicker": 0.0, "flip": flip(true_picture, true_picture)}
+        timing |= {"taps_per_pixel": None, "flip": 0.0 if has_flip() else None}
+        timing |= dict.fromkeys(_FLICKERS, 0.0)
         entries = [
             Entry(truth_label, shot, truth, true_picture, known.visibility, known, timing, True)
         ]
@@ -213,19 +215,34 @@ def _judge(
             if picture is None:
                 settings = _honestly_viewed(settings)
                 picture = composite(gpu_scene, shot, settings)
-            seen = partial(_visibility, gpu_scene, settings)
-            real_time = not TECHNIQUES[settings.technique].progressive
-            cost["flicker"] = motion.flicker(seen) if motion and real_time else None
+            cost |= _flickers(gpu_scene, settings, motion)
             is_plain = settings.image.view == "shaded" and not is_composite(settings)
-            cost["flip"] = flip(picture, true_picture) if is_plain else None
+            cost["flip"] = None
+            if is_plain and has_flip():  # of one sample, as the truth has no more
+                single = composite(gpu_scene, shot, changed(settings, {"image.samples": 1}))
+                cost["flip"] = flip(single, true_picture)
             each = visibilities(partial(composite, gpu_scene, shot, exact=True), shot, settings)
             entries.append(Entry(label, subject.shot, settings, picture, each, known, cost))
     return entries
 
 
-def _visibility(gpu_scene: GpuScene, settings: Settings, shot: Shot) -> Fractions:
-    shown = changed(settings, {"image.view": "visibility"})
-    return composite(gpu_scene, shot, shown, exact=True)
+def _flickers(gpu_scene: GpuScene, settings: Settings, test: FlickerTest | None) -> dict[str, Any]:
+    """As the set-up is, and with its history turned off."""
+
+    def flicker(test: FlickerTest, history: bool) -> float | None:
+        shown = changed(settings, {"image.view": "visibility", "image.history": history})
+        with Compositor(gpu_scene, moving=True) as compositor:
+            return test.flicker(lambda shot: compositor.picture(shot, shown, exact=True), history)
+
+    if not test or TECHNIQUES[settings.technique].progressive:
+        return dict.fromkeys(_FLICKERS)
+    without, has_history = (
+        flicker(test, False),
+        settings.image.history and not settings.xbox.enabled,
+    )
+    return dict(
+        zip(_FLICKERS, (flicker(test, True) if has_history else without, without), strict=True)
+    )
 
 
 def _honestly_viewed(settings: Settings) -> Settings:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,15 +12,20 @@ from PIL import Image, ImageDraw
 from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from shadows.errors import InputError, unknown
+from shadows.files import write_all
 from shadows.formats.animation import Reel
 from shadows.formats.request import split_layer, with_shot_changes
+from shadows.lab.film_errors import FilmErrors
 from shadows.lab.lettering import width_of, write
-from shadows.render.offline import pictures
+from shadows.lab.setups import parse_setups
+from shadows.render.composite import Compositor, plain
+from shadows.render.offline import on_the_gpu
 from shadows.scene.camera import Camera
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings, changed, flatten, schedule
 
 Take = tuple[Shot, Settings]
+MOST_SETUPS = 4
 _PASSES = "passes"
 _PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
 
@@ -36,6 +41,7 @@ class Script:
     keys: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by setting, as for --set
     captions: Sequence[str] = ()
     still: bool = False  # whether the scene's own time stands still
+    setups: Sequence[str] = ()  # to show side by side
 
     @property
     def count(self) -> int:
@@ -43,14 +49,52 @@ class Script:
 
 
 def film(
-    path: Path, shot: Shot, settings: Settings, script: Script, progress: Progress = quietly
+    path: Path,
+    shot: Shot,
+    settings: Settings,
+    script: Script,
+    progress: Progress = quietly,
+    errors: Path | None = None,
 ) -> None:
-    reel = Reel(settings.image.size, script.count, script.fps)
+    """Also writes each frame's `errors` to that table, and their plot beside it."""
+    labels = list(_panels(script, settings))
+    if len(labels) > MOST_SETUPS:
+        raise InputError(f"--techniques: a film shows at most {MOST_SETUPS} set-ups")
+    across = 2 if len(labels) == MOST_SETUPS else len(labels)
+    width, height = settings.image.size
+    size = across * width, len(labels) // across * height
+    reel = Reel(size, script.count, script.fps)
     reel.check(path)
     takes = storyboard((shot, settings), script)
     captions = [_caption(script, number, take) for number, take in enumerate(takes)]
-    with closing(pictures(takes, False, progress)) as frames:
-        reel.write(path, map(_captioned, map(Image.fromarray, frames), captions))
+
+    with ExitStack() as held:
+        gpu_scene = held.enter_context(on_the_gpu(shot))
+        compositors = [held.enter_context(Compositor(gpu_scene, moving=True)) for _ in labels]
+        judge = held.enter_context(FilmErrors(gpu_scene, labels))
+
+        def frame(number: int) -> Image.Image:
+            progress(f"Drawing frame {number + 1} of {len(takes)}", number / len(takes))
+            (now, base), whole = takes[number], Image.new("RGB", size)
+            panels = dict(zip(labels, _panels(script, base).values(), strict=True))
+            for place, (label, own) in enumerate(panels.items()):
+                panel = Image.fromarray(compositors[place].picture(now, own))
+                panel = _captioned(panel, label if script.setups else "", at_top=True)
+                whole.paste(panel, (place % across * width, place // across * height))
+            if errors:
+                judge.add(now, base, panels)
+            return _captioned(whole, captions[number])
+
+        reel.write(path, map(frame, range(len(takes))))
+        if errors:
+            write_all(judge.files(errors))
+
+
+def _panels(script: Script, base: Settings) -> dict[str, Settings]:
+    """The settings of each picture in a frame, by its label."""
+    same_size = {"image.size": base.image.size}
+    setups = parse_setups(script.setups, plain(base))
+    return {s.label: changed(s.settings, same_size) for s in setups} or {base.technique: base}
 
 
 def storyboard(first: Take, script: Script) -> list[Take]:
@@ -136,13 +180,13 @@ def _caption(script: Script, number: int, take: Take) -> str:
     return _PLACEHOLDER.sub(filled, captions[number * len(captions) // script.count])
 
 
-def _captioned(image: Image.Image, text: str) -> Image.Image:
+def _captioned(image: Image.Image, text: str, at_top: bool = False) -> Image.Image:
     if not text:
         return image
     pen, size = ImageDraw.Draw(image, "RGBA"), max(image.height // 24, 10)
     size = max(min(size, int(0.9 * size * image.width / width_of(text, size))), 6)
     width = width_of(text, size)
-    left, top = (image.width - width) / 2, image.height - 2.4 * size
+    left, top = (image.width - width) / 2, 0.8 * size if at_top else image.height - 2.4 * size
     card = left - size / 2, top - size / 4, left + width + size / 2, top + 1.5 * size
     pen.rounded_rectangle(card, size / 3, "#14171ce6")
     write(pen, (left, top), text, "white", size)

@@ -14,6 +14,7 @@ from shadows.scene.tracing import Tracing
 from shadows.settings import Settings
 
 FRAMES = 4
+_LEAD_IN = 4  # frames before those, in which a history gathers
 _CAMERA_PIXELS = 0.7  # of orbit in each frame: no whole number, which a pattern could hide behind
 _LIGHT_DEGREES = 0.02
 _PIXELS = 1500  # chosen at random from those in penumbra
@@ -31,7 +32,7 @@ class FlickerTest:
                 shot.with_lights_turned(_LIGHT_DEGREES * number),
                 camera=shot.camera.orbited(degrees * number, 0) if number else shot.camera,
             )
-            for number in range(FRAMES)
+            for number in range(-_LEAD_IN, FRAMES)
         ]
         # No outline may slide over a chosen pixel.
         clear = minimum_filter(truth.scored > 0, 2 * math.ceil(FRAMES * _CAMERA_PIXELS / 2) + 1)
@@ -39,7 +40,7 @@ class FlickerTest:
         self._chosen = np.zeros((height, width), bool)
         self._chosen.flat[np.random.default_rng(0).permutation(penumbra)[:_PIXELS]] = True
         samples, self._truths = _MORE_RAYS * settings.get("raytraced.samples"), []
-        for each in self._shots if len(penumbra) else ():
+        for each in self._shots[_LEAD_IN:] if len(penumbra) else ():
             threshold, only = settings.leaves.threshold, self._chosen[::-1]
             light = each.lights_now[settings.image.light]
             tracing = Tracing(each, light, size, samples, threshold, only)
@@ -47,9 +48,14 @@ class FlickerTest:
                 tracing.refine()
             self._truths.append(tracing.visibility[::-1][self._chosen])
 
-    def flicker(self, visibility: Callable[[Shot], Fractions]) -> float | None:
+    def flicker(
+        self, visibility: Callable[[Shot], Fractions], lead_in: bool = False
+    ) -> float | None:
         """The mean absolute change of a pixel's error; None if there is no penumbra."""
         if not self._truths:
             return None
-        errors = np.subtract([visibility(each)[self._chosen] for each in self._shots], self._truths)
+        seen = [
+            visibility(each)[self._chosen] for each in self._shots[0 if lead_in else _LEAD_IN :]
+        ]
+        errors = np.subtract(seen[-FRAMES:], self._truths)
         return float(np.abs(np.diff(errors, axis=0)).mean())

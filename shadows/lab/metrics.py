@@ -99,9 +99,13 @@ def ssim(first: Fractions, second: Fractions) -> float:
     return float(structural_similarity(*pair, data_range=1, win_size=1, **gaussian))  # no border
 
 
+def has_flip() -> bool:
+    return bool(find_spec("flip_evaluator"))
+
+
 def flip(picture: Pixels, truth: Pixels) -> float | None:
     """The mean FLIP error (Andersson and others, 2020); None without the `flip` extra."""
-    if picture.shape != truth.shape or not find_spec("flip_evaluator"):
+    if picture.shape != truth.shape or not has_flip():
         return None
     from flip_evaluator import evaluate
 

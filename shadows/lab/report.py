@@ -1,10 +1,8 @@
 """Writes a comparison's folder: the images, sheet.png, the results and index.html."""
 
 import base64
-import csv
-import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +14,7 @@ from shadows.lab.comparison import Comparison
 from shadows.lab.folder import INDEX, replace_report
 from shadows.lab.plots import plots
 from shadows.lab.sheet import contact_sheet
+from shadows.lab.tables import csv_bytes
 from shadows.render.truth import HEAT_RANGE
 from shadows.scene.model import Pixels
 
@@ -60,27 +59,10 @@ def write_report(comparison: Comparison, folder: Path) -> dict[str, Any]:
     )
     titles = [row["title"] for row in rows]
     files["sheet.png"] = encode(contact_sheet(comparison.entries, titles=titles), "png")
-    files["results.csv"] = _csv(rows)
+    files["results.csv"] = csv_bytes([row | _of_each_light(row) for row in rows])
     files[INDEX] = page.encode(errors="replace")
     replace_report(folder, files, results)
     return results
-
-
-def _csv(rows: Sequence[Mapping[str, Any]]) -> bytes:
-    """The figures, with a BOM for Excel. A name that a spreadsheet would run gets an apostrophe."""
-    rows = [{**row, **_of_each_light(row)} for row in rows]
-    names = dict.fromkeys(
-        key for row in rows for key, value in row.items() if not isinstance(value, dict | list)
-    )
-    file = io.StringIO()
-    writer = csv.writer(file)
-    writer.writerow(names)
-    for row in rows:
-        cells = (row.get(name) for name in names)
-        writer.writerow(
-            re.sub(r"^(?=[-+=@\t\r])", "'", c) if isinstance(c, str) else c for c in cells
-        )
-    return file.getvalue().encode("utf-8-sig", errors="replace")
 
 
 def _of_each_light(row: Mapping[str, Any]) -> dict[str, Any]:

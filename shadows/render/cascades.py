@@ -36,10 +36,14 @@ def receiver_passes(settings: Settings) -> list[Pass]:
     ]
 
 
-def read_receivers(executor: Executor, face: Run, origin: Array) -> Receivers:
-    samples, boxes = executor.read(_SAMPLES.name, face).reshape(2, -1, 4).astype("f4", copy=False)
+def read_receivers(executor: Executor, face: Run, origin: Array, late: bool) -> Receivers:
+    """If `late`, they are the last frame's, with a margin, and nothing waits for the GPU."""
+    texture = executor.texture(_SAMPLES.name, face)
+    texels = executor.readback.relayed(texture, (face.light, face.view, texture.dtype), late)
+    samples, boxes = texels.reshape(2, -1, 4).astype("f4", copy=False)
     left, bottom, minus_right, minus_top = boxes.T.copy().min(axis=1).tolist()
-    return Receivers(origin, (left, bottom, -minus_right, -minus_top), samples)
+    found = Receivers(origin, (left, bottom, -minus_right, -minus_top), samples)
+    return found.grown() if late else found
 
 
 def survey_passes(settings: Settings, fine: bool = False) -> list[Pass]:

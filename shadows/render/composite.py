@@ -1,7 +1,7 @@
 """A picture as the viewer shows it: split between two set-ups, labelled, or as a heat map."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,8 @@ def plain(settings: Settings) -> Settings:
 def sides(settings: Settings) -> list[Settings]:
     """The settings of the whole picture, or of its left side and its right."""
     left = plain(settings)
+    if settings.image.heat_map:  # which holds each pixel's centre against the truth
+        left = changed(left, {"image.antialias": False})
     if not settings.split.enabled:
         return [left]
     right = parse_setup(settings.split.right, left, "split.right").settings
@@ -49,33 +51,31 @@ def joined(parts: Sequence[NDArray[Any]], position: float) -> NDArray[Any]:
     return np.concatenate([parts[0][:, :column], parts[-1][:, column:]], axis=1)
 
 
-def composite(
-    gpu_scene: GpuScene,
-    shot: Shot,
-    settings: Settings,
-    exact: bool = False,
-    timed: bool = False,
-    progress: Progress = quietly,
-) -> NDArray[Any]:
-    """The finished picture; if `exact`, the visibility. If `timed`, labels say how long it took."""
-    each, parts, labels = sides(settings), [], []
-    judged = settings.image.heat_map and settings.on_screen and not exact
-    for side in each:
-        TECHNIQUES[side.technique].check(shot.scene)
-    with Renderer(gpu_scene.gpu, each[0]) as renderer:
+class Compositor:
+    """Draws such pictures of one scene. If they are `moving`, each side follows its last frame."""
 
-        def drawn(wanted: Settings) -> float:
-            renderer.configure(wanted)
-            progress(f"Drawing {wanted.technique}", 0.0)
-            with renderer.executor.timing(timed) as milliseconds:
-                renderer.complete(gpu_scene, shot, progress)
-            return renderer.plan.total_ms(milliseconds)
+    def __init__(self, gpu_scene: GpuScene, moving: bool = False) -> None:
+        self._gpu_scene, self._moving = gpu_scene, moving
+        self._renderers: dict[object, Renderer] = {}  # by side; stills share one
 
-        if judged:
-            drawn(scoring_settings(each[0]))
-            truth = renderer.read_visibility(), weights_of(renderer.read_picture())
+    def picture(
+        self,
+        shot: Shot,
+        settings: Settings,
+        exact: bool = False,
+        timed: bool = False,
+        progress: Progress = quietly,
+    ) -> NDArray[Any]:
+        """If `exact`, the visibility. If `timed`, labels say how long it took."""
+        each, parts, labels = sides(settings), [], []
+        judged = settings.image.heat_map and settings.on_screen and not exact
         for side in each:
-            milliseconds = drawn(side)
+            TECHNIQUES[side.technique].check(shot.scene)
+        if judged:
+            tracer, _ = self._drawn("truth", shot, scoring_settings(each[0]), False, progress)
+            truth = tracer.read_visibility(), weights_of(tracer.read_picture())
+        for number, side in enumerate(each):
+            renderer, milliseconds = self._drawn(number, shot, side, timed, progress)
             labels.append([*label(side), *[f"shadows {milliseconds:.1f} ms"] * timed])
             if judged:
                 heat = Image.fromarray(heat_map(renderer.read_visibility(), *truth))
@@ -83,10 +83,42 @@ def composite(
                 labels[-1].append("orange: too light; blue: too dark")
             else:
                 parts.append(renderer.read_visibility() if exact else renderer.read_picture())
-    whole = joined(parts, settings.split.position)
-    if exact or not (judged or settings.split.enabled):
-        return whole
-    return _labelled(whole, labels, settings.split.position)
+
+        whole = joined(parts, settings.split.position)
+        if exact or not (judged or settings.split.enabled):
+            return whole
+        return _labelled(whole, labels, settings.split.position)
+
+    def _drawn(
+        self, side: object, shot: Shot, settings: Settings, timed: bool, progress: Progress
+    ) -> tuple[Renderer, float]:
+        gpu_scene, key = self._gpu_scene, side if self._moving else None
+        if key not in self._renderers:
+            self._renderers[key] = Renderer(gpu_scene.gpu, settings, self._moving)
+        renderer = self._renderers[key]
+        renderer.adjust(settings)
+        progress(f"Drawing {settings.technique}", 0.0)
+        with renderer.executor.timing(timed) as timer:
+            if timed:
+                renderer.executor.invalidate()
+            if self._moving and not (settings.image.history or renderer.plan.technique.progressive):
+                renderer.draw(gpu_scene, shot)
+            elif not (renderer.plan.blending.has_history and renderer.advance(gpu_scene, shot)):
+                renderer.complete(gpu_scene, shot, progress)
+        return renderer, renderer.plan.total_ms(timer.collect())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for renderer in self._renderers.values():
+            renderer.release()
+
+
+def composite(gpu_scene: GpuScene, shot: Shot, settings: Settings, **how: Any) -> NDArray[Any]:
+    """One finished picture from a Compositor of its own."""
+    with Compositor(gpu_scene) as compositor:
+        return compositor.picture(shot, settings, **how)
 
 
 def _labelled(pixels: Pixels, labels: Sequence[Sequence[str]], position: float) -> Pixels:

@@ -10,10 +10,12 @@ from shadows.techniques.inputs import (
 )
 
 GBUFFER_MATERIAL = Target("gbuffer_material", Format.COLOR)
+GBUFFER_MOTION = Target("gbuffer_motion", Format.HALFVECTOR4)
 
 
-def gbuffer_pass(settings: Settings) -> Pass:
+def gbuffer_pass(settings: Settings, with_motion: bool) -> Pass:
     colors = [GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_GEOMETRIC_NORMAL, GBUFFER_DEPTH]
+    colors += [GBUFFER_MOTION] * with_motion
     if settings.shows("emission") or settings.shows("specular"):
         colors.append(GBUFFER_MATERIAL)
     return Pass(
@@ -21,6 +23,6 @@ def gbuffer_pass(settings: Settings) -> Pass:
         settings.surface_size,
         (*colors, Target("camera_depth", Format.DEPTH)),
         "scene/gbuffer.frag",
-        defines={"NORMAL_MAPS": settings.shows("normal_maps")},
+        defines={"NORMAL_MAPS": settings.shows("normal_maps"), "MOTION": with_motion},
         draw=Draw(clear=(0, 0, 0, 0), cull_back_faces=True),
     )

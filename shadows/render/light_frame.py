@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 from numpy.typing import NDArray
@@ -17,9 +18,11 @@ from shadows.render import uniforms
 from shadows.render.air import air_views
 from shadows.render.cascades import read_receivers
 from shadows.render.frame import MAP_STAGES, Stage
+from shadows.render.history import History, Kind
 from shadows.render.plan import Plan
 from shadows.render.shadow_views import Face, ShadowView, fit_shadow_views, light_faces
 from shadows.scene.cascades import Receivers
+from shadows.scene.instances import WIND_PERIOD
 from shadows.scene.light import Light
 from shadows.scene.light_space import Window
 from shadows.scene.scene import Shot
@@ -35,10 +38,11 @@ class LightFrame:
     shot: Shot
     number: int  # of the light
     light: Light
+    is_first: bool
     is_last: bool
     camera_run: Run  # a draw from the camera
     blocks: Blocks  # those of the frame and of the light
-    last_views: Sequence[ShadowView] = ()
+    history: History
     focus: Window | None = None
     point: Light | None = None  # of the light, from which the maps are drawn instead
     jitter_texels: tuple[float, float] = (0.0, 0.0)
@@ -50,10 +54,11 @@ class LightFrame:
             self.executor.run(step, own)
 
     def run_view_by_view(self, passes: Sequence[Pass]) -> None:
-        planned = list(map(self._planned, passes))
-        for runs in zip(*map(self.runs, planned), strict=True):
-            for step, run in zip(planned, runs, strict=True):
-                self.executor.run(step, run)
+        """Runs them all for one view before the next, which spares binding each view again."""
+        for runs in zip_longest(*map(self.runs, passes)):
+            for step, run in zip(passes, runs, strict=True):
+                if run:
+                    self.executor.run(step, run)
 
     def _planned(self, step: Pass) -> Pass:
         if step.name not in self.plan.by_name:
@@ -64,7 +69,7 @@ class LightFrame:
         self.executor.write(step, texels)
 
     def from_point(self, point: Light, jitter_texels: tuple[float, float]) -> "LightFrame":
-        frame = replace(self, point=point, jitter_texels=jitter_texels, last_views=())
+        frame = replace(self, point=point, jitter_texels=jitter_texels, history=History())
         frame.run_stages(*MAP_STAGES)
         return frame
 
@@ -82,9 +87,11 @@ class LightFrame:
         if step.draw and not step.per_view:
             return [self.camera_run]
         if step.stage == Stage.RECEIVERS:
-            return self._face_runs
+            return () if self._is_later_sample else self._face_runs
         if not self._needs(step.stage):
             return []
+        if step.stage == Stage.MOTION:  # which comes before there are views
+            return [Run(self.blocks)]
         if step.stage == Stage.AIR:
             return self._drawing(self._air_views, self._air_runs) if step.draw else self._air_runs
         runs = self._draw_runs if step.draw else self.view_runs
@@ -97,6 +104,8 @@ class LightFrame:
 
     def _needs(self, stage: str) -> bool:
         match stage:
+            case Stage.MOTION:
+                return self.is_first
             case Stage.SURVEY:
                 return self.casts and self._is_cascaded and self.views[0].space.penumbra_scale > 0
             case Stage.CASCADES:
@@ -105,6 +114,14 @@ class LightFrame:
                 return self.casts and not self._is_cascaded
             case Stage.AIR:
                 return self.casts and self.light.faces > 1
+            case Stage.HISTORY:
+                return self.reaches_receivers or self.is_last
+            case Stage.ANTIALIAS:
+                return self.is_last and not self.plan.accumulates(self.history.kind)
+            case Stage.ACCUMULATE:
+                return self.is_last and self.plan.accumulates(self.history.kind)
+            case Stage.SHOW:
+                return self._needs(Stage.ACCUMULATE) and self.history.is_shown
             case Stage.SUM:
                 return self.reaches_receivers and not self.is_last
             case Stage.PICTURE:
@@ -114,17 +131,27 @@ class LightFrame:
     @cached_property
     def views(self) -> tuple[ShadowView, ...]:
         """They are planned when the first pass needs them, which is after the receiver passes."""
+        last = self.history.views.get(self.number, ()) if self.plan.settings.on_screen else ()
+        if self._is_later_sample and last:
+            return tuple(last)
         return fit_shadow_views(
             self._faces,
             self._receivers,
             self.plan.settings,
-            self.last_views,
+            last,
             self.jitter_texels,
             self.focus,
         )
 
+    @property
+    def _is_later_sample(self) -> bool:
+        """All the samples of a still have the first one's views."""
+        return self.history.kind is Kind.SAMPLE and self.history.number > 0
+
     @cached_property
     def reaches_receivers(self) -> bool:
+        if self._is_later_sample:
+            return bool(self.history.views[self.number])
         return not self._receivers or any(each.exist for each in self._receivers)
 
     @cached_property
@@ -137,9 +164,16 @@ class LightFrame:
     def view_runs(self) -> list[Run]:
         """A kernel's run for each view."""
         regions = uniforms.regions_block(self.views, self.shot.eye, self._is_cascaded)
-        clock = {"time": self.shot.time % uniforms.WIND_PERIOD}  # for techniques that want it
+        clock = {"time": self.shot.time % WIND_PERIOD}  # for techniques that want it
         return [
-            Run(self._view_blocks(view) | regions, clock, index, owner=(self.number, view.number))
+            Run(
+                self._view_blocks(view) | regions,
+                clock,
+                index,
+                owner=(self.number, view.number),
+                light=self.number,
+                epoch=(self.history.epoch(view.number), view.window, self.number, self.light),
+            )
             for index, view in enumerate(self.views)
         ]
 
@@ -179,15 +213,18 @@ class LightFrame:
     @cached_property
     def _face_runs(self) -> list[Run]:
         planes = (uniforms.plane_block(face, self.shot.eye) for face in self._faces)
-        return [Run(self.blocks | plane, view=n) for n, plane in enumerate(planes)]
+        return [
+            Run(self.blocks | plane, view=n, light=self.number) for n, plane in enumerate(planes)
+        ]
 
     @cached_property
     def _receivers(self) -> list[Receivers]:
         """Of each face, read back from the GPU; none if the frame has no passes that find them."""
-        if not self.plan.of(Stage.RECEIVERS):
+        if self._is_later_sample or not self.plan.of(Stage.RECEIVERS):
             return []
+        late = self.history.kind is Kind.LIVE and self.number in self.history.views
         return [
-            read_receivers(self.executor, run, face.projection.seen_from(self.shot.eye)[1])
+            read_receivers(self.executor, run, face.projection.seen_from(self.shot.eye)[1], late)
             for face, run in zip(self._faces, self._face_runs, strict=True)
         ]
 

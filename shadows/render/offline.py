@@ -8,18 +8,18 @@ from numpy.typing import NDArray
 
 from shadows.gpu.context import headless
 from shadows.gpu.scene import GpuScene
-from shadows.render.composite import composite, is_composite
+from shadows.render.composite import Compositor, composite, is_composite
 from shadows.render.renderer import Renderer
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings
 
 
 @contextmanager
-def studio(shot: Shot, settings: Settings) -> Iterator[tuple[Renderer, GpuScene]]:
+def studio(
+    shot: Shot, settings: Settings, moving: bool = False
+) -> Iterator[tuple[Renderer, GpuScene]]:
     """A headless renderer and the shot's scene on the GPU, both released afterwards."""
-    gpu = headless()
-    gpu.forget_stale_programs()
-    with gpu.context, Renderer(gpu, settings) as renderer, GpuScene(gpu, shot.scene) as gpu_scene:
+    with on_the_gpu(shot) as gpu_scene, Renderer(gpu_scene.gpu, settings, moving) as renderer:
         yield renderer, gpu_scene
 
 
@@ -34,18 +34,33 @@ def finished(
     """The whole picture, top row first; if `exact`, the visibility view gives its floats."""
     floats = exact and settings.image.view == "visibility"
     if is_composite(settings):
-        return composite(gpu_scene, shot, settings, floats, progress=progress)
+        return composite(gpu_scene, shot, settings, exact=floats, progress=progress)
     if settings != renderer.settings:
         renderer.configure(settings)
     renderer.complete(gpu_scene, shot, progress)
     return renderer.read_visibility() if floats else renderer.read_picture()
 
 
+@contextmanager
+def on_the_gpu(shot: Shot) -> Iterator[GpuScene]:
+    gpu = headless()
+    gpu.forget_stale_programs()
+    with gpu.context, GpuScene(gpu, shot.scene) as gpu_scene:
+        yield gpu_scene
+
+
 def pictures(
-    takes: Sequence[tuple[Shot, Settings]], exact: bool, progress: Progress = quietly
+    takes: Sequence[tuple[Shot, Settings]],
+    exact: bool,
+    progress: Progress = quietly,
+    moving: bool = False,
 ) -> Generator[NDArray[Any], None, None]:
-    """A picture of each shot of one scene, drawn when it is asked for."""
-    with studio(*takes[0]) as parts:
-        for number, take in enumerate(takes):
+    """A picture of each shot of one scene, drawn when it is asked for. They may be `moving`."""
+    with on_the_gpu(takes[0][0]) as gpu_scene, Compositor(gpu_scene, moving) as compositor:
+        for number, (shot, settings) in enumerate(takes):
             progress(f"Drawing frame {number + 1} of {len(takes)}", number / len(takes))
-            yield finished(*parts, *take, exact, progress if len(takes) == 1 else quietly)
+            floats, own = (
+                exact and settings.image.view == "visibility",
+                quietly if takes[1:] else progress,
+            )
+            yield compositor.picture(shot, settings, floats, progress=own)

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import groupby
 
 from shadows.errors import UnavailableError
 from shadows.gpu.passes import Pass, check_passes, storage
 from shadows.gpu.profile import Profile
-from shadows.render.frame import MAP_STAGES, TECHNIQUE_STAGES, Stage, frame_passes
+from shadows.render.frame import MAP_STAGES, TECHNIQUE_STAGES, Blending, Stage, frame_passes
+from shadows.render.history import Kind
 from shadows.render.lighting import ONE_ROUND_LIGHT, Lighting
 from shadows.settings import FLOOD_VIEWS, Settings
 from shadows.techniques import CLASSIC, TECHNIQUES
@@ -16,7 +18,10 @@ from shadows.xbox.profile import XBOX_360, why_refused
 class Plan:
     """The executor, the timers and the EDRAM budget all read its one list of passes."""
 
-    def __init__(self, settings: Settings, lighting: Lighting = ONE_ROUND_LIGHT) -> None:
+    def __init__(
+        self, settings: Settings, lighting: Lighting = ONE_ROUND_LIGHT, moving: bool = False
+    ) -> None:
+        """A `moving` plan also has the passes and targets of a history."""
         if settings.image.view != "shaded":  # which alone shows more than one light
             lighting = lighting._replace(several=False, bodies=0)
         kind = TECHNIQUES[settings.technique]
@@ -30,12 +35,18 @@ class Plan:
         self.settings, self.lighting, self.technique = settings, lighting, kind(settings)
         self.profile = XBOX_360 if settings.xbox.enabled else Profile()
         self.views = lighting.views(settings)
-        self.passes = frame_passes(settings, lighting, self.technique, self.profile)
+        self.blending = Blending.of(settings, self.technique, moving)
+        self.passes = frame_passes(settings, lighting, self.technique, self.profile, self.blending)
+        self.stages = [(stage, [*each]) for stage, each in groupby(self.passes, lambda p: p.stage)]
         self.by_name = {step.name: step for step in self.passes}
         check_passes(self.passes, looping=self.of(Stage.CAMERA) if kind.progressive else ())
 
     def of(self, *stages: Stage) -> list[Pass]:
         return [step for step in self.passes if step.stage in stages]
+
+    def accumulates(self, kind: Kind) -> bool:
+        """Whether the shaded picture of such a frame is blended with others."""
+        return self.blending.samples > 1 if kind is Kind.SAMPLE else self.blending.is_temporal
 
     @property
     def over_budget(self) -> str | None:

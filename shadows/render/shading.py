@@ -13,6 +13,7 @@ from shadows.techniques.inputs import (
     GBUFFER_DEPTH,
     GBUFFER_NORMAL,
     MAP_READS,
+    MOTION,
     OCCLUDERS,
     RECEIVER_READS,
     VISIBILITY,
@@ -23,6 +24,7 @@ from shadows.techniques.technique import Technique
 PICTURE = Target("picture", Format.COLOR, smooth=True)
 
 _LIT = Target("lit", Format.COLOR, smooth=True)
+_ACCUMULATED = Target("accumulated", Format.HALFVECTOR4, smooth=True, history=True)
 _NOISY, _SOFT = Target("noisy_soft_light", Format.VECTOR4), Target("soft_light", Format.VECTOR4)
 _OTHER_LIGHTS = Target("other_lights", Format.VECTOR4, history=True)  # their sum so far
 
@@ -81,7 +83,7 @@ def _soft_light(settings: Settings, effects: dict[str, bool]) -> tuple[list[Pass
 
 
 def _shaded(settings: Settings, lighting: Lighting) -> list[Pass]:
-    image, effects = settings.image, _effects(settings, lighting)
+    effects = _effects(settings, lighting)
     passes, reads = _soft_light(settings, effects)
     shade = Pass(
         "shade",
@@ -91,10 +93,21 @@ def _shaded(settings: Settings, lighting: Lighting) -> list[Pass]:
         defines={**effects, "BODIES": lighting.bodies},
         reads=reads | reading(*[_OTHER_LIGHTS] * lighting.several),
     )
-    defines = {"ANTIALIAS": image.antialias, "SUPERSAMPLE": image.supersample}
-    shader = "frame/antialias.glsl"
+    return [*passes, shade]
+
+
+def antialias_pass(settings: Settings) -> Pass:
+    """Makes the picture of a frame that is shown by itself."""
+    image, shader = settings.image, "frame/antialias.glsl"
+    defines = {"ANTIALIAS": image.antialias, "SUPERSAMPLE": image.supersample, "SQUARED": False}
+    return Pass("antialias", image.size, (PICTURE,), shader, {}, defines, reading(_LIT))
+
+
+def accumulating_passes(settings: Settings, with_motion: bool) -> list[Pass]:
+    """Blend the frame with those before it, and make the picture of that."""
+    size, reads = settings.surface_size, reading(_LIT, _ACCUMULATED, *[MOTION] * with_motion)
+    show = antialias_pass(settings).also_defining(ANTIALIAS=False, SQUARED=True)
     return [
-        *passes,
-        shade,
-        Pass("antialias", image.size, (PICTURE,), shader, {}, defines, reading(_LIT)),
+        Pass("accumulate", size, (_ACCUMULATED,), "history/picture.glsl", reads=reads),
+        replace(show, name="show", reads=reading(lit=_ACCUMULATED.name)),
     ]

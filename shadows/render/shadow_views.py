@@ -66,7 +66,9 @@ def fit_shadow_views(
     only the view that it shows, whose window is `focus` if that is given.
     """
     size, fits, first = settings.shadow.map_size, settings.fit == "receivers", faces[0]
-    if len(faces) == 1 and fits:
+    if not receivers:
+        placed = [(0, first, first.scene_window)]
+    elif len(faces) == 1 and fits:
         fitted = [view.window for view in last]
         windows = fit_cascades(
             first.projection, receivers[0], size, settings.cascades, first.fade_distance, fitted
@@ -75,9 +77,14 @@ def fit_shadow_views(
     elif len(faces) == 1:
         placed = [(0, first, first.scene_window)]
     else:
+        kept = {view.number: view.window for view in last}
         placed = [
-            (number, face, fit_face(face.projection, own, size) if fits else face.scene_window)
-            for number, (face, own) in enumerate(zip(faces, receivers, strict=True))
+            (
+                n,
+                face,
+                fit_face(face.projection, own, size, kept.get(n)) if fits else face.scene_window,
+            )
+            for n, (face, own) in enumerate(zip(faces, receivers, strict=True))
             if own.exist
         ] or [(0, first, first.scene_window)]
     if not settings.on_screen:

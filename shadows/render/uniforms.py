@@ -8,32 +8,52 @@ import numpy as np
 
 from shadows.gpu.blocks import Blocks, block
 from shadows.gpu.scene import DrawList
+from shadows.render.history import History, Kind, light_radius, most_change
+from shadows.render.plan import Plan
 from shadows.render.shadow_views import Face, ShadowView
 from shadows.scene import transforms
+from shadows.scene.culling import cropped
 from shadows.scene.light import Light
 from shadows.scene.model import linear
 from shadows.scene.scene import Shot
 from shadows.scene.transforms import Array, triple
 from shadows.settings import MAX_CASCADES, Settings
 
-WIND_PERIOD = 200 * math.pi  # seconds after which every wave of wind.glsl repeats
 _BODY_RADIANCE = 6.0  # at most: a light that is seen directly should keep a trace of its colour
 _CORNFLOWER_BLUE = (100 / 255, 149 / 255, 237 / 255)
-_ZERO = (0.0, 0.0, 0.0)
+_ZERO, _NO_MATRIX = (0.0, 0.0, 0.0), np.zeros((4, 4))
+_PHASE_STEPS = 0.414214, 0.707107  # unrelated to the jitter's
 # Each kind of light replaces those of these that apply to it.
 _ANY_LIGHT = {"cone_cosines": (-2, -1), "target_distance": 1, "light_range": 1e18, "glow_radius": 0}
 _ANY_LIGHT |= {"rect_across": _ZERO, "rect_up": _ZERO, "rect_gain": 0, "has_inner_cone": False}
 
 
-def frame_block(shot: Shot, settings: Settings) -> Blocks:
+def clip_from_world(shot: Shot, settings: Settings, jitter: tuple[float, float]) -> Array:
+    """The camera's, with the picture shifted by so many pixels."""
+    shift = np.divide(jitter, settings.surface_size)
+    return cropped(shot.clip_from_world(settings.aspect), -shift, 1 - shift)
+
+
+def last_pixel_from_world(history: History, plan: Plan) -> Array:
+    if not (history.last and plan.blending.has_history):
+        return _NO_MATRIX
+    settings = plan.settings
+    matrix = clip_from_world(history.last, settings, history.last_jitter)
+    matrix[:2] = (matrix[:2] + matrix[3]) * np.divide(settings.surface_size, 2)[:, None]
+    return matrix
+
+
+def frame_block(shot: Shot, settings: Settings, history: History, is_blended: bool) -> Blocks:
     width, height = settings.surface_size
     half_width, half_height = shot.camera.half_extent(width / height).tolist()
     pixel = 2 * half_height / height
-    view_from_pixel = np.array([(pixel, 0, -half_width), (0, pixel, -half_height), (0, 0, -1)])
+    left, bottom = -half_width - pixel * history.jitter[0], -half_height - pixel * history.jitter[1]
+    view_from_pixel = np.array([(pixel, 0, left), (0, pixel, bottom), (0, 0, -1)])
     return block(
         "frame",
         ray_from_pixel=shot.camera.view_from_world[:3, :3].T @ view_from_pixel,
         gbuffer_texel=(1 / width, 1 / height),
+        phase=[history.number * step % 1 * is_blended for step in _PHASE_STEPS],
         pixel_width=pixel,
         bias_texels=settings.shadow.bias_texels,
         normal_offset_texels=settings.shadow.normal_offset_texels,
@@ -75,6 +95,30 @@ def look_block(shot: Shot, settings: Settings, tile_fraction: float) -> Blocks:
 def light_block(light: Light, eye: Array, has_other_lights: bool) -> Blocks:
     color, own = _linear(light.color, light.intensity), _ANY_LIGHT | light.shading(eye)
     return block("light", light_color=color, has_other_lights=has_other_lights, **own)
+
+
+def history_block(
+    shot: Shot, number: int, history: History, plan: Plan, movers: Array, reprojection: Array
+) -> Blocks:
+    """For one light. `movers` are spheres round all that moves, and `reprojection` is
+    `last_pixel_from_world`.
+    """
+    follows = plan.blending.has_history and history.kind is not Kind.SAMPLE
+    light, last = shot.lights_now[number], history.last if follows else None
+    movers = movers - (*shot.eye, 0) if last and last.time != shot.time else movers[:0]
+    return block(
+        "history",
+        last_pixel_from_offset=reprojection @ transforms.translation(shot.eye),
+        movers=movers.ravel().tolist(),
+        mover_count=len(movers),
+        jitter_step=np.subtract(history.jitter, history.last_jitter).tolist(),
+        light_radius=light_radius(light) if len(movers) else 0.0,
+        most_change=most_change(last.lights_now[number], light) if last else 0.0,
+        sample_weight=1 / (history.number + 1) if history.kind is Kind.SAMPLE else 0.0,
+        has_past=bool(last),
+        light_has_past=bool(last and history.views.get(number)),
+        accumulates=plan.accumulates(history.kind),
+    )
 
 
 def plane_block(face: Face, eye: Array) -> Blocks:
@@ -131,14 +175,19 @@ def regions_block(views: Sequence[ShadowView], eye: Array, cascaded: bool) -> Bl
 
 
 def draw_block(
-    clip_from_world: Array, drawn: DrawList, settings: Settings, eye: Array | None = None
+    matrix: Array,
+    drawn: DrawList,
+    settings: Settings,
+    eye: Array | None = None,
+    reprojection: Array = _NO_MATRIX,
 ) -> Blocks:
     """What the draw does not depend on is zero, so that its result can be kept."""
+    world_from_origin = transforms.translation(drawn.origin)
     return block(
         "draw",
-        clip_from_world=clip_from_world @ transforms.translation(drawn.origin),
+        clip_from_world=matrix @ world_from_origin,
+        last_pixel_from_world=reprojection @ world_from_origin,
         eye=_ZERO if eye is None else eye - drawn.origin,
-        time=drawn.time % WIND_PERIOD if drawn.moves else 0.0,
         leaf_threshold=settings.leaves.threshold,
     )
 

@@ -10,7 +10,7 @@ still while its cascade keeps its rung.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,7 @@ _MARGIN_FRACTION = 1 / 16  # of a finer cascade's receivers; a wider penumbra ta
 _MOVE_TEXELS = 8  # a finer cascade moves in whole cells of the sweep, so its seeds hold still too
 _SPACING = 1.5  # above 1, the finer cascades lie closer together, as they serve the most pixels
 _KEPT_OCTAVES = 0.8  # the last frame's finest rung stays while the ideal one is this near to it
+_LATE_MARGIN = 1 / 12  # of the width of the last frame's receivers, on each side
 _FACE_RUNGS = 3  # in an octave; a face has no finer cascade to make up for a loose fit
 _FLOAT_STEP = 2.0**-22  # of the scene's width: a finer texel would only show the rounding
 
@@ -41,6 +42,12 @@ class Receivers:
     @property
     def exist(self) -> bool:
         return self.box[0] <= self.box[2]
+
+    def grown(self) -> "Receivers":
+        """With room for those that may come into view by the next frame."""
+        left, bottom, right, top = self.box
+        by = _LATE_MARGIN * max(right - left, top - bottom) if self.exist else 0.0
+        return replace(self, box=(left - by, bottom - by, right + by, top + by))
 
     @property
     def depth(self) -> float:
@@ -59,7 +66,7 @@ def fit_cascades(
 ) -> list[Window]:
     """Up to `count` windows, the widest first.
 
-    Given the `last` frame's, their texel sizes are kept while they are nearly as good, so that a
+    The `last` frame's are kept while they are nearly as good. So their maps can be kept too, and a
     camera on the edge between two rungs does not flutter.
     """
     x, y = receivers.origin.tolist()
@@ -89,15 +96,21 @@ def fit_cascades(
         room = max(usable / (1 + 2 * _MARGIN_FRACTION), usable - 2 * projection.widest_penumbra)
         # Part of the way to the first box that is too wide, so that the window glides.
         dx, dy = (float(np.interp(room, widths, middle)) for middle in middles)
-        windows.append(Window.snapped(x + dx, y + dy, texel, fade_distance, move))
+        ideal = Window.snapped(x + dx, y + dy, texel, fade_distance, move)
+        near = (w for w in last[1:] if w.texel == texel and w.is_near(ideal, BLEND_FRACTION * size))
+        windows.append(next(near, ideal))
     return windows
 
 
-def fit_face(projection: Projection, receivers: Receivers, size: int) -> Window:
+def fit_face(
+    projection: Projection, receivers: Receivers, size: int, last: Window | None = None
+) -> Window:
     """The one window on a face of a cube. Its margins let a penumbra run over the edge."""
-    left, bottom, right, top = _with_margins(projection, receivers.box, receivers.depth)
+    left, bottom, right, top = box = _with_margins(projection, receivers.box, receivers.depth)
     width = max(right - left, top - bottom, projection.widest_penumbra / MAX_RADIUS_FRACTION)
     needed = max(width / (size - 2 * BORDER_TEXELS - _MOVE_TEXELS), _finest_texel(projection))
+    if last and last.texel < 1.5 * needed and last.holds(box, size):
+        return last
     texel = math.exp2(math.ceil(_FACE_RUNGS * math.log2(needed)) / _FACE_RUNGS)
     return Window.snapped((left + right) / 2, (bottom + top) / 2, texel, math.inf, _MOVE_TEXELS)
 
@@ -117,6 +130,8 @@ def _widest_window(
     needed = max(width / (size - 2 * BORDER_TEXELS - move), _finest_texel(projection))
     texel = math.exp2(math.ceil(math.log2(needed)))
     if last and needed <= last[0].texel < 2.5 * needed:
+        if last[0].holds(box, size):
+            return last[0]
         texel = last[0].texel
     return Window.snapped((left + right) / 2, (bottom + top) / 2, texel, fade_distance, move)
 

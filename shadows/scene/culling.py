@@ -1,15 +1,26 @@
 """Which parts of a scene a view can see."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from functools import cached_property
+from itertools import accumulate, pairwise, product
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from shadows.scene import hulls, transforms
 from shadows.scene.instances import WIND_REACH, Batch
 from shadows.scene.transforms import Array
 
+MOST_SPHERES = 8  # as in uniforms/history.glsl
 _RUN_TRIANGLES, _MAX_RUNS = 1024, 128
+_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
+
+
+def cropped(clip_from_world: Array, low: ArrayLike, high: ArrayLike) -> Array:
+    """The matrix of the part of a view between two corners, which are fractions of its sides."""
+    matrix, centre = clip_from_world.copy(), np.add(low, high)[:, None] - 1
+    matrix[:2] = (matrix[:2] - centre * matrix[3]) / np.subtract(high, low)[:, None]
+    return matrix
 
 
 def triangle_runs(batch: Batch) -> list[int]:
@@ -34,16 +45,46 @@ class Culler:
             np.broadcast_to(b.group.moving[b.copies], len(o))
             for b, o in zip(batches, boxes, strict=True)
         ]
-        self._moving = int.from_bytes(b"".join(each.tobytes() for each in moving))
+        self._moving = np.concatenate([np.zeros(0, bool), *moving])
 
     def any_moves(self, visible: bytes) -> bool:
-        return bool(int.from_bytes(visible) & self._moving)
+        return bool(np.frombuffer(visible, bool) @ self._moving)
+
+    @cached_property
+    def moving_spheres(self) -> Array:
+        """Rows of a centre and a radius, which hold all that moves."""
+        boxes = self._boxes.T[self._moving]
+        groups = [boxes] * bool(len(boxes))
+        while len(groups) < MOST_SPHERES and (
+            wide := [g for g in groups if np.ptp(g[:, :3], 0).any()]
+        ):
+            widest = max(wide, key=lambda group: _sphere(group)[3])
+            along = widest[:, np.ptp(widest[:, :3], axis=0).argmax()]
+            first = along - along.min() <= np.ptp(along) / 2
+            groups = [*(g for g in groups if g is not widest), widest[first], widest[~first]]
+        return np.array(list(map(_sphere, groups))).reshape(-1, 4)
+
+    def moving_corners(self, clip_from_world: Array, visible: bytes) -> Array:
+        """The lower left and the upper right of all that moves, as fractions of the view."""
+        boxes = self._boxes.T[np.frombuffer(visible, bool) & self._moving]
+        corners = (boxes[:, None, :3] + _CORNERS * boxes[:, None, 4:]).reshape(-1, 3)
+        clip = corners @ clip_from_world[:, :3].T + clip_from_world[:, 3]
+        if not len(clip) or clip[:, 3].min() <= 0:  # a box reaches behind the eye
+            return np.array([(0.0, 0.0), (1.0, 1.0)])
+        places = (0.5 + 0.5 * clip[:, :2] / clip[:, 3:]).clip(0, 1)
+        return np.array([places.min(axis=0), places.max(axis=0)])
 
     def visible(self, clip_from_world: Array) -> bytes:
         """For each piece, 1 if it may lie in the view's frustum, else 0."""
         planes = transforms.FRUSTUM @ clip_from_world
         deepest = np.concatenate((planes, np.abs(planes[:, :3])), axis=1) @ self._boxes
         return bytes((deepest.min(axis=0) >= 0).tobytes())
+
+
+def _sphere(boxes: Array) -> Array:
+    centres, halves = boxes[:, :3], boxes[:, 4:]
+    centre = ((centres - halves).min(axis=0) + (centres + halves).max(axis=0)) / 2
+    return np.append(centre, transforms.lengths(np.abs(centres - centre) + halves).max())
 
 
 def _piece_boxes(batch: Batch) -> Array:

@@ -15,11 +15,11 @@ _MOST_TRIANGLES = 200_000  # of a mesh whose facets are large enough to be seen
 
 
 def drawn_vertices(mesh: Mesh) -> Records:
-    """Its vertices, with the fields that only the shaders need."""
+    """Its vertices, with the `shape` that only the shaders need: how coarse, and how solid."""
     vertices = mesh.vertices.copy()
-    vertices["solid"] = solid_signs(mesh)
+    vertices["shape"][:, 1] = solid_signs(mesh)
     if len(mesh.triangles) <= _MOST_TRIANGLES and vertices["normal"].any():
-        vertices["facet"] = np.minimum(_facet_sines(mesh), _MOST_SINE)
+        vertices["shape"][:, 0] = np.minimum(_facet_sines(mesh), _MOST_SINE)
     return vertices
 
 

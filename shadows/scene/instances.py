@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ INSTANCE = np.dtype(
     [("row0", "f4", 4), ("row1", "f4", 4), ("row2", "f4", 4), ("tint", "f4", 3), ("wind", "f4", 3)]
 )
 WIND_REACH = 0.3  # metres that a wind of strength 1 moves a vertex at most; see wind.glsl
+WIND_PERIOD = 200 * np.pi  # seconds after which every wave of it repeats
 
 
 def _yaw(radians: Array) -> Array:
@@ -83,6 +85,14 @@ class Actor:
         return matrix
 
 
+class Pose(NamedTuple):
+    """Where a group's copies and their nodes are at one time."""
+
+    time: float
+    local_from_model: Array  # of each copy, relative to its place
+    nodes: Array
+
+
 class Group:
     """Every copy of one model that plays one clip, and casts a shadow or does not."""
 
@@ -107,9 +117,11 @@ class Group:
     def model_hull(self) -> Array:
         return self.model.hull(self.clip)
 
-    def local_from_model(self, time: float) -> Array:
-        """For each copy, its transform relative to its place."""
-        return _yaw(self._spins * time) @ self.shapes if self.spinning else self.shapes
+    def pose(self, time: float) -> Pose:
+        spun = _yaw(self._spins * time) @ self.shapes if self.spinning else self.shapes
+        return Pose(
+            time, spun, self.model.rig.pose(self.clip, time) if self.clip else self.rest_pose
+        )
 
     def hull(self) -> Array:
         """Points whose convex hull holds every copy at every time."""

@@ -57,6 +57,13 @@ class Window(NamedTuple):
         step = move * texel
         return cls(round(x / step) * step, round(y / step) * step, texel, fade_distance)
 
+    def is_near(self, other: "Window", texels: float) -> bool:
+        return max(abs(self.x - other.x), abs(self.y - other.y)) <= texels * self.texel
+
+    def holds(self, box: Box, size: int) -> bool:
+        (left, bottom), (right, top) = self.corners(size - 2 * BORDER_TEXELS)
+        return left <= box[0] and bottom <= box[1] and box[2] <= right and box[3] <= top
+
     def shifted(self, texels: tuple[float, float]) -> "Window":
         x, y, texel, fade_distance = self
         return Window(x + texels[0] * texel, y + texels[1] * texel, texel, fade_distance)

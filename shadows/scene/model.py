@@ -17,15 +17,14 @@ from shadows.scene.light import Light
 from shadows.scene.transforms import Array, apply
 
 # A zero normal asks for flat shading. Colours are linear, and v runs down the texture.
-# `facet` and `solid` are filled in by `drawn_vertices` of facets.py.
+# `shape` is filled in by `drawn_vertices` of facets.py.
 VERTEX = np.dtype(
     [
         ("position", "f4", 3),
         ("normal", "f4", 3),
         ("uv", "f4", 2),
         ("color", "f2", 4),
-        ("facet", "f4"),
-        ("solid", "f4"),
+        ("shape", "f4", 2),
     ]
 )
 INFLUENCE = np.dtype([("joints", "f4", 4), ("weights", "f4", 4)])

@@ -9,7 +9,7 @@ from shadows.scene.transforms import Array
 def posed_vertices(batch: Batch, time: float, origin: Array) -> Array:
     """Instances × vertices × 3, morphed, skinned and blown by the wind, relative to `origin`."""
     group, mesh, skin = batch.group, batch.part.mesh, batch.part.skin
-    pose = group.model.rig.pose(group.clip, time)
+    _, local_from_model, pose = group.pose(time)
     vertices, morph = mesh.vertices, batch.part.morph
     if morph:
         vertices = morph.blended(vertices, morph.added_weights(group.clip, time))
@@ -17,7 +17,7 @@ def posed_vertices(batch: Batch, time: float, origin: Array) -> Array:
     if skin and mesh.influences is not None:
         joints = skin.palette(pose)[mesh.influences["joints"].astype(int)]
         points = np.einsum("vi,vijk,vk->vj", mesh.influences["weights"], joints, points)
-    records = batch.instances(group.local_from_model(time), pose, origin)
+    records = batch.instances(local_from_model, pose, origin)
     rows = np.stack([records[f"row{n}"] for n in range(3)], axis=2)
     world: Array = points @ rows
     if group.winds.any():

@@ -151,6 +151,10 @@ class Image(Table):
         description="How full-screen passes run; auto: compute on a GPU that has it"
     )
     antialias: bool = Field(description="Smooth the edges of the shaded view")
+    samples: int = Field(
+        ge=1, le=256, description="Shifted frames in the mean that is a shaded still; 1: FXAA"
+    )
+    history: bool = Field(description="Frames of the viewer and of films draw on those before")
     supersample: int = Field(
         ge=1, le=4, description="Draw the shaded view this many times larger, then shrink it"
     )

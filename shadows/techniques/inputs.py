@@ -6,6 +6,7 @@ GBUFFER_ALBEDO = Target("gbuffer_albedo", Format.COLOR)
 GBUFFER_NORMAL = Target("gbuffer_normal", Format.RG32)
 GBUFFER_GEOMETRIC_NORMAL = Target("gbuffer_geometric_normal", Format.RG32)
 GBUFFER_DEPTH = Target("gbuffer_depth", Format.SINGLE)
+MOTION = Target("motion", Format.HALFVECTOR4, smooth=True, history=True)  # see history/past.glsl
 LIGHT_DEPTH = Target("light_depth", Format.DEPTH)
 OCCLUDERS = Target("occluders", Format.VECTOR4)  # the 2007 target, drawn only if a pass reads it
 VISIBILITY = Target("visibility", Format.SINGLE)

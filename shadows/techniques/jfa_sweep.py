@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from shadows.gpu.passes import Format, Pass, Target, reading
+from shadows.gpu.passes import Pass
 from shadows.settings import FLOOD_VIEWS, LAYER_VIEWS, PRESETS, Changes, Options, Preset, Settings
 from shadows.techniques.flood import CELL_FLOOD, flood_passes, shown_steps, widest_followed
 from shadows.techniques.layers import CUTS, LAYERS, LOWER_FLOODS, layer_passes
@@ -16,8 +16,6 @@ from shadows.techniques.tiles import skipping_tiles
 from shadows.validation import Table
 
 CELL = 8
-
-_SEEDS = Target("seeds", Format.VECTOR4)
 
 
 class SweepBudget(Table):
@@ -91,7 +89,7 @@ class JfaSweep(Technique):
         self.reach_texels = CELL * sum(settings.flood.steps)
         self.widest_texels = CELL * widest_followed(settings)
         self.light_passes = _upper_layer(settings)
-        self.flood_result = self.light_passes[-1].targets[0].name
+        self.flood_result = "seeds"
         sweep = sweep.also_reading(PYRAMID, flood=self.flood_result)
         # Too few passes should show as a cut-off, so only a whole flood is scouted past its reach.
         scouts = layers == 2 and self.reach_texels == self.widest_texels
@@ -110,10 +108,8 @@ class JfaSweep(Technique):
 
 
 def _upper_layer(settings: Settings) -> list[Pass]:
-    """The pyramid, which finds the umbra; seeds from its finest level; and their flood."""
-    cells, *levels = pyramid_passes(settings)
-    shader, reads = "techniques/bounds_seeds.glsl", reading(*cells.targets)
-    seeds = Pass("seeds", cells.size, (_SEEDS,), shader, {}, cells.defines, reads)
+    """The seeds; the pyramid that is built on them, which finds the umbra; and their flood."""
+    seeds, *levels = pyramid_passes(settings, "seeds")
     nearest = settings.flood.rule == "nearest"
-    flood = flood_passes(seeds, CELL_FLOOD, shown_steps(settings), NEAREST=nearest)
-    return [cells, *levels, *flood]
+    _, *flood = flood_passes(seeds, CELL_FLOOD, shown_steps(settings), NEAREST=nearest)
+    return [replace(seeds, name="seeds"), *levels, *flood]

@@ -4,43 +4,29 @@ from collections.abc import Sequence
 
 from shadows.gpu.passes import Format, Pass, Target, blocks, reading
 from shadows.settings import Settings
-from shadows.techniques.inputs import MAP_READS
+from shadows.techniques.flood import edge_cells
 from shadows.techniques.tiles import skipping_tiles
 
 PYRAMID = Target("pyramid", Format.SINGLE)
 
 _CELL = 8  # texels along a side of the finest level's cells
-_FINE, _COARSE = Target("fine_bounds", Format.VECTOR2), Target("coarse_bounds", Format.VECTOR2)
+_COARSE = Target("coarse_bounds", Format.VECTOR4)
 
 
-def pyramid_passes(settings: Settings) -> list[Pass]:
+def pyramid_passes(settings: Settings, cells_target: str = "pyramid_cells") -> list[Pass]:
     """Bounds over cells of 8² texels, then of 64², and from those two all the levels."""
-    fine = blocks(settings.map_extent, _CELL)
-    side = pyramid_side(settings)
-    cells = Pass(
-        "pyramid cells",
-        fine,
-        (_FINE,),
-        "shadow/pyramid/cells.glsl",
-        defines={"CELL": _CELL},
-        reads=MAP_READS,
-    )
-    blocks_of_cells = Pass(
-        "pyramid blocks",
-        blocks(fine, 8),
-        (_COARSE,),
-        "shadow/pyramid/blocks.glsl",
-        reads=reading(_FINE),
-    )
+    cells, side = edge_cells(settings, "pyramid cells", _CELL, cells_target), pyramid_side(settings)
+    reads, shader = reading(seeds=cells_target), "shadow/pyramid/blocks.glsl"
+    coarse = Pass("pyramid blocks", blocks(cells.size, 8), (_COARSE,), shader, reads=reads)
     levels = Pass(
         "pyramid levels",
         (2 * side, 2 * side),
         (PYRAMID,),
         "shadow/pyramid/levels.glsl",
         defines={"PYRAMID_SIDE": side},
-        reads=reading(_FINE, _COARSE),
+        reads=reads | reading(_COARSE),
     )
-    return [cells, blocks_of_cells, levels]
+    return [cells, coarse, levels]
 
 
 def pyramid_side(settings: Settings) -> int:

@@ -10,6 +10,8 @@ from shadows.techniques import TECHNIQUES
 _MODES: dict[str, Changes] = {
     "xbox": {"xbox.enabled": True, "image.backend": "fragment"},
     "float": {"xbox.enabled": False},
+    "history": {"image.history": True},
+    "no-history": {"image.history": False},
     **{fit: {"shadow.fit": fit} for fit in ("receivers", "scene")},
 }
 

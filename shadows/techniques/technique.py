@@ -30,9 +30,6 @@ class Frame(Protocol):
     def run(self, step: Pass, **uniforms: Any) -> None:
         """Runs one of the technique's passes, once for each shadow view if it is such a pass."""
 
-    def run_view_by_view(self, passes: Sequence[Pass]) -> None:
-        """Runs them all for one shadow view before it starts on the next."""
-
     def compute(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
         """Fills the pass's target on the CPU, bottom row first."""
 
@@ -125,12 +122,8 @@ class Technique:
 
     def resolve(self, frame: Frame) -> None:
         """Runs the camera passes. A progressive technique is called until `progress` is 1."""
-        waiting: list[Pass] = []
         for step in self.camera_passes:
-            waiting.append(step)
-            if not step.scratch:
-                frame.run_view_by_view(waiting)
-                waiting = []
+            frame.run(step)
 
     def restart(self) -> None:
         """Called before the first `resolve` of each light in each picture."""

@@ -26,12 +26,14 @@ _MARK_SECONDS = 4.0
 class FloodLesson:
     """It lasts a few seconds. It is made before the panes take the new steps."""
 
-    def __init__(self, panes: Sequence[Pane], shot: Shot) -> None:
+    def __init__(self, panes: Sequence[Pane], gpu_scene: GpuScene, shot: Shot) -> None:
         self.marks: Texture | None = None
         self.touched: float | None = None  # the fraction of the pixels
         self.inset: Renderer | None = None
         self.shown_pass = -1  # 0 is the seeds
         self.is_waiting = True  # for the first picture with the new steps
+        for pane in panes:  # with no history, as the first frame after the change is drawn
+            pane.quick.draw(gpu_scene, shot)
         self._shot, self._before = shot, [pane.quick.read_visibility() for pane in panes]
         self._subject: tuple[Settings, Window] | None = None
         self._marked = self._stepped = 0.0

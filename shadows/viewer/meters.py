@@ -1,18 +1,19 @@
 """What the panel measures: frame time, time per pass and the widest penumbra in view."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from time import monotonic
 
 from shadows.gpu.passes import Format, Pass, Target
 from shadows.gpu.scene import GpuScene
+from shadows.gpu.timers import PassTimer
 from shadows.render.light_frame import LightFrame
 from shadows.render.plan import Plan
 from shadows.render.renderer import Renderer
 from shadows.scene.light_space import Window
 from shadows.scene.scene import Shot
 
-_INTERVAL_SECONDS, _INTERVAL_FRAMES = 1.0, 12  # between measurements, which wait for the GPU
+_INTERVAL_SECONDS, _INTERVAL_FRAMES = 1.0, 12  # between measurements, which run every pass
 _PROBE = Pass("probe", (96, 54), (Target("radii", Format.VECTOR4),), "viewer/widest.glsl")
 
 
@@ -27,6 +28,7 @@ class Meters:
         self.widest_cascade: int | None = None  # None if there is only one map
         self.widest_place: Window | None = None  # None if the picture is not the camera's
         self._recent: list[float] = []
+        self._timed: tuple[PassTimer, Plan] | None = None
         self._due = 0.0
 
     @property
@@ -35,28 +37,43 @@ class Meters:
 
     def invalidate(self) -> None:
         """Forgets all, and makes the next frame a measured one."""
+        self._collect()
         self._due, self.measured, self.widest_place = 0.0, None, None
 
     def draw(self, renderer: Renderer, gpu_scene: GpuScene, shot: Shot, seconds: float) -> None:
         """Draws a frame, and now and then measures it. `seconds` is how long the last one took."""
         self._recent.append(seconds * 1e3)
-        if not self.is_due:
-            renderer.draw(gpu_scene, shot, steady=True)
-            return
-        self.frame_ms, self._recent = sum(self._recent) / len(self._recent), []
-        with self.measuring(renderer):
-            renderer.draw(gpu_scene, shot, steady=True)
+        self._collect()
+        measuring: AbstractContextManager[None] = nullcontext()
+        if self.is_due:
+            self.frame_ms, self._recent = sum(self._recent) / len(self._recent), []
+            is_late = bool(self.measured) and not renderer.gpu.is_software
+            measuring = self.measuring(renderer, is_late)
+        with measuring:
+            if not renderer.advance(gpu_scene, shot, live=True):
+                renderer.draw(gpu_scene, shot)
 
     @contextmanager
-    def measuring(self, renderer: Renderer) -> Iterator[None]:
-        """Makes the figures those of the frame that is drawn in here, with every pass run."""
+    def measuring(self, renderer: Renderer, is_late: bool = False) -> Iterator[None]:
+        """Makes the figures those of the frame that is drawn in here, with every pass run.
+
+        A late one waits for nothing: it takes only the times, and those in the next frame.
+        """
+        self._collect()
         renderer.executor.invalidate()
-        with renderer.executor.timing() as milliseconds:
+        with renderer.executor.timing() as timer:
             yield
-        self.pass_ms, self.measured = milliseconds, renderer.plan
+        self._timed = timer, renderer.plan
         self._due = monotonic() + max(_INTERVAL_SECONDS, _INTERVAL_FRAMES * self.frame_ms / 1e3)
-        if renderer.settings.on_screen:
-            self._find_widest(renderer.frame)
+        if not is_late:
+            self._collect()
+            if renderer.settings.on_screen:
+                self._find_widest(renderer.frame)
+
+    def _collect(self) -> None:
+        if self._timed:
+            (timer, self.measured), self._timed = self._timed, None
+            self.pass_ms = timer.collect()
 
     def _find_widest(self, frame: LightFrame) -> None:
         grids = (grid.reshape(-1, 4) for grid in frame.probe(_PROBE))

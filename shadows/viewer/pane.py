@@ -1,5 +1,6 @@
 """One side of the window: quick while things move, and at full quality once they are still."""
 
+from math import inf
 from time import monotonic
 
 from shadows.gpu.context import Gpu
@@ -23,7 +24,7 @@ class Pane(Renderer):
         self._job: Job | None = None
         self._showing: object = None  # all that the quick picture depends on
         self._since = 0.0
-        super().__init__(gpu, settings)
+        super().__init__(gpu, settings, moving=True)
 
     @property
     def quick(self) -> Renderer:
@@ -48,12 +49,13 @@ class Pane(Renderer):
             return
         self._stop()
         self._showing = None
+        self.moving = draft is None
         self.configure(settings)
         if self.draft and not draft:
             self.draft.release()
             self.draft = None
         elif draft:
-            self.draft = self.draft or Renderer(self.gpu, draft)
+            self.draft = self.draft or Renderer(self.gpu, draft, moving=True)
             self.draft.configure(draft)
             self.draft.tile_fraction = self.tile_fraction  # a small picture would fit in one tile
         self.meters.invalidate()
@@ -75,9 +77,7 @@ class Pane(Renderer):
                 self.draft.crop(*columns)
             self.meters.draw(self.quick, gpu_scene, shot, seconds)
             self._since = monotonic()
-            self._job = Job(lambda: self._finish(gpu_scene, shot)) if self.draft else None
-        elif not self.draft and self.meters.is_due and not self.gpu.is_software:
-            self.meters.draw(self, gpu_scene, shot, seconds)
+            self._job = Job(lambda: self._finish(gpu_scene, shot))
         return moved
 
     def refine(self, seconds: float) -> None:
@@ -94,7 +94,8 @@ class Pane(Renderer):
 
     def _finish(self, gpu_scene: GpuScene, shot: Shot) -> None:
         with self.meters.measuring(self):
-            self.complete(gpu_scene, shot, refresh_seconds=_REFRESH_SECONDS)
+            # Its first samples are better than a draft, but not than a frame with a history.
+            self.complete(gpu_scene, shot, refresh_seconds=_REFRESH_SECONDS if self.draft else inf)
 
     def _stop(self) -> None:
         if self._job is not None:

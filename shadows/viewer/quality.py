@@ -37,7 +37,6 @@ def lowered(layers: Sequence[Layer], window_size: Size) -> Settings:
         "shadow.map_size": low.map_size,
         "shadow.cascades": low.cascades,
         "sweep.preset": low.preset,
-        "image.antialias": False,  # stretching it over the window blurs the edges anyway
         **{f"look.{effect}": False for effect in EFFECTS if effect not in ("emission", "lamps")},
     }
     return sized([(keys, "viewer.software"), *layers], window_size)

@@ -300,7 +300,7 @@ class Session:
             return  # two presses within one frame
         self._end_lesson()
         if steps_alone and all(pane.is_drawn and pane.settings.on_screen for pane in self.panes):
-            self.lesson = FloodLesson(self.panes, self.shot)
+            self.lesson = FloodLesson(self.panes, self.gpu_scene, self.shot)
 
     def _end_lesson(self) -> None:
         if self.lesson:

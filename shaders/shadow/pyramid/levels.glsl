@@ -3,14 +3,14 @@
 
 #include "shadow/pyramid/merge.glsl"
 
-uniform sampler2D fine_bounds, coarse_bounds;
+uniform sampler2D seeds, coarse_bounds;
 
 vec4 kernel(ivec2 texel) {
     const float SIDE = float(PYRAMID_SIDE);
     float cells = exp2(floor(log2(float(texel.x) + 0.5))), span = round(SIDE / cells);
     vec2 cell = vec2(float(texel.x) - round(cells), mod(float(texel.y) + 0.5, SIDE) - 0.5);
     if (cell.y > cells - 0.5 || texel.x == 0) span = 0.0;  // unused
-    vec2 fine = merged(fine_bounds, cell * span, span < 8.0 ? span : 0.0);
+    vec2 fine = merged(seeds, cell * span, span < 8.0 ? span : 0.0);
     vec2 coarse = merged(coarse_bounds, cell * span / 8.0, span < 8.0 ? 0.0 : span / 8.0);
     vec2 bounds = span < 8.0 ? fine : coarse;
     return vec4(texel.y < PYRAMID_SIDE ? bounds.x : bounds.y);

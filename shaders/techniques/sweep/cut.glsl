@@ -3,6 +3,7 @@
 #include "shadow/map.glsl"
 
 const vec2 CUT_FRACTIONS = vec2(0.5, 0.125);  // of the way from a receiver to its highest blocker
+const float LAYER_TEXEL = 2.0;  // of the map's texels: the width of one of the lower layers'
 
 uniform sampler2D cuts;  // weighted sums of the heights that receivers ask for, and the weight
 

@@ -19,39 +19,47 @@ struct Sweep {
     float radius;  // in texels; 0 if there is nothing to sweep
     float hard;    // the hard shadow of all layers
     vec3 radii;
+    vec3 ceilings;  // how far above the receiver each layer ends
     vec3 hub_lit, hub_rise, hub_next;  // a layer's hard shadow, and the rises of its top and next
     float sharpest;  // the radius of the narrowest penumbra here
 };
 
 // How far above the receiver a layer's top, foot and next surface are; 0 for each that is missing.
-vec3 rises_at(Receiver r, vec2 position, vec3 layer) {
+// `ceiling` is the cut above that layer. What the light sees under it is known at the map's full size.
+vec3 rises_at(Receiver r, vec2 position, vec3 layer, float ceiling) {
     vec2 centre = floor(position) + 0.5;
-    vec4 heights = 1.0 - textureLod(layers, centre * map_texel, 0.0);
-    float underside = heights.b, next = heights.a, top = dot(layer, vec3(height_at(centre), heights.rg));
+    vec4 stored = textureLod(layers, centre * map_texel, 0.0);
+    float seen = height_at(centre) - r.height, thickness = stored.b < 1.0 ? stored.b : 0.0;
+    vec3 hidden = min(1.0 - r.height - stored.rga, seen);
+
+    float least = blocking_height(r, centre) - r.height;
+    float least_hidden = least + 0.5 * (abs(r.slope.x) + abs(r.slope.y));  // its centre lies aside
     // What is also the top of the layer below is left to that one.
-    float least = max(blocking_height(r, centre), dot(layer.xy, heights.rg) + height_error(top));
-    float rise = top > least ? top - r.height : 0.0;
-    float foot = underside > 0.0 ? clamp(underside - r.height, 1e-4 * rise, rise) : rise;
-    return vec3(rise, foot, next > least && next < top ? next - r.height : 0.0);
+    float below = (1.0 + LEAST_JUMP) * dot(layer.xy, hidden.xy);
+    float top = seen < ceiling ? seen : dot(layer.yz, hidden.xy);
+    top = top > max(seen < ceiling ? least : least_hidden, below) ? top : 0.0;
+    float next = hidden.z > max(least_hidden, below) && hidden.z < top ? hidden.z : 0.0;
+    return vec3(top, clamp(seen - thickness, 1e-4 * top, top), next);
 }
 
 Sweep sweep_of(Receiver r) {
     Sweep sweep;
-    vec2 cuts = cut_heights(r.position) - r.height, corner = corner_of(r) * map_texel;
+    vec2 cuts = cut_heights(r.position) - r.height, corner = corner_of(r, LAYER_TEXEL) * map_texel;
     vec3 lit, rise;
     sweep.hard = lit.x = hard_shadow(r, rise.x);
-    lit.y = filtered_test(r, 1.0 - textureGather(layers, corner), rise.y);
-    lit.z = filtered_test(r, 1.0 - textureGatherOffset(layers, corner, ivec2(0), 1), rise.z);
+    lit.y = filtered_test(r, LAYER_TEXEL, 1.0 - textureGather(layers, corner), rise.y);
+    lit.z = filtered_test(r, LAYER_TEXEL, 1.0 - textureGatherOffset(layers, corner, ivec2(0), 1), rise.z);
     for (int i = 0; i < 2; i++) {  // a blocker under a cut is the next layer's
         if (rise[i] > cuts[i]) continue;
         lit[i + 1] = lit[i];
         rise[i + 1] = rise[i];
         rise[i] = 0.0;
     }
+    sweep.ceilings = vec3(2.0, cuts);
     sweep.hub_lit = lit;
     sweep.hub_rise = rise;
-    sweep.hub_next = vec3(rises_at(r, r.position, UPPER).z, rises_at(r, r.position, MIDDLE).z,
-                          rises_at(r, r.position, LOWEST).z);
+    sweep.hub_next = vec3(rises_at(r, r.position, UPPER, 2.0).z, rises_at(r, r.position, MIDDLE, cuts.x).z,
+                          rises_at(r, r.position, LOWEST, cuts.y).z);
 
     float radius = r.in_map ? upper_radius(r, 0.0) : 0.0;
     sweep.radius = in_umbra(r, radius) ? 0.0 : radius;
@@ -74,8 +82,12 @@ Sweep sweep_of(Receiver r) {
 
 // Each turn of the loop takes one tap and marks one stretch. Where two taps are unlike, an edge
 // lies between them: the next taps halve that stretch, mark its even half, and keep the other.
-uint hidden_in_layer(Receiver r, vec2 rim_point, float radius, vec3 layer, Tap hub, float stride,
-                     vec2 jitter) {
+uint hidden_in_layer(Receiver r, Sweep sweep, vec3 layer, vec2 rim_point, float stride, vec2 jitter) {
+    float radius = dot(layer, sweep.radii), ceiling = dot(layer, sweep.ceilings);
+    // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
+    vec2 at_hub = vec2(dot(layer, sweep.hub_rise), dot(layer, sweep.hub_next));
+    Tap hub = tap_of(0.0, radius, at_hub.xxy * step(dot(layer, sweep.hub_lit), jitter.y));
+
     uint hidden = 0u;
     vec2 spoke = rim_point * radius;
     Tap a = hub, b = hub, farthest = hub;  // the stretch from a to b is not marked yet
@@ -84,7 +96,7 @@ uint hidden_in_layer(Receiver r, vec2 rim_point, float radius, vec3 layer, Tap h
     bool was_clear = false;
     do {
         float t = splits > 0.0 ? 0.5 * (a.t + b.t) : along_spoke(u), last_slope = slope;
-        Tap here = tap_of(t, radius, rises_at(r, r.position + spoke * t, layer));
+        Tap here = tap_of(t, radius, rises_at(r, r.position + spoke * t, layer, ceiling));
         Tap from = a, to = b;
         if (splits > 0.0) {
             if (dot(jumps(a, here) - jumps(here, b), vec2(1.0, 0.5)) < 0.0) a = to = here;
@@ -115,11 +127,7 @@ uint hidden_along(Receiver r, Sweep sweep, vec2 heading, float stride, vec2 jitt
     uint hidden = 0u;
     vec3 layer = UPPER;
     do {
-        float radius = dot(layer, sweep.radii), rise = dot(layer, sweep.hub_rise);
-        // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
-        bool is_blocked = jitter.y >= dot(layer, sweep.hub_lit);
-        Tap hub = tap_of(0.0, radius, vec3(rise, rise, dot(layer, sweep.hub_next)) * float(is_blocked));
-        hidden |= hidden_in_layer(r, rim_of(r, heading), radius, layer, hub, stride, jitter);
+        hidden |= hidden_in_layer(r, sweep, layer, rim_of(r, heading), stride, jitter);
         layer = layer.x > 0.0 && sweep.radii.y > 0.0 ? MIDDLE : LOWEST * (1.0 - layer.z);
     } while (dot(layer, sweep.radii) > 0.0 && hidden != ALL_BITS);
     return hidden;

@@ -1,0 +1,46 @@
+// Blends the lit picture with those before it, each of which was shifted by part of a pixel.
+// A still is their plain mean. Colours are squared, which is near enough to linear light.
+
+#include "history/past.glsl"
+
+uniform sampler2D lit;  // its alpha is how fast the shadows on it change
+uniform sampler2D accumulated;
+
+const float LEAST_WEIGHT = 0.1;   // of the new frame
+const float SHADOW_HASTE = 20.0;  // a moving shadow has no motion vector, so there the new frame wins
+
+// A cubic filter from five bilinear taps. Its corners weigh too little to be worth four more.
+vec3 history_at(vec2 uv) {
+    vec2 position = uv * vec2(target_size) - 0.5, first = floor(position);
+    vec4 x = cubic_weights(position.x - first.x), y = cubic_weights(position.y - first.y);
+    vec2 inner = vec2(x.y + x.z, y.y + y.z);
+    vec2 middle = (first + 0.5 + vec2(x.z, y.z) / inner) * target_texel;
+    vec2 before = (first - 0.5) * target_texel, after = (first + 2.5) * target_texel;
+    vec4 sum = inner.x * inner.y * textureLod(accumulated, middle, 0.0)
+             + inner.y * x.x * textureLod(accumulated, vec2(before.x, middle.y), 0.0)
+             + inner.y * x.w * textureLod(accumulated, vec2(after.x, middle.y), 0.0)
+             + inner.x * y.x * textureLod(accumulated, vec2(middle.x, before.y), 0.0)
+             + inner.x * y.w * textureLod(accumulated, vec2(middle.x, after.y), 0.0);
+    return sum.rgb / max(sum.a, 1e-6);
+}
+
+vec4 kernel(ivec2 pixel) {
+    vec4 now = texelFetch(lit, pixel, 0);
+    vec3 old = texelFetch(accumulated, pixel, 0).rgb;
+    float weight = sample_weight;
+#if MOTION
+    vec3 least = now.rgb, most = now.rgb;
+    for (int i = 0; i < 9; i++) {
+        vec3 there = texelFetch(lit, clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), target_size - 1), 0).rgb;
+        least = min(least, there);
+        most = max(most, there);
+    }
+    Past past = past_of(pixel);
+    vec3 moved = clamp(history_at(past.uv + jitter_step * target_texel), least * least, most * most);
+    if (sample_weight == 0.0) {
+        old = moved;
+        weight = past.in_picture ? min(LEAST_WEIGHT + SHADOW_HASTE * now.a, 1.0) : 1.0;
+    }
+#endif
+    return vec4(mix(old, now.rgb * now.rgb, weight), 1.0);
+}

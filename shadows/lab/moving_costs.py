@@ -1,0 +1,71 @@
+"""What the viewer's frames cost, by what moves in them, and what they ask of the driver."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from statistics import fmean
+from time import perf_counter
+from types import FrameType
+from typing import Any
+
+from shadows.gpu.scene import GpuScene
+from shadows.render.renderer import Renderer
+from shadows.scene.scene import Shot
+from shadows.settings import Settings
+
+MOST_FRAMES = 4  # of each kind; the views take turns at some passes, so one alone would mislead
+MOVES: dict[str, Callable[[Shot], Shot]] = {
+    "light": lambda shot: shot.with_lights_turned(0.25),
+    "camera": lambda shot: replace(shot, camera=shot.camera.orbited(0.25, 0)),
+    "casters": lambda shot: replace(shot, time=shot.time + 1 / 60),
+}
+_WAITS = "Context.finish", "Texture.read", "Framebuffer.read", "Query.elapsed"
+
+
+def moving_costs(
+    gpu_scene: GpuScene, shot: Shot, settings: Settings, rounds: int
+) -> dict[str, Any]:
+    """Mean times of frames in which one thing moves; calls and waits of one in which all do."""
+    costs: dict[str, Any] = {}
+    with Renderer(gpu_scene.gpu, settings, moving=True) as renderer:
+        if renderer.plan.technique.progressive:
+            return costs
+        renderer.draw(gpu_scene, shot)
+        for _ in range(2):  # the first may have to make things
+            for move in MOVES.values():
+                shot = move(shot)
+            calls = calls_in(renderer.advance, gpu_scene, shot, True)
+        costs |= {"gl_calls": calls.total(), "waits": sum(calls[name] for name in _WAITS)}
+
+        for name, move in MOVES.items():
+            if name == "casters" and not shot.scene.moves:
+                continue
+            totals, walls = [], []
+            for _ in range(min(rounds, MOST_FRAMES)):
+                shot, start = move(shot), perf_counter()
+                with renderer.executor.timing() as timer:
+                    renderer.advance(gpu_scene, shot, live=True)
+                renderer.gpu.driver.finish()
+                walls.append((perf_counter() - start) * 1e3)
+                totals.append(renderer.plan.total_ms(timer.collect()))
+            costs[name] = {"total_ms": round(fmean(totals), 3), "frame_ms": round(fmean(walls), 3)}
+        return costs | {"megabytes": round(renderer.executor.targets.megabytes, 1)}
+
+
+def calls_in(work: Callable[..., object], *arguments: object) -> Counter[str]:
+    """How often it calls each of moderngl's methods and setters. Each is a few OpenGL calls."""
+    calls: Counter[str] = Counter()
+
+    def note(frame: FrameType, event: str, argument: object) -> None:
+        modules = [each.f_globals.get("__name__") for each in (frame, frame.f_back) if each]
+        if event == "call" and modules[0] == "moderngl" and modules[-1] != "moderngl":
+            calls[frame.f_code.co_qualname] += 1
+
+    last = sys.getprofile()
+    sys.setprofile(note)
+    try:
+        work(*arguments)
+    finally:
+        sys.setprofile(last)
+    return calls

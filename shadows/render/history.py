@@ -1,0 +1,121 @@
+"""What a frame draws on from those before it. docs/motion.md says how."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import lru_cache
+
+import numpy as np
+
+from shadows.gpu.passes import Format, Pass, Target, reading
+from shadows.render.gbuffer import GBUFFER_MOTION
+from shadows.render.shadow_views import ShadowView
+from shadows.scene.light import Light
+from shadows.scene.scene import Shot
+from shadows.scene.transforms import Array
+from shadows.settings import Settings
+from shadows.techniques.inputs import GBUFFER_ALBEDO, GBUFFER_DEPTH, MOTION, VISIBILITY
+
+STEADIED = Target("steadied", Format.RG32, history=True)  # visibility, and how fast it changes
+_COARSE_FRAMES = 4  # that a coarse pass is kept for, in a live frame
+_RIM = (1, 0), (0, 1), (-1, 0), (0, -1)
+
+
+class Kind(Enum):
+    """Why a frame is drawn."""
+
+    ALONE = auto()  # it is the whole picture
+    SAMPLE = auto()  # it is one of those whose mean is a still
+    FILM = auto()  # it follows the last frame
+    LIVE = auto()  # likewise, and it never waits for the GPU
+
+
+@dataclass(frozen=True)
+class History:
+    """One frame's place among the others. With no `last` shot, it draws on nothing."""
+
+    kind: Kind = Kind.ALONE
+    last: Shot | None = None
+    views: Mapping[int, Sequence[ShadowView]] = field(default_factory=dict)  # of each light
+    number: int = 0  # of frames since the one that drew on nothing
+    era: object = field(default_factory=object)  # stands for that one
+    jitter: tuple[float, float] = (0.0, 0.0)  # pixels by which the picture is shifted
+    last_jitter: tuple[float, float] = (0.0, 0.0)
+    is_shown: bool = True  # if not, the last picture stays while a still gathers its samples
+
+    def then(
+        self, shot: Shot, views: Mapping[int, Sequence[ShadowView]], kind: Kind, step: float
+    ) -> "History":
+        """That of the next frame, once this one has drawn `shot` with these `views`.
+
+        The jitter moves across by `step` of a pixel in each frame, and not at all if that is 0.
+        """
+        number = self.number + 1
+        x, y = ((0.5 + number * by) % 1 - 0.5 for by in (step, 0.618034 * bool(step)))
+        return History(kind, shot, views, number, self.era, (x, y), self.jitter)
+
+    def epoch(self, view: int) -> object:
+        """Changes when a view's coarse passes are due again. Live views take turns."""
+        if self.kind in (Kind.ALONE, Kind.SAMPLE):
+            return self.era
+        return self.era, (self.number + view) // (_COARSE_FRAMES if self.kind is Kind.LIVE else 1)
+
+
+def is_cut(last: Shot, shot: Shot) -> bool:
+    """Whether so much has changed that the last frame would only mislead."""
+    old, new = last.camera, shot.camera
+    return (
+        shot.scene is not last.scene
+        or len(shot.lights) != len(last.lights)
+        or (shot.scene.moves and not 0 <= shot.time - last.time <= 1)
+        or math.dist(old.position, new.position) > 0.5 * max(old.distance, new.distance)
+        or float(old.forward @ new.forward) < math.cos(math.radians(new.fov_degrees / 2))
+        or not math.isclose(old.fov_degrees, new.fov_degrees, rel_tol=0.3)
+        or any(
+            (a.kind, a.shadows) != (b.kind, b.shadows)
+            or not math.isclose(a.intensity, b.intensity, rel_tol=0.3)
+            for a, b in zip(last.lights, shot.lights, strict=True)
+        )
+    )
+
+
+def most_change(last: Light, light: Light) -> float:
+    """The most that a move of the light can change any point's visibility, whatever shades it.
+
+    That is the part of the light that lies where none of it lay before: a crescent, whose area is
+    its width times the light's diameter.
+    """
+    if last == light:
+        return 0.0
+    rim = _rim_points(light)
+    shift = float(np.linalg.norm(rim - _rim_points(last), axis=1).max())
+    radius = float(np.linalg.norm(rim[:2] - rim[2:], axis=1).min()) / 2
+    growth = abs(light.degrees_across - last.degrees_across) / max(light.degrees_across, 1e-9)
+    return min(2 / math.pi * shift / max(radius, 1e-12) + 2 * growth, 1.0)
+
+
+def light_radius(light: Light) -> float:
+    """In metres, or a sun's as a tangent."""
+    rim = _rim_points(light)
+    return float(np.linalg.norm(rim[:2] - rim[2:], axis=1).max()) / 2
+
+
+@lru_cache(128)
+def _rim_points(light: Light) -> Array:
+    """Four places on its rim; for a sun, the ways to them."""
+    points = (light.point(u, v).shading(np.zeros(3))["light_place"] for u, v in _RIM)
+    return np.array([point[:3] for point in points])
+
+
+def motion_pass(settings: Settings) -> Pass:
+    """Finds where each pixel was in the last frame, and whether it was in sight there."""
+    reads = reading(GBUFFER_DEPTH, GBUFFER_MOTION, MOTION)
+    return Pass("motion", settings.surface_size, (MOTION,), "history/motion.glsl", reads=reads)
+
+
+def steadying_pass(settings: Settings) -> Pass:
+    """Blends the technique's result with the light's last one."""
+    reads = reading(VISIBILITY, STEADIED, MOTION, GBUFFER_ALBEDO, GBUFFER_DEPTH)
+    size, shader = settings.surface_size, "history/visibility.glsl"
+    return Pass("history", size, (STEADIED,), shader, reads=reads, per_light=True)

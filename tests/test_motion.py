@@ -1,0 +1,234 @@
+"""Moving frames: their motion vectors, what their history steadies, and what it must not blur."""
+
+import csv
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from gltf_writer import CARD, Gltf
+from helpers import FLOOR, ROOT, SMALL, box, make_shot, picture, refusal, settings_for, visibility
+from PIL import Image
+from test_animation import BOTH_SIDES, animate, skinned_ribbon
+
+from shadows.formats.request import Request
+from shadows.lab.film_errors import pops
+from shadows.lab.metrics import Truth
+from shadows.lab.moving_costs import moving_costs
+from shadows.render import offline
+from shadows.render.history import most_change
+from shadows.render.offline import studio
+from shadows.scene.light import Sun
+from shadows.scene.posing import posed_vertices
+from shadows.techniques import plugins
+
+SIZE = 240, 135
+CAMERA = {"position": (2, 3, 4), "target": (0, 0.7, 0)}
+WALKER = {"model": "builtin:walker", "animation": "walk", "orbit_radius": 1.2}
+WALKER |= {"spin_degrees_per_second": 45}
+SUN = {"direction": (0.6, -0.6, 0.3), "angular_diameter_degrees": 4}
+BOXES = make_shot([FLOOR, box((-1, 0, 0), (0.3, 2, 1.5))], SUN, CAMERA)
+
+
+def frames(shots, technique="auto", view="visibility", **changes):
+    settings = settings_for(shots[0], technique, SIZE, image__view=view, **changes)
+    return np.array(list(offline.pictures([(s, settings) for s in shots], True, moving=True)))
+
+
+def truth(shot):
+    scored = picture(shot, "hard", size=SIZE, image__view="scored")[..., 0] / 255
+    return Truth(visibility(shot, "raytraced", size=SIZE), scored)
+
+
+def morphing_card(path):
+    gltf = Gltf(nodes=[{"mesh": 0, "translation": (0, 1, 0)}])
+    gltf.mesh(material=BOTH_SIDES)
+    moves = gltf.accessor(np.float32(CARD * (0.5, 0, 0) + (2, 1, 0)))
+    gltf.document["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": moves}]
+    animate(gltf, 0, "weights", [0, 1, 0])
+    return gltf.save(path)
+
+
+def on_screen(shot, batch):
+    """The pixels and depths of its triangles' centres, by numpy."""
+    centres = posed_vertices(batch, shot.time, np.zeros(3))[0][batch.part.mesh.triangles].mean(1)
+    x, y, _, w = shot.clip_from_world(SIZE[0] / SIZE[1]) @ np.insert(centres, 3, 1, axis=1).T
+    return np.stack([x / w + 1, y / w + 1], axis=1) * SIZE / 2, w
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("kind", ["camera", "spin", "skin", "morph", "wind"])
+def test_motion_vectors_lead_to_where_numpy_had_the_surface(tmp_path, kind):
+    item = {
+        "camera": box((0, 0, 0), 1),
+        "spin": box((0, 0, 0), 1) | {"spin_degrees_per_second": 60},
+        "skin": {"model": skinned_ribbon(tmp_path / "skin.glb"), "animation": "bend"},
+        "morph": {"model": morphing_card(tmp_path / "morph.glb"), "animation": "bend"},
+        "wind": box((0, -8, 0), (1, 9, 1)) | {"wind": 4},
+    }[kind]
+    last = make_shot([item], SUN, CAMERA, time=0.2)
+    shot = last.at(0.6 if kind == "wind" else 0.3)
+    if kind == "camera":
+        shot = replace(shot, camera=shot.camera.orbited(4, 2).moved(0.1, 0, 0.2))
+    settings = settings_for(shot, "hard", SIZE, image__view="visibility", shadow__map_size=64)
+    with studio(shot, settings, moving=True) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, last)
+        assert renderer.advance(gpu_scene, shot)
+        motion, depths = map(renderer.executor.read, ("motion", "gbuffer_depth"))
+    (now, depth), (then, _) = (on_screen(each, shot.scene.batches[0]) for each in (shot, last))
+    x, y = now.astype(int).clip(0, np.subtract(SIZE, 1)).T
+    seen = np.abs(depths[y, x, 0] / depth - 1) < 0.01
+    assert np.abs(then - now)[seen].max() > 1
+    assert motion[y, x, :2][seen] == pytest.approx((then - now)[seen], abs=0.25)
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("radii", [0.02, 0.1, 0.5])
+def test_the_bound_on_change_holds_the_crescent_of_two_discs(radii):
+    sun = Sun(direction=(0, -1, 1), angular_diameter_degrees=2)
+    half = radii / 2
+    crescent = 1 - 2 / np.pi * (np.arccos(half) - half * np.sqrt(1 - half * half))
+    assert crescent <= 1.001 * most_change(sun, sun.orbited(0, radii)) < 1.05 * crescent
+
+
+@pytest.mark.parametrize("tree", ["oak", "birch"])
+def test_foliage_does_not_sparkle_under_a_turning_sun(tree):
+    trees = {"model": f"builtin:{tree}", "row": {"count": 5, "step": (1, 0, -9)}}
+    sun = {"direction": (0.6, -0.8, 0.3), "angular_diameter_degrees": 0.53}
+    first = make_shot(
+        [FLOOR | {"scale": 9}, trees], sun, {"position": (4, 2, 9), "target": (0, 4, 0)}
+    )
+    shots = [first.with_lights_turned(0.02 * number) for number in range(6)]
+    steady, plain = (
+        (np.abs(np.diff(frames(shots, image__history=each), axis=0)) > 0.1).mean()
+        for each in (True, False)
+    )
+    assert steady < min(0.003, plain / 4)
+
+
+@pytest.mark.parametrize("moving", ["walker", "light"])
+def test_a_moving_shadow_is_as_true_as_a_still(moving):
+    first = make_shot([FLOOR, WALKER], SUN, CAMERA)
+    shots = [
+        first.at(number / 30) if moving == "walker" else first.with_lights_turned(1.5 * number)
+        for number in range(8)
+    ]
+    known, seen, still = truth(shots[-1]), frames(shots)[-1], visibility(shots[-1], size=SIZE)
+    assert known.penumbra_error(seen) < 1.1 * known.penumbra_error(still)
+    assert known.worst_patch(seen) < known.worst_patch(still) + 0.02
+
+
+@pytest.mark.parametrize("technique", ["jfa-sweep", "pcss", "smrt"])
+def test_history_makes_every_sampled_technique_truer_at_rest(technique):
+    known, seen = truth(BOXES), frames([BOXES] * 10, technique)
+    assert known.penumbra_error(seen[-1]) < 0.9 * known.penumbra_error(seen[0])
+
+
+def test_a_walkers_shadow_leaves_no_trail_in_the_shaded_picture():
+    first = make_shot([FLOOR, WALKER], SUN, CAMERA)
+    shots = [first.at(number / 30) for number in range(8)]
+    was, now = (visibility(each, size=SIZE) for each in (shots[-4], shots[-1]))
+    left = (was < 0.3) & (now == 1)
+    wrong = np.abs(frames(shots, view="shaded")[-1].astype(int) - picture(shots[-1], size=SIZE))
+    assert left.sum() > 30
+    assert np.median(wrong[left]) <= 3
+
+
+@pytest.mark.quick
+def test_a_cut_shows_at_once():
+    for other in (
+        replace(BOXES, camera=BOXES.camera.orbited(70, 0)),
+        BOXES.lit_by([BOXES.light.model_copy(update={"intensity": 9})]),
+    ):
+        seen = frames([BOXES, BOXES, other], "pcss", shadow__map_size=256)[-1]
+        assert np.array_equal(seen, visibility(other, "pcss", size=SIZE, shadow__map_size=256))
+
+
+@pytest.mark.quick
+def test_a_change_of_passes_shows_at_once_and_xbox_mode_has_no_history():
+    few, many = (
+        settings_for(BOXES, "jfa", SIZE, image__view="visibility", flood__steps=steps)
+        for steps in ((1,), (1, 8, 4, 2, 1))
+    )
+    *_, seen = offline.pictures([(BOXES, few), (BOXES, few), (BOXES, many)], True, moving=True)
+    assert np.array_equal(seen, *offline.pictures([(BOXES, many)], True))
+    first, second = frames([BOXES, BOXES], "pcss", xbox__enabled=True, shadow__map_size=256)
+    assert np.array_equal(first, second)
+
+
+@pytest.mark.quick
+def test_a_still_after_motion_is_the_still_of_its_shot():
+    settings = settings_for(BOXES, size=(96, 54), shadow__map_size=256)
+    with studio(BOXES, settings, moving=True) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, BOXES.with_lights_turned(2))
+        renderer.advance(gpu_scene, BOXES.with_lights_turned(1), live=True)
+        renderer.complete(gpu_scene, BOXES)
+        assert np.array_equal(renderer.read_picture(), *offline.pictures([(BOXES, settings)], True))
+
+
+@pytest.mark.quick
+def test_a_still_has_whole_thin_lines():
+    """The wire is a third of a pixel wide, so one sample misses it in most rows."""
+    wire = box((0, -3, 0), (0.012, 6, 0.012)) | {"rotation_degrees": (0, 0, 2), "color": (0, 0, 0)}
+    shot = make_shot([wire], SUN, {"position": (0, 0, 7), "target": (0, 0, 0)})
+    one, many = (
+        np.ptp(picture(shot, "hard", size=SIZE, **changes)[..., 1], axis=1) > 8
+        for changes in ({"image__samples": 1}, {})
+    )
+    assert one.mean() < 0.6
+    assert many.all()
+
+
+@pytest.mark.parametrize("technique", ["hard", "jfa-sweep"])
+def test_redrawing_a_patch_round_the_movers_gives_the_whole_draws_map(technique):
+    first = make_shot([FLOOR, box((-2, 0, 0), 1.5), WALKER], SUN, CAMERA)
+    settings = settings_for(first, technique, SIZE, image__view="visibility")
+    with studio(first, settings) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, first)
+        renderer.draw(gpu_scene, first.at(0.7))
+        assert np.array_equal(
+            renderer.read_visibility(), visibility(first.at(0.7), technique, size=SIZE)
+        )
+
+
+@pytest.mark.parametrize("scene", ["showcase", "night"])
+def test_no_moving_frame_waits_for_the_gpu(scene):
+    shot, _ = Request(scene).open()
+    with offline.on_the_gpu(shot) as gpu_scene:
+        costs = moving_costs(
+            gpu_scene, shot, settings_for(shot, size=(64, 36), shadow__map_size=128), 1
+        )
+    assert costs["gl_calls"] > 100
+    assert costs["waits"] == 0
+
+
+def test_the_manuals_plug_in_gathers_its_taps_over_frames(folder):
+    page = (ROOT / "docs/motion.md").read_text(encoding="utf-8")
+    for file, code in re.findall(r"`(\w+\.\w+)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
+        (folder / file).write_text(code)
+    shots = [replace(BOXES, camera=BOXES.camera.orbited(number, 0)) for number in range(10)]
+    with plugins.offering():
+        first, *_, last = frames(shots, plugins.named("patient.py"), shadow__map_size=256)
+    greys = [((0.1 < each) & (each < 0.9)).mean() for each in (first, last)]
+    assert greys[1] > 0.01 + greys[0]
+    assert np.abs(last - visibility(shots[-1], "hard", size=SIZE)).mean() < 0.03
+
+
+@pytest.mark.quick
+def test_a_pop_is_twice_as_large_as_both_its_neighbours():
+    marked = pops([None, 0.01, 0.03, 0.01, 0.019, 0.01, 0.05, 0.05, 0.01])
+    assert np.flatnonzero(marked).tolist() == [2]
+
+
+def test_a_film_shows_set_ups_side_by_side_and_writes_their_errors(command, folder):
+    film = "film", "contact", *SMALL, "--seconds=1", "--fps=3", "--orbit=3", "-o", "f.png"
+    four = "--techniques=jfa-sweep,hard,pcss:no-history,raytraced"
+    assert command(*film, four, "--set=raytraced.samples=32", "--errors=e.csv")[0] == 0
+    assert Image.open("f.png").size == (320, 180)
+    rows = list(csv.DictReader((folder / "e.csv").read_text("utf-8-sig").splitlines()))
+    last = {row["setup"]: float(row["penumbra_error"]) for row in rows if row["frame"] == "2"}
+    assert last.keys() == {"jfa-sweep", "hard", "pcss:no-history"}
+    assert last["hard"] > 2 * last["jfa-sweep"]
+    assert "<svg" in (folder / "e.svg").read_text()
+    assert "at most 4" in refusal(command, *film, f"{four},pcf")
+    assert ".csv" in refusal(command, *film, "--errors=e.txt")
