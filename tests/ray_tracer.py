@@ -19,7 +19,7 @@ class RayTracer:
         for batch in scene.batches:
             mesh, group = batch.part.mesh, batch.group
             corners = np.insert(mesh.vertices["position"], 3, 1, axis=1)[mesh.triangles]
-            for row in batch.instances(group.local_from_model(0), group.model.rig.pose(), 0.0):
+            for row in batch.instances(*group.pose(0)[1:], 0.0):
                 world = corners @ np.array([row["row0"], row["row1"], row["row2"]]).T
                 mesh_construction.TriangleMesh(self._embree, world.astype("f4"))
                 self._meshes.append(mesh)

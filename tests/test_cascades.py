@@ -197,7 +197,7 @@ def test_culling_changes_no_pixel_and_spares_the_fine_views(monkeypatch):
         seen = [run.draw_list.visible for run in draws]
     assert seen[-1].count(1) < 0.7 * seen[0].count(1)
     monkeypatch.setattr(Culler, "visible", lambda *_: b"\1" * len(seen[0]))
-    assert np.array_equal(culled, picture(shot, shadow__map_size=512))
+    assert np.array_equal(culled, picture(shot, shadow__map_size=512, image__samples=1))
 
 
 def test_a_pieces_box_holds_it_at_every_time():

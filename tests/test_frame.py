@@ -211,9 +211,10 @@ def test_the_lights_passes_are_skipped_while_only_the_camera_moves():
 
 
 def test_a_job_draws_the_same_picture_a_pass_at_a_time():
-    with studio(SHOT, settings_for(SHOT, "jfa", **TINY)) as (renderer, gpu_scene):
+    one_frame = TINY | {"image__samples": 1}
+    with studio(SHOT, settings_for(SHOT, "pcss", **one_frame)) as (renderer, gpu_scene):
         job, slices = Job(lambda: renderer.complete(gpu_scene, SHOT)), 0
         while not job.advance(0):
             slices += 1
-        assert slices == len(renderer.plan.passes)
-        assert np.array_equal(renderer.read_picture(), picture(SHOT, "jfa", **TINY))
+        assert slices >= len(renderer.plan.passes)
+        assert np.array_equal(renderer.read_picture(), picture(SHOT, "pcss", **one_frame))

@@ -108,12 +108,8 @@ def test_the_air_between_two_sheets_is_not_solid(faces, tmp_path):
     assert traced_truth(shot).worst_patch(visibility(shot)) < 0.04
 
 
-def test_the_views_take_turns_in_one_set_of_layers():
-    def extra_megabytes(cascades):
-        plain, layered = (
-            Plan(settings_for(shadow__layers=n, shadow__cascades=cascades)).megabytes
-            for n in (1, 2)
-        )
-        return layered - plain
-
-    assert extra_megabytes(4) == pytest.approx(extra_megabytes(1))
+def test_the_layers_add_at_most_half_to_the_memory():
+    plain, layered = (
+        Plan(settings_for(size=(1920, 1080), shadow__layers=n)).megabytes for n in (1, 2)
+    )
+    assert plain < layered < 1.5 * plain

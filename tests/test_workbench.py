@@ -272,11 +272,12 @@ def frames_of(path):
 @pytest.mark.parametrize("kind", ["png", "webp", "gif", "mp4"])
 def test_a_film_holds_the_pictures_of_render(command, folder, kind):
     script = "--seconds", 1.5, "--fps", 2, "--animate", "fog.density=0,0.04"
+    script += ("--set=image.history=false",)
     assert command("film", "foliage", *SMALL, *script, "-o", f"f.{kind}")[0] == 0
     frames = frames_of(folder / f"f.{kind}")
     assert len(frames) == 3
     for number, frame in enumerate(frames):
-        own = TINY["settings"] | {"fog.density": 0.02 * number}
+        own = TINY["settings"] | {"fog.density": 0.02 * number, "image.samples": 1}
         still = shadows.render("foliage", size=TINY["size"], time=number / 2, settings=own)
         assert np.abs(frame.astype(int) - still).mean() <= (0 if kind == "png" else 4)
 

@@ -60,7 +60,9 @@ vec4 kernel(ivec2 pixel) {
 
     // What is past the bound is aliasing, and what is small and not shared by the neighbours is grain.
     float allowed = clamp(change.x, -bound, bound), drift = clamp(change.y, -bound, bound);
-    float size = (abs(allowed - drift) + abs(drift)) / GRAIN;
+    // But a narrow penumbra's pixels truly differ from their neighbours, the more so as it moves.
+    float detail = (most - least) * (0.3 + 4.0 * min(most_change + float(is_stirred), 0.3));
+    float size = (abs(allowed - drift) + abs(drift) + detail) / GRAIN;
     float grain = (allowed - drift) / (1.0 + size * size + DETAIL_DOUBT * between * abs(old.x - old.y));
     float steady = now - past.trust * (KEPT * (change.x - allowed) + KEPT_GRAIN * grain);
     float speed = is_leaf ? 0.0 : past.trust * min(abs(true_drift), abs(allowed));

@@ -31,9 +31,11 @@ vec3 rises_at(Receiver r, vec2 position, vec3 layer, float ceiling) {
     vec4 stored = textureLod(layers, centre * map_texel, 0.0);
     float seen = height_at(centre) - r.height, thickness = stored.b < 1.0 ? stored.b : 0.0;
     vec3 hidden = min(1.0 - r.height - stored.rga, seen);
+    // A face that is turned from the light is itself in these layers. Its slope points the other way.
+    float doubt = 0.5 * (abs(r.slope.x) + abs(r.slope.y));  // as their texel's centre lies aside
+    if (!r.faces_light) hidden *= step(3.0 * doubt, abs(hidden + dot(r.slope, position - r.position)));
 
-    float least = blocking_height(r, centre) - r.height;
-    float least_hidden = least + 0.5 * (abs(r.slope.x) + abs(r.slope.y));  // its centre lies aside
+    float least = blocking_height(r, centre) - r.height, least_hidden = least + doubt;
     // What is also the top of the layer below is left to that one.
     float below = (1.0 + LEAST_JUMP) * dot(layer.xy, hidden.xy);
     float top = seen < ceiling ? seen : dot(layer.yz, hidden.xy);
