@@ -32,6 +32,8 @@ def errors(technique, **changes):
         ("jfa-sweep", {"shadow__layers": 1}, 0.009),
         ("jfa", {}, 0.05),
         ("jfa", {"xbox__enabled": True}, 0.055),
+        ("jfa-eye", {}, 0.08),
+        ("jfa-eye", {"xbox__enabled": True}, 0.08),
         ("pcss", {}, 0.025),
         ("smrt", {}, 0.016),
         ("moments", {}, 0.026),

@@ -6,11 +6,18 @@ out uvec4 result;
 out vec4 result;
 #endif
 
+uniform ivec2 traced_texel;
+
 void main() {
-#ifdef COUNT_TAPS
-    kernel(ivec2(gl_FragCoord.xy));
-    result = vec4(taps_taken);
+    ivec2 texel = ivec2(gl_FragCoord.xy);
+#if defined(COUNT_TAPS)  // see taps_per_pixel in lab/bench.py
+    kernel(texel);
+    result = vec4(reads_taken);
+#elif defined(NOTES)
+    wanted_note = texel.y * target_size.x + texel.x;
+    kernel(traced_texel);
+    result = kept_note;
 #else
-    result = kernel(ivec2(gl_FragCoord.xy));
+    result = kernel(texel);
 #endif
 }

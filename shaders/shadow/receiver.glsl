@@ -94,7 +94,9 @@ float blocker_rise(Receiver r, vec2 position) {
 // 1 if the texel at `position` lets the light pass, else 0.
 float is_lit(Receiver r, vec2 position) {
     vec2 centre = floor(position) + 0.5;
-    return float(height_at(centre) <= blocking_height(r, centre));
+    float lit = float(height_at(centre) <= blocking_height(r, centre));
+    take_note(NOTE_TEST, vec3(position, lit));
+    return lit;
 }
 
 // Where a wall meets the receiver, the edge can be placed within a texel: the wall's plane is carried

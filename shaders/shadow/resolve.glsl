@@ -65,6 +65,8 @@ vec4 kernel(ivec2 pixel) {
     float visibility = r.in_map ? mix(result.visibility, 1.0, fade(r)) : 1.0;
     visibility = r.depth > 0.0 ? min(visibility, horizon) : 1.0;
     float nearness = r.depth > 0.0 ? 1.0 / r.depth : 0.0;
-    nearness = with_shared_axes(nearness, shared_axes * float(r.in_map && result.interleaved));
+    shared_axes *= float(r.in_map && result.interleaved);
+    take_note(NOTE_SHARED, vec3(shared_axes, 0.0));
+    nearness = with_shared_axes(nearness, shared_axes);
     return view_result(level, pixel, visibility, nearness);
 }

@@ -26,7 +26,8 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     vec2 turn = direction(2.0 * PI / own_spokes);
     do {
         vec2 jitter = fract(0.5 + phase.yx + number * JITTER_STEPS);
-        uint sunk = below_horizon(r, heading, jitter.y);
+        take_note(NOTE_SPOKE, vec3(rim_of(r, heading), all_spokes));
+        uint sunk = noted_bits(below_horizon(r, heading, jitter.y), HORIZON);
         open += BITS - float(bitCount(sunk | hidden_along(r, sweep, heading, stride, jitter)));
         above += BITS - float(bitCount(sunk));
         heading = rotated(heading, turn);

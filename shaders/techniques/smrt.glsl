@@ -44,7 +44,9 @@ Shadow shadow(Receiver r, ivec2 pixel) {
         vec2 way = rim_of(r, direction(GOLDEN_ANGLE * number + 2.0 * PI * phase.x));
         way *= radius * sqrt((number + fract(0.5 + phase.y)) / all_rays);
         float jitter = fract(0.754878 * number + phase.y) - 0.5;
-        hidden += float(is_blocked(r, way, radius / penumbra_scale, count, jitter));
+        bool blocked = is_blocked(r, way, radius / penumbra_scale, count, jitter);
+        take_note(NOTE_TEST, vec3(r.position + way, !blocked));
+        hidden += float(blocked);
         number += block;
     } while (number < all_rays);
     return Shadow(1.0 - hidden / own_rays, block > 1.0);

@@ -1,6 +1,7 @@
-// Reads the flood of either technique, whatever its size.
+// Reads a flood over the map, whatever its size.
 
 #include "techniques/seed.glsl"
+#include "views/flood_colors.glsl"
 #include "views/map_view.glsl"
 
 uniform sampler2D flood;

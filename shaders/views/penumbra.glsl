@@ -1,4 +1,4 @@
-// The penumbra map: inner penumbrae (under the occluder) in orange, outer ones in blue.
+// The penumbra map.
 
 #include "views/flood_view.glsl"
 
@@ -11,5 +11,5 @@ vec3 paint(vec2 position, float span) {
     float away = side > 1.0 ? gap_to_cell(seed, position, side) : distance(position, seed.position);
     float fraction = away / (penumbra_scale * (seed.height - receiver));
     if (!exists(seed) || receiver <= 0.0 || !(fraction < 1.0)) return relief(position);
-    return (inner ? vec3(1.0, 0.55, 0.15) : vec3(0.25, 0.65, 1.0)) * (1.0 - 0.65 * fraction);
+    return penumbra_color(inner, fraction);
 }

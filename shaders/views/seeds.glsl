@@ -3,5 +3,5 @@
 #include "views/flood_view.glsl"
 
 vec3 paint(vec2 position, float span) {
-    return exists(any_seed(position, span)) ? vec3(1.0, 0.85, 0.3) : relief(position);
+    return exists(any_seed(position, span)) ? SEED_COLOR : relief(position);
 }

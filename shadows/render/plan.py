@@ -66,8 +66,8 @@ class Plan:
         """For `xbox.show_tiles`: a tile's part of the width, in the pass that is on show."""
         if not (self.profile is XBOX_360 and self.settings.xbox.show_tiles):
             return 0.0
-        name = "seeds" if self.settings.image.view in FLOOD_VIEWS else "occluders"
-        name = "surfaces" if self.settings.on_screen else name
+        name = "surfaces" if self.settings.on_screen else "occluders"
+        name = "seeds" if self.settings.image.view in FLOOD_VIEWS else name
         shown = next(step for step in self.passes if step.name == name)
         return self.profile.tile_width(shown) / shown.size[0]
 

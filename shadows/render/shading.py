@@ -39,6 +39,10 @@ def picture_passes(settings: Settings, technique: Technique, lighting: Lighting)
         defines = {"LAYER": LAYER_VIEWS.index(image.view), "LAYERED": layered}
         inputs = MAP_READS | reading(*[CUTS, LAYERS] * layered)
         return [Pass("view", image.size, (PICTURE,), "views/layers.glsl", {}, defines, inputs)]
+    if image.view in FLOOD_VIEWS and technique.floods_screen:
+        inputs = RECEIVER_READS | reading(flood=technique.flood_result, hard_shadows="hard_shadows")
+        defines = {"SHOWN": FLOOD_VIEWS.index(image.view)}
+        return [Pass("view", image.size, (PICTURE,), "views/eye_flood.glsl", {}, defines, inputs)]
     cascaded = lighting.views(settings) > 1
     reads = {
         "visibility": reading(VISIBILITY),

@@ -18,6 +18,7 @@ class Offered(Protocol):
 
     options: ClassVar[type[Options] | None]
     default_fit: ClassVar[str]
+    floods_screen: ClassVar[bool]
     progressive: ClassVar[bool]
 
 

@@ -48,7 +48,7 @@ class Shadow(Table):
     )
     map_size: MapSize = Field(description="Texels along each side of each of a light's maps")
     fit: Annotated[str, one_of(*FITS)] = Field(
-        description="Cascades, or one map; auto: scene for jfa and in Xbox mode"
+        description="Cascades, or one map; auto: one map in Xbox mode only"
     )
     cascades: int = Field(
         ge=1, le=MAX_CASCADES, description="The most maps that a sun, spot or rectangle may use"
@@ -85,7 +85,7 @@ class Flood(Table):
     steps: Annotated[tuple[Step, ...], Listed] = Field(
         min_length=1,
         max_length=32,
-        description="Each pass's jump: texels for jfa, cells of 8 for jfa-sweep",
+        description="Each pass's jump: texels for jfa, pixels for jfa-eye, cells of 8 for jfa-sweep",
     )
     rule: Annotated[str, one_of(*RULES)] = Field(
         description="The seed that a texel keeps: the one it is deepest in, or nearest"
@@ -272,6 +272,8 @@ class Settings(Table):
     @property
     def on_screen(self) -> bool:
         """Whether the picture is the camera's. If not, it is of one shadow view."""
+        if self.image.view in FLOOD_VIEWS:
+            return CATALOG.techniques[self.technique].floods_screen
         return self.image.view in SCREEN_VIEWS
 
     def shows(self, effect: str) -> bool:

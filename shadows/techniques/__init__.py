@@ -3,6 +3,7 @@
 from shadows.settings import CATALOG
 from shadows.techniques.hard import Hard
 from shadows.techniques.jfa import Jfa
+from shadows.techniques.jfa_eye import JfaEye
 from shadows.techniques.jfa_sweep import JfaSweep
 from shadows.techniques.moments import Moments
 from shadows.techniques.pcf import Pcf
@@ -15,6 +16,7 @@ from shadows.techniques.technique import Technique
 TECHNIQUES: dict[str, type[Technique]] = {
     "jfa-sweep": JfaSweep,
     "jfa": Jfa,
+    "jfa-eye": JfaEye,
     "pcss": Pcss,
     "smrt": Smrt,
     "moments": Moments,

@@ -1,4 +1,4 @@
-"""The jump flood's passes (Rong and Tan, 2006), which both jump-flood techniques use."""
+"""The jump flood's passes (Rong and Tan, 2006), which all jump-flood techniques use."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -24,9 +24,11 @@ def widest_followed(settings: Settings) -> int:
     """The radius, in steps, up to which a cascade keeps a penumbra rather than pass it on.
 
     It never falls below the default reach: too few passes should show as a cut-off, and not
-    hide behind a coarser map.
+    hide behind a coarser map. A smaller map spans the same metres in fewer steps.
     """
-    return max(sum(settings.flood.steps), sum(defaults().flood.steps))
+    usual = defaults()
+    shrunk = min(settings.shadow.map_size / usual.shadow.map_size, 1)
+    return max(sum(settings.flood.steps), round(shrunk * sum(usual.flood.steps)))
 
 
 def edge_cells(settings: Settings, name: str, side: int, target: str) -> Pass:

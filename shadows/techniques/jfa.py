@@ -14,11 +14,10 @@ _MAX_SKIPPING_REACH = 160  # texels; past it, finding the empty tiles costs more
 
 
 class Jfa(Technique):
-    """The method of the 2007 demo, on its single map unless `shadow.fit` says otherwise."""
+    """The method of the 2007 demo."""
 
     summary = "2007: each texel learns one silhouette from a full-size flood."
     variations: ClassVar[Mapping[str, Changes]] = {"nearest": {"flood.rule": "nearest"}}
-    default_fit = "scene"
     flood_unit_texels = 1
 
     def __init__(self, settings: Settings) -> None:
@@ -37,7 +36,8 @@ class Jfa(Technique):
         flood = flood_passes(seeds, "techniques/jfa_flood.glsl", steps, MAP_READS, NEAREST=nearest)
         self.light_passes = tiles + flood
         self.flood_result = flood[-1].targets[0].name
-        (visibility,) = visibility_passes(settings, "techniques/jfa.glsl", NEAREST=nearest)
+        own = {"reach": self.reach_texels}
+        (visibility,) = visibility_passes(settings, "techniques/jfa.glsl", own, NEAREST=nearest)
         self.camera_passes = [visibility.also_reading(flood=self.flood_result)]
 
     def _tile_passes(self, settings: Settings) -> list[Pass]:

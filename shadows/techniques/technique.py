@@ -102,6 +102,7 @@ class Technique:
     uses_maps: ClassVar[bool] = True  # if not, their size and reach do not change its result
     console_lacks: ClassVar[str] = ""  # what it needs that the Xbox 360 does not have
     flood_unit_texels: ClassVar[int] = 0  # what a flood step of 1 spans; 0 without a flood
+    floods_screen: ClassVar[bool] = False  # its flood's texels are the picture's pixels
 
     file: ClassVar[Path | None] = None  # of a user's own; see plugins.py
     is_users_choice: ClassVar[bool] = False  # the user has named that file, and not a stored file

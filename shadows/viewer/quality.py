@@ -44,9 +44,11 @@ def lowered(layers: Sequence[Layer], window_size: Size) -> Settings:
 
 def draft_of(full: Settings, low: Settings) -> Settings | None:
     """One side's draft, whose flood reaches as many metres as the full one's; None if needless."""
-    if low.shadow.map_size != full.shadow.map_size:
+    ratio = low.shadow.map_size / full.shadow.map_size
+    if TECHNIQUES[full.technique].floods_screen:
+        ratio = low.image.size[0] / full.image.size[0]
+    if ratio != 1:
         shown = full.flood.show_pass if full.image.view == "flood" else -1
-        ratio = low.shadow.map_size / full.shadow.map_size
         steps = scaled_steps(full.flood.steps[:shown] if shown > 0 else full.flood.steps, ratio)
         low = changed(low, {"flood.steps": steps, "flood.show_pass": 0 if shown == 0 else -1})
     if TECHNIQUES[low.technique].progressive:

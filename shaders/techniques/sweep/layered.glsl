@@ -129,7 +129,8 @@ uint hidden_along(Receiver r, Sweep sweep, vec2 heading, float stride, vec2 jitt
     uint hidden = 0u;
     vec3 layer = UPPER;
     do {
-        hidden |= hidden_in_layer(r, sweep, layer, rim_of(r, heading), stride, jitter);
+        uint own = hidden_in_layer(r, sweep, layer, rim_of(r, heading), stride, jitter);
+        hidden |= noted_bits(own, layer.y + 2.0 * layer.z);
         layer = layer.x > 0.0 && sweep.radii.y > 0.0 ? MIDDLE : LOWEST * (1.0 - layer.z);
     } while (dot(layer, sweep.radii) > 0.0 && hidden != ALL_BITS);
     return hidden;

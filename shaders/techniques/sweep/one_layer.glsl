@@ -45,7 +45,8 @@ uint hidden_along(Receiver r, Sweep sweep, vec2 heading, float stride, vec2 jitt
         u += stride;
     } while (u < 1.0);
     // A blocker at the last tap runs on to the rim.
-    return last > 0.0 ? hidden | bits_between(last_t * last, 1.0, jitter.y) : hidden;
+    if (last > 0.0) hidden |= bits_between(last_t * last, 1.0, jitter.y);
+    return noted_bits(hidden, 0.0);
 }
 
 #include "techniques/jfa_sweep.glsl"
