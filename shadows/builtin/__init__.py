@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from shadows.builtin import figure, garden, masonry, plants, solids, street
+from shadows.builtin import cloister, figure, garden, masonry, plants, solids, street
 from shadows.errors import InputError, unknown
 from shadows.scene.model import Model
 
@@ -27,6 +27,13 @@ RECIPES: dict[str, Callable[[np.random.Generator], Model]] = {
     "arch": masonry.arch,
     "pedestal": masonry.pedestal,
     "rock": masonry.rock,
+    "arcade": cloister.arcade,
+    "gallery": cloister.gallery,
+    "church": cloister.church,
+    "pergola": cloister.pergola,
+    "vine": cloister.vine,
+    "lattice": cloister.lattice,
+    "pot": cloister.pot,
     "house": street.house,
     "lamp-post": street.lamp_post,
     "lantern": street.lantern,
@@ -37,6 +44,7 @@ RECIPES: dict[str, Callable[[np.random.Generator], Model]] = {
     "grass": plants.grass,
     "flowers": plants.flowers,
     "walker": figure.walker,
+    "monk": figure.monk,
 }
 
 

@@ -1,8 +1,8 @@
-"""A skinned figure, 1.8 m tall, that walks on the spot toward -z."""
+"""Skinned figures, 1.8 m tall, that walk on the spot toward -z."""
 
 import numpy as np
 
-from shadows.builtin import shapes
+from shadows.builtin import shapes, textures
 from shadows.builtin.shapes import Shape
 from shadows.scene import transforms
 from shadows.scene.animation import Clip, Rig, Track
@@ -31,6 +31,7 @@ _REST = np.array([place for _, place in _JOINTS.values()], dtype=np.float64)
 _COAT, _CLOTH, _SKIN, _LEATHER, _STRAW = linear(
     np.array([(176, 62, 46), (58, 66, 86), (222, 174, 140), (70, 48, 34), (218, 188, 120)]) / 255
 )
+_WOOL, _COWL = linear(np.array([(150, 52, 38), (122, 40, 32)]) / 255)
 
 
 def _bound(shape: Shape, upper: str, lower: str, height: float = 0.0) -> tuple[Shape, Records]:
@@ -73,7 +74,65 @@ def _body() -> list[tuple[Shape, Records]]:
     return pieces
 
 
-def _walk() -> Clip:
+def _draped(profile: list[tuple[float, float]], folds: int, depth: float) -> Shape:
+    """Cloth round y, whose folds deepen from nothing at the top to `depth` of the hem's radius."""
+    radii, heights = np.array(profile).T
+    rows, angles = np.linspace(heights[0], heights[-1], 14), np.linspace(0, 2 * np.pi, 6 * folds + 1)
+    fall = np.linspace(1, 0, len(rows))[:, None]
+    waves = np.sin(folds * angles + 1.6 * np.sin(3 * angles) + 2 * fall)
+    outline = np.stack([np.interp(rows, heights, radii), rows], axis=1)
+    shape = shapes.lathe(outline, 6 * folds, 1 + depth * np.sqrt(fall) * waves)
+    return shape.tinted((0.9 + 0.1 * waves * fall).reshape(-1, 1))
+
+
+def _skirt(shape: Shape) -> tuple[Shape, Records]:
+    """Each side of it is carried along by its own leg, and more so toward the hem."""
+    x, y, _ = shape.vertices["position"].T
+    carried, right = 0.85 * np.clip((0.98 - y) / 0.45, 0, 1), np.clip(0.5 + x / 0.3, 0, 1)
+    influences = np.zeros(len(x), INFLUENCE)
+    influences["joints"][:, :3] = _NUMBER["hips"], _NUMBER["left thigh"], _NUMBER["right thigh"]
+    influences["weights"][:, :3] = np.c_[1 - carried, carried * (1 - right), carried * right]
+    return shape, influences
+
+
+def _hood() -> Shape:
+    """A bag that opens toward -z, with its point hanging down the back."""
+    path = np.array([(-0.145, 1.63), (-0.08, 1.645), (0, 1.645), (0.08, 1.62), (0.14, 1.55)])
+    path = np.insert(np.vstack([path, (0.17, 1.44)])[:, ::-1], 0, 0, axis=1)
+    bag = shapes.tube(path, (0.115, 0.135, 0.135, 0.11, 0.06, 0.005), 14)
+    return bag.moved(transforms.scaling((0.88, 1, 1)))
+
+
+def _habit() -> list[tuple[Shape, Records]]:
+    flat = transforms.scaling((1, 1, 0.78))
+    skirt = _draped([(0.31, 0.09), (0.26, 0.5), (0.21, 0.92), (0.165, 1.08)], 11, 0.11)
+    chest = _draped([(0.165, 1.07), (0.195, 1.16), (0.19, 1.4), (0.06, 1.5)], 9, 0.05)
+    cape = _draped([(0.31, 1.2), (0.285, 1.38), (0.23, 1.47), (0.1, 1.53), (0.08, 1.58)], 7, 0.05)
+    turn = np.linspace(0, 2 * np.pi, 17)
+    belt = shapes.tube(np.c_[0.175 * np.cos(turn), 1.07 + 0 * turn, 0.14 * np.sin(turn)], 0.014, 5)
+    cord = shapes.tube(np.array([(0.1, 1.07, -0.13), (0.13, 0.9, -0.17), (0.15, 0.6, -0.2)]), 0.01, 5)
+    face = shapes.ball(0.088, 12).moved(transforms.scaling((0.9, 1.2, 1))).at(0, 1.62, -0.02)
+    pieces = [
+        _skirt(skirt.moved(flat).tinted(_WOOL)),
+        _skirt(shapes.join([belt, cord]).tinted(_STRAW)),
+        _bound(chest.moved(flat).tinted(_WOOL), "chest", "hips", 1.1),
+        _bound(cape.moved(transforms.scaling((1, 1, 0.66))).tinted(_COWL), "chest", "chest"),
+        _bound(shapes.join([_hood().tinted(_COWL), face.tinted(0.5 * _SKIN)]), "head", "head"),
+    ]
+    sleeve = _draped([(0.095, 0.88), (0.065, 1.14), (0.05, 1.4)], 4, 0.12).tinted(_WOOL)
+    hand = shapes.ball(0.04, 8).moved(transforms.scaling((0.55, 1.7, 1))).at(0, 0.86, 0)
+    shoe = shapes.ball(0.05, 10).moved(transforms.scaling((0.9, 0.8, 2.4))).at(0, 0.04, -0.05)
+    shoe = shapes.join([shoe, shapes.lathe([(0.036, 0.05), (0.045, 0.25)], 8)]).tinted(_LEATHER)
+    for side, x in (("left", -1), ("right", 1)):
+        arm = shapes.join([sleeve, hand.tinted(_SKIN)]).at(0.215 * x, 0, 0)
+        pieces += [
+            _bound(arm, f"{side} arm", f"{side} forearm", 1.14),
+            _bound(shoe.at(0.09 * x, 0, 0), f"{side} shin", f"{side} foot", 0.12),
+        ]
+    return pieces
+
+
+def _walk(vigour: float) -> Clip:
     times = np.linspace(0, _STRIDE_SECONDS, 25)
     phase = 2 * np.pi * times / _STRIDE_SECONDS
     pitches: dict[str, Array] = {"chest": -0.05 + 0.015 * np.cos(2 * phase)}  # radians, forward
@@ -87,9 +146,9 @@ def _walk() -> Clip:
             f"{side} arm": -0.36 * np.sin(at),
             f"{side} forearm": 0.35 - 0.18 * np.sin(at),
         }
-    half = np.stack(list(pitches.values()), axis=1) / 2
+    half = vigour * np.stack(list(pitches.values()), axis=1) / 2
     turns = np.stack([np.sin(half), 0 * half, 0 * half, np.cos(half)], axis=-1)
-    bob = _REST[0] + np.outer(0.02 * np.cos(2 * phase) - 0.022, transforms.Y)
+    bob = _REST[0] + np.outer(vigour**2 * (0.02 * np.cos(2 * phase) - 0.022), transforms.Y)
     return Clip(
         [
             Track(
@@ -100,13 +159,21 @@ def _walk() -> Clip:
     )
 
 
-def walker(rng: np.random.Generator) -> Model:
+def _figure(pieces: list[tuple[Shape, Records]], material: Material, walk: Clip) -> Model:
     rig = Rig([_NUMBER[parent] if parent else -1 for parent, _ in _JOINTS.values()])
     rig.rest["translation"][:] = _REST
     rig.rest["translation"][1:] -= _REST[rig.parents[1:]]
-    pieces = _body()
     shape = shapes.join(piece for piece, _ in pieces)
     influences = np.concatenate([weights for _, weights in pieces])
     skin = Skin(np.arange(len(_JOINTS)), np.linalg.inv(rig.pose()).astype(np.float64))
-    mesh = Mesh(shape.vertices, shape.triangles, Material(), influences)
-    return Model([Part(mesh, skin=skin)], rig, {"walk": _walk()})
+    mesh = Mesh(shape.vertices, shape.triangles, material, influences)
+    return Model([Part(mesh, skin=skin)], rig, {"walk": walk})
+
+
+def walker(rng: np.random.Generator) -> Model:
+    return _figure(_body(), Material(), _walk(1))
+
+
+def monk(rng: np.random.Generator) -> Model:
+    """Hooded and robed. Two of its steps cover about 0.8 m."""
+    return _figure(_habit(), Material(texture=textures.wool(), double_sided=True), _walk(0.62))

@@ -17,7 +17,7 @@ def stone() -> Material:
     return Material(texture=textures.stone(), normal_map=textures.stone_bumps(), roughness=0.7)
 
 
-def _stonework(*pieces: Shape) -> Model:
+def stonework(*pieces: Shape) -> Model:
     """Stone that grows darker and greener toward the damp ground."""
     shape = shapes.join(pieces)
     dry = np.clip(shape.vertices["position"][:, 1:2] / 1.2, 0, 1)
@@ -80,11 +80,11 @@ def _course(rng: np.random.Generator, inner: float, outer: float, height: float)
 
 
 def column(rng: np.random.Generator) -> Model:
-    return _stonework(_column(rng, 1))
+    return stonework(_column(rng, 1))
 
 
 def broken_column(rng: np.random.Generator) -> Model:
-    return _stonework(_column(rng, rng.uniform(0.25, 0.6)))
+    return stonework(_column(rng, rng.uniform(0.25, 0.6)))
 
 
 def rotunda(rng: np.random.Generator) -> Model:
@@ -112,7 +112,7 @@ def rotunda(rng: np.random.Generator) -> Model:
                 start = angle + half * pitch
                 cornice = _wedge(radius - 0.34, radius + 0.5, start, start + pitch / 2, 0.2)
                 pieces.append(weathered(rng, cornice).at(0, floor + _COLUMN_HEIGHT + 0.46, 0))
-    return _stonework(*pieces)
+    return stonework(*pieces)
 
 
 def paving(rng: np.random.Generator) -> Model:
@@ -159,14 +159,14 @@ def arch(rng: np.random.Generator) -> Model:
         )
     for y, height, out in ((shoulder, 0.25, 0.1), (shoulder + 0.25, 1.35, 0.02)):
         pieces.append(shapes.block(2 * (half + out), height, depth + 2 * out, 0.03).at(0, y, 0))
-    return _stonework(*(weathered(rng, piece) for piece in pieces))
+    return stonework(*(weathered(rng, piece) for piece in pieces))
 
 
 def pedestal(rng: np.random.Generator) -> Model:
     """One metre tall."""
     baluster = [(0.3, 0.12), (0.2, 0.2), (0.25, 0.36), (0.19, 0.6), (0.14, 0.8), (0.26, 0.92)]
     top = shapes.turned([(0, 0.92), (0.34, 0.92), (0.34, 1), (0, 1)], 20)
-    return _stonework(shapes.block(0.7, 0.13, 0.7, 0.02), shapes.lathe(baluster, 20), top)
+    return stonework(shapes.block(0.7, 0.13, 0.7, 0.02), shapes.lathe(baluster, 20), top)
 
 
 def rock(rng: np.random.Generator) -> Model:
@@ -175,4 +175,4 @@ def rock(rng: np.random.Generator) -> Model:
     points = shape.vertices["position"]
     for normal in transforms.unit(rng.normal(size=(14, 3))):
         points -= np.maximum(points @ normal - rng.uniform(0.28, 0.4), 0)[:, None] * normal
-    return _stonework(shape.moved(transforms.scaling((1.2, 0.75, 0.9))).at(0, 0.12, 0))
+    return stonework(shape.moved(transforms.scaling((1.2, 0.75, 0.9))).at(0, 0.12, 0))

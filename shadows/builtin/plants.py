@@ -81,14 +81,14 @@ def _foliage(rng: np.random.Generator, species: _Species, twigs: Array) -> Shape
     return shapes.cards(roots, headings * sizes, rights * sizes / 2).tinted(tints.repeat(4, axis=0))
 
 
-def _leafy(texture: Texture) -> Material:
+def leafy(texture: Texture) -> Material:
     return Material(texture=texture, cutoff=0.5, double_sided=True)
 
 
 def _tree(rng: np.random.Generator, species: _Species, bark: Texture, leaves: Texture) -> Model:
     wood, twigs = _grow(rng, species)
     foliage = _foliage(rng, species, twigs)
-    return shapes.model((wood, Material(texture=bark)), (foliage, _leafy(leaves)))
+    return shapes.model((wood, Material(texture=bark)), (foliage, leafy(leaves)))
 
 
 def oak(rng: np.random.Generator) -> Model:
@@ -115,7 +115,7 @@ def _clump(rng: np.random.Generator, texture: Texture, height: float) -> Model:
     rights = np.stack([np.cos(angles), 0 * angles, np.sin(angles)], axis=1) * 0.7 * height
     roots = rng.normal(0, 0.16, (count, 3)) * (1, 0, 1)
     ups = (_UP + rng.normal(0, 0.16, (count, 3))) * height
-    return shapes.model((shapes.cards(roots, ups, rights), _leafy(texture)))
+    return shapes.model((shapes.cards(roots, ups, rights), leafy(texture)))
 
 
 def grass(rng: np.random.Generator) -> Model:

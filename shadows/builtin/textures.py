@@ -98,6 +98,11 @@ def wood() -> Texture:
     return _opaque(_mix((150, 128, 102), (200, 186, 162), grain), 0.03 * noise(13, 256, 1.2))
 
 
+@cache
+def wool() -> Texture:
+    return _opaque(np.full(3, 235.0), 0.035 * noise(21, 128, 0.4))
+
+
 class _Card:
     """A transparent canvas. Points are complex numbers: x + iy, both 0 to 1, y upward."""
 
