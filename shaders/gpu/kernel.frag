@@ -14,7 +14,7 @@ void main() {
     kernel(texel);
     result = vec4(reads_taken);
 #elif defined(NOTES)
-    wanted_note = texel.y * target_size.x + texel.x;
+    wanted_note = texel.y * NOTES + texel.x;
     kernel(traced_texel);
     result = kept_note;
 #else

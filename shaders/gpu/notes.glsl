@@ -1,5 +1,5 @@
 // Notes: what a kernel tells the pixel inspector about its work. In a frame they compile to nothing.
-// To trace a texel, every fragment of a small target runs the kernel for it, and keeps one note.
+// To trace a texel, each fragment of a target NOTES wide runs the kernel for it, and keeps one note.
 
 // The kinds of note, as in lab/inspection.py. Each has three numbers.
 const float NOTE_READ = 1.0;   // any texture read: where, from 0 to 1, and the side of a square texture

@@ -1,5 +1,5 @@
-// The radius of the widest penumbra at a coarse grid of pixels, in texels, and where it is. It
-// searches the map itself, so it also sees what the flood does not reach.
+// The radius of the widest penumbra at a coarse grid of pixels, in texels; where it is; and that
+// radius in pixels. It searches the map itself, so it also sees what the flood does not reach.
 
 #include "shadow/cascades/blend.glsl"
 #include "shadow/receiver.glsl"
@@ -22,5 +22,5 @@ vec4 kernel(ivec2 probe) {
             if (radius > away) widest = max(widest, radius);
         }
     }
-    return vec4(widest, r.position - 0.5 * map_size, 0.0);
+    return vec4(widest, r.position - 0.5 * map_size, widest / max(min(r.sides.x, r.sides.y), 1e-6));
 }

@@ -11,9 +11,9 @@ import typer
 from typer import Argument, Option
 
 from shadows.cli import terminal
-from shadows.cli.options import Options, Passes, with_options
-from shadows.errors import InputError, needed
-from shadows.files import check_writable, distinct_names
+from shadows.cli.options import Options, Passes, whole_numbers, with_options
+from shadows.errors import InputError, needed, unknown
+from shadows.files import check_writable, distinct_names, write_bytes
 from shadows.formats import pictures
 from shadows.formats.capture import is_capture
 from shadows.formats.request import Request, split_layer
@@ -120,6 +120,36 @@ def render(
             else:
                 pictures.write_frames(output, drawn, frames, settings)
     print(f"Wrote {output}")
+
+
+@app.command()
+@with_options
+def inspect(
+    options: Options,
+    pixel: Annotated[str, Option(metavar="X,Y", help="Counted from the top left.")],
+    output: Annotated[Path | None, Option("--output", "-o", help=".png, .pdf or .svg.")] = None,
+    scene: Scene = "showcase",
+    passes: Passes = None,
+    as_json: Json = False,
+) -> None:
+    """Why one pixel has its value: the light as it is and as it is believed to be, and the map."""
+    from shadows.lab import diagram, figures, inspection  # slow to import
+
+    request, (x, y) = options.request(scene, passes), whole_numbers("--pixel", pixel, "X,Y")
+    if not (output or as_json):
+        raise InputError("give -o FILE for the diagram, or --json for the figures")
+    format = output.suffix.lower().removeprefix(".") if output else "png"
+    if format not in figures.FORMATS:
+        raise InputError(f"{output}: {unknown('ending', format, figures.FORMATS)}")
+    with terminal.progress_bar() as progress:
+        shot, settings = opened(request, progress)
+        if output:
+            check_writable(output)
+        with offline.studio(shot, inspection.inspected_settings(settings)) as (renderer, gpu_scene):
+            seen = inspection.inspect(renderer, gpu_scene, shot, (x, y), progress)
+    if output:
+        write_bytes(output, diagram.diagram_bytes(seen, format))
+    print(json.dumps(seen.figures(), indent=2) if as_json else f"Wrote {output}")
 
 
 @app.command()

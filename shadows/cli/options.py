@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -90,6 +91,13 @@ class Options:
             raise InputError(f"--up: {unknown('axis', self.up, UP_AXES)}")
         request = Request.of(scene, self.layers(passes), self.time)
         return replace(request, up=self.up and self.up.lower())
+
+
+def whole_numbers(option: str, text: str, form: str) -> list[int]:
+    """As many as the `form` has names."""
+    if not re.fullmatch(",".join([r"\s*\d{1,9}\s*"] * len(form.split(","))), text):
+        raise InputError(f"{option}: write {form} in whole pixels (got {text!r})")
+    return [int(each) for each in text.split(",")]
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:

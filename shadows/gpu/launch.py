@@ -74,7 +74,7 @@ class BoundPass:
         ]
         width, height = step.size
         sizes = {"target_size": step.size, "target_texel": (1 / width, 1 / height)}
-        self._uniforms = {**step.uniforms, **sizes}
+        self._uniforms = {**sizes, **step.uniforms}
         self._whole, across = (0, 0, width, height), profile.tile_width(step)
         self._tiles = [(x, 0, min(across, width - x), height) for x in range(0, width, across)]
         # A masked kernel has a workgroup, or a point, for each tile.

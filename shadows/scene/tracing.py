@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import maximum_filter
@@ -15,6 +16,15 @@ _BATCH_RAYS = 1 << 16  # between two chances to stop
 _SCOUTS = 16  # rays that every pixel gets
 _NEIGHBOURHOOD = 9  # pixels; one gets more rays unless all the scouts this near it agree
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+
+
+class Rays(NamedTuple):
+    """Rays toward the light. They start at offsets from the eye."""
+
+    starts: Floats
+    ways: Floats
+    is_above: Mask  # the horizon of its own surface
+    is_open: Mask
 
 
 class Tracing:
@@ -51,6 +61,11 @@ class Tracing:
 
     def refine(self) -> None:
         self.progress = next(self._steps, 1.0)
+
+    def rays_of(self, column: int, row: int) -> Rays:
+        """All the rays of one pixel; none if it shows no surface."""
+        pixels = self._find_surfaces(np.array([row * self._shape[1] + column]))
+        return self._rays(pixels.repeat(self._samples), np.arange(self._samples * len(pixels)))
 
     def _work(self) -> Iterator[float]:
         """Yields how far it has got. The result does not depend on where it pauses."""
@@ -89,19 +104,23 @@ class Tracing:
         return pixels
 
     def _cast_rays(self, pixels: Indices, index: int) -> None:
+        self._lit[pixels] += self._rays(pixels, index).is_open
+        self._cast[pixels] += 1
+
+    def _rays(self, pixels: Indices, index: int | Indices) -> Rays:
         radius = np.sqrt((index + self._shifts[pixels]) / self._samples)
         angle = index * _GOLDEN_ANGLE % math.tau + math.tau * self._turns[pixels]
         on_disc = np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=1)
         starts = self._starts.take(pixels, axis=0)
         ways, reach = (a.astype("f4") for a in self._light.toward(starts, self._eye, on_disc))
         climbs = np.einsum("ij,ij->i", ways, self._normals.take(pixels, axis=0))
-        above = np.flatnonzero(climbs > 0)
+        above, rays = np.flatnonzero(climbs > 0), Rays(starts, ways, climbs > 0, climbs > 0)
         starts, ways, reach = (each.take(above, axis=0) for each in (starts, ways, reach))
         # A ray clears its triangle along its own way. A lift along the normal would shift shadows.
         skips = self._clearances[pixels[above]] / climbs[above]
         starts += ways * skips[:, None]
-        self._lit[pixels[above]] += self._tracer.is_open(starts, ways, np.maximum(reach - skips, 0))
-        self._cast[pixels] += 1
+        rays.is_open[above] = self._tracer.is_open(starts, ways, np.maximum(reach - skips, 0))
+        return rays
 
     def _near_a_penumbra(self) -> Mask:
         some_lit, some_dark = (

@@ -1,5 +1,6 @@
 """Hands the window's events to the panel or, if it does not want them, to the session."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,9 @@ from shadows.viewer.session import Session
 from shadows.viewer.window import Window
 
 MOUSE_HELP = (
+    ("Click", "inspect that pixel"),
     ("Drag", "orbit; on the divider, move the split"),
-    ("Middle or Shift drag", "pan"),
+    ("Shift drag", "pan; the middle button too"),
     ("Drag a marker", "pick that light, and move it"),
     ("Right drag", "swing the picked light round"),
     ("Ctrl drag", "look round"),
@@ -26,6 +28,7 @@ MOUSE_HELP = (
 _DEGREES_PER_HEIGHT = 180.0  # of a drag across the window
 _ZOOM_PER_NOTCH = 0.88
 _FLIGHT_PER_SECOND = 0.5  # of the distance to the camera's target
+_CLICK_PIXELS = 3  # the pointer may slip so far before a click becomes a drag
 _DIVIDER_GRIP = 0.012  # of the window's width
 
 
@@ -50,7 +53,7 @@ class Controls:
             for binding in bindings
             for name, way in binding.ways.items()
         }
-        self._dragging = ""
+        self._dragging, self._is_click = "", False
         window.key_event_func = self._on_key
         window.unicode_char_entered_func = gui.io.add_input_characters_utf8
         window.mouse_position_event_func = self._on_move
@@ -104,13 +107,26 @@ class Controls:
             self._dragging = "split"
         else:
             self._dragging = "look" if window.modifiers.ctrl else "orbit"
+        self._is_click = self._dragging == "orbit"
 
     def _on_release(self, x: float, y: float, button: int) -> None:
         self._gui.io.add_mouse_button_event(button - 1, False)
-        self._dragging = ""
+        width, height = self._window.width, self._window.height
+        if self._is_click and 0 <= x < width and 0 <= y < height:
+            self._click((x + 0.5) / width, (y + 0.5) / height)
+        self._dragging, self._is_click = "", False
+
+    def _click(self, across: float, down: float) -> None:
+        if all(pane.settings.on_screen for pane in self._session.panes):
+            self._session.inspect((across, down))
+        else:
+            self._session.say("This is the light's view. Click in the camera's to inspect a pixel.")
 
     def _on_drag(self, x: float, y: float, dx: float, dy: float) -> None:
         window, session = self._window, self._session
+        self._is_click &= math.dist((x, y), self.pointer) <= _CLICK_PIXELS
+        if self._is_click:
+            return
         right, down = (x - self.pointer[0]) / window.height, (y - self.pointer[1]) / window.height
         self._on_move(x, y)
         camera, yaw, pitch = (

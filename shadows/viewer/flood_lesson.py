@@ -101,6 +101,8 @@ def _inset_subject(panes: Sequence[Pane]) -> tuple[Settings, Window] | None:
     pane = min(flooding, key=lambda each: TECHNIQUES[each.settings.technique].flood_unit_texels)
     if not (place := pane.meters.widest_place):
         return None
+    if pane.plan.technique.floods_screen:
+        return changed(pane.quick.settings, {"image.view": "flood"}), place
     texel = place.texel * pane.quick.settings.shadow.map_size / pane.settings.shadow.map_size
     small = {"shadow.map_size": _INSET_TEXELS, "image.size": (_INSET_PIXELS, _INSET_PIXELS)}
     shown = {"image.view": "flood", "shadow.fit": "scene", "xbox.show_tiles": False}

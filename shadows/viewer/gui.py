@@ -43,10 +43,10 @@ class Gui(ModernglWindowRenderer):
         any_popup = imgui.PopupFlags_.any_popup
         return under or imgui.is_popup_open("", any_popup)
 
-    def image(self, texture: moderngl.Texture, side: float) -> None:
-        """Shows a square texture whose bottom row comes first."""
+    def image(self, texture: moderngl.Texture, width: float) -> None:
+        """Shows a texture whose bottom row comes first."""
         self._lent[texture.glo] = texture
-        imgui.image(imgui.ImTextureRef(texture.glo), (side, side), (0, 1), (1, 0))
+        imgui.image(imgui.ImTextureRef(texture.glo), (width, width * texture.height / texture.width), (0, 1), (1, 0))
 
     def begin(self, seconds: float) -> None:
         self.io.display_size = self.wnd.buffer_size  # type: ignore[union-attr]

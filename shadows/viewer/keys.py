@@ -55,10 +55,12 @@ def bindings(session: Session, captures: Captures, tour: Tour) -> list[Binding]:
         session.shows_markers = True
 
     def escape() -> None:
-        if tour.number is None:
-            session.closing = True
-        else:
+        if tour.number is not None:
             tour.leave()
+        elif session.inspector:
+            session.close_inspector()
+        else:
+            session.closing = True
 
     cycle, nudge = partial(actions.cycle, session), partial(actions.nudge, session)
     return [
@@ -102,8 +104,8 @@ def bindings(session: Session, captures: Captures, tour: Tour) -> list[Binding]:
         letter("V", "next view", partial(cycle, "image.view", VIEWS)),
         letter("U", "next cascade in the light's views", partial(actions.next_cascade, session)),
         letter("N", "next scene", partial(actions.next_scene, session)),
-        letter("Y", "pick the next light; after the last, hide their markers", next_light),
-        switch("Insert", "add a bulb; the panel has the other kinds", add_light),
+        letter("Y", "pick the next light, or hide the markers", next_light),
+        switch("Insert", "add a bulb", add_light),
         switch("Delete", "remove the picked light", partial(lights.remove, session)),
         Binding(
             "[ / ]",
@@ -121,11 +123,11 @@ def bindings(session: Session, captures: Captures, tour: Tour) -> list[Binding]:
         switch("O", "error heat map", session.toggle_heat_map),
         switch("P", "save a screenshot", captures.screenshot),
         switch("C", "save this view as a whole comparison", captures.comparison),
-        switch("F2", "save this view, its lights and its settings as a scene", captures.scene),
-        switch("F4", "turn a model on its own between y up and z up", session.turn_model),
+        switch("F2", "save this view as a scene file", captures.scene),
+        switch("F4", "a model on its own: y up or z up", session.turn_model),
         switch("Space", "pause", flip("paused")),
         switch("Home", "reset the camera and the lights", reset),
         switch("Tab", "hide or show the panel", flip("shows_panel")),
         switch("H", "this help", flip("shows_help")),
-        switch("Escape", "leave the tour, or quit", escape),
+        switch("Escape", "leave the tour or the inspector, or quit", escape),
     ]

@@ -6,7 +6,7 @@ from shadows.scene.light import KINDS
 from shadows.viewer import actions, lights
 from shadows.viewer.gui import ACCENT
 from shadows.viewer.session import Session
-from shadows.viewer.widgets import choice
+from shadows.viewer.widgets import choice, tag
 
 
 def draw_markers(session: Session) -> None:
@@ -14,11 +14,11 @@ def draw_markers(session: Session) -> None:
     for number, (x, y) in lights.markers(session).items():
         centre, radius = (x * height, y * height), lights.GRIP * height
         is_picked = number == session.settings.image.light
-        color = imgui.get_color_u32(ACCENT if is_picked else imgui.ImVec4(1, 1, 1, 0.6))
+        color = imgui.get_color_u32(ACCENT if is_picked else imgui.ImVec4(1, 1, 1, 0.9))
         pen.add_circle(centre, radius, imgui.IM_COL32(0, 0, 0, 110), thickness=4)
         pen.add_circle(centre, radius, color, thickness=2)
         label = f"{number} {session.shot.lights[number].kind}"
-        pen.add_text((centre[0] + radius, centre[1] - 1.6 * radius), color, label)
+        tag(label, (centre[0] + radius, centre[1] - 1.6 * radius), color)
 
 
 def light_fields(session: Session) -> None:

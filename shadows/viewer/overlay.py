@@ -13,13 +13,14 @@ from shadows.viewer.captures import Captures
 from shadows.viewer.controls import MOUSE_HELP
 from shadows.viewer.flood_lesson import FloodLesson
 from shadows.viewer.gui import ACCENT, ALARM, Gui
+from shadows.viewer.inspector import Inspector, Spot
 from shadows.viewer.keys import Binding
 from shadows.viewer.light_widgets import draw_markers
 from shadows.viewer.pane import Pane
 from shadows.viewer.reach import pane_advice
 from shadows.viewer.session import Session
 from shadows.viewer.tour import STOPS, Tour
-from shadows.viewer.widgets import table, wrapped
+from shadows.viewer.widgets import table, tag, wrapped
 
 _MESSAGE_SECONDS = 8.0
 _WHITE = imgui.ImVec4(1, 1, 1, 1)
@@ -45,7 +46,10 @@ def draw_overlay(
 ) -> None:
     if session.shows_markers:
         draw_markers(session)
-    if session.rival:
+    _cut_offs(session)
+    if session.inspector:
+        _inspector(session.inspector, gui)
+    if session.rival and not (session.inspector or session.shows_help):
         for pane, side in ((session.main, 1), (session.rival, 0)):
             with _card(f"pane {side}", (session.split, 0), (side, 0)):
                 _name(session, pane)
@@ -53,7 +57,7 @@ def draw_overlay(
         with _card("pane", (0.5, 0), (0.5, 0)):
             _name(session, session.main)
     if tour.number is not None:
-        _stop(tour.number)
+        _stop(tour.number, bool(session.inspector))
     else:
         _hint(session)
     _news(session, captures)
@@ -63,14 +67,54 @@ def draw_overlay(
                 wrapped(text, ALARM, 0.45 * imgui.get_io().display_size.x)
             wrapped("This is the last good picture. Save again to go on.", width=-1)
     if session.shows_help:
+        imgui.push_style_var(imgui.StyleVar_.cell_padding, imgui.ImVec2(6, 1))
         with _card("help", (1, 0), (1, 0)):
             rows = [*MOUSE_HELP, *((each.shown, each.help) for each in bindings)]
             half = -(-len(rows) // 2)  # side by side, or a small window would cut them off
             pairs = zip_longest(rows[:half], rows[half:], fillvalue=("", ""))
             table("keys", [(*left, *right) for left, right in pairs])
             wrapped("Shift with a letter goes the other way.", width=-1)
-    elif session.lesson:
+        imgui.pop_style_var()
+    elif session.lesson and not session.inspector:
         _inset(session.lesson, gui)
+
+
+def draw_loading(name: str) -> None:
+    with _card("loading", (0.5, 0.5), (0.5, 0.5)):
+        wrapped(f"Loading {name}", ACCENT, -1)
+        wrapped("Its shaders are being compiled, which takes longest the first time.", width=-1)
+
+
+def _ring(spot: Spot, color: int) -> tuple[float, float]:
+    """Marks a spot of the picture, and gives its place in the window."""
+    pen, screen = imgui.get_background_draw_list(), imgui.get_io().display_size
+    centre, radius = (spot[0] * screen.x, spot[1] * screen.y), imgui.get_font_size() / 2.5
+    pen.add_circle(centre, radius, imgui.IM_COL32(0, 0, 0, 160), thickness=4)
+    pen.add_circle(centre, radius, color, thickness=2)
+    return centre
+
+
+def _cut_offs(session: Session) -> None:
+    color, em = imgui.get_color_u32(ACCENT), imgui.get_font_size()
+    for pane in session.panes:
+        if spot := pane.meters.cut_off_in(session.shot):
+            x, y = _ring(spot, color)
+            imgui.get_background_draw_list().add_line((x, y + em / 2.5), (x, y + 2.5 * em), color, 2)
+            passes = len(pane.settings.flood.steps)
+            text = f"The cut-off: {passes} passes carry a seed no further"
+            tag(text, (x - 3 * em, y + 2.5 * em), color)
+
+
+def _inspector(inspector: Inspector, gui: Gui) -> None:
+    """It keeps to the half of the window that its spot is not in."""
+    if inspector.spot:
+        _ring(inspector.spot, imgui.get_color_u32(ALARM))
+    corner = (0.5, 1) if inspector.spot and inspector.spot[1] < 0.5 else (0.5, 0)
+    with _card("inspector", (0.5, 0.93 * corner[1]), corner):
+        if inspector.diagram:
+            gui.image(inspector.diagram, inspector.diagram.width)
+        doing = "Tracing this pixel..." if inspector.is_working else "Up / Down: passes"
+        wrapped(f"{doing}  ·  Escape: close", ACCENT if inspector.is_working else None, -1)
 
 
 def _name(session: Session, pane: Pane) -> None:
@@ -93,17 +137,17 @@ def _name(session: Session, pane: Pane) -> None:
 
 
 def _hint(session: Session) -> None:
-    hints = ["Up / Down: flood passes", "Enter: guided tour"]
+    hints = ["Up / Down: passes", "Click: inspect", "Enter: tour", "P: screenshot"]
     hints += ["I: leave the split"] * bool(session.rival)
     if session.shot.scene.moves and session.main.draft and not (session.paused or session.refining):
-        hints.append("Space: pause for full quality")
+        hints.append("Space: full quality")
     with _card("hint", (0, 1), (0, 1)):
-        imgui.text("   ·   ".join([*hints, "Tab: panel", "H: keys"]))
+        imgui.text("  ·  ".join([*hints, "Tab: panel", "H: keys"]))
 
 
-def _stop(number: int) -> None:
+def _stop(number: int, is_low: bool) -> None:
     stop, width = STOPS[number], 24 * imgui.get_font_size()
-    with _card("tour", (1, 0.5), (1, 0.5)):
+    with _card("tour", *[(1, 1 if is_low else 0.5)] * 2):
         wrapped(f"{stop.title}   ({number + 1} of {len(STOPS)})", ACCENT, width)
         wrapped(stop.text, _WHITE, width)
         wrapped("Enter: next   ·   Shift+Enter: back   ·   Escape: leave", width=width)

@@ -69,7 +69,7 @@ class Pane(Renderer):
         """
         moment = shot.time if shot.scene.moves else None
         showing = gpu_scene, shot.camera, shot.lights_now, moment, self.draft and columns
-        moved = showing != self._showing
+        moved, self.meters.columns = showing != self._showing, columns
         if moved:
             self._stop()
             self._showing, self.has_picture = showing, False

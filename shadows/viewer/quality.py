@@ -42,12 +42,16 @@ def lowered(layers: Sequence[Layer], window_size: Size) -> Settings:
     return sized([(keys, "viewer.software"), *layers], window_size)
 
 
+def flood_ratio(full: Settings, low: Settings) -> float:
+    """The lower flood's size over the full one's."""
+    if TECHNIQUES[full.technique].floods_screen:
+        return low.image.size[0] / full.image.size[0]
+    return low.shadow.map_size / full.shadow.map_size
+
+
 def draft_of(full: Settings, low: Settings) -> Settings | None:
     """One side's draft, whose flood reaches as many metres as the full one's; None if needless."""
-    ratio = low.shadow.map_size / full.shadow.map_size
-    if TECHNIQUES[full.technique].floods_screen:
-        ratio = low.image.size[0] / full.image.size[0]
-    if ratio != 1:
+    if (ratio := flood_ratio(full, low)) != 1:
         shown = full.flood.show_pass if full.image.view == "flood" else -1
         steps = scaled_steps(full.flood.steps[:shown] if shown > 0 else full.flood.steps, ratio)
         low = changed(low, {"flood.steps": steps, "flood.show_pass": 0 if shown == 0 else -1})

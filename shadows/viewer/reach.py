@@ -3,6 +3,7 @@
 from shadows.settings import Settings
 from shadows.techniques import CLASSIC, TECHNIQUES
 from shadows.viewer.pane import Pane
+from shadows.viewer.quality import flood_ratio
 
 
 def reach_texels(settings: Settings) -> int:
@@ -26,8 +27,7 @@ def widest_penumbra(pane: Pane) -> float | None:
     meters = pane.meters
     if not (meters.measured and meters.widest_place):
         return None
-    ratio = pane.settings.shadow.map_size / meters.measured.settings.shadow.map_size
-    return meters.widest_texels * ratio
+    return meters.widest_texels / flood_ratio(pane.settings, meters.measured.settings)
 
 
 def pane_advice(pane: Pane) -> str:

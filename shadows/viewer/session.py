@@ -24,6 +24,7 @@ from shadows.techniques.setups import varied
 from shadows.validation import validate
 from shadows.viewer import quality
 from shadows.viewer.flood_lesson import FloodLesson
+from shadows.viewer.inspector import Inspector, Spot
 from shadows.viewer.judge import Judge
 from shadows.viewer.meters import Meters
 from shadows.viewer.pane import Pane
@@ -61,6 +62,7 @@ class Session:
         self.loading: tuple[str, float] | None = None  # what is being done, and how far it is
         self.judge: Judge | None = None
         self.lesson: FloodLesson | None = None
+        self.inspector: Inspector | None = None
         self.edits: dict[str, Any] = {}  # made in the demo
         self.source = str(request.source if request else shot.scene.name)
         self._ups = {self.source: request.up} if request else {}  # of models on their own
@@ -142,6 +144,16 @@ class Session:
     def toggle_split(self) -> None:
         self.change({"split.enabled": not self.settings.split.enabled})
 
+    def inspect(self, spot: Spot | None = None) -> None:
+        """Opens the pixel inspector on this spot, or on one of its choice. Time stands still."""
+        self.close_inspector()
+        self.inspector = Inspector(spot)
+
+    def close_inspector(self) -> None:
+        if self.inspector:
+            self.inspector.release()
+            self.inspector = None
+
     def toggle_heat_map(self) -> None:
         self.change({"image.heat_map": not self.settings.image.heat_map})
 
@@ -219,7 +231,8 @@ class Session:
             with self.reporting():
                 self._adopt(source, *arrived.result())
         # The frame after a change of passes differs from the one before in nothing else.
-        if not (self.paused or self.refining or (self.lesson and self.lesson.is_waiting)):
+        is_held = self.inspector or (self.lesson and self.lesson.is_waiting)
+        if not (self.paused or self.refining or is_held):
             self.shot = self.shot.at(self.shot.time + seconds)
         moved = False
         with self.reporting():  # a user's technique may fail only as it draws
@@ -232,6 +245,8 @@ class Session:
         unfinished = [pane for pane in self.panes if not pane.is_finished]
         if self.judge and (moved or unfinished):
             self.judge.forget()
+        if self._advance_inspector():
+            return True
         try:
             if unfinished:
                 unfinished[0].refine(self.slice_seconds)
@@ -244,9 +259,22 @@ class Session:
 
     def release(self) -> None:
         self._worker.shutdown(wait=False, cancel_futures=True)
-        for part in (*self.panes, self.judge, self.lesson, self.gpu_scene):
+        for part in (*self.panes, self.judge, self.lesson, self.inspector, self.gpu_scene):
             if part:
                 part.release()
+
+    def _advance_inspector(self) -> bool:
+        """It comes before the finished picture. True while it has work left."""
+        if not (inspector := self.inspector):
+            return False
+        pane = self.panes[-1 if inspector.spot and inspector.spot[0] > self.split else 0]
+        width = round(min(0.62 * self.window_size[0], 1.1 * self.window_size[1]))
+        try:
+            inspector.update(self.gpu_scene, self.shot, pane.settings, width, self.slice_seconds)
+        except ShadowsError as error:
+            self.close_inspector()
+            self.say(str(error), is_error=True)
+        return inspector.is_working
 
     def _show(self, seconds: float) -> bool:
         borders = pairwise([0.0, *[self.split] * bool(self.rival), 1.0])
@@ -319,6 +347,7 @@ class Session:
 
     def _replace_gpu_scene(self, gpu_scene: GpuScene) -> None:
         self._end_lesson()
+        self.close_inspector()
         for pane in self.panes:
             pane.meters.invalidate()
         self.gpu_scene.release()

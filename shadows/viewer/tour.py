@@ -15,6 +15,7 @@ _START = {
     "shadow.technique": CLASSIC,
     "flood.steps": _STEPS,
     "flood.show_pass": -1,
+    "shadow.layers": 2,
     "xbox.enabled": False,
     "xbox.show_tiles": False,
 }
@@ -27,16 +28,12 @@ class Stop:
     title: str
     text: str
     changes: dict[str, Any]
+    inspects: bool = False  # a pixel in the broadest penumbra
 
 
-def _pass(number: int) -> Stop:
-    step, reach = _STEPS[number - 1], sum(_STEPS[:number])
-    first = "A first short step copies each seed to its neighbours, so that fewer are lost."
-    later = f"Each texel looks {step} away in eight directions, and keeps the best seed it sees."
-    text = f"{first if number == 1 else later} The hue is the way to that seed. Reach: {reach}."
-    return Stop(
-        f"Pass {number}, step {step}", text, {"image.view": "flood", "flood.show_pass": number}
-    )
+def _pass(number: int, text: str) -> Stop:
+    title = f"Pass {number}, step {_STEPS[number - 1]}"
+    return Stop(title, text, {"image.view": "flood", "flood.show_pass": number})
 
 
 STOPS = (
@@ -50,22 +47,48 @@ STOPS = (
         "Texels on the near side of a step in depth are silhouettes. Penumbrae grow from them.",
         {"image.view": "seeds"},
     ),
-    *map(_pass, range(1, len(_STEPS) + 1)),
+    _pass(1, "A first short step copies each seed to its neighbours, so that fewer are lost."),
+    _pass(2, "Each texel takes the best seed of nine, 32 apart. So every outline has eight echoes."),
+    _pass(3, "Half the step fills in between the echoes. The hue is the way to a texel's seed."),
+    _pass(7, "Steps of 8, 4, 2 and 1 have closed the gaps. Seven passes reach 64 texels."),
+    Stop(
+        "One pixel",
+        "The arrows are the jumps that brought this pixel its seed. jfa takes that seed for a "
+        "straight edge across the light.",
+        {},
+        inspects=True,
+    ),
     Stop(
         "The cut-off",
-        "With five passes a seed travels 16 texels, so every wider penumbra ends in a hard step.",
-        {"flood.steps": schedule(5)},
+        "With four passes a seed travels 8 texels. A pixel that gets none believes the light to "
+        "be whole, or gone, so a wider penumbra ends in a step.",
+        {"flood.steps": schedule(4)},
+        inspects=True,
     ),
     Stop(
-        "Its cure",
-        "Each pass doubles the reach. Nine span these penumbrae, but a texel still knows one edge.",
-        {"flood.steps": schedule(9)},
-    ),
-    Stop(
-        "The sweep",
-        "jfa-sweep floods coarse cells only to find the penumbrae, then marks all that hides the "
-        "light. Cascades carry its shadows to the horizon.",
+        "The sweep's spokes",
+        "jfa-sweep floods coarse cells, only to learn how far to look. It taps the map along "
+        "spokes, and each blocker sets the bits of the light that it hides.",
         {"shadow.technique": DEFAULT},
+        inspects=True,
+    ),
+    Stop(
+        "With one layer",
+        "A map holds only the highest caster. Where a low shadow meets a high one's penumbra, it "
+        "breaks off.",
+        {"shadow.technique": DEFAULT, "shadow.layers": 1},
+    ),
+    Stop(
+        "With the lower layers",
+        "The scene is cut by height, and what lies under the cuts is swept too. Click where two "
+        "shadows cross, to see each layer's bits.",
+        {"shadow.technique": DEFAULT},
+    ),
+    Stop(
+        "In eye space",
+        "jfa-eye floods the picture, from the boundaries of hard shadows. Those that the camera "
+        "cannot see give no penumbra.",
+        {"shadow.technique": "jfa-eye", "image.view": "penumbra"},
     ),
     Stop(
         "Xbox 360 mode",
@@ -92,10 +115,15 @@ class Tour:
         if 0 <= number < len(STOPS):
             self.number, session.message = number, None
             session.change(_START | STOPS[number].changes)
+            if not STOPS[number].inspects:
+                session.close_inspector()
+            elif not session.inspector:
+                session.inspect()
         else:
             self.leave()
 
     def leave(self) -> None:
         edits, self._session.paused = self._left_behind
         self.number = None
+        self._session.close_inspector()
         self._session.replace_edits(edits)

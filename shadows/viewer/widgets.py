@@ -33,6 +33,16 @@ def wrapped(text: str, color: imgui.ImVec4 | None = None, width: float = 0.0) ->
     imgui.pop_style_color()
 
 
+def tag(text: str, at: tuple[float, float], color: int) -> None:
+    """A label in the picture, on a dark ground so that it can be read over anything."""
+    pen, size, pad = imgui.get_background_draw_list(), imgui.calc_text_size(text), 4
+    screen = imgui.get_io().display_size
+    x, y = max(min(at[0], screen.x - size.x - pad), pad), max(at[1], pad)
+    far = x + size.x + pad, y + size.y + pad / 2
+    pen.add_rect_filled((x - pad, y - pad / 2), far, imgui.IM_COL32(20, 23, 28, 225), pad)
+    pen.add_text((x, y), color, text)
+
+
 def table(name: str, rows: Sequence[Sequence[str]]) -> None:
     if rows and imgui.begin_table(name, len(rows[0]), imgui.TableFlags_.sizing_stretch_prop):
         for row in rows:
