@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 MESA := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 libglu1-mesa
-TEST_TOOLS := xvfb xdotool chromium glslang-tools spirv-cross
+TEST_TOOLS := xvfb xdotool chromium glslang-tools spirv-cross mesa-vulkan-drivers
 
 .PHONY: run test quick lint lock pictures settings
 

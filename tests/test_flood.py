@@ -2,7 +2,18 @@
 
 import numpy as np
 import pytest
-from helpers import ACCURACY, FLOOR, box, make_shot, picture, runs_of, settings_for, visibility
+from helpers import (
+    ACCURACY,
+    FLOOR,
+    box,
+    disc_fraction,
+    looking_down,
+    make_shot,
+    picture,
+    runs_of,
+    settings_for,
+    visibility,
+)
 from scipy.ndimage import distance_transform_edt
 
 from shadows.formats.scenes import load_scene
@@ -115,3 +126,13 @@ def test_light_passes_run_only_when_the_light_or_a_caster_moves():
             assert (light_passes <= runs_of(*parts, later).keys()) == casters_move
             turned = later.with_lights_turned(1)
             assert light_passes <= runs_of(*parts, turned).keys()
+
+
+def test_the_eye_space_flood_gives_an_edge_its_penumbra_and_keeps_it_off_another_surface():
+    sun = {"direction": (0, -1, 0), "angular_diameter_degrees": 10}
+    roof, table = box((-4, 8, 0), (8, 0.01, 16)), box((0.5, 3, 0.2), (0.8, 0.01, 0.2))
+    shot = make_shot([FLOOR, roof, table | {"casts_shadow": False}], sun, looking_down(4, 1.125))
+    seen = visibility(shot, "jfa-eye", size=(160, 90), shadow__map_size=512)
+    x = (np.arange(160) - 79.5) / 40
+    assert np.abs(seen[20] - disc_fraction(x / (8 * np.tan(np.radians(5))))).max() < 0.03
+    assert seen[75, 100:].min() == 1 > seen[20, 100]  # the table has no boundary of its own

@@ -3,20 +3,27 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, SMALL, settings_for, traced_truth, visibility
+from helpers import ROOT, SMALL, refusal, settings_for, traced_truth, visibility
 from PIL import Image, ImageDraw
 from playwright.sync_api import sync_playwright
 
+from shadows.formats.request import Request
 from shadows.formats.scenes import load_scene
+from shadows.lab.comparison import compare_captures
+from shadows.lab.crops import telling_crops
 from shadows.lab.flicker import FlickerTest
 from shadows.lab.lettering import write
 from shadows.lab.metrics import Truth, ssim
 from shadows.lab.plots import Point, pareto_front
+from shadows.lab.report import write_report
 from shadows.lab.setups import parse_passes, parse_variations, to_compare
+from shadows.lab.sheet import row_lengths
+from shadows.scene.scene import quietly
 from shadows.settings import defaults
 from shadows.techniques.setups import parse_setup
 
@@ -96,7 +103,10 @@ def test_compare_writes_the_whole_report(command, folder):
     assert rows["jfa:5:xbox"]["settings"]["xbox"]["enabled"]
     images = {row[kind] for row in rows.values() for kind in ("image", "heat_map")}
     written = {path.name for path in (folder / "out").iterdir()}
-    assert written == {"index.html", "sheet.png", "results.json", "results.csv", *images}
+    plots = {name for name in written if name.startswith("plot-")}
+    assert "plot-00-error-against-time.svg" in plots
+    paper = {"sheet.png", "sheet.pdf", "table.md", "table.tex", *plots}
+    assert written == {"index.html", "results.json", "results.csv", *paper, *images}
 
     command("render", f"out/{rows['jfa:5']['image']}", "-o", "again.png")
     assert np.array_equal(Image.open("again.png"), Image.open(f"out/{rows['jfa:5']['image']}"))
@@ -318,3 +328,29 @@ def test_the_reference_can_still_be_the_truth(command):
     truth = ("--set", "lab.truth=reference", "--set", "reference.samples=2")
     command("compare", "contact", *BRIEF, "--techniques", "hard", *truth)
     assert [row["label"] for row in results()["results"]] == ["reference", "hard"]
+
+
+def test_two_captures_are_cropped_where_they_differ_at_the_size_asked_for(folder, command):
+    for passes in (2, 9):
+        options = "--technique", "jfa", "--passes", passes, "--set", "image.samples=1"
+        command("render", "cut-off", *SMALL, *options, "-o", f"{passes}_&|.png")
+    requests = [Request(f"{passes}_&|.png") for passes in (2, 9)]
+    requests = [replace(each, layers=[({"raytraced.samples": 8}, "test")]) for each in requests]
+    result = compare_captures(requests, quietly, 1, lambda settings: None, "240x135")
+    _, first, second = (entry.picture.astype(int) for entry in result.entries)
+    assert first.shape == (135, 240, 3)
+    differences = np.abs(first - second).mean(axis=2)
+    for x, y, width, height in telling_crops(result.entries):
+        assert differences[y : y + height, x : x + width].mean() > 2 * differences.mean() > 0
+    assert telling_crops(result.entries, [(1, 2, 30, 20)])[0] == (1, 2, 30, 20)
+
+    write_report(result, folder / "report")
+    assert (folder / "report/sheet.pdf").read_bytes().startswith(b"%PDF")
+    assert "| 2\\_\\&\\|.png" in (folder / "report/table.md").read_text()
+    assert "2\\_\\&" in (folder / "report/table.tex").read_text()
+    cropped = "compare", "2_&|.png", "9_&|.png", "--crop", "150,0,20,20"
+    assert "does not lie within the 160x90 picture" in refusal(command, *cropped)
+
+
+def test_the_sheets_rows_are_even():
+    assert [row_lengths(n) for n in (3, 5, 6, 9, 11)] == [[3], [5], [3, 3], [5, 4], [4, 4, 3]]

@@ -212,7 +212,7 @@ def test_the_manuals_plug_in_gathers_its_taps_over_frames(folder):
     shots = [replace(BOXES, camera=BOXES.camera.orbited(number, 0)) for number in range(10)]
     with plugins.offering():
         first, *_, last = frames(shots, plugins.named("patient.py"), shadow__map_size=256)
-    greys = [((0.1 < each) & (each < 0.9)).mean() for each in (first, last)]
+    greys = [((each > 0.1) & (each < 0.9)).mean() for each in (first, last)]
     assert greys[1] > 0.01 + greys[0]
     assert np.abs(last - visibility(shots[-1], "hard", size=SIZE)).mean() < 0.03
 

@@ -70,16 +70,16 @@ def screenshot(demo, folder):
 def test_the_opening_shows_what_a_pass_does(folder, monkeypatch):
     def hatched():
         return (
-            np.abs(screen()[260:410, 580:].astype(int) - (255, 194, 71)).sum(axis=2) < 60
+            np.abs(screen()[320:400, 580:].astype(int) - (255, 194, 71)).sum(axis=2) < 60
         ).mean()
 
     with window_of(monkeypatch, ROOT / "app.py") as demo:
-        assert screen()[100:350, 399:401].min() > 200  # the divider
+        wait_for(lambda: screen()[100:300, 399:401].min() > 200)  # the divider
         assert hatched() == 0
         xdotool("key", "Up")
         wait_for(lambda: hatched() > 0.001)
         saved = screenshot(demo, folder)
-        assert saved.path.name == "showcase-jfa-sweep-8-passes-vs-jfa-8-passes-001.png"
+        assert saved.path.name == "showcase-jfa-sweep-8-passes-vs-jfa-6-passes-001.png"
         assert saved.pixels.shape == (450, 800, 3)
         assert saved.record.settings["shadow.map_size"] == 2048
         xdotool("key", "i")
@@ -150,7 +150,7 @@ PRESSES = [
     ("comma", "flood.show_pass", 3, ", / ."),
     ("period", "flood.show_pass", 4, ""),
     ("v v v v v v", "image.view", "shaded", "V"),
-    ("t t", "technique", "pcss", "T"),
+    ("t t t", "technique", "pcss", "T"),
     ("m", "shadow.map_size", 256, "M"),
     ("x", "xbox.enabled", True, "X"),
     ("b", "xbox.show_tiles", True, "B"),
@@ -180,6 +180,10 @@ def test_every_key_has_its_effect(folder, monkeypatch):
         for keys, name, value, _ in PRESSES:
             xdotool("key", *keys.split())
             wait_for(lambda name=name, value=value: state()[name] == value)
+        xdotool("key", "Tab", "mousemove", 700, 300, "click", 1)
+        wait_for(lambda: state()["inspected"] == [700, 300])
+        xdotool("key", "Escape")
+        wait_for(lambda: state()["inspected"] is None)
         for key, axis, sign in zip(
             "wsdaeq", (2, 2, 0, 0, 1, 1), (-1, 1, 1, -1, 1, -1), strict=True
         ):

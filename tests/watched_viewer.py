@@ -22,6 +22,7 @@ def present_and_tell(session, *arguments):
         "scene": session.shot.scene.name,
         "message": session.message and session.message.text[:10],
         "panes": len(session.panes),
+        "inspected": session.inspector and session.inspector.seen and session.inspector.seen.pixel,
         "judged": bool(session.judge and session.judge.verdicts),
     }
     flags = ("magnifying", "paused", "shows_panel", "shows_help", "shows_markers")

@@ -1,5 +1,6 @@
-"""Draws every picture of docs/images but viewer.jpg, which is a screenshot of the window."""
+"""Draws the named pictures of docs/images, or all but viewer.jpg, which is a screenshot."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -43,8 +44,8 @@ def night() -> None:
 
 def passes() -> None:
     """The opening of the demo, as Up and Down are pressed."""
-    split = "split.enabled=true", "split.right=jfa", "split.position=0.42"
-    script = "--still --time 3 --seconds 7.2 --fps 1.25 --animate passes=4,8,4 --size 1120x630"
+    split = "split.enabled=true", "split.right=jfa", "split.position=0.45"
+    script = "--still --time 3 --seconds 7.2 --fps 1.25 --animate passes=3,7,3 --size 1120x630"
     sets = (f"--set={each}" for each in split)
     cli.run(["film", *script.split(), *sets, "-o", str(IMAGES / "passes.webp")])
 
@@ -90,6 +91,12 @@ def layers() -> None:
     strip("layer-views.jpg", views)
 
 
+def inspector() -> None:
+    for name, technique, pixel in (("jfa", "jfa", "560,418"), ("sweep", "jfa-sweep", "232,418")):
+        options = "--size", "960x540", "--technique", technique, "--pixel", pixel
+        cli.run(["inspect", *options, "-o", str(IMAGES / f"inspect-{name}.png")])
+
+
 def cut_off() -> None:
     panels = {f"jfa, {n} passes": render("cut-off", passes=n, size=(512, 288)) for n in (4, 6, 9)}
     strip("cut-off.jpg", panels)
@@ -97,7 +104,7 @@ def cut_off() -> None:
 
 def halves() -> None:
     def both(scene: str, view: str) -> list[NDArray[Any]]:
-        modes = ({"xbox.enabled": on} for on in (False, True))
+        modes = ({"xbox.enabled": on, "shadow.fit": "scene"} for on in (False, True))
         return [render(scene, technique="jfa", view=view, settings=mode) for mode in modes]
 
     for scene in ("contact", "showcase", "deep"):
@@ -111,5 +118,7 @@ def halves() -> None:
 
 
 if __name__ == "__main__":
-    for draw in (showcase, night, passes, tree, cascades, pipeline, layers, cut_off, halves):
-        draw()
+    every = showcase, night, passes, tree, cascades, pipeline, layers, inspector, cut_off, halves
+    for draw in every:
+        if draw.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            draw()

@@ -9,6 +9,10 @@ uniform sampler2D accumulated;
 const float LEAST_WEIGHT = 0.1;   // of the new frame
 const float SHADOW_HASTE = 20.0;  // a moving shadow has no motion vector, so there the new frame wins
 
+// Between a lit grey and a dark one, a box in RGB would let any hue through.
+const mat3 TO_YCOCG = mat3(0.25, 0.5, -0.25, 0.5, 0.0, 0.5, 0.25, -0.5, -0.25);
+const mat3 FROM_YCOCG = mat3(1.0, 1.0, 1.0, 1.0, 0.0, -1.0, -1.0, 1.0, -1.0);
+
 // A cubic filter from five bilinear taps. Its corners weigh too little to be worth four more.
 vec3 history_at(vec2 uv) {
     vec2 position = uv * vec2(target_size) - 0.5, first = floor(position);
@@ -29,14 +33,15 @@ vec4 kernel(ivec2 pixel) {
     vec3 old = texelFetch(accumulated, pixel, 0).rgb;
     float weight = sample_weight;
 #if MOTION
-    vec3 least = now.rgb, most = now.rgb;
+    vec3 least = vec3(1.0), most = vec3(-1.0);
     for (int i = 0; i < 9; i++) {
         vec3 there = texelFetch(lit, clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), target_size - 1), 0).rgb;
-        least = min(least, there);
-        most = max(most, there);
+        least = min(least, TO_YCOCG * (there * there));
+        most = max(most, TO_YCOCG * (there * there));
     }
     Past past = past_of(pixel);
-    vec3 moved = clamp(history_at(past.uv + jitter_step * target_texel), least * least, most * most);
+    vec3 moved = TO_YCOCG * history_at(past.uv + jitter_step * target_texel);
+    moved = max(FROM_YCOCG * clamp(moved, least, most), 0.0);
     if (sample_weight == 0.0) {
         old = moved;
         weight = past.in_picture ? min(LEAST_WEIGHT + SHADOW_HASTE * now.a, 1.0) : 1.0;

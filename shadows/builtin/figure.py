@@ -77,7 +77,10 @@ def _body() -> list[tuple[Shape, Records]]:
 def _draped(profile: list[tuple[float, float]], folds: int, depth: float) -> Shape:
     """Cloth round y, whose folds deepen from nothing at the top to `depth` of the hem's radius."""
     radii, heights = np.array(profile).T
-    rows, angles = np.linspace(heights[0], heights[-1], 14), np.linspace(0, 2 * np.pi, 6 * folds + 1)
+    rows, angles = (
+        np.linspace(heights[0], heights[-1], 14),
+        np.linspace(0, 2 * np.pi, 6 * folds + 1),
+    )
     fall = np.linspace(1, 0, len(rows))[:, None]
     waves = np.sin(folds * angles + 1.6 * np.sin(3 * angles) + 2 * fall)
     outline = np.stack([np.interp(rows, heights, radii), rows], axis=1)
@@ -110,7 +113,9 @@ def _habit() -> list[tuple[Shape, Records]]:
     cape = _draped([(0.31, 1.2), (0.285, 1.38), (0.23, 1.47), (0.1, 1.53), (0.08, 1.58)], 7, 0.05)
     turn = np.linspace(0, 2 * np.pi, 17)
     belt = shapes.tube(np.c_[0.175 * np.cos(turn), 1.07 + 0 * turn, 0.14 * np.sin(turn)], 0.014, 5)
-    cord = shapes.tube(np.array([(0.1, 1.07, -0.13), (0.13, 0.9, -0.17), (0.15, 0.6, -0.2)]), 0.01, 5)
+    cord = shapes.tube(
+        np.array([(0.1, 1.07, -0.13), (0.13, 0.9, -0.17), (0.15, 0.6, -0.2)]), 0.01, 5
+    )
     face = shapes.ball(0.088, 12).moved(transforms.scaling((0.9, 1.2, 1))).at(0, 1.62, -0.02)
     pieces = [
         _skirt(skirt.moved(flat).tinted(_WOOL)),

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -164,11 +165,22 @@ def compare(
         list[str] | None,
         Option(metavar="SECTION.KEY=A,B,C", help="Each set-up at each value; repeatable."),
     ] = None,
+    crop: Annotated[
+        list[str] | None,
+        Option(metavar="X,Y,WIDTH,HEIGHT", help="A place to enlarge on the sheet; up to two."),
+    ] = None,
     rounds: Rounds = 7,
 ) -> None:
     """Techniques, pass counts or two captures beside the truth, as a page, a sheet and tables."""
-    from shadows.lab import comparison, report  # slow to import
+    from shadows.lab import comparison, crops, report  # slow to import
 
+    def check(settings: Settings) -> None:
+        """Once the inputs are known, and before the long work."""
+        check_folder(output)
+        crops.check_crops(boxes, settings.image.size)
+
+    numbers = (whole_numbers("--crop", each, "X,Y,WIDTH,HEIGHT") for each in crop or ())
+    boxes = [(x, y, width, height) for x, y, width, height in numbers]
     sources = scenes or ["showcase"]
     names = listed_names(techniques or options.technique)
     requests = [options.request(source) for source in sources]
@@ -179,27 +191,29 @@ def compare(
             names, layered([*requests[0].layers, split_layer((variation, "--vary"))[0]])
         )
     pair = len(sources) == 2 and all(map(is_capture, sources))
-    if pair and (
-        names or counts or vary or replace(options, config=None, set=None, plugin=None) != Options()
-    ):
-        raise InputError("two captures are compared as they are; only --set and --config apply")
+    others = replace(options, config=None, set=None, plugin=None, size=None)
+    if pair and (names or counts or vary or others != Options()):
+        raise InputError(
+            "two captures are compared as they are; only --size, --crop, --set and --config apply"
+        )
     check_folder(output)
     with terminal.progress_bar() as progress:
         if pair:
-            result = comparison.compare_captures(requests, progress, rounds, output)
+            result = comparison.compare_captures(requests, progress, rounds, check, options.size)
             for note in dict.fromkeys(n for e in result.entries for n in e.shot.scene.notes):
                 terminal.say(note)
         else:
             entries: list[comparison.Entry] = []
             scenes_to_compare = _opened_apart(requests, progress)
-            check_folder(output)  # now that its inputs are known
+            for (_, base), variation in product(scenes_to_compare, variations or [{}]):
+                check(changed(base, *split_layer((variation, "--vary"))[0]))
             for shot, base in scenes_to_compare:
                 chosen = setups.to_compare(plain(base), names, counts)
                 result = comparison.compare_setups(shot, base, chosen, progress, variations, rounds)
                 entries += result.entries
             result = replace(result, entries=entries)
         progress("Writing the report", 0.99)
-        results = report.write_report(result, output)
+        results = report.write_report(result, output, boxes)
     terminal.show_comparison(results)
     print(f"Wrote {output / INDEX}")
 

@@ -92,7 +92,9 @@ def taps_per_pixel(renderer: Renderer, gpu_scene: GpuScene, shot: Shot) -> float
     def count(step: Pass, run: Run) -> None:
         if step.stage in TECHNIQUE_STAGES and not (step.draw or step.splats):
             counting = replace(step, targets=(_TAP_COUNTS,), fill=0.0, additive=False)
-            taps.append(executor.probe(counting.also_defining(NOTES=1, COUNT_TAPS=1), run).sum(dtype=float))
+            taps.append(
+                executor.probe(counting.also_defining(NOTES=1, COUNT_TAPS=1), run).sum(dtype=float)
+            )
 
     executor.invalidate()
     executor.before_run = count

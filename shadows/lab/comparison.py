@@ -1,6 +1,6 @@
 """Renders set-ups beside their truth, and measures each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,7 +16,6 @@ from shadows.gpu.context import headless
 from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs, fixed_costs, summary, time_frame
 from shadows.lab.flicker import FlickerTest
-from shadows.lab.folder import check_folder
 from shadows.lab.metrics import Truth, flip, has_flip
 from shadows.lab.scoring import truth_of, visibilities
 from shadows.lab.setups import Variation
@@ -128,12 +127,22 @@ def compare_setups(
 
 
 def compare_captures(
-    requests: Sequence[Request], progress: Progress, rounds: int, folder: Path
+    requests: Sequence[Request],
+    progress: Progress,
+    rounds: int,
+    check: Callable[[Settings], None],
+    size: str | None = None,
 ) -> Comparison:
-    """Two captures. If they show different things, each is judged against its own truth."""
+    """Two captures. If they show different things, each is judged against its own truth.
+
+    With a `size` they are drawn anew. Their settings are checked before the long work begins.
+    """
     labels = distinct_names([Path(request.source) for request in requests])
-    first, second = (_captured(*each, progress) for each in zip(requests, labels, strict=True))
-    check_folder(folder)  # where the report is to go; its inputs are known now
+    first, second = (
+        _captured(*each, size, progress) for each in zip(requests, labels, strict=True)
+    )
+    for each in (first, second):
+        check(each.setup.settings)
     if _facts(first.shot, first.truth_settings) == _facts(second.shot, second.truth_settings):
         truth = first.truth_settings
         entries = _judge([first, second], first.shot, truth, truth.technique, rounds, progress)
@@ -147,18 +156,20 @@ def compare_captures(
     return Comparison(headless().name, entries, differences)
 
 
-def _captured(request: Request, label: str, progress: Progress) -> Subject:
+def _captured(request: Request, label: str, size: str | None, progress: Progress) -> Subject:
     """A capture as it is. The request's own settings apply to its truth alone."""
     capture = read_capture(Path(request.source))
     own = capture.own_settings(), capture.path
-    settings = layered([own])
+    settings = layered([own, ({"image.size": size} if size else {}, "--size")])
     # A capture may hold few samples, and its truth must not stop there too.
     kind = TECHNIQUES[settings.technique]
     whole = {key: defaults().get(key) for key in kind.numbers if kind.progressive}
     as_captured = {"image.size": settings.image.size}
     truth = layered([own, (whole, "truth"), *request.layers, (as_captured, "truth")])
     shot = capture.load_shot(progress)
-    return Subject(Setup(label, settings), shot, truth_settings(truth), capture.pixels)
+    return Subject(
+        Setup(label, settings), shot, truth_settings(truth), None if size else capture.pixels
+    )
 
 
 def _facts(shot: Shot, settings: Settings) -> dict[str, Any]:

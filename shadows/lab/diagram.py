@@ -63,7 +63,7 @@ def _figure(seen: Inspection, located: bool) -> Figure:
 
 def _rays_caption(seen: Inspection) -> str:
     count = len(seen.traced.points)
-    return f"{count:,} traced rays; dark ones are blocked" if count else "no surface is here"
+    return f"{count:,} rays; the dark ones are blocked" if count else "no surface is here"
 
 
 def _belief_caption(seen: Inspection) -> str:
@@ -113,7 +113,9 @@ def _ground(axes: Axes, seen: Inspection) -> None:
     part = seen.ground[low[1] : high[1] + 2, low[0] : high[0] + 2]
     extent = low[0], low[0] + part.shape[1], low[1], low[1] + part.shape[0]
     least, span = part.min(), np.ptp(part) + 1e-6
-    axes.imshow(part, "gray", vmin=least - span / 4, vmax=least + 1.6 * span, extent=extent, origin="lower")
+    axes.imshow(
+        part, "gray", vmin=least - span / 4, vmax=least + 1.6 * span, extent=extent, origin="lower"
+    )
     (x, y), label = seen.place, {"zorder": 3, "linestyle": "none"}
     for layer in np.unique(seen.taps[:, 2]).astype(int):
         taps = seen.taps[seen.taps[:, 2] == layer, :2].T

@@ -12,7 +12,11 @@ from shadows.files import check_replaceable, check_writable, folded, write_all
 
 INDEX, RESULTS = "index.html", "results.json"
 
-_REPORTS_NAME = re.compile(r"index\.html|sheet\.png|results\.(json|csv)|\d{2,}-[\w-]*\.png", re.I)
+_REPORTS_NAME = re.compile(
+    r"index\.html|sheet\.(png|pdf)|results\.(json|csv)|table\.(md|tex)"
+    r"|\d{2,}-[\w-]*\.png|plot-\d{2,}-[\w-]*\.svg",
+    re.IGNORECASE,
+)
 
 
 def check_folder(folder: Path) -> list[Path]:

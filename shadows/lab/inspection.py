@@ -107,7 +107,9 @@ def inspect(
     settings, technique = renderer.settings, renderer.plan.technique
     width, height = size = settings.surface_size
     if pixel and not (0 <= pixel[0] < width and 0 <= pixel[1] < height):
-        raise InputError(f"--pixel: {pixel[0]},{pixel[1]} lies outside the {width}x{height} picture")
+        raise InputError(
+            f"--pixel: {pixel[0]},{pixel[1]} lies outside the {width}x{height} picture"
+        )
     renderer.complete(gpu_scene, shot, progress)
     frame, picture = renderer.frame, renderer.read_visibility()
     pixel = pixel or _in_a_penumbra(picture)

@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from matplotlib import get_data_path
+from matplotlib.font_manager import fontManager, get_font
 from PIL import ImageDraw
 from PIL.ImageFont import FreeTypeFont, truetype
 
@@ -17,6 +18,7 @@ _SYSTEM_FONTS = (
     *("Arial Unicode.ttf", "Hiragino Sans GB.ttc", "AppleSDGothicNeo.ttc"),
     *("segoeui.ttf", "msyh.ttc", "YuGothR.ttc", "malgun.ttf", "Nirmala.ttf", "LeelawUI.ttf"),
 )
+_ANY_SIZE = 16
 _NO_CHARACTER = "\U0010ffff"
 
 
@@ -34,9 +36,20 @@ def width_of(text: str, size: int) -> float:
     return max(sum(font.getlength(run) for font, run in _runs(text, size) if font), 1)
 
 
+def legible(text: str) -> str:
+    return "".join(c if _font_with(c, _ANY_SIZE) else ascii(c)[1:-1] for c in text)
+
+
+def families(text: str) -> list[str]:
+    """The fonts in which matplotlib finds all the letters of the legible text."""
+    paths = dict.fromkeys(str(font.path) for font, _ in _runs(f"a{text}", _ANY_SIZE) if font)
+    for path in paths:
+        fontManager.addfont(path)
+    return [get_font(path).family_name for path in paths]
+
+
 def _runs(text: str, size: int) -> Iterator[tuple[FreeTypeFont | None, str]]:
-    legible = "".join(c if _font_with(c, size) else ascii(c)[1:-1] for c in text)
-    for font, letters in groupby(legible, lambda letter: _font_with(letter, size)):
+    for font, letters in groupby(legible(text), lambda letter: _font_with(letter, size)):
         yield font, "".join(letters)
 
 

@@ -1,14 +1,14 @@
 """The report's plots, as SVG that takes its colours from the page."""
 
-import io
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+
+from shadows.lab.figures import figure_bytes, styled
 
 Row = Mapping[str, Any]  # an entry's figures
 
@@ -16,8 +16,6 @@ _INK = "#808081"  # stands for the page's own colour of text
 _STYLE: dict[Any, Any] = {
     **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "grid.color"), _INK),
     **dict.fromkeys(("xtick.color", "ytick.color"), _INK),
-    "svg.fonttype": "none",
-    "text.parse_math": False,
     "axes.grid": True,
     "grid.alpha": 0.2,
 }
@@ -40,6 +38,11 @@ class Point(NamedTuple):
 
 def plots(rows: Sequence[Row]) -> dict[str, str]:
     """By title. Over several scenes, the plots of their means come first."""
+    with styled(_STYLE):
+        return _plots(rows)
+
+
+def _plots(rows: Sequence[Row]) -> dict[str, str]:
     judged = [row for row in rows if not row["is_truth"] and row["penumbra_error"]]
     scenes = list(dict.fromkeys(row["scene"] for row in judged))
     names = list(dict.fromkeys(map(_series, judged)))
@@ -66,7 +69,6 @@ def _series(row: Row) -> str:
     return str(row["technique"] + ":xbox" * row["xbox"])
 
 
-@rc_context(_STYLE)
 def _plot(
     rows: Sequence[Row], key: str, names: Sequence[str], error: str = "penumbra_error"
 ) -> str:
@@ -99,5 +101,5 @@ def _plot(
         axis.set_major_formatter("{x:g}")
         axis.set_minor_formatter(NullFormatter())
     figure.legend(loc="outside lower center", ncols=4, frameon=False, columnspacing=1)
-    figure.savefig(file := io.StringIO(), format="svg", transparent=True, metadata={"Date": None})
-    return file.getvalue()[file.getvalue().index("<svg") :].replace(_INK, "currentColor")
+    svg = figure_bytes(figure, "svg", transparent=True).decode()
+    return svg[svg.index("<svg") :].replace(_INK, "currentColor")

@@ -1,8 +1,8 @@
-"""Writes a comparison's folder: the images, sheet.png, the results and index.html."""
+"""Writes a comparison's folder: the images, the sheet, plots, tables and index.html."""
 
 import base64
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,11 @@ from PIL import Image
 
 from shadows.formats.capture import capture_bytes, encode
 from shadows.lab.comparison import Comparison
+from shadows.lab.crops import Crop
 from shadows.lab.folder import INDEX, replace_report
 from shadows.lab.plots import plots
-from shadows.lab.sheet import contact_sheet
-from shadows.lab.tables import csv_bytes
+from shadows.lab.sheet import sheet_files
+from shadows.lab.tables import csv_bytes, paper_tables
 from shadows.render.truth import HEAT_RANGE
 from shadows.scene.model import Pixels
 
@@ -27,13 +28,15 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
-def write_report(comparison: Comparison, folder: Path) -> dict[str, Any]:
+def write_report(
+    comparison: Comparison, folder: Path, crops: Sequence[Crop] = ()
+) -> dict[str, Any]:
     """Returns the figures of results.json."""
     rows, layers, files = [], [], {}
     scenes = list(dict.fromkeys(entry.shot.scene.name for entry in comparison.entries))
     for number, entry in enumerate(comparison.entries):
         title = entry.title(len(scenes) > 1 and not comparison.differences)
-        stem = f"{number:02}-" + re.sub(r"[^\w-]+", "-", title)[:60].strip("-")
+        stem = _stem(number, title)
         image, errors = f"{stem}.png", f"{stem}-error.png"
         heat = entry.truth.heat_map(entry.visibility)
         files[image] = capture_bytes(folder / image, entry.picture, entry.shot, entry.settings)
@@ -54,15 +57,21 @@ def write_report(comparison: Comparison, folder: Path) -> dict[str, Any]:
         "differences": comparison.differences,
         "results": rows,
     }
+    charts = plots(rows)
+    for number, (title, svg) in enumerate(charts.items()):
+        files[f"plot-{_stem(number, title.lower())}.svg"] = svg.encode(errors="replace")
     page = _TEMPLATES.get_template(INDEX).render(
-        results, layers=layers, plots=plots(rows), heat_range=HEAT_RANGE
+        results, layers=layers, plots=charts, heat_range=HEAT_RANGE
     )
-    titles = [row["title"] for row in rows]
-    files["sheet.png"] = encode(contact_sheet(comparison.entries, titles=titles), "png")
+    files |= sheet_files(comparison, [row["title"] for row in rows], crops) | paper_tables(rows)
     files["results.csv"] = csv_bytes([row | _of_each_light(row) for row in rows])
     files[INDEX] = page.encode(errors="replace")
     replace_report(folder, files, results)
     return results
+
+
+def _stem(number: int, title: str) -> str:
+    return f"{number:02}-" + re.sub(r"[^\w-]+", "-", title)[:60].strip("-")
 
 
 def _of_each_light(row: Mapping[str, Any]) -> dict[str, Any]:

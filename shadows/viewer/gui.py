@@ -46,7 +46,12 @@ class Gui(ModernglWindowRenderer):
     def image(self, texture: moderngl.Texture, width: float) -> None:
         """Shows a texture whose bottom row comes first."""
         self._lent[texture.glo] = texture
-        imgui.image(imgui.ImTextureRef(texture.glo), (width, width * texture.height / texture.width), (0, 1), (1, 0))
+        imgui.image(
+            imgui.ImTextureRef(texture.glo),
+            (width, width * texture.height / texture.width),
+            (0, 1),
+            (1, 0),
+        )
 
     def begin(self, seconds: float) -> None:
         self.io.display_size = self.wnd.buffer_size  # type: ignore[union-attr]

@@ -13,6 +13,7 @@ from shadows.render.plan import Plan
 from shadows.render.renderer import Renderer
 from shadows.scene.light_space import Window
 from shadows.scene.scene import Shot
+from shadows.techniques.inputs import GBUFFER_DEPTH
 from shadows.viewer.cut_off import find_cut_off
 from shadows.viewer.inspector import Spot
 
@@ -101,4 +102,6 @@ class Meters:
         self._cut_off, self._view = None, (frame.shot.camera, frame.shot.lights)
         if 0 < technique.reach_texels < self.widest_texels:
             is_too_wide = radii.max(axis=0)[::-1] > technique.reach_texels
-            self._cut_off = find_cut_off(renderer.read_visibility(), is_too_wide, self.columns)
+            depth = renderer.executor.read(GBUFFER_DEPTH.name)[::-1, :, 0]
+            visibility = renderer.read_visibility()
+            self._cut_off = find_cut_off(visibility, depth, is_too_wide, self.columns)

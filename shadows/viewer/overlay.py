@@ -72,7 +72,7 @@ def draw_overlay(
             rows = [*MOUSE_HELP, *((each.shown, each.help) for each in bindings)]
             half = -(-len(rows) // 2)  # side by side, or a small window would cut them off
             pairs = zip_longest(rows[:half], rows[half:], fillvalue=("", ""))
-            table("keys", [(*left, *right) for left, right in pairs])
+            table("keys", [(*left, *right) for left, right in pairs], stretches=False)
             wrapped("Shift with a letter goes the other way.", width=-1)
         imgui.pop_style_var()
     elif session.lesson and not session.inspector:
@@ -99,7 +99,9 @@ def _cut_offs(session: Session) -> None:
     for pane in session.panes:
         if spot := pane.meters.cut_off_in(session.shot):
             x, y = _ring(spot, color)
-            imgui.get_background_draw_list().add_line((x, y + em / 2.5), (x, y + 2.5 * em), color, 2)
+            imgui.get_background_draw_list().add_line(
+                (x, y + em / 2.5), (x, y + 2.5 * em), color, 2
+            )
             passes = len(pane.settings.flood.steps)
             text = f"The cut-off: {passes} passes carry a seed no further"
             tag(text, (x - 3 * em, y + 2.5 * em), color)

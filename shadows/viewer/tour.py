@@ -48,7 +48,9 @@ STOPS = (
         {"image.view": "seeds"},
     ),
     _pass(1, "A first short step copies each seed to its neighbours, so that fewer are lost."),
-    _pass(2, "Each texel takes the best seed of nine, 32 apart. So every outline has eight echoes."),
+    _pass(
+        2, "Each texel takes the best seed of nine, 32 apart. So every outline has eight echoes."
+    ),
     _pass(3, "Half the step fills in between the echoes. The hue is the way to a texel's seed."),
     _pass(7, "Steps of 8, 4, 2 and 1 have closed the gaps. Seven passes reach 64 texels."),
     Stop(

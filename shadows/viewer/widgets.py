@@ -43,8 +43,11 @@ def tag(text: str, at: tuple[float, float], color: int) -> None:
     pen.add_text((x, y), color, text)
 
 
-def table(name: str, rows: Sequence[Sequence[str]]) -> None:
-    if rows and imgui.begin_table(name, len(rows[0]), imgui.TableFlags_.sizing_stretch_prop):
+def table(name: str, rows: Sequence[Sequence[str]], stretches: bool = True) -> None:
+    flags = (
+        imgui.TableFlags_.sizing_stretch_prop if stretches else imgui.TableFlags_.sizing_fixed_fit
+    )
+    if rows and imgui.begin_table(name, len(rows[0]), flags):
         for row in rows:
             for cell in row:
                 imgui.table_next_column()
