@@ -76,7 +76,8 @@ def test_a_plug_in_gets_its_taps_and_the_truth(folder, command):
     (folder / "cross.glsl").write_text(
         "float shadow_at(Receiver r, vec2 by) { return is_lit(r, r.position + by); }\n"
         "Shadow shadow(Receiver r, ivec2 pixel) {\n"
-        "    return Shadow(0.5 * (shadow_at(r, vec2(9, 0)) + shadow_at(r, vec2(0, 9))), false);\n}\n"
+        "    return Shadow(0.5 * (shadow_at(r, vec2(9, 0)) + shadow_at(r, vec2(0, 9))), false);\n"
+        "}\n"
     )
     small = "cut-off", "--size", "160x90", "--map-size", "256", "--technique", "cross.glsl"
     _, out, _ = command("inspect", *small, "--pixel", "80,70", "-o", "Pixel é.PNG", "--json")

@@ -16,7 +16,7 @@ from shadows.settings import schedule
 from shadows.viewer import lights
 from shadows.viewer.captures import Captures
 from shadows.viewer.keys import bindings
-from shadows.viewer.quality import scaled_steps
+from shadows.render.quality import scaled_steps
 from shadows.viewer.reach import pane_advice
 from shadows.viewer.session import Session
 from shadows.viewer.tour import STOPS, Tour

@@ -20,8 +20,8 @@ Cell read_cell(ivec2 cell) {
     // At the map's border they shift inward, or a slope would seem to end there.
     vec2 first = clamp(vec2(cell * CELL), TEXEL, map_size - SPAN);
     float origin = height_at(first - 0.5);
-    vec2 far_corners = vec2(height_at(first + vec2(CELL + 0.5, -0.5)),
-                            height_at(first + vec2(-0.5, CELL + 0.5)));
+    vec2 far_corners = vec2(height_at(first + vec2(float(CELL) + 0.5, -0.5)),
+                            height_at(first + vec2(-0.5, float(CELL) + 0.5)));
     vec2 slope = TEXEL * (far_corners - origin) / SPAN;
     vec4 first_plane = origin + slope.x * (QUAD_X + 0.5) + slope.y * (QUAD_Y + 0.5);
 

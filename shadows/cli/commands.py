@@ -55,7 +55,7 @@ def opened(request: Request, progress: Progress) -> tuple[Shot, Settings]:
     return shot, settings
 
 
-def _opened_apart(requests: Sequence[Request], progress: Progress) -> list[tuple[Shot, Settings]]:
+def opened_apart(requests: Sequence[Request], progress: Progress) -> list[tuple[Shot, Settings]]:
     """Scenes of one name are named by their paths instead."""
     takes = [opened(request, progress) for request in requests]
     names = [shot.scene.name for shot, _ in takes]
@@ -204,7 +204,7 @@ def compare(
                 terminal.say(note)
         else:
             entries: list[comparison.Entry] = []
-            scenes_to_compare = _opened_apart(requests, progress)
+            scenes_to_compare = opened_apart(requests, progress)
             for (_, base), variation in product(scenes_to_compare, variations or [{}]):
                 check(changed(base, *split_layer((variation, "--vary"))[0]))
             for shot, base in scenes_to_compare:
@@ -232,7 +232,7 @@ def bench(
     results, chosen = [], listed_names(techniques or options.technique)
     with terminal.progress_bar() as progress:
         requests = [options.request(scene, passes) for scene in scenes or ["showcase"]]
-        takes = _opened_apart(requests, progress)
+        takes = opened_apart(requests, progress)
     for shot, base in takes:
         with terminal.progress_bar() as progress:
             names = chosen or setups.real_time(base)

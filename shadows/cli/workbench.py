@@ -7,10 +7,10 @@ import typer
 from typer import Option
 
 from shadows.cli import terminal
-from shadows.cli.commands import Scene, Techniques, app, listed_names, opened
+from shadows.cli.commands import Scene, Scenes, Techniques, app, listed_names, opened, opened_apart
 from shadows.cli.options import Options, Passes, with_options
 from shadows.errors import InputError
-from shadows.files import check_writable
+from shadows.files import check_writable, write_bytes
 from shadows.formats.animation import WRITERS
 from shadows.formats.request import Request
 from shadows.lab.setups import parse_lists
@@ -86,6 +86,28 @@ def export(
     for note in write_kit(output, options.request("contact", passes)):
         terminal.say(note)
     print(f"Wrote {output / 'README.md'}")
+
+
+@app.command()
+@with_options
+def publish(
+    options: Options,
+    output: Annotated[Path, Option("--output", "-o", help="The page's .html file.")],
+    scenes: Scenes = None,
+    passes: Passes = None,
+) -> None:
+    """The live demo as one page, for any browser with WebGL 2."""
+    from shadows.export.page import page_bytes
+
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{output}: a page's name must end in .html")
+    requests = [options.request(scene, passes) for scene in scenes or ["showcase"]]
+    with terminal.progress_bar() as progress:
+        takes = opened_apart(requests, progress)
+        check_writable(output)
+        page = page_bytes(takes, progress)
+    write_bytes(output, page)
+    print(f"Wrote {output}, of {len(page) / 1e6:.1f} MB")
 
 
 @app.command()

@@ -137,6 +137,12 @@ def write_capture(path: Path, pixels: Pixels, shot: Shot, settings: Settings) ->
 
 def capture_bytes(path: Path, pixels: Pixels, shot: Shot, settings: Settings) -> bytes:
     """The file that is to lie at `path`."""
+    text = PngImagePlugin.PngInfo()
+    text.add_text(KEYWORD, json.dumps(record_of(path, shot, settings).model_dump()))
+    return encode(Image.fromarray(pixels), "png", pnginfo=text)
+
+
+def record_of(path: Path, shot: Shot, settings: Settings) -> Record:
     scene, own = shot.scene, plugins.in_use(settings)
     stored = {
         "format": FORMAT,
@@ -151,10 +157,7 @@ def capture_bytes(path: Path, pixels: Pixels, shot: Shot, settings: Settings) ->
         "technique_names": [name for name, file in own.items() for _ in _ways(path, file)],
         "digests": _digests(shot.scene),
     }
-    record = validate(Record, stored, path)
-    text = PngImagePlugin.PngInfo()
-    text.add_text(KEYWORD, json.dumps(record.model_dump()))
-    return encode(Image.fromarray(pixels), "png", pnginfo=text)
+    return validate(Record, stored, path)
 
 
 def picture_settings(settings: Settings) -> dict[str, Any]:

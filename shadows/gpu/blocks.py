@@ -3,7 +3,7 @@
 import re
 import struct
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from shadows.files import DATA, read_text
 
@@ -30,7 +30,7 @@ def block(file: str, **values: Any) -> Blocks:
     """
     name, layout, members = block_layout(file)
     numbers: list[Any] = []
-    for kind, member, length in members:
+    for kind, member, length, _ in members:
         value = values.pop(member)
         if kind.startswith("mat"):
             numbers += value.T.ravel().tolist()
@@ -42,11 +42,22 @@ def block(file: str, **values: Any) -> Blocks:
     return {name: layout.pack(*numbers)}
 
 
+class Member(NamedTuple):
+    """Of a block. Only an array has a length, and the offset is in bytes."""
+
+    kind: str
+    name: str
+    length: str
+    offset: int
+
+
 @cache
-def block_layout(file: str) -> tuple[str, struct.Struct, list[tuple[str, str, str]]]:
+def block_layout(file: str) -> tuple[str, struct.Struct, list[Member]]:
     ((name, body),) = BLOCK.findall(read_text(DATA / f"shaders/uniforms/{file}.glsl"))
-    members, layout = _MEMBER.findall(body), "="
-    for kind, _, length in members:
+    members, layout = [], "="
+    for kind, member, length in _MEMBER.findall(body):
         alignment, codes = _TYPES[kind]
-        layout += "x" * (-struct.calcsize(layout) % alignment) + codes * int(length or 1)
+        layout += "x" * (-struct.calcsize(layout) % alignment)
+        members.append(Member(kind, member, length, struct.calcsize(layout)))
+        layout += codes * int(length or 1)
     return name, struct.Struct(layout + "x" * (-struct.calcsize(layout) % 16)), members

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shadows.errors import InputError, ShadowsError, UnavailableError
-from shadows.gpu.shaders import Program, assemble, first_mistake, stale, stamp
+from shadows.gpu.shaders import Program, Source, assemble, first_mistake, stale, stamp
 from shadows.gpu.state import State
 from shadows.gpu.timers import Driver
 
@@ -136,19 +136,29 @@ class Gpu:
         changed = stale(self._programs.values())
         return [key for key, program in self._programs.items() if program in changed]
 
+    def check_as_es(self, stages: Mapping[str, Source]) -> None:
+        """Refuses what is not GLSL ES 3.00, if this driver can tell."""
+        if "GL_ARB_ES3_compatibility" in self.context.extensions:
+            try:
+                self._link(stages).release()
+            except InputError as error:
+                raise InputError(f"{error}; a page needs GLSL ES 3.00") from error
+
+    def _link(self, stages: Mapping[str, Source]) -> moderngl.Program | moderngl.ComputeShader:
+        last = list(stages.values())[-1]
+        try:
+            if "compute" in stages:
+                return self.context.compute_shader(last.text)
+            return self.context.program(stages["vertex"].text, last.text)
+        except moderngl.Error as error:
+            source = stages["vertex"] if "vertex_shader" in str(error) else last
+            raise InputError(first_mistake(str(error), source)) from error
+
     def _compile(self, defines: Mapping[str, Any], stages: Mapping[str, Any]) -> Program:
         version = 430 if "compute" in stages else 410
         built = {stage: assemble(list(files), version, defines) for stage, files in stages.items()}
         last = list(built.values())[-1]
-        try:
-            handle = (
-                self.context.compute_shader(last.text)
-                if "compute" in built
-                else self.context.program(built["vertex"].text, last.text)
-            )
-        except moderngl.Error as error:
-            source = built["vertex"] if "vertex_shader" in str(error) else last
-            raise InputError(first_mistake(str(error), source)) from error
+        handle = self._link(built)
         program = Program(handle, last.origins[0], self.state)
         for block in program.blocks:
             program.handle[block].binding = self._binding(block)

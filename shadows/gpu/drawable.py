@@ -10,6 +10,7 @@ import moderngl
 import numpy as np
 
 from shadows.gpu.context import Gpu
+from shadows.gpu.materials import MESH_SHADER, batch_defines, material_uniforms
 from shadows.gpu.passes import Pass, Uniforms
 from shadows.gpu.shaders import Program
 from shadows.scene.culling import triangle_runs
@@ -65,25 +66,8 @@ class Drawable:
             0 if material.double_sided else moderngl.CULL_FACE,
             "cw" if batch.clockwise else "ccw",
         )
-        self.defines: Mapping[str, int] = {
-            "CLIPPED": material.cutoff is not None,
-            "TEXTURED": "base_texture" in textures,
-            "NORMAL_MAPPED": "normal_map" in textures,
-            "ROUGHNESS_MAPPED": "roughness_map" in textures,
-            "EMISSION_MAPPED": "emission_map" in textures,
-            "UNLIT": material.unlit,
-            "SKINNED": skin is not None,
-            "WINDY": bool(batch.group.winds.any()),
-        }
-        self.uniforms: dict[str, Any] = {
-            "base_color": np.array(material.color, np.float32).tobytes(),
-            **textures,
-            "emission_and_roughness": (*material.emission, material.roughness),
-            "normal_scale": material.normal_scale,
-            "cutoff": material.cutoff,
-            "translucency": float(material.translucent),
-            "joint_palette": self._joints,
-        }
+        self.defines = batch_defines(batch)
+        self.uniforms = {**material_uniforms(material), **textures, "joint_palette": self._joints}
 
     def pose(self, now: Pose, last: Pose, origin: Array) -> None:
         """The `last` pose is for motion vectors."""
@@ -142,7 +126,7 @@ class Drawable:
     def _connect(self, step: Pass, instances: _Instances) -> tuple[Program, moderngl.VertexArray]:
         key = step.shader, *step.defines.items()
         if key not in instances.arrays:
-            stages = {"vertex": ("scene/mesh.vert",), "fragment": (step.shader,)}
+            stages = {"vertex": (MESH_SHADER,), "fragment": (step.shader,)}
             program = self._gpu.program({"MOTION": 0, **step.defines, **self.defines}, **stages)
             described = (
                 _attributes(program, self._vertices[0], VERTEX, "in_"),

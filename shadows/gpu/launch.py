@@ -18,6 +18,10 @@ from shadows.gpu.targets import Copy, Targets
 
 Tile = tuple[int, int, int, int]  # left, bottom, width and height
 
+# The program that covers a masked draw's unwanted tiles.
+COVER_DEFINES = {"MASK_TILE": MASK_TILE, "TILE_MASKED": 1, "VIEW_MASKED": 0, "COVERS": 1}
+COVER_STAGES = {"vertex": ("gpu/tiles.vert",), "fragment": ("gpu/nothing.frag",)}
+
 _WORKGROUP = 8  # local_size in kernel.comp
 _PATCH_MARGIN = 2  # texels, as a draw may read its inputs a little to the side
 
@@ -35,7 +39,12 @@ class Run(NamedTuple):
 
 
 def compile_kernel(gpu: Gpu, step: Pass, backend: str) -> Program:
-    """The pass's `kernel`, inside the wrapper of this backend."""
+    defines, stages = kernel_program(step, backend)
+    return gpu.program(defines, **stages)
+
+
+def kernel_program(step: Pass, backend: str) -> tuple[dict[str, int], dict[str, tuple[str, ...]]]:
+    """The defines, and each stage's files: the pass's `kernel` in the wrapper of this backend."""
     masked, format = step.mask or step.view_mask, step.targets[0].format
     defines = {
         **step.defines,
@@ -47,11 +56,11 @@ def compile_kernel(gpu: Gpu, step: Pass, backend: str) -> Program:
     }
     body = ("gpu/kernel.glsl", step.shader)
     if step.splats:
-        return gpu.program(defines, vertex=(*body, "gpu/splat.vert"), fragment=("gpu/splat.frag",))
+        return defines, {"vertex": (*body, "gpu/splat.vert"), "fragment": ("gpu/splat.frag",)}
     if backend == "compute":
-        return gpu.program(defines, compute=(*body, "gpu/kernel.comp"))
+        return defines, {"compute": (*body, "gpu/kernel.comp")}
     vertex = "gpu/tiles.vert" if masked else "gpu/screen.vert"
-    return gpu.program(defines, vertex=(vertex,), fragment=(*body, "gpu/kernel.frag"))
+    return defines, {"vertex": (vertex,), "fragment": (*body, "gpu/kernel.frag")}
 
 
 class BoundPass:
@@ -159,8 +168,7 @@ class BoundPass:
     def _mask_by_depth(self, depth: moderngl.Texture, uniforms: Uniforms, tile: Tile) -> None:
         """Covers a draw's unwanted tiles at the near plane, so that no fragment is shaded there."""
         gpu, cover = self._gpu, self._targets.framebuffer([depth])
-        defines = {"MASK_TILE": MASK_TILE, "TILE_MASKED": 1, "VIEW_MASKED": 0, "COVERS": 1}
-        program = gpu.program(defines, vertex=("gpu/tiles.vert",), fragment=("gpu/nothing.frag",))
+        program = gpu.program(COVER_DEFINES, **COVER_STAGES)
         program.bind(uniforms)
         gpu.state.use(cover, viewport=self._viewport, scissor=tile)
         gpu.state.enable(moderngl.PROGRAM_POINT_SIZE | moderngl.DEPTH_TEST)

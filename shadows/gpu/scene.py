@@ -9,6 +9,7 @@ import numpy as np
 from shadows.errors import InputError
 from shadows.gpu.context import Gpu
 from shadows.gpu.drawable import Drawable, Selection
+from shadows.gpu.materials import sampled_pixels
 from shadows.gpu.passes import Draw, Pass, Uniforms
 from shadows.scene.culling import Culler, cropped
 from shadows.scene.facets import drawn_vertices
@@ -191,12 +192,7 @@ class GpuScene:
         return uploaded
 
     def _upload(self, texture: Texture, is_clipped: bool) -> moderngl.Texture:
-        pixels = np.ascontiguousarray(texture.pixels)
-        clear = pixels[..., 3] == 0
-        if is_clipped and clear.any() and not clear.all() and not pixels[clear].any():
-            # Editors leave clear texels black, which would seep into the leaves' smaller levels.
-            pixels = pixels.copy()
-            pixels[clear, :3] = pixels[~clear, :3].mean(axis=0)
+        pixels = sampled_pixels(texture, is_clipped)
         size = pixels.shape[1], pixels.shape[0]
         stored = _SRGB8_ALPHA8 if texture.srgb else _RGBA8
         uploaded = self.gpu.context.texture(size, 4, pixels, internal_format=stored)

@@ -116,7 +116,7 @@ def _ground(axes: Axes, seen: Inspection) -> None:
     axes.imshow(
         part, "gray", vmin=least - span / 4, vmax=least + 1.6 * span, extent=extent, origin="lower"
     )
-    (x, y), label = seen.place, {"zorder": 3, "linestyle": "none"}
+    x, y = seen.place
     for layer in np.unique(seen.taps[:, 2]).astype(int):
         taps = seen.taps[seen.taps[:, 2] == layer, :2].T
         name = f"taps, {_NAMES[layer]}" if seen.taps[:, 2].any() else "taps"
@@ -128,8 +128,8 @@ def _ground(axes: Axes, seen: Inspection) -> None:
         arrow = {"arrowstyle": "->", "color": _JUMP, "shrinkA": 0, "shrinkB": 0, "linewidth": 1.3}
         axes.annotate("", end, start, arrowprops=arrow)
     if len(seen.jumps):
-        axes.plot(*seen.jumps[0], marker="*", color=_SEED, markersize=11, label="seed", **label)
-    axes.plot(x, y, marker="+", color="white", markersize=11, label="the point", **label)
+        axes.plot(*seen.jumps[0], "*", color=_SEED, markersize=11, label="seed")
+    axes.plot(x, y, "+", color="white", markersize=11, label="the point")
     axes.set(xlim=(x - half, x + half), ylim=(y - half, y + half), xlabel=_flood_caption(seen))
     axes.legend(loc="best", framealpha=0.7)
 

@@ -90,11 +90,11 @@ def _draw(figure: Figure, cell: _Cell, left: float, top: float) -> None:
         whole.add_patch(Rectangle((x - 0.5, y - 0.5), wide, high, fill=False, color=color))
         zoomed = place(across, _TITLE + tall + _GAP, _CROP_WIDTH, crop_height, color)
         zoomed.imshow(entry.picture[y : y + high, x : x + wide], interpolation="nearest")
-    y = _TITLE + tall + crop_height + 2 * _GAP
+    below = _TITLE + tall + crop_height + 2 * _GAP
     if entry.is_truth:  # which has no error, so its place holds the key
-        _key(place(0.15 * _WIDTH, y + tall / 2 - 0.06, 0.7 * _WIDTH, 0.12))
+        _key(place(0.15 * _WIDTH, below + tall / 2 - 0.06, 0.7 * _WIDTH, 0.12))
     else:
-        errors = place(0, y, _WIDTH, tall)
+        errors = place(0, below, _WIDTH, tall)
         errors.imshow(entry.truth.heat_map(entry.visibility))
         errors.set_xlabel(_caption(entry), labelpad=3)
 

@@ -35,13 +35,17 @@ class ShadowView(NamedTuple):
         return self.face.projection.widest_penumbra / self.window.texel
 
 
+def scene_fit_distance(shot: Shot, settings: Settings) -> float:
+    """How far from the camera a sun's single map reaches."""
+    given = settings.shadow.distance or settings.shadow.scene_fit_distance
+    return given or _AUTO_DISTANCE * shot.scene.camera.distance
+
+
 def light_faces(
     light: Light, whole: Light, shot: Shot, settings: Settings, filter_texels: float
 ) -> list[Face]:
     """`light` is the `whole` one or a point of it, and the technique reads `filter_texels` out."""
-    shadow = settings.shadow
-    distance = shadow.distance or shadow.scene_fit_distance
-    distance = distance or _AUTO_DISTANCE * shot.scene.camera.distance
+    shadow, distance = settings.shadow, scene_fit_distance(shot, settings)
     region, faces = Region.seen_by(shot.camera, settings.aspect, distance), []
     for number in range(light.faces):
         projection = light.projection(shot.scene.hull, whole, number)

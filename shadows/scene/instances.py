@@ -103,14 +103,14 @@ class Group:
         counts = [item.copies for item in objects]
         self.tints = linear([item.color for item in objects]).repeat(counts, axis=0)
         self.winds = np.repeat([item.wind for item in objects], counts)
-        self._spins = np.radians([item.spin_degrees_per_second for item in objects]).repeat(counts)
+        self.spins = np.radians([item.spin_degrees_per_second for item in objects]).repeat(counts)
         # Converting handedness mirrors the coordinates but not the look, so it turns no face over.
         self._reversed = np.repeat(
             [(item.winding == "clockwise") != (item.handedness == "left") for item in objects],
             counts,
         )
-        self.spinning = bool(self._spins.any())
-        self.moving = (clip is not None) | (self._spins != 0) | (self.winds != 0)  # for each copy
+        self.spinning = bool(self.spins.any())
+        self.moving = (clip is not None) | (self.spins != 0) | (self.winds != 0)  # for each copy
         self.moves = bool(self.moving.any())
 
     @cached_property
@@ -118,7 +118,7 @@ class Group:
         return self.model.hull(self.clip)
 
     def pose(self, time: float) -> Pose:
-        spun = _yaw(self._spins * time) @ self.shapes if self.spinning else self.shapes
+        spun = _yaw(self.spins * time) @ self.shapes if self.spinning else self.shapes
         return Pose(
             time, spun, self.model.rig.pose(self.clip, time) if self.clip else self.rest_pose
         )
@@ -127,7 +127,7 @@ class Group:
         """Points whose convex hull holds every copy at every time."""
         points = []
         for angle in np.linspace(0, 2 * np.pi, 32 if self.spinning else 1, endpoint=False):
-            matrices = _yaw(angle * (self._spins != 0)) @ self.shapes
+            matrices = _yaw(angle * (self.spins != 0)) @ self.shapes
             matrices[:, :3, 3] += self.places
             points.append(hulls.repeat(self.model_hull, matrices))
         hull = hulls.enclose(np.concatenate(points))

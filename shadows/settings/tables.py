@@ -85,7 +85,7 @@ class Flood(Table):
     steps: Annotated[tuple[Step, ...], Listed] = Field(
         min_length=1,
         max_length=32,
-        description="Each pass's jump: texels for jfa, pixels for jfa-eye, cells of 8 for jfa-sweep",
+        description="Each pass's jump: texels for jfa, pixels for jfa-eye, cells for jfa-sweep",
     )
     rule: Annotated[str, one_of(*RULES)] = Field(
         description="The seed that a texel keeps: the one it is deepest in, or nearest"

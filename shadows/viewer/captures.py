@@ -20,7 +20,7 @@ from shadows.scene.scene import Shot
 from shadows.settings import Settings, changed
 from shadows.techniques import plugins
 from shadows.techniques.setups import describe
-from shadows.viewer.quality import drawable_size
+from shadows.render.quality import drawable_size
 from shadows.viewer.session import Session
 
 _PACKAGE_HOME = Path(__file__).parents[2]  # where `python -m` finds this very package

@@ -19,7 +19,7 @@ from shadows.viewer.keys import bindings
 from shadows.viewer.live import Live
 from shadows.viewer.overlay import draw_loading, draw_overlay
 from shadows.viewer.panel import draw_panel
-from shadows.viewer.quality import drawable_size
+from shadows.render.quality import drawable_size
 from shadows.viewer.screen import present
 from shadows.viewer.session import Session
 from shadows.viewer.tour import Tour

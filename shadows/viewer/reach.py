@@ -3,7 +3,7 @@
 from shadows.settings import Settings
 from shadows.techniques import CLASSIC, TECHNIQUES
 from shadows.viewer.pane import Pane
-from shadows.viewer.quality import flood_ratio
+from shadows.render.quality import flood_ratio
 
 
 def reach_texels(settings: Settings) -> int:

@@ -22,7 +22,7 @@ from shadows.scene.scene import Shot
 from shadows.settings import Changes, Layer, Settings, flatten, layered
 from shadows.techniques.setups import varied
 from shadows.validation import validate
-from shadows.viewer import quality
+from shadows.render import quality
 from shadows.viewer.flood_lesson import FloodLesson
 from shadows.viewer.inspector import Inspector, Spot
 from shadows.viewer.judge import Judge

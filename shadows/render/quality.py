@@ -10,6 +10,8 @@ from shadows.render.plan import Plan
 from shadows.settings import EFFECTS, Layer, Settings, changed, layered
 from shadows.techniques import DEFAULT, TECHNIQUES
 
+WITHOUT_EFFECTS = {f"look.{name}": False for name in EFFECTS if name not in ("emission", "lamps")}
+
 _CONSOLE_SIZE = 1280, 720
 
 
@@ -37,7 +39,7 @@ def lowered(layers: Sequence[Layer], window_size: Size) -> Settings:
         "shadow.map_size": low.map_size,
         "shadow.cascades": low.cascades,
         "sweep.preset": low.preset,
-        **{f"look.{effect}": False for effect in EFFECTS if effect not in ("emission", "lamps")},
+        **WITHOUT_EFFECTS,
     }
     return sized([(keys, "viewer.software"), *layers], window_size)
 

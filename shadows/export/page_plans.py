@@ -1,0 +1,136 @@
+"""Every list of passes that a page can be asked for, as data for its player."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+from shadows.export.web_shaders import web_source
+from shadows.formats.capture import picture_settings
+from shadows.gpu.launch import COVER_DEFINES, COVER_STAGES, kernel_program
+from shadows.gpu.materials import MESH_SHADER
+from shadows.gpu.passes import Format, Pass, storage
+from shadows.gpu.profile import Profile
+from shadows.render.lighting import Lighting
+from shadows.render.plan import Plan
+from shadows.render.quality import WITHOUT_EFFECTS, draft_of
+from shadows.scene.scene import Shot
+from shadows.settings import FLOOD_VIEWS, Changes, Settings, changed, flatten, schedule
+from shadows.techniques import DEFAULT, TECHNIQUES
+
+VIEWS = "shaded", "visibility", *FLOOD_VIEWS
+MOST_PASSES = 10
+
+# The plans are made for this size. No map has these primes in its sides, so what follows the
+# picture's size can be told from what does not.
+_PRIMES = 211, 101
+_SIZE = 16 * _PRIMES[0], 16 * _PRIMES[1]
+_WEBGL = Profile(formats={Format.RG32: Format.VECTOR2, Format.RGBA64: Format.VECTOR4})
+
+
+def tiers(settings: Settings) -> dict[str, tuple[float, Changes]]:
+    """Each quality's share of the picture's width, and its settings. The last needs no blending."""
+    shadow, low = settings.shadow, settings.viewer.software
+    half = {"shadow.map_size": max(shadow.map_size // 2, min(shadow.map_size, low.map_size))}
+    draft = {
+        "shadow.map_size": min(shadow.map_size, low.map_size),
+        "shadow.cascades": min(shadow.cascades, low.cascades),
+        "sweep.preset": low.preset,
+    }
+    return {
+        "full": (1, {}),
+        "half": (1, half),
+        "draft": (0.65, draft),
+        "least": (low.scale, draft | WITHOUT_EFFECTS),
+        "unblended": (1, half | {"shadow.cascades": 1, "shadow.layers": 1}),
+    }
+
+
+def web_plan(shot: Shot, settings: Settings) -> Plan:
+    return Plan(changed(settings, {"image.size": _SIZE}), Lighting.of(shot, settings))
+
+
+class Library:
+    """The passes and shaders of all of a page's plans, each stored once."""
+
+    def __init__(self) -> None:
+        self.sources: dict[str, str] = {}  # by number
+        self._passes: dict[str, int] = {}  # as JSON, and their numbers
+        self._stages: dict[tuple[str, ...], str] = {}
+
+    def as_json(self) -> dict[str, Any]:
+        cover = self._program(COVER_DEFINES, COVER_STAGES)
+        return {"passes": [*map(json.loads, self._passes)], "cover": cover, "sources": self.sources}
+
+    def plans(self, shot: Shot, base: Settings, techniques: Sequence[str]) -> dict[str, Any]:
+        """Under keys such as `full jfa shaded 5`. A count of 0 stands for the scene's own steps."""
+        usual = flatten(picture_settings(changed(base, {"shadow.technique": DEFAULT})))
+        plans = {}
+        for key, settings in _variations(base, techniques):
+            plan, own = web_plan(shot, settings), flatten(picture_settings(settings))
+            stored = storage(plan.passes)
+            plans[key] = {
+                "passes": [self._number(_WEBGL.adapted(step)) for step in plan.passes],
+                "perView": [name for name, each in stored.items() if each.per_view],
+                "mapSize": settings.shadow.map_size,
+                "cascades": settings.cascades,
+                "fitsReceivers": settings.fit == "receivers",
+                "shownCascade": None if settings.on_screen else settings.image.cascade,
+                "filterTexels": plan.technique.filter_texels,
+                "steps": settings.flood.steps,
+                "settings": {k: v for k, v in own.items() if usual.get(k) != v},
+            }
+        return plans
+
+    def _number(self, step: Pass) -> int:
+        if step.draw:
+            program = self._program(step.defines, {"vertex": [MESH_SHADER], "fragment": [step.shader]})
+        else:
+            program = self._program(*kernel_program(step, "fragment"))
+        described = {
+            "stage": step.stage,
+            "size": _symbolic(step.size),
+            "targets": [
+                {"name": each.name, "format": each.format.name, "smooth": each.smooth}
+                for each in step.targets
+            ],
+            "program": program,
+            "uniforms": {name: _symbolic(value) for name, value in step.uniforms.items()},
+            "inputs": step.inputs,
+            "masked": bool(step.mask or step.view_mask),
+            "draw": step.draw and step.draw._asdict(),
+            **{name: getattr(step, name) for name in ("fill", "per_view", "additive", "splats")},
+        }
+        return self._passes.setdefault(json.dumps(described), len(self._passes))
+
+    def _program(
+        self, defines: Mapping[str, int], stages: Mapping[str, Sequence[str]]
+    ) -> dict[str, Any]:
+        """Sources are known by number, since a user's file has a path that is not for the page."""
+        for files in map(tuple, stages.values()):
+            if files not in self._stages:
+                self._stages[files] = str(len(self._stages))
+                self.sources[self._stages[files]] = web_source(files).text
+        return {"defines": defines, **{key: self._stages[tuple(f)] for key, f in stages.items()}}
+
+
+def _variations(base: Settings, techniques: Sequence[str]) -> Iterator[tuple[str, Settings]]:
+    for technique, view, count in product(techniques, VIEWS, range(MOST_PASSES + 1)):
+        if not TECHNIQUES[technique].flood_unit_texels and (count or view in FLOOD_VIEWS):
+            continue
+        steps = schedule(count) if count else base.flood.steps
+        chosen = {"shadow.technique": technique, "image.view": view, "flood.steps": steps}
+        full = changed(base, chosen)
+        for tier, (scale, changes) in tiers(base).items():
+            size = [max(round(scale * side), 1) for side in full.image.size]
+            low = draft_of(full, changed(full, {**changes, "image.size": size}))
+            yield f"{tier} {technique} {view} {count}", low or full
+
+
+def _symbolic(value: Any) -> Any:
+    """A size that follows the picture's is written as the pixels along a side of each texel."""
+    if isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], int) and value[0] > 0:
+        blocks = value[0] / _PRIMES[0]
+        if blocks.is_integer() and value[1] == blocks * _PRIMES[1]:
+            return {"per": _SIZE[0] / value[0]}
+    return value

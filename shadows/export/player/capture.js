@@ -1,0 +1,44 @@
+// Makes the canvas's picture a capture, which the desktop program opens.
+
+import { bundle } from "player/bundle.js";
+import { planOf } from "player/state.js";
+
+/** @import {State} from "player/state.js" */
+
+const AFTER_THE_HEADER = 33; // bytes into a PNG
+
+/** Call it straight after drawing. @type {(canvas: HTMLCanvasElement, state: State, tier: string) => string} */
+export function captureOf(canvas, state, tier) {
+  const { scene, camera, light, time, technique, split } = state;
+  const right = planOf(state, split || technique, tier);
+  const rights = Object.entries(right.settings).filter(([key]) => scene.techniques[split]?.file && key.startsWith(`${split}.`));
+  const own = [...new Set([technique, split])].filter((name) => scene.techniques[name]?.file);
+  const settings = {
+    ...scene.record.settings,
+    ...Object.fromEntries(rights),
+    ...planOf(state, technique, tier).settings,
+    ...(split && { "split.enabled": true, "split.right": `${split}:flood.steps=${right.steps}`, "split.position": state.divider }),
+    "image.size": [canvas.width, canvas.height],
+  };
+  const files = { techniques: own.map((name) => scene.techniques[name].file), technique_names: own };
+  const record = JSON.stringify({ ...scene.record, ...files, camera, light, time, settings });
+  const ascii = record.replace(/[^ -~]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const [kind, data] = canvas.toDataURL("image/png").split(",");
+  const png = atob(data);
+  const body = `tEXt${bundle.keyword}\0${ascii}`;
+  const chunk = fourBytes(body.length - 4) + body + fourBytes(checksum(body));
+  return `${kind},${btoa(png.slice(0, AFTER_THE_HEADER) + chunk + png.slice(AFTER_THE_HEADER))}`;
+}
+
+/** @param {number} n */
+const fourBytes = (n) => String.fromCharCode(...[24, 16, 8, 0].map((shift) => (n >>> shift) & 255));
+
+/** CRC-32. @param {string} bytes */
+function checksum(bytes) {
+  let remainder = -1;
+  for (const byte of bytes) {
+    remainder ^= byte.charCodeAt(0);
+    for (let bit = 0; bit < 8; bit++) remainder = (remainder >>> 1) ^ (remainder & 1 ? 0xedb88320 : 0);
+  }
+  return ~remainder;
+}

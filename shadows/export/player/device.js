@@ -1,0 +1,178 @@
+// Programs, uniform blocks and targets on WebGL 2.
+
+import { bundle, bytesOf } from "player/bundle.js";
+
+/** @import {ProgramSource, Scene, Target, Vector} from "player/bundle.js" */
+/** @import {Blocks} from "player/uniforms.js" */
+/** @typedef {{handle: WebGLProgram, uniforms: [string, (value: any) => void][], samplers: string[]}} Program */
+/** @typedef {{texture: WebGLTexture, framebuffer: WebGLFramebuffer, used: number}} Surface */
+
+const GL = globalThis.WebGL2RenderingContext ?? {};
+/** @type {Record<string, number>} */
+const FORMATS = {
+  COLOR: GL.RGBA8,
+  SINGLE: GL.R32F,
+  VECTOR2: GL.RG32F,
+  VECTOR4: GL.RGBA32F,
+  HALFVECTOR4: GL.RGBA16F,
+  DEPTH: GL.DEPTH_COMPONENT24,
+};
+const SETTERS = Object.entries({ FLOAT: "f", INT: "i", BOOL: "i", UNSIGNED_INT: "ui" }).flatMap(([type, letter]) =>
+  [1, 2, 3, 4].map((n) => [Reflect.get(GL, n > 1 ? `${type}_VEC${n}` : type), `uniform${n}${letter}v`]),
+);
+const BLOCKS = Object.keys(bundle.blocks);
+export const ATTRIBUTES = Object.values(bundle.layouts).flatMap((layout) => layout.fields.map((field) => field.name));
+
+export class Device {
+  /** @type {Map<string, Program>} */ #programs = new Map();
+  /** @type {Map<string, Surface[]>} */ #targets = new Map();
+  /** @type {Record<string, {data: Float32Array, buffer: WebGLBuffer, held?: object}>} */ #blocks = {};
+  /** @type {Record<string, WebGLFramebuffer>} */ #framebuffers = {};
+  #picture = 0;
+
+  /** @param {WebGL2RenderingContext} gl */
+  constructor(gl) {
+    this.gl = gl;
+    if (!gl.getExtension("EXT_color_buffer_float")) throw new Error("This browser's WebGL 2 cannot draw to floats, which the demo needs.");
+    this.blends = Boolean(gl.getExtension("EXT_float_blend"));
+    this.filters = Boolean(gl.getExtension("OES_texture_float_linear"));
+    this.anisotropy = gl.getExtension("EXT_texture_filter_anisotropic");
+    const about = gl.getExtension("WEBGL_debug_renderer_info");
+    this.name = String(gl.getParameter(about?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER));
+    BLOCKS.forEach((name, binding) => {
+      this.#blocks[name] = { data: new Float32Array(bundle.blocks[name].size / 4), buffer: gl.createBuffer() };
+      gl.bindBufferBase(gl.UNIFORM_BUFFER, binding, this.#blocks[name].buffer);
+      gl.bufferData(gl.UNIFORM_BUFFER, this.#blocks[name].data, gl.DYNAMIC_DRAW);
+    });
+  }
+
+  get programCount() {
+    return this.#programs.size;
+  }
+
+  /** Starts a picture. Targets that the last one did not use are freed. @param {Scene} scene */
+  begin(scene) {
+    for (const [name, span] of Object.entries(scene.blocks)) new Uint8Array(this.#blocks[name].data.buffer).set(bytesOf(span));
+    this.#picture++;
+    this.free(this.#picture - 1);
+  }
+
+  /** @param {number} [before] only those last used before this picture */
+  free(before = Infinity) {
+    for (const [key, surfaces] of this.#targets) {
+      if (surfaces.some((surface) => surface.used >= before)) continue;
+      for (const { texture, framebuffer } of surfaces) {
+        this.gl.deleteTexture(texture);
+        this.gl.deleteFramebuffer(framebuffer);
+      }
+      this.#targets.delete(key);
+    }
+  }
+
+  /** @param {Blocks} blocks */
+  upload(blocks) {
+    const gl = this.gl;
+    for (const [name, values] of Object.entries(blocks)) {
+      const block = this.#blocks[name];
+      if (block.held === values) continue;
+      block.held = values;
+      for (const [member, value] of Object.entries(values)) {
+        const [kind, offset] = bundle.blocks[name].members[member];
+        const numbers = value instanceof DOMMatrix ? value.toFloat32Array().slice(0, kind === "mat3" ? 12 : 16) : [value].flat();
+        (kind === "bool" ? new Uint32Array(block.data.buffer) : block.data).set(numbers, offset / 4);
+      }
+      gl.bindBuffer(gl.UNIFORM_BUFFER, block.buffer);
+      gl.bufferSubData(gl.UNIFORM_BUFFER, 0, block.data);
+    }
+  }
+
+  /** A target's contents, and its spare if it ping-pongs.
+   * @type {(target: Target, size: Vector, view: number, count?: number) => Surface[]} */
+  surfaces(target, size, view, count = 1) {
+    const key = [target.name, target.format, size, view].join();
+    const surfaces = this.#targets.get(key) ?? [];
+    this.#targets.set(key, surfaces);
+    while (surfaces.length < count) surfaces.push(this.#surface(target, size));
+    surfaces[0].used = this.#picture;
+    return surfaces;
+  }
+
+  /** @type {(target: Target, size: Vector) => Surface} */
+  #surface({ format, smooth }, [width, height]) {
+    const gl = this.gl;
+    const filter = smooth && (this.filters || format === "COLOR") ? gl.LINEAR : gl.NEAREST;
+    const texture = this.texture(FORMATS[format], width, height, filter);
+    const framebuffer = gl.createFramebuffer();
+    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, framebuffer);
+    gl.framebufferTexture2D(gl.READ_FRAMEBUFFER, format === "DEPTH" ? gl.DEPTH_ATTACHMENT : gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+    return { texture, framebuffer, used: 0 };
+  }
+
+  /** The one for passes with several targets, of these formats. @param {string} formats */
+  framebuffer(formats) {
+    return (this.#framebuffers[formats] ??= this.gl.createFramebuffer());
+  }
+
+  /** A new texture, which is left bound.
+   * @type {(format: number, width: number, height: number, filter: number, levels?: number, repeat?: boolean[]) => WebGLTexture} */
+  texture(format, width, height, filter, levels = 1, repeat = [false, false]) {
+    const gl = this.gl;
+    const texture = gl.createTexture();
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    gl.texStorage2D(gl.TEXTURE_2D, levels, format, width, height);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, filter);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, levels > 1 ? gl.LINEAR_MIPMAP_LINEAR : filter);
+    [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T].forEach((axis, i) => gl.texParameteri(gl.TEXTURE_2D, axis, repeat[i] ? gl.REPEAT : gl.CLAMP_TO_EDGE));
+    return texture;
+  }
+
+  /** @type {(source: ProgramSource, values: Record<string, any>, sampled: (name: string) => WebGLTexture) => void} */
+  use(source, values, sampled) {
+    const gl = this.gl;
+    const key = JSON.stringify(source);
+    const program = this.#programs.get(key) ?? this.#link(source);
+    this.#programs.set(key, program);
+    gl.useProgram(program.handle);
+    for (const [name, set] of program.uniforms) set(values[name]);
+    program.samplers.map(sampled).forEach((texture, unit) => {
+      gl.activeTexture(gl.TEXTURE0 + unit);
+      gl.bindTexture(gl.TEXTURE_2D, texture);
+    });
+  }
+
+  /** @type {(source: ProgramSource) => Program} */
+  #link({ defines, vertex, fragment }) {
+    const gl = this.gl;
+    const header = Object.entries(defines).map(([name, value]) => `#define ${name} ${Number(value)}`);
+    const handle = gl.createProgram();
+    const shaders = [vertex, fragment].flatMap((source, stage) => {
+      const shader = gl.createShader(stage ? gl.FRAGMENT_SHADER : gl.VERTEX_SHADER);
+      if (!shader) return [];
+      gl.shaderSource(shader, ["#version 300 es", ...header, bundle.sources[source]].join("\n"));
+      gl.compileShader(shader);
+      gl.attachShader(handle, shader);
+      return [shader];
+    });
+    ATTRIBUTES.forEach((name, location) => gl.bindAttribLocation(handle, location, name));
+    gl.linkProgram(handle);
+    if (!gl.getProgramParameter(handle, gl.LINK_STATUS)) {
+      const log = shaders.map((shader) => gl.getShaderInfoLog(shader)).join("") || gl.getProgramInfoLog(handle);
+      throw new Error(`This browser refuses a shader: ${log}`);
+    }
+    gl.useProgram(handle);
+    BLOCKS.forEach((name, binding) => {
+      const index = gl.getUniformBlockIndex(handle, name);
+      if (index !== gl.INVALID_INDEX) gl.uniformBlockBinding(handle, index, binding);
+    });
+    /** @type {Program} */
+    const program = { handle, uniforms: [], samplers: [] };
+    for (let i = 0; i < gl.getProgramParameter(handle, gl.ACTIVE_UNIFORMS); i++) {
+      const { name, type } = /** @type {WebGLActiveInfo} */ (gl.getActiveUniform(handle, i));
+      const location = gl.getUniformLocation(handle, name);
+      const setter = Reflect.get(gl, SETTERS.find(([each]) => each === type)?.[1]);
+      if (type === gl.SAMPLER_2D) gl.uniform1i(location, program.samplers.push(name) - 1);
+      else if (location) program.uniforms.push([name, (value) => setter.call(gl, location, [value ?? 0].flat().map(Number))]);
+    }
+    return program;
+  }
+}

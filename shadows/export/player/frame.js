@@ -1,0 +1,181 @@
+// Goes down a plan's list of passes, as light_frame.py and launch.py do on the desktop.
+
+import { bundle, constants } from "player/bundle.js";
+import { fitCascades } from "player/cascades.js";
+import { scaled } from "player/geometry.js";
+import { orbited, projectionOf } from "player/light.js";
+import { pose } from "player/scene.js";
+import { clipFromWorld, drawBlock, frameBlocks, regionsBlock, viewBlocks } from "player/uniforms.js";
+
+/** @import {Draw, Pass, Plan, Shot, Vector} from "player/bundle.js" */
+/** @import {Device} from "player/device.js" */
+/** @import {Drawable} from "player/scene.js" */
+/** @import {Blocks} from "player/uniforms.js" */
+/** @typedef {{number: number, blocks: Blocks, widestTexels: number}} View */
+
+const AROUND_THE_SHADOWS = ["G-buffer", "picture", "antialias"];
+
+export class Frame {
+  /** @type {View[]} */ views = [];
+
+  /** @param {Device} device @param {Drawable[]} drawables @param {Plan} plan @param {Shot} shot @param {Vector} size */
+  constructor(device, drawables, plan, shot, size) {
+    const turn = shot.light.turn_degrees_per_second * shot.time;
+    this.shot = turn ? { ...shot, light: orbited(shot.light, turn, 0) } : shot;
+    this.device = device;
+    this.drawables = drawables;
+    this.plan = plan;
+    this.size = size;
+    this.passes = plan.passes.map((number) => bundle.passes[number]);
+    this.projection = projectionOf(this.shot, plan.mapSize, size[0] / size[1]);
+    this.projection.widestPenumbra = Math.max(this.projection.widestPenumbra, plan.filterTexels * this.projection.sceneWindow.texel);
+  }
+
+  /** With `shadowsAlone`, it runs just what having shadows costs. */
+  draw(shadowsAlone = false) {
+    const { device, shot, size } = this;
+    if (!shadowsAlone) for (const drawable of this.drawables) pose(device.gl, drawable, shot.time);
+    device.upload(frameBlocks(shot, size, this.projection));
+    const camera = { number: 0, blocks: drawBlock(shot, clipFromWorld(shot, size[0] / size[1])), widestTexels: Infinity };
+    this.views = [];
+    for (const pass of this.passes) {
+      if (shadowsAlone && AROUND_THE_SHADOWS.includes(pass.stage)) continue;
+      const comesBeforeViews = pass.stage === "G-buffer" || pass.stage === "receivers";
+      if (!comesBeforeViews && !this.views.length) this.#fitViews();
+      const views = comesBeforeViews || (pass.draw && !pass.per_view) ? [camera] : this.views;
+      for (const view of pass.per_view && pass.stage !== "survey" ? views : views.slice(0, 1)) this.#run(pass, view);
+    }
+  }
+
+  /** Copies the picture onto the canvas, from this column on. @param {number} left */
+  show(left) {
+    const gl = this.device.gl;
+    const [width, height] = this.size;
+    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, this.#surfaces("picture", 0)[0].framebuffer);
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, null);
+    gl.blitFramebuffer(left, 0, width, height, left, 0, width, height, gl.COLOR_BUFFER_BIT, gl.NEAREST);
+  }
+
+  /** The first texels of a target of floats, for which it waits. @type {(name: string, size: Vector) => Float32Array} */
+  read(name, [width, height]) {
+    const gl = this.device.gl;
+    const texels = new Float32Array(4 * width * height);
+    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, this.#surfaces(name, 0)[0].framebuffer);
+    gl.readPixels(0, 0, width, height, gl.RGBA, gl.FLOAT, texels);
+    return texels;
+  }
+
+  #fitViews() {
+    const { plan, projection } = this;
+    const receivers = plan.fitsReceivers && this.passes.findLast((pass) => pass.stage === "receivers");
+    let windows = [projection.sceneWindow];
+    if (receivers) {
+      const texels = this.read(receivers.targets[0].name, this.#sized(receivers.size));
+      windows = fitCascades(projection, texels, plan.mapSize, plan.cascades);
+    }
+    if (plan.shownCascade !== null) windows = [windows[Math.min(plan.shownCascade, windows.length - 1)]];
+    this.device.upload(regionsBlock(windows, plan.mapSize));
+    this.views = windows.map((window, number) => ({
+      number,
+      blocks: viewBlocks(this.shot, plan.mapSize, window, projection.space(window), projection.sceneWindow.texel),
+      widestTexels: projection.widestPenumbra / window.texel,
+    }));
+  }
+
+  /** @param {any} value which may stand for a size that follows the picture's */
+  #sized(value) {
+    return value?.per ? this.size.map((side) => Math.ceil(side / value.per)) : value;
+  }
+
+  /** @param {string} name @param {number} view */
+  #surfaces(name, view, count = 1) {
+    for (const pass of this.passes) {
+      const target = pass.targets.find((each) => each.name === name);
+      if (target) return this.device.surfaces(target, this.#sized(pass.size), this.plan.perView.includes(name) ? view : 0, count);
+    }
+    throw new Error(`No pass writes ${name}.`);
+  }
+
+  /** @type {(pass: Pass, view: View) => void} */
+  #run(pass, view) {
+    const { device } = this;
+    const gl = device.gl;
+    const size = this.#sized(pass.size);
+    const own = Object.entries(pass.uniforms).map(([name, value]) => [name, this.#sized(value)]);
+    const clock = { time: this.shot.time % constants.WIND_PERIOD, view_index: view.number };
+    const values = { ...clock, target_size: size, target_texel: [1 / size[0], 1 / size[1]], ...Object.fromEntries(own) };
+    const swapped = pass.targets.map(({ name }) => name).filter((name) => Object.values(pass.inputs).includes(name));
+    for (const name of swapped) this.#surfaces(name, view.number, 2).reverse();
+    /** @param {string} sampler */
+    const sampled = (sampler, name = pass.inputs[sampler] ?? sampler) =>
+      this.#surfaces(name, view.number)[Number(swapped.includes(name))].texture;
+
+    device.upload(view.blocks);
+    const colors = this.#bindTargets(pass, view.number);
+    const tiles = size.map((/** @type {number} */ side) => Math.ceil(side / constants.MASK_TILE));
+    // A point is clipped by its centre, so the viewport holds partial tiles whole.
+    const [width, height] = pass.masked ? scaled(tiles, constants.MASK_TILE) : size;
+    const cleared = pass.draw?.clear ?? (pass.fill === null || (pass.additive && view.number) ? null : [pass.fill, 0, 0, 0]);
+    if (cleared) colors.forEach((_, i) => gl.clearBufferfv(gl.COLOR, i, cleared));
+    for (const flag of [gl.BLEND, gl.DEPTH_TEST, gl.CULL_FACE]) gl.disable(flag);
+    gl.bindVertexArray(null);
+    gl.viewport(0, 0, width, height);
+    if (!pass.draw) {
+      if (pass.additive || pass.splats) this.#blend(gl.FUNC_ADD);
+      device.use(pass.program, values, (name) => sampled(name));
+      const points = pass.splats || (pass.masked ? tiles[0] * tiles[1] : 0);
+      gl.drawArrays(points ? gl.POINTS : gl.TRIANGLES, 0, points || 3);
+      return;
+    }
+    gl.depthMask(true);
+    gl.clearBufferfv(gl.DEPTH, 0, [1]);
+    gl.enable(gl.DEPTH_TEST);
+    if (view.widestTexels < pass.draw.least_radius) return;
+    if (pass.masked) {
+      gl.drawBuffers([]);
+      device.use(bundle.cover, values, (name) => sampled(name));
+      gl.drawArrays(gl.POINTS, 0, tiles[0] * tiles[1]);
+      gl.drawBuffers(colors);
+      gl.depthMask(false);
+      gl.viewport(0, 0, size[0], size[1]);
+    }
+    this.#drawScene(pass, pass.draw, values, sampled);
+  }
+
+  /** @type {(pass: Pass, view: number) => number[]} */
+  #bindTargets({ targets }, view) {
+    const gl = this.device.gl;
+    const surfaces = targets.map(({ name }) => this.#surfaces(name, view)[0]);
+    const colors = targets.filter(({ format }) => format !== "DEPTH").map((_, i) => gl.COLOR_ATTACHMENT0 + i);
+    if (targets.length === 1) gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, surfaces[0].framebuffer);
+    else {
+      gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, this.device.framebuffer(targets.map(({ format }) => format).join()));
+      surfaces.forEach(({ texture }, i) => gl.framebufferTexture2D(gl.DRAW_FRAMEBUFFER, colors[i] ?? gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, texture, 0));
+    }
+    gl.drawBuffers(colors);
+    return colors;
+  }
+
+  /** @param {number} equation */
+  #blend(equation) {
+    const gl = this.device.gl;
+    gl.enable(gl.BLEND);
+    gl.blendEquation(equation);
+    gl.blendFunc(gl.ONE, gl.ONE);
+  }
+
+  /** @type {(pass: Pass, draw: Draw, values: object, sampled: (name: string) => WebGLTexture) => void} */
+  #drawScene(pass, draw, values, sampled) {
+    const gl = this.device.gl;
+    if (draw.keeps_least) this.#blend(gl.MIN);
+    for (const { batch, array, textures } of this.drawables) {
+      if (pass.per_view && !batch.casts) continue;
+      gl[draw.cull_back_faces && !batch.doubleSided ? "enable" : "disable"](gl.CULL_FACE);
+      gl.frontFace(draw.cull_back_faces && batch.clockwise ? gl.CW : gl.CCW);
+      const program = { ...pass.program, defines: { ...pass.program.defines, ...batch.defines } };
+      this.device.use(program, { ...values, ...batch.uniforms }, (name) => textures[name] ?? sampled(name));
+      gl.bindVertexArray(array);
+      gl.drawElementsInstanced(gl.TRIANGLES, batch.indices[1] / 4, gl.UNSIGNED_INT, 0, batch.count);
+    }
+  }
+}
