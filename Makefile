@@ -3,9 +3,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 MESA := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 libglu1-mesa
+PLAYER := shadows/export/player
 TEST_TOOLS := xvfb xdotool chromium glslang-tools spirv-cross mesa-vulkan-drivers
 
-.PHONY: run test quick lint lock pictures settings
+.PHONY: run test quick lint lock page pictures settings
 
 run: .venv/installed
 	@sh .ci/debian-packages.sh $(MESA)
@@ -22,10 +23,17 @@ quick: .venv/installed-dev
 	@sh .ci/debian-packages.sh $(MESA)
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m quick $(ARGS)
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npx eslint $(PLAYER)
+	npx prettier --check "$(PLAYER)/*.js"
+	npx tsc
+
+# The demo as one page, with the built-in scenes that have one sun or spot.
+page: .venv/installed
+	$(BIN)/python app.py publish showcase contact cut-off foliage layers deep -o demo.html
 
 # The pictures of docs/images, from the code as it stands.
 pictures: .venv/installed
@@ -39,6 +47,10 @@ settings: .venv/installed
 lock:
 	uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 \
 	    --no-header --no-annotate -o requirements.lock
+
+node_modules/.package-lock.json: package-lock.json
+	@command -v npm >/dev/null || sh .ci/debian-packages.sh nodejs npm
+	npm ci --silent
 
 $(BIN)/pip:
 	@$(PYTHON) -c "import ensurepip" 2>/dev/null || sh .ci/debian-packages.sh python3-venv

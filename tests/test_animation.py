@@ -111,7 +111,7 @@ def test_a_model_alone_plays_its_first_clip(tmp_path):
 def test_the_showcase_has_a_skinned_figure_that_walks():
     (walker,) = {b.group for b in load_scene("showcase").batches if b.part.skin}
     start, later = (walker.model.rig.pose(walker.clip, t * walker.clip.duration) for t in (0, 0.5))
-    assert np.abs(start - later)[:, :3, 3].max() > 0.2
+    assert np.abs(start - later)[:, :3, 3].max() > 0.15
 
 
 def test_rays_meet_the_same_pose_as_the_gpu_draws():

@@ -97,7 +97,7 @@ def test_pcf_is_equally_soft_in_every_cascade():
         assert softness[0] == pytest.approx(softness[1], rel=0.12)
 
 
-@pytest.mark.parametrize("technique", [name for name in TECHNIQUES if name != "jfa"])
+@pytest.mark.parametrize("technique", TECHNIQUES)
 def test_shadows_reach_the_horizon(technique):
     shot = arcade()
     changes = QUICK | {"reference__samples": 2, "raytraced__samples": 2}
@@ -105,7 +105,8 @@ def test_shadows_reach_the_horizon(technique):
     x, z = floor_points(shot.camera, (333, 187))
     roofed, open_air = ((side < -1) & (side > -19) & (z > -145) for side in (x, -x))
     assert z[roofed].min() < -100
-    assert seen[roofed].max() == 0
+    # Far off, one pixel spans a whole penumbra, and the seeds of jfa-eye lie no closer than that.
+    assert seen[roofed].max() <= 0.2 * (technique == "jfa-eye")
     assert seen[open_air].min() == 1
 
 
@@ -224,7 +225,7 @@ def test_only_the_views_that_hold_a_moving_caster_are_redrawn():
 def test_only_the_classic_method_pays_for_occluder_data(technique):
     plan = Plan(settings_for(technique=technique))
     assert bool(plan.by_name["occluders"].colors) == (technique == "jfa")
-    assert plan.views == (1 if technique == "jfa" else 4)
+    assert plan.views == 4
 
 
 def test_the_debug_views_show_each_cascade():

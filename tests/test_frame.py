@@ -203,7 +203,9 @@ def test_a_kept_chain_is_run_whole_or_not_at_all(gpu, kernel):
 
 
 def test_the_lights_passes_are_skipped_while_only_the_camera_moves():
-    with studio(SHOT, settings_for(SHOT, "jfa", shadow__distance=99, **TINY)) as parts:
+    with studio(
+        SHOT, settings_for(SHOT, "jfa", shadow__fit="scene", shadow__distance=99, **TINY)
+    ) as parts:
         assert {"surfaces", "occluders", "seeds"} <= runs_of(*parts, SHOT).keys()
         ran = runs_of(*parts, replace(SHOT, camera=SHOT.camera.orbited(3, 1))).keys()
     assert "surfaces" in ran

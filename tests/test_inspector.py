@@ -74,6 +74,7 @@ def test_a_low_caster_under_a_high_one_is_in_a_lower_layer():
 
 def test_a_plug_in_gets_its_taps_and_the_truth(folder, command):
     (folder / "cross.glsl").write_text(
+        '#include "shadow/resolve.glsl"\n'
         "float shadow_at(Receiver r, vec2 by) { return is_lit(r, r.position + by); }\n"
         "Shadow shadow(Receiver r, ivec2 pixel) {\n"
         "    return Shadow(0.5 * (shadow_at(r, vec2(9, 0)) + shadow_at(r, vec2(0, 9))), false);\n"

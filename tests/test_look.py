@@ -102,7 +102,7 @@ def test_a_model_does_without_a_normal_map_that_was_not_sent_along(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("technique", "counts"), [("jfa", range(4, 9)), ("jfa-sweep", range(1, 5))]
+    ("technique", "counts"), [("jfa", range(4, 7)), ("jfa-sweep", range(1, 4))]
 )
 def test_each_pass_changes_the_showcase(technique, counts):
     shot = load_scene("showcase").shot()

@@ -72,7 +72,7 @@ def test_the_real_sun(technique):
 
 @pytest.mark.parametrize("passes", [5, 6, 7])
 def test_jfa_is_cut_off_at_the_reach_of_its_steps(passes):
-    seen = profile(sun(1.0), "jfa", flood__steps=schedule(passes))
+    seen = profile(sun(1.0), "jfa", flood__steps=schedule(passes), shadow__fit="scene")
     soft = np.abs(X[((seen > 0) & (seen < 1)).any(axis=0)]).max() / TEXEL
     # The flood fills a square, and the map is turned by 14° against the edge.
     reach = sum(schedule(passes)) * (np.cos(np.radians(14)) + np.sin(np.radians(14)))

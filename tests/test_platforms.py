@@ -72,6 +72,7 @@ def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
     monkeypatch.setattr(gpu, "_programs", {})
     cases = [("showcase", {"technique": name}) for name in TECHNIQUES if name != "raytraced"]
     cases += [("showcase", {"image__view": view}) for view in VIEWS]
+    cases += [("contact", {"technique": "jfa-eye", "image__view": "flood"})]
     cases += [("showcase", {"shadow__layers": 1, "look__normal_maps": False})]
     cases += [("night", {"technique": name}) for name in TECHNIQUES if name != "raytraced"]
     cases += [("night", own | {"xbox__enabled": True}) for own in ({}, {"technique": "pcss"})]
@@ -88,7 +89,9 @@ def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
         session = Session(
             gpu, *Request("contact").load(), [({"shadow.map_size": 64}, "")], (32, 18)
         )
-        session.update(0.01)
+        session.inspect()
+        while not session.inspector.seen:
+            session.update(0.01)
         session.release()
         screen = {"vertex": ("gpu/screen.vert",), "fragment": ("viewer/screen.frag",)}
         gpu.program(dict.fromkeys(("SPLIT", "MAGNIFIER", "MARKS"), 1), **screen)
@@ -109,7 +112,7 @@ def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
     files = {
         path.relative_to(ROOT / "shaders").as_posix() for path in (ROOT / "shaders").rglob("*.*")
     }
-    assert not {name for name in files - linked if not name.startswith("kit/")}
+    assert not {name for name in files - linked if not name.startswith(("kit/", "web/"))}
 
 
 def test_check_passes_and_names_the_driver(command, gpu):

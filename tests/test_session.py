@@ -11,12 +11,12 @@ from PIL import Image
 import shadows
 from shadows.formats.request import Request
 from shadows.limits import MAX_LIGHTS
+from shadows.render.quality import scaled_steps
 from shadows.scene.light import KINDS
 from shadows.settings import schedule
 from shadows.viewer import lights
 from shadows.viewer.captures import Captures
 from shadows.viewer.keys import bindings
-from shadows.render.quality import scaled_steps
 from shadows.viewer.reach import pane_advice
 from shadows.viewer.session import Session
 from shadows.viewer.tour import STOPS, Tour
@@ -201,8 +201,9 @@ def test_the_tour_shows_something_new_at_each_stop_and_puts_everything_back(sess
         tour.step(1)
         settle(session)
         assert not session.message
-        pictures.add(session.main.read_picture().tobytes())
-    assert len(pictures) == len(STOPS)
+        pictures.add((session.main.read_picture().tobytes(), bool(session.inspector)))
+        assert not session.inspector or 0 < session.inspector.seen.truth < 1
+    assert len(pictures) == len({stop.text for stop in STOPS}) == len(STOPS)
     assert session.settings.xbox.enabled
     tour.step(1)
     assert (session.settings, tour.number) == (before, None)

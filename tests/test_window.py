@@ -68,16 +68,15 @@ def screenshot(demo, folder):
 
 
 def test_the_opening_shows_what_a_pass_does(folder, monkeypatch):
-    def hatched():
-        return (
-            np.abs(screen()[320:400, 580:].astype(int) - (255, 194, 71)).sum(axis=2) < 60
-        ).mean()
+    def amber(part):
+        return (np.abs(screen()[part].astype(int) - (255, 194, 71)).sum(axis=2) < 60).mean()
 
     with window_of(monkeypatch, ROOT / "app.py") as demo:
         wait_for(lambda: screen()[100:300, 399:401].min() > 200)  # the divider
-        assert hatched() == 0
+        wait_for(lambda: amber(np.s_[330:410, 410:]) > 0.001)  # the label of the cut-off
+        assert amber(np.s_[330:370, 400:430]) == 0
         xdotool("key", "Up")
-        wait_for(lambda: hatched() > 0.001)
+        wait_for(lambda: amber(np.s_[330:370, 400:430]) > 0.01)  # the hatching
         saved = screenshot(demo, folder)
         assert saved.path.name == "showcase-jfa-sweep-8-passes-vs-jfa-6-passes-001.png"
         assert saved.pixels.shape == (450, 800, 3)
@@ -177,13 +176,13 @@ def test_every_key_has_its_effect(folder, monkeypatch):
         return json.loads((folder / "state.json").read_text())
 
     with window_of(monkeypatch, ROOT / "tests/watched_viewer.py", "cut-off", "--map-size", "128"):
-        for keys, name, value, _ in PRESSES:
-            xdotool("key", *keys.split())
-            wait_for(lambda name=name, value=value: state()[name] == value)
-        xdotool("key", "Tab", "mousemove", 700, 300, "click", 1)
+        xdotool("mousemove", 700, 300, "click", 1)
         wait_for(lambda: state()["inspected"] == [700, 300])
         xdotool("key", "Escape")
         wait_for(lambda: state()["inspected"] is None)
+        for keys, name, value, _ in PRESSES:
+            xdotool("key", *keys.split())
+            wait_for(lambda name=name, value=value: state()[name] == value)
         for key, axis, sign in zip(
             "wsdaeq", (2, 2, 0, 0, 1, 1), (-1, 1, 1, -1, 1, -1), strict=True
         ):

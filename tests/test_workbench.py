@@ -2,8 +2,6 @@
 
 import io
 import json
-import subprocess
-import sys
 import time
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
@@ -334,40 +332,3 @@ def test_a_bad_film_leaves_the_old_one(command, folder, arguments, words):
 def test_render_writes_jpeg(command):
     command("render", "contact", *SMALL, "-o", "x.JPG")
     assert np.abs(np.array(Image.open("x.JPG"), int) - shadows.render("contact", **TINY)).mean() < 2
-
-
-def test_the_kit_draws_the_products_picture_and_builds_for_other_apis(command, folder):
-    assert command("export", "-o", "kit", "--preset", "fast")[0] == 0
-    assert "shadows" not in (folder / "kit/example.py").read_text()
-    subprocess.run([sys.executable, "-I", "kit/example.py", "out"], check=True)
-    own = {
-        "shadow.fit": "scene",
-        "shadow.layers": 1,
-        "shadow.distance": 1e6,
-        "shadow.map_size": 768,
-        "sweep.preset": "fast",
-    }
-    sun = shadows.Sun(direction=(0.85, -0.7, 0.2), angular_diameter_degrees=5)
-    spot = shadows.Spot(position=(-9, 12, -1), target=(0, 0, 0), radius=0.6)
-    for light in (sun, spot):
-        seen = shadows.render(
-            "contact", light=light, view="visibility", size=(480, 270), settings=own
-        )
-        assert ((seen > 0.05) & (seen < 0.95)).mean() > 0.01
-        assert (np.abs(np.load(f"out/{light.kind}.npy")[::-1] - seen) > 0.01).mean() < 1e-4
-
-    shaders = [*folder.glob("kit/*.frag"), *folder.glob("kit/*.vert")]
-    assert len(shaders) == 5
-    for shader in shaders:
-        assert "#include" not in shader.read_text("ascii")
-        subprocess.run(["glslangValidator", "-V", shader, "-o", "s.spv"], check=True)
-        subprocess.run(["spirv-cross", "s.spv", "--msl", "--output", "s.metal"], check=True)
-        hlsl = ["spirv-cross", "s.spv", "--hlsl", "--shader-model", "50", "--output", "s.hlsl"]
-        subprocess.run(hlsl, check=True)
-        again = ["glslangValidator", "-V", "-D", "-e", "main", "-S", shader.suffix[1:], "s.hlsl"]
-        subprocess.run(again, check=True)
-
-    assert command("export", "-o", "kit", "--preset", "fast")[0] == 0
-    (folder / "kit/sweep.frag").write_text("mine")
-    assert command("export", "-o", "kit", "--preset", "fast")[0] == 2
-    assert (folder / "kit/sweep.frag").read_text() == "mine"

@@ -27,25 +27,23 @@ vec2 lean_at(vec2 position, float depth) {
     return MEAN_RADIUS * sphere_radius * p / max(outline_axes.x * depth * (1.0 + dot(p, p)), 1e-20);
 }
 
+#if SHAPED
 // The point of the light's rim on the spoke with this `heading`. Equal angles are equal areas.
 vec2 rim(mat2 outline, vec2 heading) {
-#if SHAPED
     // Shirley and Chiu's concentric map. The parabola is within 0.005 of atan(t) * 4 / pi.
     vec2 t = heading / max(abs(heading.x), abs(heading.y));
     return outline * (outline_is_square ? t + 0.3476 * t * (1.0 - abs(t)) : heading);
-#else
-    return heading;
-#endif
 }
 
 // The least distance from the light's centre to its rim, near enough.
 float narrowest(mat2 outline) {
-#if SHAPED
     return abs(determinant(outline)) / max(max(length(outline[0]), length(outline[1])), 1e-9);
-#else
-    return 1.0;
-#endif
 }
+#else
+#define outline_at(position, depth) mat2(1.0)
+#define rim(outline, heading) (heading)
+#define narrowest(outline) 1.0
+#endif
 
 // The fraction of the light whose points x have dot(x, normal) < t.
 float fraction_before(mat2 outline, vec2 normal, float t) {

@@ -67,14 +67,15 @@ Receiver receiver_at(ivec2 pixel) {
     return r;
 }
 
+#if SHAPED
 // The light's rim on the spoke with this `heading`, as the receiver sees it.
 vec2 rim_of(Receiver r, vec2 heading) {
     vec2 point = rim(r.outline, heading);
-#if SHAPED
-    point /= max(1.0 + dot(r.lean, point), 0.5);
-#endif
-    return point;
+    return point / max(1.0 + dot(r.lean, point), 0.5);
 }
+#else
+#define rim_of(r, heading) (heading)
+#endif
 
 // What lies above this height at a texel's centre is a blocker. It must clear the receiver as well
 // as the receiver's plane, or a wall would shade the floor in front of it. A surface that is turned
@@ -145,7 +146,7 @@ float filtered_test(Receiver r, float side, vec4 heights, out float rise) {
     return mix(rows.x, rows.y, weights.y);
 }
 
-float hard_shadow(Receiver r, out float rise) {
+float hard_test(Receiver r, out float rise) {
     vec2 corner = corner_of(r, 1.0);
     vec4 heights = heights_round(corner);
     float lit = filtered_test(r, 1.0, heights, rise);
@@ -156,7 +157,7 @@ float hard_shadow(Receiver r, out float rise) {
 
 float hard_shadow(Receiver r) {
     float rise;
-    return hard_shadow(r, rise);
+    return hard_test(r, rise);
 }
 
 // The surface itself hides the part of the light that has sunk below its plane.

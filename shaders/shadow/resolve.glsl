@@ -57,9 +57,12 @@ float sharpest_radius(Receiver r, float radius_texels, float hub_rise) {
 
 vec4 kernel(ivec2 pixel) {
     Receiver r = receiver_at(pixel);
-    float horizon = above_horizon(r), level = level_at(pixel);
+    float horizon = above_horizon(r);
     r.in_map = r.in_map && horizon > 0.0 && r.distance < fade_distance;
+#if CASCADED
+    float level = level_at(pixel);
     r.in_map = r.in_map && view_weight(level, pixel) > 0.0;  // or its work would be wasted
+#endif
     Shadow result = shadow(r, pixel);
 
     float visibility = r.in_map ? mix(result.visibility, 1.0, fade(r)) : 1.0;
@@ -68,5 +71,9 @@ vec4 kernel(ivec2 pixel) {
     shared_axes *= float(r.in_map && result.interleaved);
     take_note(NOTE_SHARED, vec3(shared_axes, 0.0));
     nearness = with_shared_axes(nearness, shared_axes);
+#if CASCADED
     return view_result(level, pixel, visibility, nearness);
+#else
+    return vec4(visibility, nearness, 0.0, 0.0);
+#endif
 }

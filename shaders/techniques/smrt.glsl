@@ -30,7 +30,7 @@ bool is_blocked(Receiver r, vec2 way, float top, float count, float jitter) {
 }
 
 Shadow shadow(Receiver r, ivec2 pixel) {
-    float radius = search_radius(r), hub_rise, hard = hard_shadow(r, hub_rise);
+    float radius = search_radius(r), hub_rise, hard = hard_test(r, hub_rise);
     if (radius <= MIN_SOFT_TEXELS) return Shadow(hard, false);
 
     // As in the sweep, a narrow penumbra gets fewer rays and steps, and a block shares its rays.

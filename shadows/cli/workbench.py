@@ -83,7 +83,7 @@ def export(
     """jfa-sweep as a few stand-alone shaders, with a page, a program and test vectors."""
     from shadows.export.kit import write_kit
 
-    for note in write_kit(output, options.request("contact", passes)):
+    for note in write_kit(output, options.request("layers", passes)):
         terminal.say(note)
     print(f"Wrote {output / 'README.md'}")
 

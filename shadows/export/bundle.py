@@ -1,13 +1,17 @@
 """Turns a shader and its includes into one file that holds only what it uses."""
 
+import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+
+from pcpp import Preprocessor
 
 from shadows.gpu.blocks import BLOCK
 from shadows.gpu.shaders import assemble
 
 _COMMENT = re.compile(r"//.*")
+_EMPTY = "/*empty*/"
 _WORD = re.compile(r"[A-Za-z_]\w*")
 
 
@@ -43,8 +47,10 @@ def bundle(
     """Uniforms among the `constants` become `const`."""
     text = assemble(list(files), 410, {}, stand_ins).text
     loose = BLOCK.sub(lambda block: re.sub(r"(?m)^ +(?=\w)", "uniform ", block[2]), text)
-    lines = loose.split("\n")[1:]
-    declarations = list(_declarations(_chosen(lines, defines)))
+    conditions = set(_WORD.findall(" ".join(re.findall(r"(?m)^#(?:el)?if.*", loose))))
+    tested = {name: int(value) for name, value in defines.items() if name in conditions}
+    lines = _preprocessed(loose.partition("\n")[2], tested).split("\n")
+    declarations = list(_declarations(lines))
     types = {
         name: words[1]
         for each in declarations
@@ -63,29 +69,26 @@ def bundle(
     return Bundle("\n\n".join(filter(None, ["\n".join(fixed), *(d.text for d in kept)])), left)
 
 
-def _chosen(lines: Sequence[str], defines: Mapping[str, int]) -> Iterator[str]:
-    """The lines that the preprocessor would keep."""
-    taken: list[bool] = []
-    for line in lines:
-        directive, _, condition = _COMMENT.sub("", line).strip().partition(" ")
-        if directive in ("#if", "#ifdef"):
-            taken.append(all(_holds(term, defines) for term in condition.split("&&")))
-        elif directive == "#else":
-            taken[-1] = not taken[-1]
-        elif directive == "#endif":
-            taken.pop()
-        elif all(taken):
-            yield line
+class _Preprocessor(Preprocessor):  # type: ignore[misc]
+    """It keeps the comments."""
+
+    def on_comment(self, token: object) -> bool:
+        return True
 
 
-def _holds(term: str, defines: Mapping[str, int]) -> bool:
-    match = re.fullmatch(r"\s*(!?)(\w+)(?: == (\d+))?\s*", term)
-    assert match, term
-    value = defines.get(match[2], 0)
-    return value == int(match[3]) if match[3] else bool(value) != bool(match[1])
+def _preprocessed(text: str, defines: Mapping[str, object]) -> str:
+    preprocessor, written = _Preprocessor(), io.StringIO()
+    preprocessor.line_directive, preprocessor.compress = None, 0
+    for name, value in defines.items():
+        preprocessor.define(f"{name} {value}")
+    text = re.sub(r"(?m)^(#(?!define).*?)\s*//.*", r"\1", text)
+    preprocessor.parse(re.sub(r"(?m)^$", _EMPTY, text))  # pcpp would drop empty lines
+    preprocessor.write(written)
+    lines = (line.rstrip() for line in written.getvalue().split("\n") if line.strip(" ;"))
+    return "\n".join(lines).replace(_EMPTY, "")
 
 
-def _declarations(lines: Iterator[str]) -> Iterator[Declaration]:
+def _declarations(lines: Sequence[str]) -> Iterator[Declaration]:
     """A comment that an empty line follows was about its whole file, and is dropped."""
     gathered: list[str] = []
     for line in lines:

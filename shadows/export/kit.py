@@ -2,36 +2,51 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
+from itertools import count
 from pathlib import Path
-from typing import Any
 
 import jinja2
+import numpy as np
 
 from shadows.errors import InputError
-from shadows.export.bundle import Bundle, bundle
+from shadows.export.bundle import bundle
 from shadows.files import DATA, check_writable, read_bytes, write_all
 from shadows.formats.pictures import array_bytes
 from shadows.formats.request import Request
 from shadows.gpu.passes import Format, Pass, Target
 from shadows.limits import MAX_MODEL_BYTES
 from shadows.render.offline import studio
+from shadows.render.plan import Plan
 from shadows.scene.light import Spot, Sun
+from shadows.scene.posing import posed_vertices
 from shadows.scene.scene import Shot
-from shadows.settings import Settings, changed, defaults, flatten, layered
+from shadows.scene.solids import solid_signs
+from shadows.scene.transforms import Array
+from shadows.settings import Changes, Settings, changed, defaults, flatten, layered
 from shadows.techniques import DEFAULT
 from shadows.techniques.inputs import GBUFFER_DEPTH, LIGHT_DEPTH, RECEIVER_READS
-from shadows.techniques.jfa_sweep import CELL, SweepOptions
+from shadows.techniques.jfa_sweep import CELL
 
 _FILES = Path(__file__).parent / "files"
-_KERNELS = {
-    "seeds": "techniques/cell_seeds.glsl",
-    "flood": "techniques/cell_flood.glsl",
-    "sweep": "techniques/sweep/one_layer.glsl",
-    "denoise": "shadow/denoise.glsl",
+_STAND_INS = {
+    "shadow/side.glsl": "kit/side.glsl",
+    "scene/material.glsl": "kit/material.glsl",
 }
-_STAND_INS = {"shadow/side.glsl": "kit/side.glsl", "shadow/pyramid/search.glsl": "kit/pyramid.glsl"}
+# Each shader of the kit, and how the name of its pass in the product starts.
+_PASSES = {
+    "seeds": "seeds",
+    "pyramid_blocks": "pyramid blocks",
+    "pyramid": "pyramid levels",
+    "flood": "flood",
+    "cuts": "cuts",
+    "layers": "layers",
+    **{f"{a}_{b}": f"{a} {b}" for a in ("middle", "lowest") for b in ("seeds", "flood")},
+    "sweep": "visibility",
+    "denoise": "denoise",
+}
 # The one uniform block, in an order that std140 packs without a gap.
 _BLOCK = {
     **dict.fromkeys(("map_from_offset", "offset_from_map"), "mat4"),
@@ -40,12 +55,21 @@ _BLOCK = {
     **dict.fromkeys(("pixel_width", "texel_width", "penumbra_scale"), "float"),
     **dict.fromkeys(("map_size", "map_texel"), "float"),
     "jump": "int",
+    "light_clip_from_world": "mat4",
+    "scene_ceiling": "vec3",
+    "clip_up": "float",
+    "target_size": "ivec2",
+    "pyramid_side": "int",
 }
-_SAMPLERS = ("light_depth", "gbuffer_depth", "gbuffer_normal", "flood", "noisy_visibility")
+_SAMPLERS = (
+    *("light_depth", "gbuffer_depth", "gbuffer_normal", "flood", "noisy_visibility"),
+    *("coarse_bounds", "pyramid", "cuts", "layers", "middle_flood", "lowest_flood"),
+)
+# `kernel` is a keyword of Metal.
+_RENAMED = {"kernel": "result_at", "gl_VertexID": "VERTEX_NUMBER", "PYRAMID_SIDE": "pyramid_side"}
 _AS_THE_KIT = {
     "shadow.technique": DEFAULT,
     "shadow.fit": "scene",
-    "shadow.layers": 1,
     "shadow.distance": 1e6,
     "sweep.flood": True,
     "xbox.enabled": False,
@@ -53,7 +77,7 @@ _AS_THE_KIT = {
     "image.light": 0,
 }
 _HEEDED = re.compile(
-    r"shadow\.(technique|map_size|\w+_texels|denoise\w*)|flood\.(steps|rule|edge_texels)"
+    r"shadow\.(technique|map_size|layers|\w+_texels|denoise\w*)|flood\.(steps|rule|edge_texels)"
     r"|sweep\.(preset|\w+\.\w+)|image\.(size|backend)"
 )
 _SMALL = {"image.size": (480, 270), "shadow.map_size": 768}  # the vectors, unless asked otherwise
@@ -66,10 +90,12 @@ def write_kit(folder: Path, request: Request) -> list[str]:
     if settings.technique != DEFAULT:
         raise InputError(f"export: the kit is of {DEFAULT} alone, and not of {settings.technique}")
     notes, settings = _unheeded(request), changed(settings, _AS_THE_KIT)
-    sun = Sun(direction=(0.85, -0.7, 0.2), angular_diameter_degrees=5)
-    spot = Spot(position=(-9, 12, -1), target=(0, 0, 0), radius=0.6)
-    files = {name: text.encode() for name, text in shaders(settings).items()}
-    files["README.md"] = _page(settings).encode()
+    opaque = [batch for batch in shot.scene.batches if batch.part.mesh.material.cutoff is None]
+    shot, plan = replace(shot, scene=replace(shot.scene, batches=opaque)), Plan(settings)
+    sun = Sun(direction=(0.4, -0.85, 0.2), angular_diameter_degrees=8)
+    spot = Spot(position=(-8, 18, -3), target=(0, 0, 0), radius=1.0)
+    files = {name: text.encode() for name, text in shaders(plan).items()}
+    files["README.md"] = _page(plan).encode()
     files["example.py"] = (_FILES / "example.py").read_bytes()
     files |= _vector("sun", shot.lit_by([sun]), settings, sun.spread)
     files |= _vector("spot", shot.lit_by([spot]), settings, spot.radius)
@@ -100,44 +126,82 @@ def _unheeded(request: Request) -> list[str]:
     return notes
 
 
-def shaders(settings: Settings) -> dict[str, str]:
-    defines = {"CELL": CELL, "FLOOD": 1, "DENOISE": settings.shadow.denoise}
-    defines["NEAREST"] = settings.flood.rule == "nearest"
-    preamble = (DATA / "shaders/kit/preamble.glsl").read_text(encoding="utf-8")
-    vertex = bundle(["gpu/screen.vert"], {}, {}, {}).text.replace("gl_VertexID", "VERTEX_NUMBER")
-    texts = {"screen.vert": vertex}
-    for name, kernel in _KERNELS.items():
-        files = "gpu/kernel.glsl", kernel, "gpu/kernel.frag"
-        texts[f"{name}.frag"] = _declared(bundle(files, defines, _constants(settings), _STAND_INS))
-    return {name: f"{preamble}\n{text}\n" for name, text in texts.items()}
+def shaders(plan: Plan) -> dict[str, str]:
+    """Of the plan's own passes, with the plan's own defines."""
+    constants = plan.settings.shadow.model_dump(include={"bias_texels", "normal_offset_texels"}) | {
+        "edge_texels": plan.settings.flood.edge_texels,
+        "fade_distance": 1e30,
+        "phase": (0, 0),
+    }
+    texts = {"screen.vert": _shader(["gpu/screen.vert"])}
+    for name, start in _PASSES.items():
+        if not (step := next((s for s in plan.passes if s.name.startswith(start)), None)):
+            continue
+        own = constants | {key: value for key, value in step.uniforms.items() if key != "jump"}
+        if step.splats:
+            texts[f"{name}.vert"] = _shader(
+                ["gpu/kernel.glsl", step.shader, "kit/splat.vert"], step, own
+            )
+            texts[f"{name}.frag"] = _shader(["kit/splat.frag"])
+        elif step.draw:
+            texts[f"{name}.vert"] = _shader(["kit/casters.vert"])
+            texts[f"{name}.frag"] = _shader([step.shader], step, own)
+        else:
+            texts[f"{name}.frag"] = _shader(
+                ["gpu/kernel.glsl", step.shader, "gpu/kernel.frag"], step, own
+            )
+    return texts
 
 
-def _constants(settings: Settings) -> dict[str, Any]:
-    """The settings, and what one map of a round light leaves unused."""
-    sweep = settings.options(SweepOptions)
-    unused = {"view_index": 0, "fade_distance": 1e30, "scene_ceiling": (0, 0, 1), "phase": (0, 0)}
-    outline = {"outline_axes": (1, 0, 0, 1), "corner_tangents": (0, 0), "sphere_radius": 0}
-    shared = settings.shadow.model_dump(exclude={"map_size"})
-    return shared | dict(sweep.budget) | settings.flood.model_dump() | unused | outline
-
-
-def _declared(shader: Bundle) -> str:
-    assert shader.uniforms.keys() <= {*_BLOCK, *_SAMPLERS}, shader.uniforms
+def _shader(files: list[str], step: Pass | None = None, constants: Changes | None = None) -> str:
+    """Each sampler takes the name of the texture that it reads."""
+    defines = {k: v for k, v in (step.defines if step else {}).items() if k not in _RENAMED}
+    text, uniforms = bundle(files, defines, constants or {}, _STAND_INS)
+    reads = {k: v.replace("seeds", "flood") for k, v in (step.reads if step else {}).items()}
+    renamed = _RENAMED | {sampler: name for sampler, name in reads.items() if sampler in uniforms}
+    renamed |= {"layers": "result"} if step and step.draw else {}
+    words = re.compile(rf"//.*|\b({'|'.join(renamed)})\b")
+    text = words.sub(lambda match: renamed.get(match[1], match[0]), text)
+    used = {renamed.get(name, name) for name in uniforms}
+    assert used <= {*_BLOCK, *_SAMPLERS}, used
     members = "".join(f"    {kind} {name};\n" for name, kind in _BLOCK.items())
-    lines = [f"BINDING(0) layout(std140) uniform Constants {{\n{members}}};"]
+    lines = [f"BINDING(0) layout(std140) uniform Constants {{\n{members}}};"] * bool(used)
     lines += [
         f"BINDING({number}) uniform sampler2D {name};"
         for number, name in enumerate(_SAMPLERS, start=1)
-        if name in shader.uniforms
+        if name in used
     ]
-    body = shader.text.replace("out vec4 result;", "layout(location = 0) out vec4 result;")
-    return "\n".join([*lines, "", body])
+    for way in ("in", "out"):  # Vulkan matches them by number
+        numbers = count()
+        located = partial(_located, numbers)
+        text = re.sub(rf"(?m)^(flat )?{way} ", located, text)
+    preamble = (DATA / "shaders/kit/preamble.glsl").read_text(encoding="utf-8")
+    return "\n".join([preamble, *lines, "", text, ""])
 
 
-def _page(settings: Settings) -> str:
+def _located(numbers: Iterator[int], declaration: re.Match[str]) -> str:
+    return f"layout(location = {next(numbers)}) {declaration[0]}"
+
+
+def _jumps(plan: Plan, start: str) -> list[int]:
+    return [step.uniforms["jump"] for step in plan.passes if step.name.startswith(start)]
+
+
+def _page(plan: Plan) -> str:
     template = jinja2.Template((_FILES / "README.md").read_text(encoding="utf-8"))
-    steps = settings.flood.steps
-    return f"{template.render(cell=CELL, steps=steps, reach=CELL * sum(steps))}\n"
+    jumps = {"steps": _jumps(plan, "flood"), "lower_steps": _jumps(plan, "middle flood")}
+    return f"{template.render(jumps, cell=CELL, reach=plan.technique.reach_texels)}\n"
+
+
+def _casters(shot: Shot) -> Array:
+    """Triangles × 3 × (x, y, z, solid), as scene/mesh.vert gives them."""
+    triangles = []
+    for batch in shot.scene.batches:
+        points, mesh = posed_vertices(batch, shot.time, np.zeros(3)), batch.part.mesh
+        solid = solid_signs(mesh) * (-1 if batch.clockwise else 1)
+        corners = np.insert(points, 3, solid, axis=2)[:, mesh.triangles]
+        triangles.append(corners.reshape(-1, 3, 4))
+    return np.concatenate(triangles).astype(np.float32)
 
 
 def _vector(name: str, shot: Shot, settings: Settings, light_size: float) -> Mapping[str, bytes]:
@@ -152,6 +216,7 @@ def _vector(name: str, shot: Shot, settings: Settings, light_size: float) -> Map
             "gbuffer_depth": executor.read(GBUFFER_DEPTH.name)[..., 0],
             "gbuffer_normal": renderer.frame.probe(unpack)[0],
             "flood": executor.read(renderer.plan.technique.flood_result),
+            "casters": _casters(shot),
             "visibility": renderer.read_visibility()[::-1],
         }
     numbers = {
@@ -159,7 +224,9 @@ def _vector(name: str, shot: Shot, settings: Settings, light_size: float) -> Map
         "light_size": light_size,
         "view_from_world": shot.camera.view_from_world.tolist(),
         "fov_degrees": shot.camera.fov_degrees,
+        "highest": shot.scene.levels[1],
         "steps": settings.flood.steps,
+        "lower_steps": _jumps(renderer.plan, "middle flood"),
     }
     files = {f"vectors/{name}/inputs.json": json.dumps(numbers, indent=1).encode()}
     for key, array in arrays.items():

@@ -164,7 +164,9 @@ def _block(file: str) -> tuple[str, dict[str, Any]]:
 def _constants() -> dict[str, float]:
     """The numbers of the modules whose arithmetic the player repeats."""
     modules = vars(cascades) | vars(light_space) | vars(perspective)
-    numbers = {k.lstrip("_"): v for k, v in modules.items() if k.isupper() and type(v) in (int, float)}
+    numbers = {
+        k.lstrip("_"): v for k, v in modules.items() if k.isupper() and type(v) in (int, float)
+    }
     return numbers | {"MASK_TILE": MASK_TILE, "WIND_PERIOD": WIND_PERIOD}
 
 

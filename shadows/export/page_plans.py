@@ -77,6 +77,7 @@ class Library:
                 "fitsReceivers": settings.fit == "receivers",
                 "shownCascade": None if settings.on_screen else settings.image.cascade,
                 "filterTexels": plan.technique.filter_texels,
+                "widestTexels": min(plan.technique.widest_texels, 1e30),
                 "steps": settings.flood.steps,
                 "settings": {k: v for k, v in own.items() if usual.get(k) != v},
             }
@@ -84,7 +85,9 @@ class Library:
 
     def _number(self, step: Pass) -> int:
         if step.draw:
-            program = self._program(step.defines, {"vertex": [MESH_SHADER], "fragment": [step.shader]})
+            program = self._program(
+                step.defines, {"vertex": [MESH_SHADER], "fragment": [step.shader]}
+            )
         else:
             program = self._program(*kernel_program(step, "fragment"))
         described = {

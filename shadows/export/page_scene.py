@@ -59,7 +59,11 @@ def layouts() -> dict[str, Any]:
         ]
         return {"stride": dtype.itemsize, "fields": fields}
 
-    return {"vertices": layout(VERTEX), "influences": layout(INFLUENCE), "instances": layout(INSTANCE)}
+    return {
+        "vertices": layout(VERTEX),
+        "influences": layout(INFLUENCE),
+        "instances": layout(INSTANCE),
+    }
 
 
 def batches(shot: Shot, store: Store) -> list[dict[str, Any]]:
@@ -108,7 +112,12 @@ def _batch(batch: Batch, poses: list[Array], origin: Array, store: Store) -> dic
 
 def _textures(material: Material, store: Store) -> dict[str, Any]:
     def described(texture: Texture, image: Span, format: str) -> dict[str, Any]:
-        return {"image": image, "format": format, "repeat": texture.repeat, "smooth": texture.smooth}
+        return {
+            "image": image,
+            "format": format,
+            "repeat": texture.repeat,
+            "smooth": texture.smooth,
+        }
 
     textures = {}
     for name, texture in material.textures.items():

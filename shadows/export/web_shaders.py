@@ -27,4 +27,6 @@ def web_source(files: Sequence[str]) -> Source:
 def with_defines(source: Source, defines: Mapping[str, int]) -> Source:
     """As the player's device.js completes it."""
     lines = ["#version 300 es", *(f"#define {name} {int(n)}" for name, n in defines.items())]
-    return Source("\n".join([*lines, source.text]), source.origins[:1] * len(lines) + source.origins)
+    return Source(
+        "\n".join([*lines, source.text]), source.origins[:1] * len(lines) + source.origins
+    )

@@ -207,8 +207,7 @@ class LightFrame:
     @cached_property
     def _faces(self) -> list[Face]:
         plan, light = self.plan, self.point or self.light
-        filter_texels = plan.technique.filter_texels
-        return light_faces(light, self.light, self.shot, plan.settings, filter_texels)
+        return light_faces(light, self.light, self.shot, plan.settings, plan.technique)
 
     @cached_property
     def _face_runs(self) -> list[Run]:

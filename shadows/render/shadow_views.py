@@ -9,6 +9,7 @@ from shadows.scene.light import Light
 from shadows.scene.light_space import LightSpace, Projection, Region, Window
 from shadows.scene.scene import Shot
 from shadows.settings import Settings
+from shadows.techniques.technique import Technique
 
 _AUTO_DISTANCE = 4.0  # times the distance from the scene's own camera to its target
 
@@ -42,15 +43,17 @@ def scene_fit_distance(shot: Shot, settings: Settings) -> float:
 
 
 def light_faces(
-    light: Light, whole: Light, shot: Shot, settings: Settings, filter_texels: float
+    light: Light, whole: Light, shot: Shot, settings: Settings, technique: Technique
 ) -> list[Face]:
-    """`light` is the `whole` one or a point of it, and the technique reads `filter_texels` out."""
+    """`light` is the `whole` one or a point of it."""
     shadow, distance = settings.shadow, scene_fit_distance(shot, settings)
     region, faces = Region.seen_by(shot.camera, settings.aspect, distance), []
     for number in range(light.faces):
         projection = light.projection(shot.scene.hull, whole, number)
         window = projection.scene_window(region, shadow.map_size)
-        projection.widest_penumbra = max(projection.widest_penumbra, filter_texels * window.texel)
+        widest = max(projection.widest_penumbra, technique.filter_texels * window.texel)
+        projection.widest_penumbra = widest
+        projection.least_texel = min(widest / technique.widest_texels, window.texel)
         fades = shadow.distance and projection.fades
         faces.append(Face(projection, window, shadow.distance if fades else math.inf))
     return faces

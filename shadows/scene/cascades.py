@@ -128,6 +128,7 @@ def _widest_window(
     left, bottom, right, top = box
     width = max(right - left, top - bottom, margin / MAX_RADIUS_FRACTION)
     needed = max(width / (size - 2 * BORDER_TEXELS - move), _finest_texel(projection))
+    needed = max(needed, projection.least_texel)
     texel = math.exp2(math.ceil(math.log2(needed)))
     if last and needed <= last[0].texel < 2.5 * needed:
         if last[0].holds(box, size):

@@ -15,12 +15,12 @@ from shadows.formats.scene_file import scene_text
 from shadows.gpu.jobs import Job
 from shadows.gpu.scene import GpuScene
 from shadows.render.composite import composite, plain, sides
+from shadows.render.quality import drawable_size
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Shot
 from shadows.settings import Settings, changed
 from shadows.techniques import plugins
 from shadows.techniques.setups import describe
-from shadows.render.quality import drawable_size
 from shadows.viewer.session import Session
 
 _PACKAGE_HOME = Path(__file__).parents[2]  # where `python -m` finds this very package

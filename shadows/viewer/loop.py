@@ -9,6 +9,7 @@ from shadows.gpu.context import Gpu
 from shadows.render.composite import sides
 from shadows.render.lighting import Lighting
 from shadows.render.plan import Plan
+from shadows.render.quality import drawable_size
 from shadows.scene.scene import Shot
 from shadows.settings import Layer, layered
 from shadows.techniques import CLASSIC
@@ -19,7 +20,6 @@ from shadows.viewer.keys import bindings
 from shadows.viewer.live import Live
 from shadows.viewer.overlay import draw_loading, draw_overlay
 from shadows.viewer.panel import draw_panel
-from shadows.render.quality import drawable_size
 from shadows.viewer.screen import present
 from shadows.viewer.session import Session
 from shadows.viewer.tour import Tour

@@ -1,9 +1,9 @@
 """What the flood's passes can and cannot change in the picture."""
 
+from shadows.render.quality import flood_ratio
 from shadows.settings import Settings
 from shadows.techniques import CLASSIC, TECHNIQUES
 from shadows.viewer.pane import Pane
-from shadows.render.quality import flood_ratio
 
 
 def reach_texels(settings: Settings) -> int:

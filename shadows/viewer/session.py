@@ -15,6 +15,7 @@ from shadows.formats.scenes import builtin_scenes, is_model
 from shadows.gpu.context import Gpu
 from shadows.gpu.passes import Size
 from shadows.gpu.scene import GpuScene
+from shadows.render import quality
 from shadows.render.composite import sides
 from shadows.scene.description import SceneFile
 from shadows.scene.light import Light
@@ -22,7 +23,6 @@ from shadows.scene.scene import Shot
 from shadows.settings import Changes, Layer, Settings, flatten, layered
 from shadows.techniques.setups import varied
 from shadows.validation import validate
-from shadows.render import quality
 from shadows.viewer.flood_lesson import FloodLesson
 from shadows.viewer.inspector import Inspector, Spot
 from shadows.viewer.judge import Judge

@@ -6,9 +6,9 @@
 uniform sampler2D seeds, coarse_bounds;
 
 vec4 kernel(ivec2 texel) {
-    const float SIDE = float(PYRAMID_SIDE);
-    float cells = exp2(floor(log2(float(texel.x) + 0.5))), span = round(SIDE / cells);
-    vec2 cell = vec2(float(texel.x) - round(cells), mod(float(texel.y) + 0.5, SIDE) - 0.5);
+    float side = float(PYRAMID_SIDE);
+    float cells = exp2(floor(log2(float(texel.x) + 0.5))), span = round(side / cells);
+    vec2 cell = vec2(float(texel.x) - round(cells), mod(float(texel.y) + 0.5, side) - 0.5);
     if (cell.y > cells - 0.5 || texel.x == 0) span = 0.0;  // unused
     vec2 fine = merged(seeds, cell * span, span < 8.0 ? span : 0.0);
     vec2 coarse = merged(coarse_bounds, cell * span / 8.0, span < 8.0 ? 0.0 : span / 8.0);

@@ -7,7 +7,7 @@
 
 vec4 kernel(ivec2 pixel) {
     Receiver r = receiver_at(pixel);
-    float rise, lit = hard_shadow(r, rise);
+    float rise, lit = hard_test(r, rise);
     float radius = penumbra_scale * max(rise, 0.0) * texel_metres(offset_of(vec2(pixel) + 0.5, r.depth));
     return view_result(level_at(pixel), pixel, lit, r.in_map && r.faces_light ? radius : -1.0);
 }

@@ -5,12 +5,16 @@
 const float BITS = 31.0;  // along a spoke; each stands for an equal area of the light
 const uint ALL_BITS = 0x7fffffffu;
 
+#ifdef NOTES
 const float HORIZON = 3.0;  // in a note, it stands beside the layers 0, 1 and 2
 
 uint noted_bits(uint hidden, float layer) {
     take_note(NOTE_BITS, vec3(hidden & 0xffffu, hidden >> 16, layer));
     return hidden;
 }
+#else
+#define noted_bits(hidden, layer) hidden
+#endif
 
 // The bits from the light's centre out to a fraction `s` of its radius.
 uint bits_within(float s, float rounding) {

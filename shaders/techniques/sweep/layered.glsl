@@ -48,7 +48,7 @@ Sweep sweep_of(Receiver r) {
     Sweep sweep;
     vec2 cuts = cut_heights(r.position) - r.height, corner = corner_of(r, LAYER_TEXEL) * map_texel;
     vec3 lit, rise;
-    sweep.hard = lit.x = hard_shadow(r, rise.x);
+    sweep.hard = lit.x = hard_test(r, rise.x);
     lit.y = filtered_test(r, LAYER_TEXEL, 1.0 - textureGather(layers, corner), rise.y);
     lit.z = filtered_test(r, LAYER_TEXEL, 1.0 - textureGatherOffset(layers, corner, ivec2(0), 1), rise.z);
     for (int i = 0; i < 2; i++) {  // a blocker under a cut is the next layer's

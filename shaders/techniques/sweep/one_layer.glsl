@@ -14,7 +14,7 @@ struct Sweep {
 
 Sweep sweep_of(Receiver r) {
     Sweep sweep;
-    sweep.hard = hard_shadow(r, sweep.hub_rise);
+    sweep.hard = hard_test(r, sweep.hub_rise);
 #if FLOOD
     Seed seed = cone_seed(flood, float(CELL), r.position);
     float radius = seed_radius(seed, float(CELL), vec3(r.position, r.height), 0.0);

@@ -13,7 +13,10 @@ Splat splat(int number) {
     Receiver r = receiver_at(pixel);
     // It stands for all the pixels as far as the next one.
     float extent = min(r.footprint * float(last.x) / float(COLUMNS), 64.0);
-    bool is_served = r.in_map && view_weight(level_at(pixel), pixel) > 0.0 && above_horizon(r) > 0.0;
+    bool is_served = r.in_map && above_horizon(r) > 0.0;
+#if CASCADED
+    is_served = is_served && view_weight(level_at(pixel), pixel) > 0.0;
+#endif
     float radius = is_served ? upper_radius(r, extent) : 0.0;
     bool needs_layers = radius >= float(LEAST_RADIUS) && !in_umbra(r, radius + extent);
     if (!needs_layers) return Splat(vec2(0.0), 0.0, vec4(0.0));

@@ -7,8 +7,9 @@ import json
 import math
 import struct
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
@@ -16,10 +17,49 @@ from numpy.typing import NDArray
 
 HERE = Path(__file__).parent
 CELL = 8
-SAMPLERS = ("light_depth", "gbuffer_depth", "gbuffer_normal", "flood", "noisy_visibility")
+CUT_VERTICES = 3 * 160 * 90
+INPUTS = "light_depth", "gbuffer_depth", "gbuffer_normal"
 MOST_DIFFERENCE = 1e-3  # in the mean; a tap on the border of two texels may fall either way
 
 Array = NDArray[Any]
+
+
+class Pass(NamedTuple):
+    """One draw. If it reads its own target, it writes a new one, which then takes its place."""
+
+    shader: str
+    target: str
+    size: tuple[int, int]
+    channels: int = 4
+    jump: int = 0
+
+
+def passes(inputs: dict[str, Any], side: int, screen: tuple[int, int]) -> Iterator[Pass]:
+    """All of them, in order."""
+
+    def cells(texels: int) -> tuple[int, int]:
+        return math.ceil(side / texels), math.ceil(side / texels)
+
+    yield Pass("seeds", "flood", cells(CELL))
+    yield Pass("pyramid_blocks", "coarse_bounds", cells(8 * CELL))
+    yield Pass("pyramid", "pyramid", (2 * pyramid_side(side), 2 * pyramid_side(side)), 1)
+    for jump in inputs["steps"]:
+        yield Pass("flood", "flood", cells(CELL), jump=jump)
+    if inputs["lower_steps"]:
+        yield Pass("cuts", "cuts", cells(32))
+        yield Pass("layers", "layers", cells(2))
+        for layer in ("middle", "lowest"):
+            yield Pass(f"{layer}_seeds", f"{layer}_flood", cells(2 * CELL))
+            for jump in inputs["lower_steps"]:
+                yield Pass(f"{layer}_flood", f"{layer}_flood", cells(2 * CELL), jump=jump)
+    yield Pass("sweep", "noisy_visibility", screen, 2)
+    if (HERE / "denoise.frag").exists():
+        yield Pass("denoise", "visibility", screen, 1)
+
+
+def pyramid_side(side: int) -> int:
+    """The cells along the map's side, rounded up to a power of two."""
+    return 1 << (math.ceil(side / CELL) - 1).bit_length()
 
 
 def light_constants(clip_from_world: Array, light_size: float, side: int) -> dict[str, Any]:
@@ -40,10 +80,13 @@ def light_constants(clip_from_world: Array, light_size: float, side: int) -> dic
 
 
 def block(
-    inputs: dict[str, Any], side: int, screen: tuple[int, int], target: tuple[int, int], jump: int
+    inputs: dict[str, Any], side: int, screen: tuple[int, int], step: Pass, api: Array
 ) -> bytes:
-    """The uniform block `Constants`, as std140 lays it out."""
-    light = light_constants(np.array(inputs["light_clip_from_world"]), inputs["light_size"], side)
+    """The block `Constants`, as std140 lays it out. `api` takes OpenGL's clip space to your own."""
+    clip_from_world, target = np.array(inputs["light_clip_from_world"]), step.size
+    light = light_constants(clip_from_world, inputs["light_size"], side)
+    a, b, rise, c = np.array([0, 1, 0, -inputs["highest"]]) @ np.linalg.inv(light["map_from_world"])
+    ceiling = (-a / rise, -b / rise, -c / rise) if rise > 1e-3 * abs(c) else (0, 0, 1)
     world_from_view, world_from_offset = np.linalg.inv(inputs["view_from_world"]), np.eye(4)
     world_from_offset[:3, 3] = world_from_view[:3, 3]
     map_from_offset = light["map_from_world"] @ world_from_offset
@@ -52,50 +95,55 @@ def block(
     ray_from_pixel = world_from_view[:, :3] @ np.array([*view_from_pixel, (0, 0, -1)])
     matrices = map_from_offset, np.linalg.inv(map_from_offset), ray_from_pixel
     vectors = 1 / screen[0], 1 / screen[1], 1 / target[0], 1 / target[1], *light["heights"]
-    numbers = pixel, light["texel"], light["scale"], side, 1 / side, jump
+    numbers = pixel, light["texel"], light["scale"], side, 1 / side, step.jump
     columns = b"".join(matrix.astype("f4").tobytes("F") for matrix in matrices)
-    return columns + struct.pack("11fi", *vectors, *numbers)
+    columns += struct.pack("11fi", *vectors, *numbers)
+    columns += (api @ clip_from_world).astype("f4").tobytes("F")
+    return columns + struct.pack("4f3i4x", *ceiling, api[1, 1], *target, pyramid_side(side))
 
 
 def visibility(context: moderngl.Context, inputs: dict[str, Any], **arrays: Array) -> Array:
     """The fraction of the light that each pixel sees."""
     side, screen = len(arrays["light_depth"]), arrays["gbuffer_depth"].shape[::-1]
-    cells = (math.ceil(side / CELL),) * 2
-    constants = context.buffer(reserve=224)
-    constants.bind_to_uniform_block(0)
 
     def texture(size: Any, channels: int, data: Array | None = None) -> moderngl.Texture:
         made = context.texture(size, channels, data, dtype="f4")
         made.filter, made.repeat_x, made.repeat_y = (moderngl.NEAREST,) * 2, False, False
         return made
 
-    def run(shader: str, target: moderngl.Texture, jump: int = 0) -> moderngl.Texture:
-        vertex, fragment = ((HERE / name).read_text() for name in ("screen.vert", f"{shader}.frag"))
-        program: Any = context.program(vertex, fragment)
-        for unit, name in enumerate(SAMPLERS):
-            if program.get(name, None):
-                program[name].value = unit
-                textures[name].use(unit)
-        constants.write(block(inputs, side, screen, target.size, jump))
-        context.framebuffer([target]).use()
-        context.vertex_array(program, []).render(vertices=3)
-        return target
-
-    textures = {
-        name: texture(array.shape[1::-1], array[0, 0].size, array) for name, array in arrays.items()
-    }
-    textures["flood"], spare = run("seeds", texture(cells, 4)), texture(cells, 4)
-    for jump in inputs["steps"]:
-        textures["flood"], spare = run("flood", spare, jump), textures["flood"]
-    textures["noisy_visibility"] = run("sweep", texture(screen, 2))
-    return np.frombuffer(run("denoise", texture(screen, 1)).read(), "f4").reshape(screen[::-1])
+    textures = {n: texture(arrays[n].shape[1::-1], arrays[n][0, 0].size, arrays[n]) for n in INPUTS}
+    for step in passes(inputs, side, screen):
+        own = HERE / f"{step.shader}.vert"
+        vertex = (own if own.exists() else HERE / "screen.vert").read_text()
+        program: Any = context.program(vertex, (HERE / f"{step.shader}.frag").read_text())
+        target = texture(step.size, step.channels)
+        for unit, name in enumerate(name for name in textures if program.get(name, None)):
+            program[name].value = unit
+            textures[name].use(unit)
+        context.buffer(block(inputs, side, screen, step, np.eye(4))).bind_to_uniform_block(0)
+        framebuffer = context.framebuffer([target])
+        framebuffer.use()
+        context.enable_only(moderngl.BLEND if step.shader in ("cuts", "layers") else 0)
+        if step.shader == "cuts":  # the receivers' wishes add up
+            target.filter = moderngl.LINEAR, moderngl.LINEAR
+            framebuffer.clear(0, 0, 0, 0)
+            context.blend_equation, context.blend_func = moderngl.FUNC_ADD, (moderngl.ONE,) * 2
+            context.vertex_array(program, []).render(vertices=CUT_VERTICES)
+        elif step.shader == "layers":  # each channel keeps its least value
+            framebuffer.clear(1, 1, 1, 1)
+            context.blend_equation = moderngl.MIN
+            context.vertex_array(program, context.buffer(arrays["casters"]), "corner").render()
+        else:
+            context.vertex_array(program, []).render(vertices=3)
+        textures[step.target] = target
+    return np.frombuffer(target.read(), "f4").reshape(screen[1], screen[0], -1)[..., 0]
 
 
 def main(output: str = "") -> int:
     options: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
     context, worst = moderngl.create_context(410, standalone=True, **options), 0.0
     for folder in sorted((HERE / "vectors").iterdir()):
-        arrays = {name: np.load(folder / f"{name}.npy") for name in SAMPLERS[:3]}
+        arrays = {name: np.load(folder / f"{name}.npy") for name in (*INPUTS, "casters")}
         seen = visibility(context, json.loads((folder / "inputs.json").read_text()), **arrays)
         difference = float(np.abs(seen - np.load(folder / "visibility.npy")).mean())
         print(f"{folder.name}: the mean difference from the expected result is {difference:.6f}")

@@ -10,8 +10,8 @@
  *   uniforms: Record<string, any>, inputs: Record<string, string>, masked: boolean, draw: Draw | null,
  *   fill: number | null, per_view: boolean, additive: boolean, splats: number}} Pass
  * @typedef {{passes: number[], perView: string[], mapSize: number, cascades: number,
- *   fitsReceivers: boolean, shownCascade: number | null, filterTexels: number, steps: number[],
- *   settings: Record<string, unknown>}} Plan
+ *   fitsReceivers: boolean, shownCascade: number | null, filterTexels: number, widestTexels: number,
+ *   steps: number[], settings: Record<string, unknown>}} Plan
  * @typedef {{image: Span, format: "R8" | "RGBA8" | "SRGB8_ALPHA8", repeat: boolean[], smooth: boolean}} Image
  * @typedef {{seconds: number, poses: number, bones: Span, nodes: number[], shapes: Span,
  *   places: Vector[], spins: number[]}} Motion

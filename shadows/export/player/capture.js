@@ -11,13 +11,19 @@ const AFTER_THE_HEADER = 33; // bytes into a PNG
 export function captureOf(canvas, state, tier) {
   const { scene, camera, light, time, technique, split } = state;
   const right = planOf(state, split || technique, tier);
-  const rights = Object.entries(right.settings).filter(([key]) => scene.techniques[split]?.file && key.startsWith(`${split}.`));
+  const rights = Object.entries(right.settings).filter(
+    ([key]) => scene.techniques[split]?.file && key.startsWith(`${split}.`),
+  );
   const own = [...new Set([technique, split])].filter((name) => scene.techniques[name]?.file);
   const settings = {
     ...scene.record.settings,
     ...Object.fromEntries(rights),
     ...planOf(state, technique, tier).settings,
-    ...(split && { "split.enabled": true, "split.right": `${split}:flood.steps=${right.steps}`, "split.position": state.divider }),
+    ...(split && {
+      "split.enabled": true,
+      "split.right": `${split}:flood.steps=${right.steps}`,
+      "split.position": state.divider,
+    }),
     "image.size": [canvas.width, canvas.height],
   };
   const files = { techniques: own.map((name) => scene.techniques[name].file), technique_names: own };

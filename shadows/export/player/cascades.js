@@ -3,7 +3,7 @@
 import { constants } from "player/bundle.js";
 import { snapped } from "player/light.js";
 
-/** @import {Vector} from "player/bundle.js" */
+/** @import {Plan, Vector} from "player/bundle.js" */
 /** @import {MapWindow, Projection} from "player/light.js" */
 
 /** @param {number[]} values */
@@ -12,8 +12,8 @@ const sum = (values) => values.reduce((a, b) => a + b, 0);
 const rounded = (x) => (Math.abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x));
 
 /** The windows, widest first, from the texels of receiver_samples.glsl.
- * @type {(projection: Projection, texels: Float32Array, size: number, count: number) => MapWindow[]} */
-export function fitCascades(projection, texels, size, count) {
+ * @type {(projection: Projection, texels: Float32Array, plan: Plan) => MapWindow[]} */
+export function fitCascades(projection, texels, { mapSize: size, cascades: count, widestTexels }) {
   const all = Array.from({ length: texels.length / 4 }, (_, i) => [...texels.subarray(4 * i, 4 * i + 4)]);
   const boxes = all.splice(all.length / 2);
   const samples = all.filter((sample) => sample[2] > 0).sort((a, b) => a[2] - b[2]);
@@ -26,7 +26,8 @@ export function fitCascades(projection, texels, size, count) {
   const cell = 2 * Math.ceil(size / constants.SURVEY_CELLS / 2);
   const least = constants.FLOAT_STEP * Math.max(bounds[2] - bounds[0], bounds[3] - bounds[1], 1e-6);
   const width = Math.max(right - left, top - bottom, margin / constants.MAX_RADIUS_FRACTION);
-  const widest = Math.ceil(Math.log2(Math.max(width / (size - 2 * constants.BORDER_TEXELS - cell), least)));
+  const followed = Math.min(margin / widestTexels, projection.sceneWindow.texel);
+  const widest = Math.ceil(Math.log2(Math.max(width / (size - 2 * constants.BORDER_TEXELS - cell), least, followed)));
   const windows = [snapped((left + right) / 2, (bottom + top) / 2, 2 ** widest, cell)];
 
   const finest = rounded(Math.log2(Math.max(nearerWidth(samples) / size, least)) - 0.5);

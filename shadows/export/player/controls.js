@@ -30,7 +30,12 @@ export function connect(player) {
   function orbit(yaw, pitch, zoom) {
     const { camera } = player.state;
     const factor = clamp(distanceOf(camera) * zoom, 1e-3, 1e6) / distanceOf(camera);
-    change({ camera: { ...camera, position: plus(camera.target, swing(minus(camera.position, camera.target), yaw, pitch), factor) } });
+    change({
+      camera: {
+        ...camera,
+        position: plus(camera.target, swing(minus(camera.position, camera.target), yaw, pitch), factor),
+      },
+    });
   }
   /** @param {number} count */
   const setPasses = (count) => change({ passes: clamp(count, 1, bundle.mostPasses) });
@@ -55,7 +60,9 @@ export function connect(player) {
   });
   const degreesPerPixel = () => DEGREES_PER_HEIGHT / canvas.clientHeight;
   onDrag(canvas, (x, y, pinch) => orbit(-x * degreesPerPixel(), y * degreesPerPixel(), 1 / pinch));
-  onDrag(element("sun"), (x, y) => change({ light: orbited(player.state.light, x * degreesPerPixel(), (-y * degreesPerPixel()) / 2) }));
+  onDrag(element("sun"), (x, y) =>
+    change({ light: orbited(player.state.light, x * degreesPerPixel(), (-y * degreesPerPixel()) / 2) }),
+  );
   onDrag(element("divider"), (x) => change({ divider: clamp(player.state.divider + x / canvas.clientWidth, 0, 1) }));
   new ResizeObserver(() => {
     player.shown = "";
@@ -88,7 +95,12 @@ function onDrag(target, act) {
 function display({ state, canvas }) {
   const { scene, camera, light, technique, split } = state;
   const techniques = Object.keys(scene.techniques);
-  const choices = { scene: bundle.scenes.map(({ name }) => name), technique: techniques, view: bundle.views, split: ["", ...techniques] };
+  const choices = {
+    scene: bundle.scenes.map(({ name }) => name),
+    technique: techniques,
+    view: bundle.views,
+    split: ["", ...techniques],
+  };
   const chosen = Object.values({ scene: scene.name, technique, view: state.view, split });
   Object.entries(choices).forEach(([id, names], i) => {
     element(id).replaceChildren(...names.map((name) => new Option(name || "nothing", name, false, name === chosen[i])));
@@ -107,7 +119,8 @@ function display({ state, canvas }) {
     right: split,
   };
   for (const [id, text] of Object.entries(texts)) element(id).textContent = text;
-  for (const note of document.querySelectorAll("[data-view]")) note.toggleAttribute("hidden", note.getAttribute("data-view") !== state.view);
+  for (const note of document.querySelectorAll("[data-view]"))
+    note.toggleAttribute("hidden", note.getAttribute("data-view") !== state.view);
   element("play").hidden = !scene.moves;
   element("divider").hidden = !split;
   element("divider").style.left = `${100 * state.divider}%`;
@@ -115,6 +128,8 @@ function display({ state, canvas }) {
 
   // The light's handle stands near the camera's target, on the side that the light comes from.
   const place = plus(isSun(light) ? camera.target : light.target, forwardOf(light), -0.3 * distanceOf(camera));
-  const [x, y] = inPicture(state, canvas.clientWidth / canvas.clientHeight, place).map((each) => 100 * clamp(each, 0.07, 0.93));
+  const [x, y] = inPicture(state, canvas.clientWidth / canvas.clientHeight, place).map(
+    (each) => 100 * clamp(each, 0.07, 0.93),
+  );
   Object.assign(element("sun").style, { left: `${x}%`, top: `${y}%` });
 }

@@ -33,7 +33,8 @@ export class Device {
   /** @param {WebGL2RenderingContext} gl */
   constructor(gl) {
     this.gl = gl;
-    if (!gl.getExtension("EXT_color_buffer_float")) throw new Error("This browser's WebGL 2 cannot draw to floats, which the demo needs.");
+    if (!gl.getExtension("EXT_color_buffer_float"))
+      throw new Error("This browser's WebGL 2 cannot draw to floats, which the demo needs.");
     this.blends = Boolean(gl.getExtension("EXT_float_blend"));
     this.filters = Boolean(gl.getExtension("OES_texture_float_linear"));
     this.anisotropy = gl.getExtension("EXT_texture_filter_anisotropic");
@@ -52,7 +53,8 @@ export class Device {
 
   /** Starts a picture. Targets that the last one did not use are freed. @param {Scene} scene */
   begin(scene) {
-    for (const [name, span] of Object.entries(scene.blocks)) new Uint8Array(this.#blocks[name].data.buffer).set(bytesOf(span));
+    for (const [name, span] of Object.entries(scene.blocks))
+      new Uint8Array(this.#blocks[name].data.buffer).set(bytesOf(span));
     this.#picture++;
     this.free(this.#picture - 1);
   }
@@ -78,7 +80,8 @@ export class Device {
       block.held = values;
       for (const [member, value] of Object.entries(values)) {
         const [kind, offset] = bundle.blocks[name].members[member];
-        const numbers = value instanceof DOMMatrix ? value.toFloat32Array().slice(0, kind === "mat3" ? 12 : 16) : [value].flat();
+        const numbers =
+          value instanceof DOMMatrix ? value.toFloat32Array().slice(0, kind === "mat3" ? 12 : 16) : [value].flat();
         (kind === "bool" ? new Uint32Array(block.data.buffer) : block.data).set(numbers, offset / 4);
       }
       gl.bindBuffer(gl.UNIFORM_BUFFER, block.buffer);
@@ -104,7 +107,13 @@ export class Device {
     const texture = this.texture(FORMATS[format], width, height, filter);
     const framebuffer = gl.createFramebuffer();
     gl.bindFramebuffer(gl.READ_FRAMEBUFFER, framebuffer);
-    gl.framebufferTexture2D(gl.READ_FRAMEBUFFER, format === "DEPTH" ? gl.DEPTH_ATTACHMENT : gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+    gl.framebufferTexture2D(
+      gl.READ_FRAMEBUFFER,
+      format === "DEPTH" ? gl.DEPTH_ATTACHMENT : gl.COLOR_ATTACHMENT0,
+      gl.TEXTURE_2D,
+      texture,
+      0,
+    );
     return { texture, framebuffer, used: 0 };
   }
 
@@ -122,7 +131,9 @@ export class Device {
     gl.texStorage2D(gl.TEXTURE_2D, levels, format, width, height);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, filter);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, levels > 1 ? gl.LINEAR_MIPMAP_LINEAR : filter);
-    [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T].forEach((axis, i) => gl.texParameteri(gl.TEXTURE_2D, axis, repeat[i] ? gl.REPEAT : gl.CLAMP_TO_EDGE));
+    [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T].forEach((axis, i) =>
+      gl.texParameteri(gl.TEXTURE_2D, axis, repeat[i] ? gl.REPEAT : gl.CLAMP_TO_EDGE),
+    );
     return texture;
   }
 
@@ -171,7 +182,8 @@ export class Device {
       const location = gl.getUniformLocation(handle, name);
       const setter = Reflect.get(gl, SETTERS.find(([each]) => each === type)?.[1]);
       if (type === gl.SAMPLER_2D) gl.uniform1i(location, program.samplers.push(name) - 1);
-      else if (location) program.uniforms.push([name, (value) => setter.call(gl, location, [value ?? 0].flat().map(Number))]);
+      else if (location)
+        program.uniforms.push([name, (value) => setter.call(gl, location, [value ?? 0].flat().map(Number))]);
     }
     return program;
   }

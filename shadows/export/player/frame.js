@@ -28,7 +28,10 @@ export class Frame {
     this.size = size;
     this.passes = plan.passes.map((number) => bundle.passes[number]);
     this.projection = projectionOf(this.shot, plan.mapSize, size[0] / size[1]);
-    this.projection.widestPenumbra = Math.max(this.projection.widestPenumbra, plan.filterTexels * this.projection.sceneWindow.texel);
+    this.projection.widestPenumbra = Math.max(
+      this.projection.widestPenumbra,
+      plan.filterTexels * this.projection.sceneWindow.texel,
+    );
   }
 
   /** With `shadowsAlone`, it runs just what having shadows costs. */
@@ -36,7 +39,11 @@ export class Frame {
     const { device, shot, size } = this;
     if (!shadowsAlone) for (const drawable of this.drawables) pose(device.gl, drawable, shot.time);
     device.upload(frameBlocks(shot, size, this.projection));
-    const camera = { number: 0, blocks: drawBlock(shot, clipFromWorld(shot, size[0] / size[1])), widestTexels: Infinity };
+    const camera = {
+      number: 0,
+      blocks: drawBlock(shot, clipFromWorld(shot, size[0] / size[1])),
+      widestTexels: Infinity,
+    };
     this.views = [];
     for (const pass of this.passes) {
       if (shadowsAlone && AROUND_THE_SHADOWS.includes(pass.stage)) continue;
@@ -71,7 +78,7 @@ export class Frame {
     let windows = [projection.sceneWindow];
     if (receivers) {
       const texels = this.read(receivers.targets[0].name, this.#sized(receivers.size));
-      windows = fitCascades(projection, texels, plan.mapSize, plan.cascades);
+      windows = fitCascades(projection, texels, plan);
     }
     if (plan.shownCascade !== null) windows = [windows[Math.min(plan.shownCascade, windows.length - 1)]];
     this.device.upload(regionsBlock(windows, plan.mapSize));
@@ -91,7 +98,8 @@ export class Frame {
   #surfaces(name, view, count = 1) {
     for (const pass of this.passes) {
       const target = pass.targets.find((each) => each.name === name);
-      if (target) return this.device.surfaces(target, this.#sized(pass.size), this.plan.perView.includes(name) ? view : 0, count);
+      if (target)
+        return this.device.surfaces(target, this.#sized(pass.size), this.plan.perView.includes(name) ? view : 0, count);
     }
     throw new Error(`No pass writes ${name}.`);
   }
@@ -103,7 +111,12 @@ export class Frame {
     const size = this.#sized(pass.size);
     const own = Object.entries(pass.uniforms).map(([name, value]) => [name, this.#sized(value)]);
     const clock = { time: this.shot.time % constants.WIND_PERIOD, view_index: view.number };
-    const values = { ...clock, target_size: size, target_texel: [1 / size[0], 1 / size[1]], ...Object.fromEntries(own) };
+    const values = {
+      ...clock,
+      target_size: size,
+      target_texel: [1 / size[0], 1 / size[1]],
+      ...Object.fromEntries(own),
+    };
     const swapped = pass.targets.map(({ name }) => name).filter((name) => Object.values(pass.inputs).includes(name));
     for (const name of swapped) this.#surfaces(name, view.number, 2).reverse();
     /** @param {string} sampler */
@@ -115,7 +128,8 @@ export class Frame {
     const tiles = size.map((/** @type {number} */ side) => Math.ceil(side / constants.MASK_TILE));
     // A point is clipped by its centre, so the viewport holds partial tiles whole.
     const [width, height] = pass.masked ? scaled(tiles, constants.MASK_TILE) : size;
-    const cleared = pass.draw?.clear ?? (pass.fill === null || (pass.additive && view.number) ? null : [pass.fill, 0, 0, 0]);
+    const cleared =
+      pass.draw?.clear ?? (pass.fill === null || (pass.additive && view.number) ? null : [pass.fill, 0, 0, 0]);
     if (cleared) colors.forEach((_, i) => gl.clearBufferfv(gl.COLOR, i, cleared));
     for (const flag of [gl.BLEND, gl.DEPTH_TEST, gl.CULL_FACE]) gl.disable(flag);
     gl.bindVertexArray(null);
@@ -150,7 +164,9 @@ export class Frame {
     if (targets.length === 1) gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, surfaces[0].framebuffer);
     else {
       gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, this.device.framebuffer(targets.map(({ format }) => format).join()));
-      surfaces.forEach(({ texture }, i) => gl.framebufferTexture2D(gl.DRAW_FRAMEBUFFER, colors[i] ?? gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, texture, 0));
+      surfaces.forEach(({ texture }, i) =>
+        gl.framebufferTexture2D(gl.DRAW_FRAMEBUFFER, colors[i] ?? gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, texture, 0),
+      );
     }
     gl.drawBuffers(colors);
     return colors;

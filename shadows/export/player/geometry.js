@@ -46,6 +46,11 @@ export function cameraAxes([x, y, z]) {
 export function lightAxes([x, y, z]) {
   const level = Math.hypot(x, z);
   const [a, b, k] = level > 1e-12 ? [x / level, z / level, 1 + y] : [1, 0, 1 + y];
-  const turn = rows([1 - k * a * a, x, -k * a * b, 0], [-x, -y, -z, 0], [-k * a * b, z, 1 - k * b * b, 0], [0, 0, 0, 1]);
+  const turn = rows(
+    [1 - k * a * a, x, -k * a * b, 0],
+    [-x, -y, -z, 0],
+    [-k * a * b, z, 1 - k * b * b, 0],
+    [0, 0, 0, 1],
+  );
   return new DOMMatrix().rotate(0, 0, 14).rotate(90, 0, 0).multiply(turn);
 }

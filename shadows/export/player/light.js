@@ -72,7 +72,10 @@ function orthographic({ scene, camera, light }, size, aspect) {
   // The single map holds a sphere round what the camera sees, if the scene is larger than that.
   const corner = Math.atan(Math.hypot(aspect, 1) * halfTangent(camera.fov_degrees));
   const narrow = 1 / (2 * Math.cos(corner));
-  const [ahead, radius] = scaled(corner < Math.PI / 4 ? [narrow, narrow] : [Math.cos(corner), Math.sin(corner)], scene.fitDistance);
+  const [ahead, radius] = scaled(
+    corner < Math.PI / 4 ? [narrow, narrow] : [Math.cos(corner), Math.sin(corner)],
+    scene.fitDistance,
+  );
   const seen = 2 * radius + 2 * Math.min(widest(0.1), constants.MAX_MARGIN_FRACTION * 2 * radius);
   const [x, y] = apply(axes, plus(camera.position, unit(minus(camera.target, camera.position)), ahead));
   const round = { ...snapped(x, y, seen / (size - 2 * constants.BORDER_TEXELS), 1), fade: scene.fitDistance };
@@ -86,9 +89,19 @@ function orthographic({ scene, camera, light }, size, aspect) {
     extraMargin: () => 0,
     space({ x, y, texel }) {
       const scale = 2 / (size * texel);
-      const box = rows([scale, 0, 0, -x * scale], [0, scale, 0, -y * scale], [0, 0, -2 / depth, -(near + far) / depth], [0, 0, 0, 1]);
+      const box = rows(
+        [scale, 0, 0, -x * scale],
+        [0, scale, 0, -y * scale],
+        [0, 0, -2 / depth, -(near + far) / depth],
+        [0, 0, 0, 1],
+      );
       const height = texel / depth;
-      return { clipFromWorld: box.multiply(axes), penumbraScale: spread / height, texelHeights: [height, height], farOverNear: 1 };
+      return {
+        clipFromWorld: box.multiply(axes),
+        penumbraScale: spread / height,
+        texelHeights: [height, height],
+        farOverNear: 1,
+      };
     },
   };
 }
@@ -119,7 +132,12 @@ function perspective({ scene, camera, light }, size) {
     },
     space({ x, y, texel }) {
       const [scale, depth] = [2 / (size * texel), far - near];
-      const frustum = rows([scale, 0, x * scale, 0], [0, scale, y * scale, 0], [0, 0, -(near + far) / depth, (-2 * near * far) / depth], [0, 0, -1, 0]);
+      const frustum = rows(
+        [scale, 0, x * scale, 0],
+        [0, scale, y * scale, 0],
+        [0, 0, -(near + far) / depth, (-2 * near * far) / depth],
+        [0, 0, -1, 0],
+      );
       return {
         clipFromWorld: frustum.multiply(lightFromWorld),
         penumbraScale: (light.radius / texel) * (1 / near - 1 / far),

@@ -9,7 +9,10 @@ const say = (text) => void (element("status").textContent = text);
 const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
 function start() {
-  const player = new Player(/** @type {HTMLCanvasElement} */ (document.querySelector("canvas")), stateOf(location.hash));
+  const player = new Player(
+    /** @type {HTMLCanvasElement} */ (document.querySelector("canvas")),
+    stateOf(location.hash),
+  );
   connect(player);
 
   /** @type {(id: string, doing: string, work: () => Promise<void>) => void} */
@@ -19,7 +22,10 @@ function start() {
       player.isBusy = true;
       say(doing);
       await painted();
-      await work().then(() => say(""), (error) => say(error.message));
+      await work().then(
+        () => say(""),
+        (error) => say(error.message),
+      );
       player.isBusy = false;
     });
   onClick("save", "Saving at full quality…", async () => {

@@ -29,8 +29,16 @@ export class Player {
 
   /** @param {HTMLCanvasElement} canvas @param {State} state */
   constructor(canvas, state) {
-    const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false, powerPreference: "high-performance" });
-    if (!gl) throw new Error("This browser has no WebGL 2, which the demo needs. Try another, or turn on its graphics acceleration.");
+    const gl = canvas.getContext("webgl2", {
+      alpha: false,
+      antialias: false,
+      depth: false,
+      powerPreference: "high-performance",
+    });
+    if (!gl)
+      throw new Error(
+        "This browser has no WebGL 2, which the demo needs. Try another, or turn on its graphics acceleration.",
+      );
     this.canvas = canvas;
     this.state = state;
     this.device = new Device(gl);
@@ -55,7 +63,8 @@ export class Player {
       const programs = this.device.programCount;
       await this.#draw(this.#tier(this.#moving));
       this.#drawn = { at: now, isTimed: programs === this.device.programCount }; // compiling is not drawing
-    } else if (TIERS.indexOf(this.shown) > TIERS.indexOf(finished) && now > this.#drawn.at + SETTLE_MS) await this.#draw(finished);
+    } else if (TIERS.indexOf(this.shown) > TIERS.indexOf(finished) && now > this.#drawn.at + SETTLE_MS)
+      await this.#draw(finished);
   }
 
   /** The finished picture, as a PNG data URL that is a capture. */

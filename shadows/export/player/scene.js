@@ -39,7 +39,14 @@ function uploadBatch(device, batch) {
     for (const { name, offset, size, bytes } of bundle.layouts[kind].fields) {
       const location = ATTRIBUTES.indexOf(name);
       gl.enableVertexAttribArray(location);
-      gl.vertexAttribPointer(location, size, bytes === 2 ? gl.HALF_FLOAT : gl.FLOAT, false, bundle.layouts[kind].stride, offset);
+      gl.vertexAttribPointer(
+        location,
+        size,
+        bytes === 2 ? gl.HALF_FLOAT : gl.FLOAT,
+        false,
+        bundle.layouts[kind].stride,
+        offset,
+      );
       gl.vertexAttribDivisor(location, Number(kind === "instances"));
     }
   }
@@ -55,13 +62,17 @@ function uploadBatch(device, batch) {
 /** @type {(device: Device, image: Image) => Promise<WebGLTexture>} */
 async function uploadImage(device, { image, format, repeat, smooth }) {
   const gl = device.gl;
-  const bitmap = await createImageBitmap(new Blob([bytesOf(image)]), { premultiplyAlpha: "none", colorSpaceConversion: "none" });
+  const bitmap = await createImageBitmap(new Blob([bytesOf(image)]), {
+    premultiplyAlpha: "none",
+    colorSpaceConversion: "none",
+  });
   const { width, height } = bitmap;
   const levels = format === "R8" ? 1 : 32 - Math.clz32(Math.max(width, height));
   const texture = device.texture(gl[format], width, height, smooth ? gl.LINEAR : gl.NEAREST, levels, repeat);
   gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, format === "R8" ? gl.RED : gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
   if (levels > 1) gl.generateMipmap(gl.TEXTURE_2D);
-  if (levels > 1 && smooth && device.anisotropy) gl.texParameterf(gl.TEXTURE_2D, device.anisotropy.TEXTURE_MAX_ANISOTROPY_EXT, 8);
+  if (levels > 1 && smooth && device.anisotropy)
+    gl.texParameterf(gl.TEXTURE_2D, device.anisotropy.TEXTURE_MAX_ANISOTROPY_EXT, 8);
   return texture;
 }
 
@@ -79,11 +90,18 @@ function bonesAt({ bones, poses, seconds }, time) {
 export function pose(gl, { batch, instances, textures }, time) {
   if (!batch.motion) return;
   const { nodes, places, spins } = batch.motion;
-  const [bones, shapes, records] = [bonesAt(batch.motion, time), floatsOf(batch.motion.shapes), floatsOf(batch.instances).slice()];
+  const [bones, shapes, records] = [
+    bonesAt(batch.motion, time),
+    floatsOf(batch.motion.shapes),
+    floatsOf(batch.instances).slice(),
+  ];
   /** @type {(matrices: Float32Array, number: number) => DOMMatrix} */
   const matrix = (matrices, number) => DOMMatrix.fromFloat32Array(matrices.slice(16 * number, 16 * number + 16));
   for (let i = 0; i < batch.count; i++) {
-    const placed = new DOMMatrix().translate(...places[i]).rotate(0, (spins[i] * time * 180) / Math.PI, 0).multiply(matrix(shapes, i));
+    const placed = new DOMMatrix()
+      .translate(...places[i])
+      .rotate(0, (spins[i] * time * 180) / Math.PI, 0)
+      .multiply(matrix(shapes, i));
     const columns = (batch.defines.SKINNED ? placed : placed.multiply(matrix(bones, nodes[i]))).toFloat64Array();
     const record = records.subarray((i * records.length) / batch.count, ((i + 1) * records.length) / batch.count);
     for (let n = 0; n < 12; n++) record[n] = columns[4 * (n % 4) + (n >> 2)];

@@ -15,7 +15,8 @@ const LARGEST_SIDE = 4096;
 export function stateOf(hash) {
   const given = new URLSearchParams(hash.replace("#", ""));
   /** @type {(key: string, choices: string[], usual: string) => string} */
-  const choice = (key, choices, usual) => choices.find((each) => each.toLowerCase() === given.get(key)?.toLowerCase()) ?? usual;
+  const choice = (key, choices, usual) =>
+    choices.find((each) => each.toLowerCase() === given.get(key)?.toLowerCase()) ?? usual;
   /** @param {string} key @param {number} count */
   const numbers = (key, count) => {
     const values = (given.get(key) ?? "").split(/[,x]/i).map(parseFloat);

@@ -23,12 +23,21 @@ export function clipFromWorld(shot, aspect) {
 export function frameBlocks(shot, [width, height], { bounds, origin, planeFromOffset, fade }) {
   const { scene, camera, light } = shot;
   const pixel = (2 * halfTangent(camera.fov_degrees)) / height;
-  const ray = rows([pixel, 0, (-pixel * width) / 2, 0], [0, pixel, (-pixel * height) / 2, 0], [0, 0, -1, 0], [0, 0, 0, 1]);
+  const ray = rows(
+    [pixel, 0, (-pixel * width) / 2, 0],
+    [0, pixel, (-pixel * height) / 2, 0],
+    [0, 0, -1, 0],
+    [0, 0, 0, 1],
+  );
   const forward = forwardOf(light);
   const place = isSun(light) ? [...scaled(forward, -1), 0] : [...minus(light.position, camera.position), 1];
   const radii = [0, 1].flatMap((axis) => scaled(row(lightAxes(forward), axis), light.radius));
   return {
-    FrameUniforms: { ray_from_pixel: viewAxes(shot).inverse().multiply(ray), gbuffer_texel: [1 / width, 1 / height], pixel_width: pixel },
+    FrameUniforms: {
+      ray_from_pixel: viewAxes(shot).inverse().multiply(ray),
+      gbuffer_texel: [1 / width, 1 / height],
+      pixel_width: pixel,
+    },
     LightUniforms: { light_place: place, light_forward: forward },
     LookUniforms: {
       sun_forward: forward,
@@ -55,7 +64,9 @@ export const drawBlock = ({ scene, camera }, matrix) => ({
 /** @type {(shot: Shot, size: number, window: MapWindow, space: Space, sceneTexel: number) => Blocks} */
 export function viewBlocks(shot, size, { x, y, texel, fade }, space, sceneTexel) {
   const half = size / 2;
-  const mapFromWorld = rows([half, 0, 0, half], [0, half, 0, half], [0, 0, -0.5, 0.5], [0, 0, 0, 1]).multiply(space.clipFromWorld);
+  const mapFromWorld = rows([half, 0, 0, half], [0, half, 0, half], [0, 0, -0.5, 0.5], [0, 0, 0, 1]).multiply(
+    space.clipFromWorld,
+  );
   const mapFromOffset = mapFromWorld.translate(...shot.camera.position);
   const worldFromMap = mapFromWorld.inverse();
   const [floor, ceiling] = shot.scene.levels.map((level) => {
@@ -92,7 +103,12 @@ export function regionsBlock([widest, ...finer], size) {
   const regions = Array.from({ length: 8 }, (_, i) => {
     if (!finer[i]) return [1e9, 1e9, 1, 0];
     const { x, y, texel } = finer[i];
-    return [(x - widest.x) / widest.texel + size / 2, (y - widest.y) / widest.texel + size / 2, widest.texel / texel, 0];
+    return [
+      (x - widest.x) / widest.texel + size / 2,
+      (y - widest.y) / widest.texel + size / 2,
+      widest.texel / texel,
+      0,
+    ];
   });
   return { RegionsUniforms: { view_regions: regions.flat() } };
 }

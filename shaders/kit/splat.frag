@@ -1,0 +1,8 @@
+in vec2 away;
+flat in vec4 value;
+
+out vec4 result;
+
+void main() {
+    result = value * max(1.0 - dot(away, away), 0.0);
+}
