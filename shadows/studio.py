@@ -23,7 +23,7 @@ from shadows.gpu.context import headless
 from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs
 from shadows.lab.metrics import Truth
-from shadows.lab.scoring import truth_of, visibilities
+from shadows.lab.scoring import tint_truth, transmittance_error, truth_of, visibilities
 from shadows.render.composite import plain
 from shadows.render.offline import finished
 from shadows.render.renderer import Renderer
@@ -69,7 +69,7 @@ class Picture(np.ndarray[Any, Any]):
         return np.asarray(array)[()] if scalar else np.asarray(array)
 
     def _repr_png_(self) -> bytes | None:
-        if self.ndim == 2 and self.dtype.kind == "f":
+        if self.ndim > 1 and self.shape[2:] in ((), (3,)) and self.dtype.kind == "f":
             return encode(Image.fromarray((self.clip(0, 1) * 255).round().astype("u1")), "png")
         is_color = self.shape[2:] == (3,) and self.dtype == np.uint8
         return encode(Image.fromarray(np.asarray(self)), "png") if is_color else None
@@ -86,7 +86,7 @@ class Studio:
 
     def __init__(self, scene: Any = "showcase", **choices: Unpack[Choices]) -> None:
         self._choices, self._held = choices, ExitStack()
-        self._truth: tuple[object, Truth] | None = None
+        self._truth: tuple[object, Truth, Truth | None] | None = None
         self._renderer: Renderer | None = None
         self._plugins: list[Path] = []
         self._stopping = threading.Event()
@@ -95,7 +95,7 @@ class Studio:
         self._call(lambda: self._load(scene))
 
     def render(self, **choices: Unpack[Choices]) -> Picture:
-        """Height × width float32 for the `visibility` view, and otherwise × 3 sRGB bytes."""
+        """Height × width float32 for `visibility`, × 3 for `transmittance`, or else sRGB bytes."""
         pixels = self._call(lambda: self._draw(*self._take(choices)), choices.get("technique"))
         return pixels.view(Picture)
 
@@ -103,6 +103,7 @@ class Studio:
         """`penumbra_error`, `worst_patch`, `rmse` and `ssim`. The next call reuses the truth.
 
         They are of all lights together. If there are several, `lights` lists those of each.
+        With glass there is `transmittance_error` too.
         """
         return self._call(lambda: self._errors(*self._take(choices)), choices.get("technique"))
 
@@ -193,8 +194,11 @@ class Studio:
     def _errors(self, shot: Shot, settings: Settings) -> dict[str, Any]:
         draw, true = partial(self._draw, shot), scoring_settings(plain(settings))
         if not self._truth or self._truth[0] != (shot, true):
-            self._truth = (shot, true), truth_of(draw, shot, plain(settings))
-        return self._truth[1].figures(visibilities(draw, shot, settings))
+            known = truth_of(draw, shot, plain(settings))
+            self._truth = (shot, true), known, tint_truth(draw, shot, plain(settings), known)
+        _, known, tinted = self._truth
+        figures = known.figures(visibilities(draw, shot, settings))
+        return figures | transmittance_error(draw, shot, settings, tinted)
 
 
 def render(scene: Any = "showcase", **choices: Unpack[Choices]) -> NDArray[Any]:

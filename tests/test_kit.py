@@ -30,7 +30,9 @@ def test_the_kit_draws_what_the_default_draws_for_one_map(kit, folder):
     assert "shadows" not in (kit / "example.py").read_text()
     subprocess.run([sys.executable, "-I", kit / "example.py", "out"], check=True)
     assert differing(kit, "spot", np.load("out/spot.npy")) < 1e-4
-    with shadows.Studio("layers", light=SUN, view="visibility", size=(480, 270)) as studio:
+    scene = (ROOT / "assets/scenes/layers.toml").read_text().replace("scale = 40.0", "")
+    (folder / "small.toml").write_text(scene)
+    with shadows.Studio("small.toml", light=SUN, view="visibility", size=(480, 270)) as studio:
         layered, plain = (studio.render(settings=ONE_MAP | {"shadow.layers": n}) for n in (2, 1))
     assert (np.abs(np.load("out/sun.npy")[::-1] - layered) > 0.01).mean() < 1e-4
     assert (np.abs(plain - layered) > 0.1).mean() > 0.005

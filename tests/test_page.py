@@ -161,9 +161,10 @@ def test_a_phone_pinches_and_gets_its_context_back_even_without_blending(browser
             """async () => {
                 const { canvas, device } = await jfaShadows.player;
                 const losing = device.gl.getExtension("WEBGL_lose_context");
-                canvas.addEventListener("webglcontextlost", () => setTimeout(() => losing.restoreContext()));
+                const restore = () => setTimeout(() => losing.restoreContext());
+                canvas.addEventListener("webglcontextlost", restore);
                 losing.loseContext();
-                await new Promise((resolve) => canvas.addEventListener("webglcontextrestored", resolve));
+                await new Promise((done) => canvas.addEventListener("webglcontextrestored", done));
             }"""
         )
         assert np.array_equal(captured(page, site / "phone.png").pixels, before.pixels)

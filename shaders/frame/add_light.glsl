@@ -2,7 +2,7 @@
 #include "frame/other_lights.glsl"
 
 vec4 kernel(ivec2 pixel) {
-    float depth = fetch(gbuffer_depth, pixel).r, shafts = soft_light_at(pixel, depth).y;
-    vec3 horizon = haze(normalize(pixel_ray(pixel)));
+    float depth = fetch(gbuffer_depth, pixel).r;
+    vec3 horizon = haze(normalize(pixel_ray(pixel))), shafts = soft_light_at(pixel, depth).rgb;
     return vec4(all_lights(surface_of(pixel), pixel, depth, horizon, shafts), shadow_speed(pixel));
 }

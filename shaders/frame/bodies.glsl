@@ -4,7 +4,9 @@
 const float SPHERE = 0.0, DISC = 1.0;  // or else a rectangle
 const vec3 HOUSING = vec3(0.01);       // the back of a flat one
 
-vec3 with_bodies(vec3 radiance, vec3 ray, float nearest, vec3 horizon) {
+// Its radiance, and its distance; that is 0 if there is none.
+vec4 nearest_body(vec3 ray, float nearest, vec3 horizon) {
+    vec4 body = vec4(0.0);
 #if BODIES
     for (int i = 0; i < 4 * BODIES; i += 4) {
         vec3 centre = bodies[i].xyz, across = bodies[i + 1].xyz, up = bodies[i + 2].xyz;
@@ -19,9 +21,9 @@ vec3 with_bodies(vec3 radiance, vec3 ray, float nearest, vec3 horizon) {
         // One that lies flush with a wall is in front of it.
         if (dot(front, front) * dot(up, up) > 0.0 && squared < 1.0 && t > 0.0 && t < 1.001 * nearest) {
             nearest = t;
-            radiance = fogged(facing < 0.0 ? bodies[i + 3].rgb : HOUSING, horizon, t);
+            body = vec4(fogged(facing < 0.0 ? bodies[i + 3].rgb : HOUSING, horizon, t), t);
         }
     }
 #endif
-    return radiance;
+    return body;
 }

@@ -1,27 +1,36 @@
 // The light that reaches the eye from the frame's light, and from those that were drawn before it.
 #include "frame/surface.glsl"
 
-uniform sampler2D soft_light, other_lights;
+uniform sampler2D visibility, soft_light, other_lights;
+uniform sampler2D absorbed, glass_stack, glass_light, tinted_shafts;  // see render/glass.py
 
-const float SUNS_PART = 0.75;  // of the fog's light; the rest is the sky's, which casts no shafts
+const float SKYS_PART = 0.25;  // of the fog's light, unless the sky's is dimmed; it casts no shafts
 const float SCATTERED = 0.25;  // of a lamp's light, by a fog that hides everything
 
-// Occlusion and shafts, from the four nearest texels at half the resolution that lie at this depth.
-vec2 soft_light_at(ivec2 pixel, float depth) {
-#if AMBIENT_OCCLUSION || LIGHT_SHAFTS
+// The blur of soft_blur.glsl's three numbers, from the four nearest texels that lie at this depth.
+vec3 upsampled(sampler2D half_size, ivec2 pixel, float depth) {
     vec2 first = floor(0.5 * vec2(pixel)), toward = 0.5 * vec2(pixel) - first;
     vec2 texel = 1.0 / ceil(0.5 * vec2(target_size));
-    vec3 sum = vec3(0.0);
+    vec4 sum = vec4(0.0);
     for (int i = 0; i < 4; i++) {
         vec2 corner = vec2(i & 1, i >> 1), near = 1.05 - abs(corner - toward);
-        vec3 there = textureLod(soft_light, (first + corner + 0.5) * texel, 0.0).xyz;
-        float unlike = abs(there.z - nearness_of(depth)) / max(there.z, nearness_of(depth));
-        sum += near.x * near.y / (unlike * unlike + 1e-4) * vec3(there.xy, 1.0);
+        vec4 there = textureLod(half_size, (first + corner + 0.5) * texel, 0.0);
+        float unlike = abs(there.w - nearness_of(depth)) / max(there.w, nearness_of(depth));
+        sum += near.x * near.y / (unlike * unlike + 1e-4) * vec4(there.xyz, 1.0);
     }
-    return sum.xy / sum.z;
-#else
-    return vec2(1.0, 0.0);
+    return sum.xyz / sum.w;
+}
+
+// The shafts, and in alpha the share of the sky that the pixel sees.
+vec4 soft_light_at(ivec2 pixel, float depth) {
+    vec4 soft = vec4(0.0, 0.0, 0.0, 1.0);
+#if AMBIENT_OCCLUSION || (LIGHT_SHAFTS && !GLASS)
+    soft = upsampled(soft_light, pixel, depth).yyyx;
 #endif
+#if LIGHT_SHAFTS && GLASS
+    soft.rgb = upsampled(tinted_shafts, pixel, depth);
+#endif
+    return soft;
 }
 
 // How fast the shadows of all these lights change here; see history/visibility.glsl.
@@ -33,10 +42,15 @@ float shadow_speed(ivec2 pixel) {
     return speed;
 }
 
-vec3 all_lights(Surface s, ivec2 pixel, float depth, vec3 horizon, float shafts) {
+vec3 all_lights(Surface s, ivec2 pixel, float depth, vec3 horizon, vec3 shafts) {
     vec3 offset = pixel_ray(pixel) * depth, radiance = vec3(0.0);
-    if (depth > 0.0) radiance = fogged(direct_light(s, pixel, offset), vec3(0.0), length(offset));
-    radiance += shafts * (light_place.w == 0.0 ? SUNS_PART * horizon : SCATTERED * light_color);
+    if (depth > 0.0) radiance = fogged(direct_light(s, offset), vec3(0.0), length(offset));
+    radiance *= fetch(visibility, pixel).r;
+#if GLASS
+    radiance *= (1.0 - fetch(absorbed, pixel).rgb) * fetch(glass_stack, pixel).rgb;
+    radiance += fetch(glass_light, pixel).rgb;
+#endif
+    radiance += shafts * (light_place.w == 0.0 ? (1.0 - SKYS_PART * min(ambient_tint, 1.0)) * horizon : SCATTERED * light_color);
 #if SEVERAL
     if (has_other_lights) radiance += fetch(other_lights, pixel).rgb;
 #endif

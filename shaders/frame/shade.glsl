@@ -4,6 +4,8 @@
 #include "frame/other_lights.glsl"
 #include "uniforms/history.glsl"
 
+uniform sampler2D glass_front;
+
 // As film does: a toe that deepens the darks, a straight part up to the knee, then a shoulder
 // that never quite reaches white.
 vec3 roll_off(vec3 radiance) {
@@ -33,12 +35,20 @@ vec4 kernel(ivec2 pixel) {
     if (depth == 0.0 && backdrop.a > 0.0) return with_alpha(backdrop.rgb, pixel);
 
     vec3 horizon = haze(ray);
-    vec2 soft = soft_light_at(pixel, depth);
+    vec4 soft = soft_light_at(pixel, depth);
     Surface surface = surface_of(pixel);
-    vec3 radiance = fogged(indirect_light(surface, soft.x), horizon, length(offset));
+    surface.unoccluded *= soft.a;
+    vec3 radiance = fogged(indirect_light(surface, ray), horizon, length(offset)), through = vec3(1.0);
     if (depth == 0.0) radiance = sky(ray, horizon);
-    radiance = max(radiance + all_lights(surface, pixel, depth, horizon, soft.y), 0.0);
-    radiance = with_bodies(radiance, ray, depth > 0.0 ? length(offset) : 1e30, horizon);
+    float front = 0.0;
+#if GLASS  // the fog before each pane is in glass/light.frag's sum
+    through = fetch(glass_stack, pixel).rgb;
+    front = fetch(glass_front, pixel).r * length(pixel_ray(pixel));
+    radiance = mix(horizon, radiance, through);
+#endif
+    radiance = max(radiance + all_lights(surface, pixel, depth, horizon, soft.rgb), 0.0);
+    vec4 body = nearest_body(ray, depth > 0.0 ? length(offset) : 1e30, horizon);
+    if (body.w > 0.0) radiance = mix(radiance, body.rgb, body.w > front ? through : vec3(1.0));
     radiance *= exposure;
     return with_alpha(to_srgb(tone_map ? roll_off(radiance) : min(radiance, 1.0)) + dither(pixel), pixel);
 }

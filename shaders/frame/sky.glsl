@@ -32,3 +32,13 @@ vec3 ambient(vec3 normal) {
     vec3 from_ground = 0.12 * fog_color + vec3(0.045, 0.045, 0.025) * bounce_color;
     return mix(from_ground, from_sky, 0.5 + 0.5 * normal.y);
 }
+
+// What a surface mirrors along `ray`: the sky, or a plain grey ground that fades into the fog.
+vec3 surroundings(vec3 ray, float roughness) {
+    const vec3 GROUND = vec3(0.2, 0.19, 0.17);
+    float blur = roughness * roughness;
+    vec3 horizon = haze(ray), lit = ambient(vec3(0.0, 1.0, 0.0)) + bounce_color * max(-sun_forward.y, 0.0);
+    vec3 ground = mix(horizon, GROUND * lit, 1.0 - 0.4 * exp(8.0 * min(ray.y, 0.0)));
+    vec3 sharp = mix(ground, sky(ray, horizon), smoothstep(-0.01 - 2.0 * blur, 0.01 + 2.0 * blur, ray.y));
+    return mix(sharp, ambient(ray), blur);
+}

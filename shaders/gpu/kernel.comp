@@ -9,6 +9,8 @@ layout(local_size_x = 8, local_size_y = 8) in;
 layout(binding = 0, r32f) uniform image2D target_image;
 #elif ADDITIVE_CHANNELS == 2
 layout(binding = 0, rg32f) uniform image2D target_image;
+#elif ADDITIVE_CHANNELS == 4
+layout(binding = 0, rgba32f) uniform image2D target_image;
 #elif UINT_TARGET
 layout(binding = 0) writeonly uniform uimage2D target_image;
 #else

@@ -1,10 +1,14 @@
-// The parts of a material that only the shaded view needs.
+// The parts of a material beyond its colour.
 
 #include "scene/material.glsl"
 
-uniform sampler2D normal_map, roughness_map, emission_map;
-uniform vec4 emission_and_roughness;
-uniform float normal_scale;
+uniform sampler2D normal_map, roughness_map, emission_map, occlusion_map, transmission_map;
+uniform vec3 emission_factor, finish_factors;
+uniform float normal_scale, transmission_factor;
+
+in vec3 offset;
+in vec3 normal;
+in float facet;
 
 // The tangent frame comes from how position and uv change across the pixel, so a model needs to
 // bring no tangents. `along_x` and `along_y` are the changes of position.
@@ -23,13 +27,50 @@ vec3 bumped(vec3 normal, vec3 along_x, vec3 along_y) {
 #endif
 }
 
-vec4 emission_and_roughness_here() {
-    vec4 both = emission_and_roughness;
+// The triangle's own normal, which faces the eye, and the one for shading.
+void find_normals(out vec3 geometric, out vec3 shading) {
+    vec3 along_x = dFdx(offset) * gl_FragCoord.w, along_y = dFdy(offset) * gl_FragCoord.w;
+    geometric = cross(along_x, along_y);
+    geometric = dot(geometric, geometric) > 1e-30 ? normalize(geometric) : -normalize(offset);
+    float agreement = dot(normal, geometric);
+    shading = bumped(abs(agreement) > 1e-3 ? normal * sign(agreement) : geometric, along_x, along_y);
+}
+
+// What the camera's passes write as their depth. A logarithm is as precise near as far, so nothing
+// that is in view need be clipped.
+float logarithmic_depth() {
+    return 0.5 - log2(gl_FragCoord.w) / 64.0;
+}
+
+vec3 emission() {
 #if EMISSION_MAPPED
-    both.rgb *= texture(emission_map, uv).rgb;
+    return emission_factor * texture(emission_map, uv).rgb;
+#else
+    return emission_factor;
 #endif
+}
+
+// Roughness, the share that is metal, and the share of the sky's light that reaches it.
+vec3 finish() {
+    vec3 here = vec3(finish_factors.xy, 1.0);
 #if ROUGHNESS_MAPPED
-    both.a *= texture(roughness_map, uv).g;
+    here.xy *= texture(roughness_map, uv).gb;
 #endif
-    return both;
+#if OCCLUSION_MAPPED
+    here.z = mix(1.0, texture(occlusion_map, uv).r, finish_factors.z);
+#endif
+    return here;
+}
+
+float transmission() {
+#if TRANSMISSION_MAPPED
+    return transmission_factor * texture(transmission_map, uv).r;
+#else
+    return transmission_factor;
+#endif
+}
+
+// The fraction of each colour of light that passes through glass.
+vec3 transmittance() {
+    return clamp(mix(vec3(1.0), transmission() * (1.0 - finish().y) * albedo(), coverage()), 0.0, 1.0);
 }

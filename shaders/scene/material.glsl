@@ -16,9 +16,21 @@ vec3 albedo() {
 #endif
 }
 
+// The share of its pixel that a blended surface covers.
+float coverage() {
+#if BLENDED && TEXTURED
+    return color.a * texture(base_texture, uv).a;
+#else
+    return BLENDED == 1 ? color.a : 1.0;
+#endif
+}
+
 // Alpha comes from the full-size level only. Smaller levels blur it toward its mean, which would
 // thin the leaves out with distance, and differently for the light and the camera.
 void clip_leaves() {
+#if BLENDED && XBOX
+    if (coverage() < 0.5) discard;
+#endif
 #if CLIPPED
     float alpha = color.a;
 #if TEXTURED

@@ -24,11 +24,12 @@ struct Receiver {
     bool is_leaf;
 };
 
-Receiver receiver_at(ivec2 pixel) {
+// The point at this `depth` along a pixel's `ray`.
+Receiver receiver_on(vec3 ray, float depth, vec3 normal, bool is_leaf) {
     Receiver r;
-    r.depth = gbuffer_at(gbuffer_depth, pixel).r;
-    vec3 ray = pixel_ray(pixel), offset = ray * r.depth;
-    vec3 normal = receiving_side(pixel, offset, r.is_leaf);
+    r.depth = depth;
+    r.is_leaf = is_leaf;
+    vec3 offset = ray * depth;
     r.distance = length(ray) * r.depth;
 
     vec4 projected = map_from_offset * vec4(offset, 1.0);
@@ -65,6 +66,13 @@ Receiver receiver_at(ivec2 pixel) {
     }
     r.footprint = max(r.sides.x, r.sides.y);
     return r;
+}
+
+Receiver receiver_at(ivec2 pixel) {
+    bool is_leaf;
+    float depth = gbuffer_at(gbuffer_depth, pixel).r;
+    vec3 ray = pixel_ray(pixel), normal = receiving_side(pixel, ray * depth, is_leaf);
+    return receiver_on(ray, depth, normal, is_leaf);
 }
 
 #if SHAPED

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from shadows.builtin import cloister, figure, garden, masonry, plants, solids, street
+from shadows.builtin import chapel, cloister, figure, garden, masonry, plants, solids, street
 from shadows.errors import InputError, unknown
 from shadows.scene.model import Model
 
@@ -34,6 +34,8 @@ RECIPES: dict[str, Callable[[np.random.Generator], Model]] = {
     "vine": cloister.vine,
     "lattice": cloister.lattice,
     "pot": cloister.pot,
+    "chapel": chapel.chapel,
+    "urn": chapel.urn,
     "house": street.house,
     "lamp-post": street.lamp_post,
     "lantern": street.lantern,

@@ -50,5 +50,8 @@ def armillary(rng: np.random.Generator) -> Model:
     tilted = shapes.join(globe).moved(transforms.rotation(transforms.Z, 28)).at(0, 0.7, 0)
     stand = shapes.lathe([(0.16, 0), (0.05, 0.05), (0.03, 0.13)], 12)
     return shapes.model(
-        (shapes.join([tilted, stand]), Material(color=(0.52, 0.3, 0.09, 1.0), roughness=0.3))
+        (
+            shapes.join([tilted, stand]),
+            Material(color=(0.9, 0.58, 0.22, 1.0), metallic=1, roughness=0.4),
+        )
     )

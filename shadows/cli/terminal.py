@@ -50,6 +50,8 @@ def _show(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]])
 
 def show_comparison(results: Row) -> None:
     columns = {"penumbra_error": ".4f", "worst_patch": ".3f", "flicker": ".4f"}
+    if any("transmittance_error" in row for row in results["results"]):
+        columns["transmittance_error"] = ".4f"
     columns |= {"flicker_without_history": ".4f", "rmse": ".4f"}
     columns |= {"ssim": ".4f", "maps_ms": ".1f", "shadow_ms": ".1f", "taps_per_pixel": ".1f"}
 

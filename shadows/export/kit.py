@@ -16,6 +16,7 @@ from shadows.export.bundle import bundle
 from shadows.files import DATA, check_writable, read_bytes, write_all
 from shadows.formats.pictures import array_bytes
 from shadows.formats.request import Request
+from shadows.formats.scenes import build_scene
 from shadows.gpu.passes import Format, Pass, Target
 from shadows.limits import MAX_MODEL_BYTES
 from shadows.render.offline import studio
@@ -90,8 +91,7 @@ def write_kit(folder: Path, request: Request) -> list[str]:
     if settings.technique != DEFAULT:
         raise InputError(f"export: the kit is of {DEFAULT} alone, and not of {settings.technique}")
     notes, settings = _unheeded(request), changed(settings, _AS_THE_KIT)
-    opaque = [batch for batch in shot.scene.batches if batch.part.mesh.material.cutoff is None]
-    shot, plan = replace(shot, scene=replace(shot.scene, batches=opaque)), Plan(settings)
+    shot, plan = _on_a_small_floor(shot), Plan(settings)
     sun = Sun(direction=(0.4, -0.85, 0.2), angular_diameter_degrees=8)
     spot = Spot(position=(-8, 18, -3), target=(0, 0, 0), radius=1.0)
     files = {name: text.encode() for name, text in shaders(plan).items()}
@@ -104,6 +104,15 @@ def write_kit(folder: Path, request: Request) -> list[str]:
             raise InputError(f"{path}: it differs, so it is not replaced; choose another folder")
     write_all({folder / name: data for name, data in files.items() if not (folder / name).exists()})
     return notes
+
+
+def _on_a_small_floor(shot: Shot) -> Shot:
+    """So that one map holds it all; and with no leaves, which the example does not clip."""
+    floor, *others = shot.scene.file.object
+    objects = floor.model_copy(update={"scale": (1, 1, 1)}), *others
+    scene = build_scene("kit", shot.scene.file.model_copy(update={"object": objects}), Path(), "")
+    opaque = [batch for batch in scene.batches if batch.part.mesh.material.cutoff is None]
+    return replace(shot, scene=replace(scene, batches=opaque))
 
 
 def _unheeded(request: Request) -> list[str]:

@@ -103,6 +103,7 @@ def _batch(batch: Batch, poses: list[Array], origin: Array, store: Store) -> dic
         "influences": None if mesh.influences is None else store.add(mesh.influences.tobytes()),
         "instances": store.add(batch.instances(group.shapes, poses[0], origin).tobytes()),
         "count": len(batch.copies),
+        "isGlass": mesh.material.is_glass,
         "casts": batch.casts,
         "doubleSided": mesh.material.double_sided,
         "clockwise": batch.clockwise,

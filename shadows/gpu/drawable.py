@@ -66,7 +66,7 @@ class Drawable:
             0 if material.double_sided else moderngl.CULL_FACE,
             "cw" if batch.clockwise else "ccw",
         )
-        self.defines = batch_defines(batch)
+        self.defines, self.is_glass = batch_defines(batch), material.is_glass
         self.uniforms = {**material_uniforms(material), **textures, "joint_palette": self._joints}
 
     def pose(self, now: Pose, last: Pose, origin: Array) -> None:

@@ -102,7 +102,7 @@ class BoundPass:
             uniforms[sampler] = copy.textures[0]
         if self._step.draw:
             self._gpu.upload(run.blocks, run.blocks)
-            self._draw(self._step.draw, run.draw_list, uniforms, crop, may_patch)
+            self._draw(self._step.draw, run, uniforms, crop, may_patch)
         elif self._kernel:
             self._gpu.upload(run.blocks, self._kernel.blocks)
             self._kernel.bind(uniforms)
@@ -133,12 +133,12 @@ class BoundPass:
     def _draw(
         self,
         how: Draw,
-        drawn: DrawList | None,
+        run: Run,
         uniforms: Uniforms,
         crop: Tile | None,
         may_patch: bool,
     ) -> None:
-        step, is_patch = self._step, False
+        step, drawn, is_patch = self._step, run.draw_list, False
         if may_patch and drawn and not (crop or self._profile.discarded):
             crop, drawn = self._patch(drawn)
             is_patch = True
@@ -146,7 +146,8 @@ class BoundPass:
         framebuffer = self._targets.framebuffer(outputs)
         for tile in self._each_tile(framebuffer, self._whole, crop):
             cleared = self._whole if crop and not is_patch else tile
-            self._gpu.driver.submit(framebuffer.clear, *how.clear, viewport=cleared)
+            if not (step.additive and run.view):
+                self._gpu.driver.submit(framebuffer.clear, *how.clear, viewport=cleared)
             if drawn and step.mask:
                 self._mask_by_depth(outputs[-1], uniforms, tile)
                 self._gpu.state.use(framebuffer, depth_mask=False)

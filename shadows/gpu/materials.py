@@ -18,6 +18,9 @@ def batch_defines(batch: Batch) -> dict[str, int]:
         "NORMAL_MAPPED": bool(material.normal_map),
         "ROUGHNESS_MAPPED": bool(material.roughness_map),
         "EMISSION_MAPPED": bool(material.emission_map),
+        "OCCLUSION_MAPPED": bool(material.occlusion_map),
+        "TRANSMISSION_MAPPED": bool(material.transmission_map),
+        "BLENDED": material.blended,
         "UNLIT": material.unlit,
         "SKINNED": batch.part.skin is not None,
         "WINDY": bool(batch.group.winds.any()),
@@ -27,7 +30,9 @@ def batch_defines(batch: Batch) -> dict[str, int]:
 def material_uniforms(material: Material) -> dict[str, Any]:
     return {
         "base_color": tuple(map(float, material.color)),
-        "emission_and_roughness": (*material.emission, material.roughness),
+        "emission_factor": tuple(map(float, material.emission)),
+        "finish_factors": (material.roughness, material.metallic, material.occlusion_strength),
+        "transmission_factor": material.transmission,
         "normal_scale": material.normal_scale,
         "cutoff": material.cutoff,
         "translucency": float(material.translucent),

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import Enum
+from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple
 
 from shadows.errors import InputError, unknown
@@ -46,12 +46,21 @@ class Target:
     history: bool = False  # it may be read before it is written, and holds what was written last
 
 
+class Blend(StrEnum):
+    """How a draw's fragments join what its target holds."""
+
+    SUM = auto()
+    LEAST = auto()  # in each channel
+    FILTER = auto()  # the product of the colours, and the least alpha
+
+
 class Draw(NamedTuple):
     """How a pass draws the scene's triangles."""
 
     clear: Rgba = (0.0, 0.0, 0.0, 1.0)
     cull_back_faces: bool = False  # if not, gl_FrontFacing means counter-clockwise
-    keeps_least: bool = False  # each channel keeps the least value drawn, with no depth test
+    blend: Blend | None = None
+    glass: bool | None = False  # it draws only glass, or only the rest; None draws both
     least_radius: float = 0.0  # in texels: a view with no wider penumbra has nothing to draw
 
 

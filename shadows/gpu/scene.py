@@ -10,7 +10,7 @@ from shadows.errors import InputError
 from shadows.gpu.context import Gpu
 from shadows.gpu.drawable import Drawable, Selection
 from shadows.gpu.materials import sampled_pixels
-from shadows.gpu.passes import Draw, Pass, Uniforms
+from shadows.gpu.passes import Blend, Draw, Pass, Uniforms
 from shadows.scene.culling import Culler, cropped
 from shadows.scene.facets import drawn_vertices
 from shadows.scene.instances import WIND_PERIOD, Group, Pose
@@ -19,6 +19,12 @@ from shadows.scene.scene import Scene
 from shadows.scene.transforms import Array
 
 _SRGB8_ALPHA8, _RGBA8 = 0x8C43, 0x8058
+_ONE, _ADD = moderngl.ONE, moderngl.FUNC_ADD
+_BLENDS = {
+    Blend.SUM: (_ADD, (_ONE, _ONE)),
+    Blend.LEAST: (moderngl.MIN, (_ONE, _ONE)),
+    Blend.FILTER: ((_ADD, moderngl.MIN), (moderngl.ZERO, moderngl.SRC_COLOR, _ONE, _ONE)),
+}
 
 Origin = tuple[float, float, float]  # positions on the GPU are relative to it
 
@@ -60,10 +66,13 @@ class DrawList(NamedTuple):
         self.scene.pose(self.time, self.origin, self.last_time)
         clock = {"time": self.time % WIND_PERIOD, "last_time": (self.last_time or 0) % WIND_PERIOD}
         state, uniforms = self.scene.gpu.state, {**uniforms, **clock}
-        if how.keeps_least:
-            state.enable(moderngl.DEPTH_TEST | moderngl.BLEND, blend_equation=moderngl.MIN)
-        flags = moderngl.DEPTH_TEST | moderngl.BLEND * how.keeps_least
+        flags = moderngl.DEPTH_TEST | moderngl.BLEND * bool(how.blend)
+        if how.blend:
+            equation, factors = _BLENDS[how.blend]
+            state.enable(flags, blend_equation=equation, blend_func=factors)
         for drawable, selection in self.selections:
+            if how.glass not in (None, drawable.is_glass):
+                continue
             culling, front = drawable.culling if how.cull_back_faces else (0, "ccw")
             state.enable(flags | culling, front_face=front)
             drawable.render(step, selection, uniforms)

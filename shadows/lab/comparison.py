@@ -17,7 +17,7 @@ from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs, fixed_costs, summary, time_frame
 from shadows.lab.flicker import FlickerTest
 from shadows.lab.metrics import Truth, flip, has_flip
-from shadows.lab.scoring import truth_of, visibilities
+from shadows.lab.scoring import tint_truth, transmittance_error, truth_of, visibilities
 from shadows.lab.setups import Variation
 from shadows.render.composite import Compositor, composite, is_composite, sides
 from shadows.render.offline import finished, studio
@@ -207,6 +207,8 @@ def _judge(
         is_whole = truth.surface_size == truth.image.size and len(shot.lights) == 1
         draw = partial(finished, renderer, gpu_scene, shot, exact=True, progress=progress)
         known = truth_of(draw, shot, truth, renderer.read_visibility()[None] if is_whole else None)
+        tinted = tint_truth(draw, shot, truth, known)
+        timing |= {"transmittance_error": 0.0} if tinted else {}
         timing |= {"taps_per_pixel": None, "flip": 0.0 if has_flip() else None}
         timing |= dict.fromkeys(_FLICKERS, 0.0)
         entries = [
@@ -232,7 +234,9 @@ def _judge(
             if is_plain and has_flip():  # of one sample, as the truth has no more
                 single = composite(gpu_scene, shot, changed(settings, {"image.samples": 1}))
                 cost["flip"] = flip(single, true_picture)
-            each = visibilities(partial(composite, gpu_scene, shot, exact=True), shot, settings)
+            exact = partial(composite, gpu_scene, shot, exact=True)
+            cost |= transmittance_error(exact, shot, settings, tinted)
+            each = visibilities(exact, shot, settings)
             entries.append(Entry(label, subject.shot, settings, picture, each, known, cost))
     return entries
 

@@ -49,6 +49,12 @@ class Truth:
         in_penumbra = self.scored * ((self.visibility > 0) & (self.visibility < 1))
         return _mean(np.abs(self.errors(visibility)), in_penumbra)
 
+    def edge_error(self, transmittance: Fractions) -> float | None:
+        """As `penumbra_error`. But under glass, only where the truth changes is it a penumbra."""
+        seen = np.where(self.scored > 0, self.visibility, np.nan)
+        changes = sum(np.abs(np.diff(seen, axis=axis, append=np.nan)) > 1e-4 for axis in (-2, -1))
+        return _mean(np.abs(self.errors(transmittance)), self.scored * (np.asarray(changes) > 0))
+
     def worst_patch(self, visibility: Fractions) -> float | None:
         """The size of the largest mean error of any small square. Grain cancels in it."""
         return float(self._patches(visibility).max()) if _enough(self.scored) else None

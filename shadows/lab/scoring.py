@@ -28,5 +28,29 @@ def truth_of(draw: Draw, shot: Shot, settings: Settings, traced: Fractions | Non
     return Truth(traced, weights)
 
 
+def tint_truth(draw: Draw, shot: Shot, settings: Settings, known: Truth) -> Truth | None:
+    """Of each light's red, green and blue in turn, if there is glass. `known` is of visibility."""
+    if not shot.scene.has_glass:
+        return None
+    return Truth(transmittances(draw, shot, truth_settings(settings)), known.scored.repeat(3, 0))
+
+
+def transmittance_error(
+    draw: Draw, shot: Shot, settings: Settings, truth: Truth | None
+) -> dict[str, Any]:
+    """The figure under its name, or nothing if there is no glass."""
+    return (
+        {"transmittance_error": truth.edge_error(transmittances(draw, shot, settings))}
+        if truth
+        else {}
+    )
+
+
+def transmittances(draw: Draw, shot: Shot, settings: Settings) -> Fractions:
+    """(Lights × 3) × rows × columns."""
+    views = _for_each_light(draw, shot, settings, {"image.view": "transmittance"})
+    return np.concatenate([view.transpose(2, 0, 1) for view in views])
+
+
 def _for_each_light(draw: Draw, shot: Shot, settings: Settings, view: Changes) -> list[Any]:
     return [draw(changed(settings, {**view, "image.light": n})) for n in range(len(shot.lights))]

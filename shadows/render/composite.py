@@ -82,7 +82,7 @@ class Compositor:
                 parts.append(np.array(heat.resize(side.image.size)))
                 labels[-1].append("orange: too light; blue: too dark")
             else:
-                parts.append(renderer.read_visibility() if exact else renderer.read_picture())
+                parts.append(renderer.read_fractions() if exact else renderer.read_picture())
 
         whole = joined(parts, settings.split.position)
         if exact or not (judged or settings.split.enabled):

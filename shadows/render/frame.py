@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from shadows.gpu.passes import Draw, Pass
 from shadows.gpu.profile import Profile
-from shadows.render import cascades, history, shading
+from shadows.render import cascades, glass, history, shading
 from shadows.render.air import air_passes
 from shadows.render.gbuffer import gbuffer_pass
 from shadows.render.lighting import Lighting
@@ -31,6 +31,9 @@ class Stage(StrEnum):
     FACES = "faces"  # or its face of a cube
     LIGHT = "light passes"  # the technique's, for each shadow view
     CAMERA = "camera passes"  # the technique's, through its `resolve`
+    PANES = "glass maps"  # for each shadow view, if there is glass
+    TINT = "tint"  # what that takes from the light
+    GLASS = "glass"  # the light on the glass itself
     HISTORY = "history"  # for each light
     AIR = "air"  # for each face of a bulb
     SUM = "sum"  # for each light but the last
@@ -41,6 +44,7 @@ class Stage(StrEnum):
 
 
 MAP_STAGES = Stage.RECEIVERS, Stage.MAPS, Stage.SURVEY, Stage.CASCADES, Stage.FACES
+TINT_STAGES = Stage.PANES, Stage.TINT
 TECHNIQUE_STAGES = Stage.LIGHT, Stage.CAMERA
 
 
@@ -82,7 +86,13 @@ def frame_passes(
             frame.append(profile.adapted(replace(step, stage=stage, **traits)))
 
     if on_screen or finds_receivers or settings.image.view in LAYER_VIEWS:
-        add(Stage.GBUFFER, [gbuffer_pass(settings, blending.has_history)], kept=True)
+        add(
+            Stage.GBUFFER,
+            [gbuffer_pass(settings, blending.has_history, lighting.emission)],
+            kept=True,
+        )
+    if lighting.glass:
+        add(Stage.GBUFFER, glass.in_view_passes(settings), kept=True)
     if blending.has_history:
         add(Stage.MOTION, [history.motion_pass(settings)])
     if finds_receivers:
@@ -100,10 +110,18 @@ def frame_passes(
     if on_screen:
         shared = cascades.shared_among(views, technique.camera_passes, settings)
         add(Stage.CAMERA, shared, per_light=not technique.progressive)
+    if lighting.glass:
+        add(Stage.CAMERA, technique.tint_passes)
+        add(Stage.PANES, glass.map_passes(settings), per_view=True, kept=True)
+        add(Stage.TINT, [] if technique.tint_passes else glass.tint_passes(settings, views))
+    if lighting.glass and settings.image.view == "shaded":
+        add(
+            Stage.GLASS, [glass.light_pass(settings, defines | shading.effects(settings, lighting))]
+        )
     if blending.has_history:
         add(Stage.HISTORY, [history.steadying_pass(settings)])
     if lighting.has_glow(settings):
-        add(Stage.AIR, air_passes(), per_view=True)
+        add(Stage.AIR, air_passes(lighting.glass), per_view=True)
     if lighting.several:
         add(Stage.SUM, shading.sum_passes(settings, lighting))
     add(Stage.PICTURE, shading.picture_passes(settings, technique, lighting))

@@ -10,14 +10,15 @@ from shadows.techniques.inputs import (
 )
 
 GBUFFER_MATERIAL = Target("gbuffer_material", Format.COLOR)
+GBUFFER_EMISSION = Target("gbuffer_emission", Format.COLOR)
 GBUFFER_MOTION = Target("gbuffer_motion", Format.HALFVECTOR4)
 
 
-def gbuffer_pass(settings: Settings, with_motion: bool) -> Pass:
+def gbuffer_pass(settings: Settings, with_motion: bool, with_emission: bool) -> Pass:
     colors = [GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_GEOMETRIC_NORMAL, GBUFFER_DEPTH]
     colors += [GBUFFER_MOTION] * with_motion
-    if settings.shows("emission") or settings.shows("specular"):
-        colors.append(GBUFFER_MATERIAL)
+    if with_emission or settings.shows("specular") or settings.shows("ambient_occlusion"):
+        colors += [GBUFFER_MATERIAL, *[GBUFFER_EMISSION] * with_emission]
     return Pass(
         "surfaces",
         settings.surface_size,

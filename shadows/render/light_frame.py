@@ -55,6 +55,10 @@ class LightFrame:
 
     def run_view_by_view(self, passes: Sequence[Pass]) -> None:
         """Runs them all for one view before the next, which spares binding each view again."""
+        if passes[1:] and not all(step.per_view for step in passes):  # one needs all the views'
+            for step in passes:
+                self.run_view_by_view([step])
+            return
         for runs in zip_longest(*map(self.runs, passes)):
             for step, run in zip(passes, runs, strict=True):
                 if run:
@@ -94,6 +98,9 @@ class LightFrame:
             return [Run(self.blocks)]
         if step.stage == Stage.AIR:
             return self._drawing(self._air_views, self._air_runs) if step.draw else self._air_runs
+        if step.stage == Stage.GLASS:  # the camera's draw, with each view's maps
+            blocks, drawn = self.camera_run.blocks, self.camera_run.draw_list
+            return [r._replace(blocks={**r.blocks, **blocks}, draw_list=drawn) for r in self.view_runs]
         runs = self._draw_runs if step.draw else self.view_runs
         if step.draw and (least := step.draw.least_radius):
             runs = [
@@ -114,7 +121,7 @@ class LightFrame:
                 return self.casts and not self._is_cascaded
             case Stage.AIR:
                 return self.casts and self.light.faces > 1
-            case Stage.HISTORY:
+            case Stage.HISTORY | Stage.GLASS:
                 return self.reaches_receivers or self.is_last
             case Stage.ANTIALIAS:
                 return self.is_last and not self.plan.accumulates(self.history.kind)

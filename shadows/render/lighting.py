@@ -7,12 +7,14 @@ from shadows.settings import Settings
 
 
 class Lighting(NamedTuple):
-    """All that the passes and their programs know of the lights."""
+    """All that the passes and their programs know of the lights, and of what these shine on."""
 
     several: bool = False
     shaped: bool = False  # some outline is no circle
     faces: int = 1  # the most of any light
     bodies: int = 0  # how many are seen in the picture
+    glass: bool = False  # the scene has some, and it is not clipped as the console must
+    emission: bool = False  # some material gives off light
 
     @classmethod
     def of(cls, shot: Shot, settings: Settings) -> "Lighting":
@@ -22,6 +24,8 @@ class Lighting(NamedTuple):
             shaped=not all(light.is_round for light in lights),
             faces=max(light.faces for light in lights),
             bodies=sum(light.place is not None for light in lights) * settings.shows("lamps"),
+            glass=shot.scene.has_glass and settings.on_screen and not settings.xbox.enabled,
+            emission=shot.scene.has_emission and settings.shows("emission"),
         )
 
     def views(self, settings: Settings) -> int:
@@ -34,8 +38,8 @@ class Lighting(NamedTuple):
 
     def defines(self, settings: Settings) -> dict[str, bool]:
         """Those of every kernel."""
-        cascaded = self.views(settings) > 1
-        return {"CASCADED": cascaded, "SHAPED": self.shaped, "SEVERAL": self.several}
+        own = {"SHAPED": self.shaped, "SEVERAL": self.several, "GLASS": self.glass}
+        return own | {"CASCADED": self.views(settings) > 1}
 
 
 ONE_ROUND_LIGHT = Lighting()

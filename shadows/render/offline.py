@@ -11,7 +11,7 @@ from shadows.gpu.scene import GpuScene
 from shadows.render.composite import Compositor, composite, is_composite
 from shadows.render.renderer import Renderer
 from shadows.scene.scene import Progress, Shot, quietly
-from shadows.settings import Settings
+from shadows.settings import EXACT_VIEWS, Settings
 
 
 @contextmanager
@@ -31,14 +31,14 @@ def finished(
     exact: bool,
     progress: Progress = quietly,
 ) -> NDArray[Any]:
-    """The whole picture, top row first; if `exact`, the visibility view gives its floats."""
-    floats = exact and settings.image.view == "visibility"
+    """The whole picture, top row first; if `exact`, a view of fractions gives its floats."""
+    floats = exact and settings.image.view in EXACT_VIEWS
     if is_composite(settings):
         return composite(gpu_scene, shot, settings, exact=floats, progress=progress)
     if settings != renderer.settings:
         renderer.configure(settings)
     renderer.complete(gpu_scene, shot, progress)
-    return renderer.read_visibility() if floats else renderer.read_picture()
+    return renderer.read_fractions() if floats else renderer.read_picture()
 
 
 @contextmanager
@@ -60,7 +60,7 @@ def pictures(
         for number, (shot, settings) in enumerate(takes):
             progress(f"Drawing frame {number + 1} of {len(takes)}", number / len(takes))
             floats, own = (
-                exact and settings.image.view == "visibility",
+                exact and settings.image.view in EXACT_VIEWS,
                 quietly if takes[1:] else progress,
             )
             yield compositor.picture(shot, settings, floats, progress=own)

@@ -7,7 +7,14 @@ from itertools import groupby
 from shadows.errors import UnavailableError
 from shadows.gpu.passes import Pass, check_passes, storage
 from shadows.gpu.profile import Profile
-from shadows.render.frame import MAP_STAGES, TECHNIQUE_STAGES, Blending, Stage, frame_passes
+from shadows.render.frame import (
+    MAP_STAGES,
+    TECHNIQUE_STAGES,
+    TINT_STAGES,
+    Blending,
+    Stage,
+    frame_passes,
+)
 from shadows.render.history import Kind
 from shadows.render.lighting import ONE_ROUND_LIGHT, Lighting
 from shadows.settings import FLOOD_VIEWS, Settings
@@ -23,7 +30,7 @@ class Plan:
     ) -> None:
         """A `moving` plan also has the passes and targets of a history."""
         if settings.image.view != "shaded":  # which alone shows more than one light
-            lighting = lighting._replace(several=False, bodies=0)
+            lighting = lighting._replace(several=False, bodies=0, emission=False)
         kind = TECHNIQUES[settings.technique]
         if settings.xbox.enabled and kind.console_lacks:
             raise UnavailableError(
@@ -89,8 +96,8 @@ class Plan:
         return int(max(budget, 0) / (self.megabytes_with(2) - self.megabytes_with(1)))
 
     def maps_ms(self, pass_ms: Mapping[str, float]) -> float:
-        """What it takes to place and draw the light's maps, and to give each pixel its own."""
-        return sum(pass_ms.get(step.name, 0.0) for step in self.of(*MAP_STAGES))
+        """What all techniques share: to draw the maps, to give each pixel its own, and to tint."""
+        return sum(pass_ms.get(step.name, 0.0) for step in self.of(*MAP_STAGES, *TINT_STAGES))
 
     def shadow_ms(self, pass_ms: Mapping[str, float]) -> float:
         """What the technique takes beyond the maps and the G-buffer."""

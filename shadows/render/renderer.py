@@ -17,7 +17,7 @@ from shadows.gpu.launch import Run
 from shadows.gpu.scene import GpuScene
 from shadows.limits import MAX_IMAGE_PIXELS
 from shadows.render import uniforms
-from shadows.render.frame import MAP_STAGES, Stage
+from shadows.render.frame import MAP_STAGES, TINT_STAGES, Stage
 from shadows.render.history import STEADIED, History, Kind, is_cut
 from shadows.render.light_frame import LightFrame
 from shadows.render.lighting import ONE_ROUND_LIGHT, Lighting, drawing_order
@@ -30,9 +30,9 @@ from shadows.scene.scene import Progress, Shot, quietly
 from shadows.scene.transforms import Array
 from shadows.settings import Settings
 from shadows.techniques import TECHNIQUES
-from shadows.techniques.inputs import VISIBILITY
+from shadows.techniques.inputs import ABSORBED, VISIBILITY
 
-_PICTURE_STAGES = Stage.PICTURE, Stage.ANTIALIAS
+_PICTURE_STAGES = *TINT_STAGES, Stage.GLASS, Stage.PICTURE, Stage.ANTIALIAS
 _JITTER_STEP = 0.754878  # of a pixel, from each moving frame to the next
 _LOOKS_ALONE = {"fog", "look", "image", "split", "lab", "viewer"}  # sections that no shadow heeds
 
@@ -184,6 +184,8 @@ class Renderer:
                     refine(frame)
                 elif frame.reaches_receivers or frame.is_last:
                     self.executor.clear(VISIBILITY.name, 1.0)
+                    if plan.lighting.glass:
+                        self.executor.clear(ABSORBED.name, 0.0)
             self.frame, views[number] = frame, frame.views * frame.reaches_receivers
             self._parts_done += 1
         self._next = partial(history.then, shot, views)
@@ -243,6 +245,16 @@ class Renderer:
             return self.executor.read(VISIBILITY.name)[::-1, :, 0].copy()
         steadied = self.executor.read(STEADIED.name, Run(light=self.frame.number))
         return np.asarray(steadied[::-1, :, 0] / 65535, np.float32)
+
+    def read_fractions(self) -> NDArray[np.float32]:
+        """The visibility; or for the `transmittance` view, that of red, green and blue."""
+        seen = self.read_visibility()
+        if self.settings.image.view != "transmittance":
+            return seen
+        colors = seen[..., None].repeat(3, axis=2)
+        if self.plan.lighting.glass:
+            colors *= (1 - self.executor.read(ABSORBED.name)[::-1, :, :3]).clip(0, 1)
+        return colors
 
     def release(self) -> None:
         self.executor.release()

@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from shadows.gpu.passes import Format, Pass, Target, blocks, reading
-from shadows.render.air import AIR
+from shadows.render import glass
+from shadows.render.air import AIR, TINTED_AIR
 from shadows.render.cascades import CASCADE_LEVEL
-from shadows.render.gbuffer import GBUFFER_MATERIAL
+from shadows.render.gbuffer import GBUFFER_EMISSION, GBUFFER_MATERIAL
 from shadows.render.lighting import Lighting
 from shadows.settings import EFFECTS, FLOOD_VIEWS, LAYER_VIEWS, Settings
 from shadows.techniques.inputs import (
+    ABSORBED,
     GBUFFER_ALBEDO,
     GBUFFER_DEPTH,
     GBUFFER_NORMAL,
@@ -26,6 +28,7 @@ PICTURE = Target("picture", Format.COLOR, smooth=True)
 _LIT = Target("lit", Format.COLOR, smooth=True)
 _ACCUMULATED = Target("accumulated", Format.HALFVECTOR4, smooth=True, history=True)
 _NOISY, _SOFT = Target("noisy_soft_light", Format.VECTOR4), Target("soft_light", Format.VECTOR4)
+_TINTED_SHAFTS = Target("tinted_shafts", Format.VECTOR4)
 _OTHER_LIGHTS = Target("other_lights", Format.VECTOR4, history=True)  # their sum so far
 
 
@@ -46,6 +49,7 @@ def picture_passes(settings: Settings, technique: Technique, lighting: Lighting)
     cascaded = lighting.views(settings) > 1
     reads = {
         "visibility": reading(VISIBILITY),
+        "transmittance": reading(VISIBILITY, *[ABSORBED] * lighting.glass),
         "scored": RECEIVER_READS,
         "cascades": surface | reading(VISIBILITY, *[CASCADE_LEVEL] * cascaded),
         "light-depth": MAP_READS,
@@ -58,43 +62,56 @@ def picture_passes(settings: Settings, technique: Technique, lighting: Lighting)
 
 def sum_passes(settings: Settings, lighting: Lighting) -> list[Pass]:
     """Adds a light and its shafts to the sum. That ping-pongs, as the console cannot blend."""
-    effects = _effects(settings, lighting) | {"AMBIENT_OCCLUSION": False}
-    shafts, reads = _soft_light(settings, effects)
+    shown = effects(settings, lighting) | {"AMBIENT_OCCLUSION": False}
+    shafts, reads = _soft_light(settings, lighting, shown)
     size, reads = settings.surface_size, reads | reading(_OTHER_LIGHTS)
-    add = Pass("add light", size, (_OTHER_LIGHTS,), "frame/add_light.glsl", {}, effects, reads)
+    add = Pass("add light", size, (_OTHER_LIGHTS,), "frame/add_light.glsl", {}, shown, reads)
     return [*(replace(step, name=f"{step.name} (other lights)") for step in shafts), add]
 
 
-def _effects(settings: Settings, lighting: Lighting) -> dict[str, bool]:
+def effects(settings: Settings, lighting: Lighting) -> dict[str, bool]:
     shown = {name.upper(): settings.shows(name) for name in EFFECTS}
-    return shown | {"BULBS": lighting.has_glow(settings)}
+    return shown | {"BULBS": lighting.has_glow(settings), "EMISSION": lighting.emission}
 
 
-def _soft_light(settings: Settings, effects: dict[str, bool]) -> tuple[list[Pass], dict[str, str]]:
+def _soft_light(
+    settings: Settings, lighting: Lighting, shown: dict[str, bool]
+) -> tuple[list[Pass], dict[str, str]]:
     """The passes at half the resolution, and all that a pass that shades then reads."""
-    reads = reading(GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_DEPTH, VISIBILITY)
-    if effects["EMISSION"] or effects["SPECULAR"]:
-        reads |= reading(GBUFFER_MATERIAL)
-    if not (effects["AMBIENT_OCCLUSION"] or effects["LIGHT_SHAFTS"]):
-        return [], reads
     half, inputs = blocks(settings.surface_size, 2), RECEIVER_READS | MAP_READS
-    inputs |= reading(*[AIR] * effects["BULBS"])
-    passes = [
-        Pass("soft light", half, (_NOISY,), "frame/soft_light.glsl", {}, effects, inputs),
-        Pass("soft blur", half, (_SOFT,), "frame/soft_blur.glsl", reads=reading(_NOISY)),
-    ]
-    return passes, reads | reading(_SOFT)
+    reads = reading(GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_DEPTH, VISIBILITY)
+    reads |= reading(*[GBUFFER_MATERIAL] * (shown["SPECULAR"] or shown["AMBIENT_OCCLUSION"]))
+    reads |= reading(*[GBUFFER_EMISSION] * shown["EMISSION"])
+    inputs |= reading(*[AIR, *[TINTED_AIR] * lighting.glass] * shown["BULBS"])
+    wanted = {_SOFT: shown}
+    if lighting.glass:
+        reads |= reading(ABSORBED, glass.FRONT, glass.STACK, glass.LIGHT)
+        inputs |= reading(glass.FRONT, glass.STACK, *glass.PANES)
+        wanted = {
+            _SOFT: shown | {"LIGHT_SHAFTS": False},
+            _TINTED_SHAFTS: shown | {"AMBIENT_OCCLUSION": False},
+        }
+    passes = []
+    for target, own in wanted.items():
+        if own["AMBIENT_OCCLUSION"] or own["LIGHT_SHAFTS"]:
+            name, noisy = target.name.replace("_", " "), reading(_NOISY)
+            passes += [
+                Pass(name, half, (_NOISY,), "frame/soft_light.glsl", {}, own, inputs),
+                Pass(f"{name} blur", half, (target,), "frame/soft_blur.glsl", reads=noisy),
+            ]
+            reads |= reading(target)
+    return passes, reads
 
 
 def _shaded(settings: Settings, lighting: Lighting) -> list[Pass]:
-    effects = _effects(settings, lighting)
-    passes, reads = _soft_light(settings, effects)
+    shown = effects(settings, lighting)
+    passes, reads = _soft_light(settings, lighting, shown)
     shade = Pass(
         "shade",
         settings.surface_size,
         (_LIT,),
         "frame/shade.glsl",
-        defines={**effects, "BODIES": lighting.bodies},
+        defines={**shown, "BODIES": lighting.bodies},
         reads=reads | reading(*[_OTHER_LIGHTS] * lighting.several),
     )
     return [*passes, shade]

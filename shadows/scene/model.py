@@ -88,12 +88,18 @@ class Material:
     cutoff: float | None = None  # alpha below this is clipped; None is opaque
     double_sided: bool = False
     unlit: bool = False  # it shows its own colour under any light
+    blended: bool = False  # it covers only the share of a pixel that its alpha says
+    transmission: float = 0.0  # the share of what is not metal that passes light, in its colour
+    metallic: float = 0.0
     roughness: float = 1.0
     emission: tuple[float, ...] = (0.0, 0.0, 0.0)  # linear
     normal_scale: float = 1.0
+    occlusion_strength: float = 1.0
     # All of a material's textures share one set of coordinates.
     normal_map: Texture | None = None  # in glTF's tangent space
-    roughness_map: Texture | None = None  # in its green channel
+    roughness_map: Texture | None = None  # in its green channel; the blue one scales `metallic`
+    occlusion_map: Texture | None = None  # this and the next are in the red channel
+    transmission_map: Texture | None = None
     emission_map: Texture | None = None
 
     @property
@@ -103,14 +109,22 @@ class Material:
             "base_texture": self.texture,
             "normal_map": self.normal_map,
             "roughness_map": self.roughness_map,
+            "occlusion_map": self.occlusion_map,
+            "transmission_map": self.transmission_map,
             "emission_map": self.emission_map,
         }
         return {name: texture for name, texture in slots.items() if texture}
 
     @property
+    def is_glass(self) -> bool:
+        """Whether any light passes through it where it is not clipped."""
+        is_all_metal = self.metallic == 1 and not self.roughness_map
+        return self.blended or (self.transmission > 0 and not is_all_metal)
+
+    @property
     def translucent(self) -> bool:
         """Clipped sheets, such as leaves, let light through to their far side."""
-        return self.cutoff is not None and self.double_sided and not self.unlit
+        return self.cutoff is not None and self.double_sided and not (self.unlit or self.is_glass)
 
 
 @dataclass(frozen=True, eq=False)

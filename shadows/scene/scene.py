@@ -50,6 +50,14 @@ class Scene:
     actors: Sequence[Actor] = ()  # one for each object
 
     @cached_property
+    def has_glass(self) -> bool:
+        return any(batch.part.mesh.material.is_glass for batch in self.batches)
+
+    @cached_property
+    def has_emission(self) -> bool:
+        return any(any(batch.part.mesh.material.emission) for batch in self.batches)
+
+    @cached_property
     def levels(self) -> tuple[float, float]:
         """The heights of its lowest point and of its highest."""
         return float(self.hull[:, 1].min()), float(self.hull[:, 1].max())

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.ndimage import map_coordinates
 from shadows.errors import UnavailableError, needed
 from shadows.limits import MAX_TRACED_TRIANGLES
 from shadows.scene.instances import Batch
+from shadows.scene.model import Texture, linear
 from shadows.scene.posing import posed_vertices
 from shadows.scene.scene import Scene
 from shadows.scene.transforms import Array, unit
@@ -74,20 +76,47 @@ class _Geometry:
         first, along_u, along_v = self._corners[triangles % len(self._corners)].transpose(1, 2, 0)
         s, t, alpha = first + u * along_u + v * along_v
         if (texture := self.material.texture) and self._alpha is not None:
-            texels = [
-                each % 1 * side - 0.5 if repeats else (each * side - 0.5).clip(0, side - 1)
-                for each, side, repeats in zip(
-                    (t, s), self._alpha.shape, texture.repeat[::-1], strict=True
-                )
-            ]
-            order = int(texture.smooth)
-            alpha = alpha * map_coordinates(self._alpha, texels, "f4", order, "grid-wrap") / 255
+            alpha = alpha * _sampled(texture, self._alpha, s, t) / 255
         clipped: Mask = alpha < self.cutoff
         return clipped
+
+    def transmittance(self, triangles: NDArray[Any], u: Floats, v: Floats) -> Array:
+        """Of glass, as scene/details.glsl has it."""
+        material, (copies, own) = self.material, np.divmod(triangles, len(self.mesh.triangles))
+        corners, weights = self.mesh.vertices[self.mesh.triangles[own]], np.c_[1 - u - v, u, v]
+        color = (corners["color"] * weights[..., None]).sum(axis=1) * np.array(material.color)
+        color[:, :3] *= self.batch.group.tints[self.batch.copies[copies]]
+        s, t = (corners["uv"] * weights[..., None]).sum(axis=1).T
+
+        def mapped(texture: Texture | None, channel: int) -> Any:
+            return _sampled(texture, _in_light(texture, channel), s, t) if texture else 1.0
+
+        for channel in range(4):
+            color[:, channel] *= mapped(material.texture, channel)
+        share = material.transmission * mapped(material.transmission_map, 0)
+        share *= 1 - material.metallic * mapped(material.roughness_map, 2)
+        alpha = color[:, 3:] if material.blended else 1.0
+        passed: Array = 1 + alpha * (np.reshape(share, (-1, 1)) * color[:, :3] - 1)
+        return np.where(self.is_clipped(triangles, u, v)[:, None], 1.0, passed.clip(0, 1))
 
     def front_normals(self, triangles: NDArray[Any]) -> Array:
         a, b, c = self.vertices[self.triangles[triangles]].astype(np.float64).transpose(1, 0, 2)
         return unit(np.cross(b - a, c - a)) * (-1 if self.batch.clockwise else 1)
+
+
+@lru_cache(16)
+def _in_light(texture: Texture, channel: int) -> Floats:
+    values = texture.pixels[..., channel] / 255
+    return (linear(values) if texture.srgb and channel < 3 else values).astype(np.float32)
+
+
+def _sampled(texture: Texture, channel: NDArray[Any], s: Floats, t: Floats) -> Floats:
+    texels = [
+        each % 1 * side - 0.5 if repeats else (each * side - 0.5).clip(0, side - 1)
+        for each, side, repeats in zip((t, s), channel.shape, texture.repeat[::-1], strict=True)
+    ]
+    values: Floats = map_coordinates(channel, texels, "f4", int(texture.smooth), "grid-wrap")
+    return values
 
 
 class _Group:
@@ -98,8 +127,13 @@ class _Group:
         for each in geometries:
             _embree("mesh_construction").TriangleMesh(self.embree, each.vertices, each.triangles)
 
-    def first_hits(self, starts: Floats, ways: Floats, reach: Floats, cull: bool) -> Hits:
-        """Embree has no filter here, so a ray is sent on from a clipped texel or a culled face."""
+    def first_hits(
+        self, starts: Floats, ways: Floats, reach: Floats, cull: bool, tints: Floats | None = None
+    ) -> Hits:
+        """Embree has no filter here, so a ray is sent on from a clipped texel or a culled face.
+
+        If there are `tints`, it passes through all that it meets, and each multiplies its tint.
+        """
         count = len(starts)
         first = {"geomID": np.full(count, -1), "primID": np.zeros(count, int), "t": reach.copy()}
         rays, gone = np.arange(count if self.geometries else 0), np.zeros(count, np.float32)
@@ -114,7 +148,11 @@ class _Group:
                 passed = geometry.is_clipped(triangles, hits["u"][on], hits["v"][on])
                 if cull and not geometry.material.double_sided:
                     passed |= (geometry.front_normals(triangles) * ways[on]).sum(axis=1) > 0
-                through[on] = passed
+                if tints is not None:
+                    tints[rays[on]] *= geometry.transmittance(
+                        triangles, hits["u"][on], hits["v"][on]
+                    )
+                through[on] = passed | (tints is not None)
             stopped = met & ~through
             for key, values in (hits | {"t": gone}).items():
                 if key in first:
@@ -132,6 +170,8 @@ class Tracer:
     def __init__(self, scene: Scene, time: float, origin: Array, leaf_threshold: float) -> None:
         check_traceable(scene)
         geometries = [_Geometry(batch, time, origin, leaf_threshold) for batch in scene.batches]
+        self._glass = _Group([g for g in geometries if g.material.is_glass and g.batch.casts])
+        geometries = [each for each in geometries if not each.material.is_glass]
         casters = [each for each in geometries if each.batch.casts]
         self._opaque = _Group([each for each in casters if each.cutoff is None])
         self._clipped = _Group([each for each in casters if each.cutoff is not None])
@@ -172,3 +212,9 @@ class Tracer:
             hits = self._clipped.first_hits(starts[is_open], ways[is_open], reach[is_open], False)
             is_open[is_open] = hits["geomID"] < 0
         return is_open
+
+    def tints(self, starts: Floats, ways: Floats, reach: Floats) -> Floats:
+        """What each ray's glass passes of red, green and blue."""
+        tints = np.ones((len(starts), 3), np.float32)
+        self._glass.first_hits(starts, ways, reach, False, tints)
+        return tints

@@ -23,6 +23,7 @@ class Rays(NamedTuple):
 
     starts: Floats
     ways: Floats
+    reach: Floats
     is_above: Mask  # the horizon of its own surface
     is_open: Mask
 
@@ -50,6 +51,7 @@ class Tracing:
         pixels = size[0] * size[1]
         self._lit, self._cast, self._clearances = np.zeros((3, pixels), np.float32)
         self._starts, self._normals = np.zeros((2, pixels, 3), np.float32)
+        self._absorbed = np.zeros((pixels * shot.scene.has_glass, 3), np.float32)  # of open rays
         self._shifts, self._turns = np.random.default_rng(0).random((2, pixels), np.float32)
         self._steps, self.progress = self._work(), 0.0
 
@@ -58,6 +60,12 @@ class Tracing:
         """Rows × columns, bottom row first. Pixels with no ray yet are lit."""
         mean = np.divide(self._lit, self._cast, out=np.ones_like(self._lit), where=self._cast > 0)
         return mean.reshape(self._shape)
+
+    @property
+    def absorbed(self) -> Floats:
+        """Rows × columns × 3: the share of that light which glass takes, in a scene with some."""
+        shares = self._absorbed / np.maximum(self._lit, 1)[:, None]
+        return np.asarray(shares, np.float32).reshape(*self._shape, 3)
 
     def refine(self) -> None:
         self.progress = next(self._steps, 1.0)
@@ -104,7 +112,11 @@ class Tracing:
         return pixels
 
     def _cast_rays(self, pixels: Indices, index: int) -> None:
-        self._lit[pixels] += self._rays(pixels, index).is_open
+        rays = self._rays(pixels, index)
+        self._lit[pixels] += rays.is_open
+        if len(self._absorbed):
+            lit = (each[rays.is_open] for each in (rays.starts, rays.ways, rays.reach))
+            self._absorbed[pixels[rays.is_open]] += 1 - self._tracer.tints(*lit)
         self._cast[pixels] += 1
 
     def _rays(self, pixels: Indices, index: int | Indices) -> Rays:
@@ -114,11 +126,12 @@ class Tracing:
         starts = self._starts.take(pixels, axis=0)
         ways, reach = (a.astype("f4") for a in self._light.toward(starts, self._eye, on_disc))
         climbs = np.einsum("ij,ij->i", ways, self._normals.take(pixels, axis=0))
-        above, rays = np.flatnonzero(climbs > 0), Rays(starts, ways, climbs > 0, climbs > 0)
+        above, rays = np.flatnonzero(climbs > 0), Rays(starts, ways, reach, climbs > 0, climbs > 0)
         starts, ways, reach = (each.take(above, axis=0) for each in (starts, ways, reach))
         # A ray clears its triangle along its own way. A lift along the normal would shift shadows.
         skips = self._clearances[pixels[above]] / climbs[above]
         starts += ways * skips[:, None]
+        rays.starts[above] = starts
         rays.is_open[above] = self._tracer.is_open(starts, ways, np.maximum(reach - skips, 0))
         return rays
 
@@ -127,7 +140,14 @@ class Tracing:
             maximum_filter(each.reshape(self._shape), _NEIGHBOURHOOD).ravel()
             for each in (self._lit > 0, self._lit < self._cast)
         )
-        return np.asarray(some_lit & some_dark)
+        is_near = np.asarray(some_lit & some_dark)
+        if len(self._absorbed):
+            most, least = (
+                way * maximum_filter(way * self.absorbed, _NEIGHBOURHOOD, axes=(0, 1))
+                for way in (1, -1)
+            )
+            is_near |= (most - least).max(axis=2).ravel() > 1e-4
+        return is_near
 
 
 def _batches(pixels: Indices) -> list[Indices]:

@@ -5,6 +5,7 @@ from shadows.settings.layers import Changes, Layer, changed, defaults, flatten, 
 from shadows.settings.tables import (
     BACKENDS,
     EFFECTS,
+    EXACT_VIEWS,
     FITS,
     FLOOD_VIEWS,
     LAYER_VIEWS,

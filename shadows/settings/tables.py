@@ -14,7 +14,8 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 
 MAX_PASSES = 16
 MAX_CASCADES = 8
-SCREEN_VIEWS = ("shaded", "visibility", "scored", "cascades")
+EXACT_VIEWS = ("visibility", "transmittance")  # which can be had as floats
+SCREEN_VIEWS = ("shaded", *EXACT_VIEWS, "scored", "cascades")
 FLOOD_VIEWS = ("seeds", "flood", "penumbra")
 LAYER_VIEWS = ("cut", "upper-layer", "middle-layer", "lowest-layer")
 VIEWS = (*SCREEN_VIEWS, "light-depth", "occluder", *FLOOD_VIEWS, *LAYER_VIEWS)
@@ -126,7 +127,7 @@ class Look(Table):
     light_shafts: bool = Field(description="Lights glow in the fog, and shadows fall through it")
     emission: bool = Field(description="Emissive materials glow")
     normal_maps: bool = Field(description="Normal maps bend the shading")
-    specular: bool = Field(description="Smooth surfaces show a highlight")
+    specular: bool = Field(description="Highlights, metals, and reflections of sky and ground")
     lamps: bool = Field(description="Bulbs, spots and rectangles are seen in the picture")
     smooth_terminator: bool = Field(description="Light ends before a coarse mesh's facets show")
 

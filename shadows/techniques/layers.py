@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from shadows.gpu.passes import MASK_TILE, Draw, Format, Pass, Target, blocks, reading
+from shadows.gpu.passes import MASK_TILE, Blend, Draw, Format, Pass, Target, blocks, reading
 from shadows.settings import Settings
 from shadows.techniques.flood import CELL_FLOOD, edge_cells, flood_passes
 from shadows.techniques.inputs import MAP_READS
@@ -38,7 +38,7 @@ def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
         "scene/layers.frag",
         reads=MAP_READS | reading(CUTS),
         mask=CUTS.name,
-        draw=Draw(clear=(1, 1, 1, 1), keeps_least=True, least_radius=_LEAST_RADIUS),
+        draw=Draw(clear=(1, 1, 1, 1), blend=Blend.LEAST, least_radius=_LEAST_RADIUS),
     )
     # Each lower layer is a depth map too, so the same shaders find its edges and flood them.
     passes, cell = [cut, draw], _LAYER_TEXEL * sweep.defines["CELL"]

@@ -2,6 +2,7 @@
 
 from weakref import WeakValueDictionary
 
+import numpy as np
 from pydantic import Field
 
 from shadows.gpu.passes import Pass
@@ -9,7 +10,7 @@ from shadows.scene.scene import Scene
 from shadows.scene.tracer import Floats, check_traceable
 from shadows.scene.tracing import Tracing
 from shadows.settings import Options, Settings
-from shadows.techniques.inputs import VISIBILITY
+from shadows.techniques.inputs import ABSORBED, VISIBILITY
 from shadows.techniques.technique import Frame, Technique
 
 # Renderers that want the same truth at once, such as the heat map and its screenshot, share it.
@@ -38,6 +39,7 @@ class Raytraced(Technique):
         self._tracing: Tracing | None = None
         self._shown = 0.0  # how far the tracing was when it last reached the target
         self.camera_passes = [Pass("rays", settings.surface_size, (VISIBILITY,))]
+        self.tint_passes = [Pass("tinted rays", settings.surface_size, (ABSORBED,))]
 
     @classmethod
     def check(cls, scene: Scene) -> None:
@@ -48,6 +50,8 @@ class Raytraced(Technique):
 
     def resolve(self, frame: Frame) -> None:
         frame.compute(self.camera_passes[0], lambda: self._refined(frame))
+        if frame.shot.scene.has_glass and (tracing := self._tracing):
+            frame.compute(self.tint_passes[0], lambda: np.insert(tracing.absorbed, 3, 0, axis=2))
 
     @property
     def progress(self) -> float:

@@ -109,6 +109,7 @@ class Technique:
 
     light_passes: Sequence[Pass] = ()  # for each view, and only when what they read has changed
     camera_passes: Sequence[Pass] = ()
+    tint_passes: Sequence[Pass] = ()  # if its `resolve` writes ABSORBED itself where there is glass
     flood_result = ""  # the target that the seeds, flood and penumbra views show
     reach_texels = 0  # how far its flood carries a seed
     filter_texels = 0.0  # the least radius that it reads, in texels of the scene's single map

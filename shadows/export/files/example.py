@@ -99,7 +99,7 @@ def block(
     columns = b"".join(matrix.astype("f4").tobytes("F") for matrix in matrices)
     columns += struct.pack("11fi", *vectors, *numbers)
     columns += (api @ clip_from_world).astype("f4").tobytes("F")
-    return columns + struct.pack("4f3i4x", *ceiling, api[1, 1], *target, pyramid_side(side))
+    return bytes(columns + struct.pack("4f3i4x", *ceiling, api[1, 1], *target, pyramid_side(side)))
 
 
 def visibility(context: moderngl.Context, inputs: dict[str, Any], **arrays: Array) -> Array:
@@ -111,6 +111,7 @@ def visibility(context: moderngl.Context, inputs: dict[str, Any], **arrays: Arra
         made.filter, made.repeat_x, made.repeat_y = (moderngl.NEAREST,) * 2, False, False
         return made
 
+    blending: Any = context
     textures = {n: texture(arrays[n].shape[1::-1], arrays[n][0, 0].size, arrays[n]) for n in INPUTS}
     for step in passes(inputs, side, screen):
         own = HERE / f"{step.shader}.vert"
@@ -127,11 +128,11 @@ def visibility(context: moderngl.Context, inputs: dict[str, Any], **arrays: Arra
         if step.shader == "cuts":  # the receivers' wishes add up
             target.filter = moderngl.LINEAR, moderngl.LINEAR
             framebuffer.clear(0, 0, 0, 0)
-            context.blend_equation, context.blend_func = moderngl.FUNC_ADD, (moderngl.ONE,) * 2
+            blending.blend_equation, blending.blend_func = moderngl.FUNC_ADD, (moderngl.ONE,) * 2
             context.vertex_array(program, []).render(vertices=CUT_VERTICES)
         elif step.shader == "layers":  # each channel keeps its least value
             framebuffer.clear(1, 1, 1, 1)
-            context.blend_equation = moderngl.MIN
+            blending.blend_equation = moderngl.MIN
             context.vertex_array(program, context.buffer(arrays["casters"]), "corner").render()
         else:
             context.vertex_array(program, []).render(vertices=3)

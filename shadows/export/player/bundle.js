@@ -5,7 +5,8 @@
  * @typedef {[number, number]} Span where some bytes start in the store, and how many they are
  * @typedef {{defines: Record<string, number>, vertex: string, fragment: string}} ProgramSource
  * @typedef {{name: string, format: string, smooth: boolean}} Target
- * @typedef {{clear: Vector, cull_back_faces: boolean, keeps_least: boolean, least_radius: number}} Draw
+ * @typedef {{clear: Vector, cull_back_faces: boolean, blend: string | null, glass: boolean,
+ *   least_radius: number}} Draw
  * @typedef {{stage: string, size: Vector | {per: number}, targets: Target[], program: ProgramSource,
  *   uniforms: Record<string, any>, inputs: Record<string, string>, masked: boolean, draw: Draw | null,
  *   fill: number | null, per_view: boolean, additive: boolean, splats: number}} Pass
@@ -17,7 +18,7 @@
  *   places: Vector[], spins: number[]}} Motion
  * @typedef {{defines: Record<string, number>, uniforms: Record<string, any>, count: number,
  *   textures: Record<string, Image>, indices: Span, vertices: Span, influences: Span | null,
- *   instances: Span, casts: boolean, doubleSided: boolean, clockwise: boolean,
+ *   instances: Span, casts: boolean, isGlass: boolean, doubleSided: boolean, clockwise: boolean,
  *   motion: Motion | null}} Batch
  * @typedef {{position: Vector, target: Vector, fov_degrees: number}} Camera
  * @typedef {{kind: string, direction: Vector, angular_diameter_degrees: number, position: Vector,

@@ -13,7 +13,7 @@ import { clipFromWorld, drawBlock, frameBlocks, regionsBlock, viewBlocks } from 
 /** @import {Blocks} from "player/uniforms.js" */
 /** @typedef {{number: number, blocks: Blocks, widestTexels: number}} View */
 
-const AROUND_THE_SHADOWS = ["G-buffer", "picture", "antialias"];
+const AROUND_THE_SHADOWS = ["G-buffer", "glass", "picture", "antialias"];
 
 export class Frame {
   /** @type {View[]} */ views = [];
@@ -50,7 +50,10 @@ export class Frame {
       const comesBeforeViews = pass.stage === "G-buffer" || pass.stage === "receivers";
       if (!comesBeforeViews && !this.views.length) this.#fitViews();
       const views = comesBeforeViews || (pass.draw && !pass.per_view) ? [camera] : this.views;
-      for (const view of pass.per_view && pass.stage !== "survey" ? views : views.slice(0, 1)) this.#run(pass, view);
+      for (const view of pass.per_view && pass.stage !== "survey" ? views : views.slice(0, 1)) {
+        // The glass itself is the camera's draw, with each view's maps.
+        this.#run(pass, pass.stage === "glass" ? { ...view, blocks: { ...view.blocks, ...camera.blocks } } : view);
+      }
     }
   }
 
@@ -128,14 +131,13 @@ export class Frame {
     const tiles = size.map((/** @type {number} */ side) => Math.ceil(side / constants.MASK_TILE));
     // A point is clipped by its centre, so the viewport holds partial tiles whole.
     const [width, height] = pass.masked ? scaled(tiles, constants.MASK_TILE) : size;
-    const cleared =
-      pass.draw?.clear ?? (pass.fill === null || (pass.additive && view.number) ? null : [pass.fill, 0, 0, 0]);
-    if (cleared) colors.forEach((_, i) => gl.clearBufferfv(gl.COLOR, i, cleared));
+    const cleared = pass.draw?.clear ?? (pass.fill === null ? null : [pass.fill, 0, 0, 0]);
+    if (cleared && !(pass.additive && view.number)) colors.forEach((_, i) => gl.clearBufferfv(gl.COLOR, i, cleared));
     for (const flag of [gl.BLEND, gl.DEPTH_TEST, gl.CULL_FACE]) gl.disable(flag);
     gl.bindVertexArray(null);
     gl.viewport(0, 0, width, height);
     if (!pass.draw) {
-      if (pass.additive || pass.splats) this.#blend(gl.FUNC_ADD);
+      if (pass.additive || pass.splats) this.#blend("sum");
       device.use(pass.program, values, (name) => sampled(name));
       const points = pass.splats || (pass.masked ? tiles[0] * tiles[1] : 0);
       gl.drawArrays(points ? gl.POINTS : gl.TRIANGLES, 0, points || 3);
@@ -172,20 +174,20 @@ export class Frame {
     return colors;
   }
 
-  /** @param {number} equation */
-  #blend(equation) {
+  /** @param {string} kind as Blend of passes.py has it */
+  #blend(kind) {
     const gl = this.device.gl;
     gl.enable(gl.BLEND);
-    gl.blendEquation(equation);
-    gl.blendFunc(gl.ONE, gl.ONE);
+    gl.blendEquationSeparate(kind === "least" ? gl.MIN : gl.FUNC_ADD, kind === "sum" ? gl.FUNC_ADD : gl.MIN);
+    gl.blendFunc(kind === "filter" ? gl.ZERO : gl.ONE, kind === "filter" ? gl.SRC_COLOR : gl.ONE);
   }
 
   /** @type {(pass: Pass, draw: Draw, values: object, sampled: (name: string) => WebGLTexture) => void} */
   #drawScene(pass, draw, values, sampled) {
     const gl = this.device.gl;
-    if (draw.keeps_least) this.#blend(gl.MIN);
+    if (draw.blend) this.#blend(draw.blend);
     for (const { batch, array, textures } of this.drawables) {
-      if (pass.per_view && !batch.casts) continue;
+      if (batch.isGlass !== draw.glass || (pass.per_view && !pass.additive && !batch.casts)) continue;
       gl[draw.cull_back_faces && !batch.doubleSided ? "enable" : "disable"](gl.CULL_FACE);
       gl.frontFace(draw.cull_back_faces && batch.clockwise ? gl.CW : gl.CCW);
       const program = { ...pass.program, defines: { ...pass.program.defines, ...batch.defines } };

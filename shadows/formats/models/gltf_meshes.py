@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from shadows.errors import needed
 from shadows.formats.models import gltf_schema as schema
+from shadows.formats.models.blending import with_blending_resolved
 from shadows.formats.models.gltf_file import GltfFile, normalized
 from shadows.formats.models.images import UnreadableImageError
 from shadows.scene.model import INFLUENCE, Material, Mesh, Records, Texture, make_vertices
@@ -14,7 +15,6 @@ from shadows.validation import validate
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
 _NEAREST, _CLAMP, _MIRROR = 9728, 33071, 33648
-_BLEND_CUTOFF = 0.5
 _IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu")
 
 Arrays = dict[str, NDArray[Any]]
@@ -42,7 +42,9 @@ class MeshReader:
         if primitive.material is None:
             source = schema.Material()
             grey = 1.0 if "COLOR_0" in arrays else 0.6  # pure white would show no shading
-            surface = schema.Surface.model_construct(base_color_factor=(grey, grey, grey, 1.0))
+            surface = schema.Surface.model_construct(
+                base_color_factor=(grey, grey, grey, 1.0), metallic_factor=0.0
+            )
         else:
             source = self._document.materials[primitive.material]
             surface = self._surface(source)
@@ -53,10 +55,7 @@ class MeshReader:
             uv=self._uv(use, arrays) if use else None,
             color=normalized(arrays["COLOR_0"]) if "COLOR_0" in arrays else None,
         )
-        if source.alpha_mode == "BLEND" and _most_alpha(material, vertices) < _BLEND_CUTOFF:
-            name = source.name or f"materials[{primitive.material}]"
-            self.notes[f"{name} is more than half transparent, so it is not drawn"] = None
-        return Mesh(vertices, triangles, material, _influences(arrays))
+        return with_blending_resolved(Mesh(vertices, triangles, material, _influences(arrays)))
 
     def _arrays(self, primitive: schema.Primitive) -> tuple[Arrays, NDArray[Any]]:
         """The primitive's attributes by name, and its indices."""
@@ -76,7 +75,7 @@ class MeshReader:
         if (old := material.extensions.get("KHR_materials_pbrSpecularGlossiness")) is None:
             return material.pbr_metallic_roughness
         renamed = {key.replace("diffuse", "baseColor"): value for key, value in old.items()}
-        return validate(schema.Surface, renamed, self._file.path)
+        return validate(schema.Surface, renamed | {"metallicFactor": 0}, self._file.path)
 
     def _sampler(self, texture: int) -> schema.Sampler:
         index = self._document.textures[texture].sampler
@@ -88,7 +87,10 @@ class MeshReader:
         """The material, and the use of a texture whose coordinates all of its textures take."""
         base, normals = surface.base_color_texture, source.normal_texture
         glow, rough = source.emissive_texture, surface.metallic_roughness_texture
-        leading = base or glow or normals or rough
+        extension = source.extensions.get("KHR_materials_transmission", {})
+        clear = validate(schema.Transmission, extension, self._file.path)
+        occlusion = source.occlusion_texture
+        leading = base or glow or normals or rough or clear.transmission_texture or occlusion
 
         def detail(use: schema.TextureUse | None, srgb: bool) -> Texture | None:
             """The texture, unless the model must do without it."""
@@ -106,21 +108,25 @@ class MeshReader:
 
         extension = source.extensions.get("KHR_materials_emissive_strength", {})
         strength = validate(schema.EmissiveStrength, extension, self._file.path).emissive_strength
-        emission_map = detail(glow, srgb=True)
+        emission_map, roughness_map = detail(glow, srgb=True), detail(rough, srgb=False)
         strength *= bool(emission_map or not glow)  # or all of it would glow
         material = Material(
             color=surface.base_color_factor,
             texture=detail(base, srgb=True),
-            cutoff={"OPAQUE": None, "MASK": source.alpha_cutoff, "BLEND": _BLEND_CUTOFF}[
-                source.alpha_mode
-            ],
+            cutoff=source.alpha_cutoff if source.alpha_mode == "MASK" else None,
+            blended=source.alpha_mode == "BLEND",
+            transmission=min(max(clear.transmission_factor, 0.0), 1.0),
+            transmission_map=detail(clear.transmission_texture, srgb=False),
+            metallic=min(max(surface.metallic_factor, 0.0), 1.0) * bool(roughness_map or not rough),
+            occlusion_strength=occlusion.strength if occlusion else 1.0,
+            occlusion_map=detail(occlusion, srgb=False),
             double_sided=source.double_sided,
             unlit="KHR_materials_unlit" in source.extensions,
             roughness=surface.roughness_factor,
             emission=tuple(max(strength * each, 0.0) for each in source.emissive_factor),
             normal_scale=normals.scale if normals else 1.0,
             normal_map=detail(normals, srgb=False),
-            roughness_map=detail(rough, srgb=False),
+            roughness_map=roughness_map,
             emission_map=emission_map,
         )
         return material, leading
@@ -157,11 +163,6 @@ class MeshReader:
         uv = (uv * move.scale) @ np.array([[cos, -sin], [sin, cos]]) + move.offset
         sampler = self._sampler(use.index)
         return np.array(uv / np.where(np.equal((sampler.wrap_s, sampler.wrap_t), _MIRROR), 2, 1))
-
-
-def _most_alpha(material: Material, vertices: Records) -> float:
-    textured = material.texture.pixels[..., 3].max() / 255 if material.texture else 1
-    return float(material.color[3] * textured * vertices["color"][:, 3].max())
 
 
 def _triangles(indices: NDArray[np.uint32], mode: int) -> NDArray[np.uint32]:

@@ -105,6 +105,7 @@ class TextureUse(Item):
     index: Index
     tex_coord: Index = 0
     scale: float = 1.0  # of a normal map
+    strength: float = 1.0  # of an occlusion map
 
 
 class Surface(Item):
@@ -112,6 +113,7 @@ class Surface(Item):
 
     base_color_factor: Vec4 = (1.0, 1.0, 1.0, 1.0)
     base_color_texture: TextureUse | None = None
+    metallic_factor: float = 1.0
     roughness_factor: float = 1.0
     metallic_roughness_texture: TextureUse | None = None
 
@@ -122,6 +124,13 @@ class EmissiveStrength(Item):
     emissive_strength: float = 1.0
 
 
+class Transmission(Item):
+    """KHR_materials_transmission."""
+
+    transmission_factor: float = 0.0
+    transmission_texture: TextureUse | None = None
+
+
 class Material(Item):
     """A surface, its alpha mode and its further maps."""
 
@@ -130,6 +139,7 @@ class Material(Item):
     alpha_cutoff: float = 0.5
     double_sided: bool = False
     normal_texture: TextureUse | None = None
+    occlusion_texture: TextureUse | None = None
     emissive_factor: Vec3 = (0.0, 0.0, 0.0)
     emissive_texture: TextureUse | None = None
 

@@ -118,10 +118,18 @@ def _look(
     leading = colors or mask or _Map("")
     scale, offset = (numbers(f"-{key}", leading.option(key), 1, 2, 3) for key in "so")
     shown = texture(colors and colors.sampling, mask and mask.sampling) if leading.file else None
+    d, tr = (numbers(key, statements.get(key.lower(), ""), 1) for key in ("d", "Tr"))
+    if tr == [1] and not d:  # some exporters mean `d` by it
+        notes.append(f"{where}: Tr 1 would hide it, so it is taken as opaque")
+    alpha = min(max((d or [1 - each for each in tr if each != 1] or [1.0])[0], 0.0), 1.0)
+    alpha = 1.0 if mask and not alpha else alpha  # there too, a map takes the number's place
+    notes += [f"{where}: d 0 hides it"] * (not alpha)
+    blended = alpha < 1 or bool(mask)
     material = Material(
-        color=(*np.broadcast_to(kd or 0.6, 3).tolist(), 1.0),
+        color=(*np.broadcast_to(kd or 0.6, 3).tolist(), alpha),
+        blended=blended,
         texture=shown,
-        cutoff=0.5 if shown and shown.pixels[..., 3].min() < 255 else None,
+        cutoff=0.5 if not blended and shown and shown.pixels[..., 3].min() < 255 else None,
         double_sided=True,
         # Blinn's exponent n matches a microfacet slope of √(2 / (n + 2)), which is roughness².
         roughness=(2 / (max([0, *ns[:1]]) + 2)) ** 0.25,

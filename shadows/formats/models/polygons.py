@@ -8,6 +8,7 @@ import numpy as np
 from mapbox_earcut import triangulate_float64
 from numpy.typing import NDArray
 
+from shadows.formats.models.blending import with_blending_resolved
 from shadows.scene.animation import Indices, Rig
 from shadows.scene.model import (
     Material,
@@ -80,7 +81,7 @@ def _triangulated(mesh: Polygons) -> Mesh:
         triangles = np.arange(len(vertices)).reshape(-1, 3)
     colored = mesh.vertex_colors is not None or mesh.face_colors is not None
     material = Material(double_sided=True) if colored and mesh.material is PLAIN else mesh.material
-    return Mesh(vertices, triangles.astype(np.uint32), material)
+    return with_blending_resolved(Mesh(vertices, triangles.astype(np.uint32), material))
 
 
 def _triangle_corners(mesh: Polygons) -> tuple[Indices, Indices]:

@@ -49,8 +49,16 @@ def read_with_trimesh(data: bytes, path: Path) -> Model:
 
 
 def from_trimesh(mesh_or_scene: Any, path: Path) -> Model:
-    model = read_gltf(mesh_or_scene.export(file_type="glb"), path)
+    model = read_gltf(
+        mesh_or_scene.export(file_type="glb", tree_postprocessor=_without_metals), path
+    )
     return replace(model, parts=list(map(_double_sided, model.parts)))
+
+
+def _without_metals(document: dict[str, Any]) -> None:
+    """Unless they are asked for: glTF takes a material that does not say for one."""
+    for material in document.get("materials", ()):
+        material.setdefault("pbrMetallicRoughness", {}).setdefault("metallicFactor", 0)
 
 
 def _double_sided(part: Part) -> Part:

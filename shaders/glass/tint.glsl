@@ -1,0 +1,100 @@
+// How much of each colour the glass takes from the light that opaque blockers leave.
+//
+// A search sorts the glass round about into up to three groups by height. A ray toward a point of the
+// light then crosses each group at a known place, so each pane gets the penumbra of its own height.
+
+#include "glass/maps.glsl"
+#include "shadow/cascades/blend.glsl"
+#include "shadow/interleaving.glsl"
+#include "shadow/receiver.glsl"
+
+uniform sampler2D glass_bounds;
+
+const float SEARCH_TAPS = 16.0, SHARED_RAYS = 24.0, MOST_RAYS = 64.0;
+const float SHARING_PIXELS = 6.0;  // the least radius of a penumbra whose pixels share their rays
+const float LEAST_RADIUS = 1.3;    // in texels; it hides those of the glass
+const float GROUP_RATIO = 1.2;     // between the rises of two groups, at least
+
+// How far above the receiver each pane is; 0 for one that is not. The texel of a pane that lies close
+// over a slanting receiver may be lower than the receiver itself, so all that close count as one rise.
+vec3 rises_of(Receiver r, vec2 position, mat3x4 panes) {
+    vec3 heights = heights_of(panes), rises = heights - r.height;
+    float close = r.least_rise + 4.0 * min(length(r.slope), 4.0 * texel_height(r.height));
+    float plane = r.faces_light ? r.bias + dot(r.slope, pane_texel_centre(position) - r.position) : close;
+    return max(rises, close) * step(max(plane, -close), rises) * sign(heights);
+}
+
+// A new group goes in front, so the empty ones, which are 0, come last.
+vec3 joined(vec3 groups, float rise) {
+    vec3 ratios = max(groups, rise) / max(min(groups, rise), 1e-30);
+    bool is_new = rise > 0.0 && groups.z == 0.0 && min(ratios.x, ratios.y) > GROUP_RATIO;
+    return is_new ? vec3(rise, groups.xy) : groups;
+}
+
+vec3 find_groups(Receiver r, vec2 bounds, vec2 heading) {
+    vec3 groups = vec3(0.0);
+    float radius = penumbra_scale * (bounds.x - r.height) + LEAST_RADIUS;
+    for (float i = bounds.x > r.height ? 0.0 : SEARCH_TAPS; i < SEARCH_TAPS; i++) {
+        vec2 position = r.position + rim_of(r, heading) * radius * i / (SEARCH_TAPS - 1.0);
+        vec3 rises = rises_of(r, position, panes_at(position));
+        groups = joined(joined(joined(groups, rises.x), rises.y), rises.z);
+        heading = rotated(heading, GOLDEN_TURN);
+    }
+    // The taps may all miss a pane that has only just entered the cone.
+    return bounds.x > 0.0 ? joined(joined(groups, bounds.x - r.height), bounds.y - r.height) : groups;
+}
+
+// Which of these rises lie nearer to the group's own than to any other's.
+bvec3 belong(vec3 rises, float own, vec3 groups) {
+    vec3 gaps = abs(rises - own), least = min(abs(rises - groups.x), abs(rises - groups.y));
+    if (groups.y == 0.0) least = gaps;
+    if (groups.z > 0.0) least = min(least, abs(rises - groups.z));
+    return bvec3(step(gaps, least) * sign(rises));
+}
+
+// What the ray toward this `point` of the light gets through the glass, and in alpha how much it counts.
+vec4 along_ray(Receiver r, vec2 point, vec3 groups) {
+    vec4 ray = vec4(1.0);
+    int group = 0;
+    do {
+        float own = groups[group], rise = own;
+        vec2 position;
+        mat3x4 panes;
+        bvec3 chosen;
+        for (int i = 0; i < 2; i++) {  // a slanting pane is tapped again, at the height first found
+            position = r.position + point * length(vec2(penumbra_scale * rise, LEAST_RADIUS));
+            panes = panes_at(position);
+            vec3 rises = rises_of(r, position, panes);
+            chosen = belong(rises, own, groups);
+            rise = chosen.x ? rises.x : chosen.y ? rises.y : chosen.z ? rises.z : rise;
+        }
+        ray.rgb *= product_of(panes, chosen);
+        // A window's frame has already been counted as visibility, and must not whiten its edge.
+        float frame = blocker_rise(r, position) / rise;
+        if (frame > 0.6 && frame < 2.5) ray.a = min(ray.a, any(chosen) ? 0.1 : 1e-3);
+    } while (++group < 3 && groups[min(group, 2)] > 0.0);
+    bool is_above = penumbra_scale * dot(r.slope, point) <= (r.faces_light ? 1.0 : -1.0);
+    return vec4(ray.rgb, is_above ? ray.a : 1e-4);
+}
+
+vec4 kernel(ivec2 pixel) {
+    Receiver r = receiver_at(pixel);
+    float level = level_at(pixel), place = interleave_index(pixel);
+    float part = r.in_map && above_horizon(r) > 0.0 ? view_weight(level, pixel) * (1.0 - fade(r)) : 0.0;
+    vec2 uv = r.position / (ceil(map_size / float(CELL)) * float(CELL));
+    vec2 heading = direction(2.0 * PI * (place / 9.0 + phase.x));
+    vec3 groups = find_groups(r, part > 0.0 ? textureLod(glass_bounds, uv, 0.0).xy : vec2(0.0), heading);
+
+    vec3 radii = penumbra_scale * groups, filled = mix(radii, radii.xxx, equal(groups, vec3(0.0)));
+    vec2 axes = step(SHARING_PIXELS * r.sides, vec2(narrowest(r.outline) * min(filled.x, min(filled.y, filled.z))));
+    float count = min(ceil(16.0 + 8.0 * max(radii.x, max(radii.y, radii.z))), MOST_RAYS);
+    count = groups.x == 0.0 ? 0.0 : axes == vec2(1.0) ? min(count, SHARED_RAYS) : count;
+    vec4 sum = vec4(1e-9);
+    for (float i = fract((4.0 * place + 0.5) / 9.0 + phase.y); i < count; i++) {
+        vec4 ray = along_ray(r, rim_of(r, heading) * sqrt(i / count), groups);
+        sum += ray.a * vec4(ray.rgb, 1.0);
+        heading = rotated(heading, GOLDEN_TURN);
+    }
+    bool is_main = floor(level + 0.5) == float(view_index) && count > 0.0;
+    return vec4(part * (1.0 - sum.rgb / sum.a), is_main ? axes.x + 2.0 * axes.y : 0.0);
+}
