@@ -33,7 +33,7 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 
 # The demo as one page, with the built-in scenes that have one sun or spot.
 page: .venv/installed
-	$(BIN)/python app.py publish showcase contact cut-off foliage layers deep -o demo.html
+	$(BIN)/python app.py publish showcase chapel contact cut-off foliage layers deep -o demo.html
 
 # The pictures of docs/images, from the code as it stands.
 pictures: .venv/installed

@@ -35,6 +35,8 @@ position = [-2, 0, 0]
 wind = 3
 [[object]]
 model = "roof.obj"
+[[object]]
+model = "pane.obj"
 """
 SHADER = """#include "shadow/resolve.glsl"
 uniform float away = 3.0;  // 0 to 9
@@ -50,6 +52,9 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     (folder / "mine.toml").write_text(OWN_SCENE, encoding="utf-8")
     (folder / "roof.obj").write_text("v 1 3 0\nv 2 3 0\nv 1 3 -1\nf 1 2 3\n")
+    pane = "mtllib pane.mtl\nusemtl a\nv -2 2 2\nv 1 2 2\nv -1 3 0\nf 1 2 3\n"
+    (folder / "pane.obj").write_text(pane)
+    (folder / "pane.mtl").write_text("newmtl a\nKd 1 0.2 0.1\nd 0.6\n")
     (folder / "twice.glsl").write_text(SHADER)
     options = "--map-size", MAP_SIZE, "--plugin", folder / "twice.glsl", "-o", folder / "page.html"
     assert cli.run(["publish", *map(str, (STACK, folder / "mine.toml", *options))]) == 0
@@ -117,7 +122,7 @@ def test_the_desktop_draws_a_capture_as_the_page_did(browser, site, command, sta
     again = np.array(Image.open("again.png"), int)
     assert again.std() > 10
     assert (np.abs(again - capture.pixels).max(axis=2) > 24).mean() < 0.01
-    assert str(site) not in capture.record.model_dump_json()
+    assert capture.record.folders == (".",)
 
 
 def test_the_controls_change_the_address_and_the_address_gives_the_picture(browser, site, command):
@@ -142,7 +147,7 @@ def test_the_controls_change_the_address_and_the_address_gives_the_picture(brows
         linked = captured(page, site / "linked.png")
     assert np.array_equal(linked.pixels, read_capture(site / "moved.png").pixels)
     assert not np.array_equal(linked.pixels, first.pixels)
-    assert command("render", linked.path, "-o", "split.png")[0] == 0
+    assert command("render", linked.path, "-o", "split.png")[::2] == (0, "")
 
 
 def test_a_phone_pinches_and_gets_its_context_back_even_without_blending(browser, site):

@@ -105,7 +105,7 @@ def publish(
     with terminal.progress_bar() as progress:
         takes = opened_apart(requests, progress)
         check_writable(output)
-        page = page_bytes(takes, progress)
+        page = page_bytes(output, takes, progress)
     write_bytes(output, page)
     print(f"Wrote {output}, of {len(page) / 1e6:.1f} MB")
 

@@ -13,7 +13,7 @@ from shadows.errors import InputError
 from shadows.export import page_scene
 from shadows.export.page_plans import MOST_PASSES, VIEWS, Library, tiers, web_plan
 from shadows.export.web_shaders import web_source, with_defines
-from shadows.formats.capture import KEYWORD, record_of
+from shadows.formats.capture import KEYWORD, record_of, ways_to
 from shadows.gpu.blocks import block_layout
 from shadows.gpu.context import headless
 from shadows.gpu.launch import kernel_program
@@ -37,15 +37,17 @@ _BLOCKS = "frame", "look", "light", "history", "plane", "map", "view", "regions"
 _AS_THE_PAGE = {"image.samples": 1, "image.supersample": 1, "image.backend": "auto"}
 
 
-def page_bytes(takes: Sequence[tuple[Shot, Settings]], progress: Progress = quietly) -> bytes:
-    """Refuses a scene that the player would not show whole."""
+def page_bytes(
+    path: Path, takes: Sequence[tuple[Shot, Settings]], progress: Progress = quietly
+) -> bytes:
+    """The page that is to lie at `path`. A scene that it would not show whole is refused."""
     for shot, settings in takes:
         if lost := list(_losses(shot, settings)):
             raise InputError(f"{shot.scene.name}: a page would lose {', and '.join(lost)}")
     library, store, scenes = Library(), page_scene.Store(), []
     for number, (shot, settings) in enumerate(takes):
         progress(f"Planning {shot.scene.name}", number / len(takes))
-        scenes.append(_scene(shot, settings, library, store))
+        scenes.append(_scene(path, shot, settings, library, store))
     if len(store.data) > MAX_PAGE_BYTES:
         raise InputError(f"publish: the models are past the limit of {MAX_PAGE_BYTES >> 20} MiB")
     bundle = {
@@ -112,7 +114,7 @@ def _check_as_es(shot: Shot, settings: Settings) -> None:
 
 
 def _scene(
-    shot: Shot, settings: Settings, library: Library, store: page_scene.Store
+    path: Path, shot: Shot, settings: Settings, library: Library, store: page_scene.Store
 ) -> dict[str, Any]:
     base, scene = changed(plain(settings), _AS_THE_PAGE), shot.scene
     own = [name for name in plugins.offered() if _is_playable(shot, base, name)]
@@ -122,15 +124,14 @@ def _scene(
     right = settings.split.right.partition(":")[0]
     blocks = uniforms.frame_block(shot, base, History(), False) | uniforms.look_block(shot, base, 0)
     blocks |= uniforms.light_block(shot.light, shot.eye, has_other_lights=False)
-    # A capture names its files bare, so the page gives away no path. They are sought beside it.
     usual = changed(base, {"shadow.technique": DEFAULT})
-    record = record_of(Path(), shot, usual).model_dump(mode="json")
-    record |= {"folders": ["."], "settings": flatten(record["settings"])}
+    record = record_of(path, shot, usual).model_dump(mode="json")
+    record |= {"settings": flatten(record["settings"])}
     return {
         "name": scene.name,
         "description": scene.file.description,
         "record": record,
-        "techniques": {name: _technique(name) for name in techniques},
+        "techniques": {name: _technique(path, name) for name in techniques},
         "technique": base.technique,
         "view": base.image.view,
         "split": right if settings.split.enabled and right in techniques else "",
@@ -150,10 +151,10 @@ def _scene(
     }
 
 
-def _technique(name: str) -> dict[str, Any]:
+def _technique(page: Path, name: str) -> dict[str, Any]:
     kind = TECHNIQUES[name]
-    file = kind.file.name if kind.file else None
-    return {"summary": kind.summary, "floods": bool(kind.flood_unit_texels), "file": file}
+    ways = ways_to(page, kind.file) if kind.file else []
+    return {"summary": kind.summary, "floods": bool(kind.flood_unit_texels), "files": ways}
 
 
 def _block(file: str) -> tuple[str, dict[str, Any]]:

@@ -147,14 +147,14 @@ def record_of(path: Path, shot: Shot, settings: Settings) -> Record:
     stored = {
         "format": FORMAT,
         "name": shot.scene.name,
-        "folders": _ways(path, scene.folder) if _model_files(scene.file) else (),
+        "folders": ways_to(path, scene.folder) if _model_files(scene.file) else (),
         "scene": _without_private_paths(scene),
         "camera": shot.camera,
         "light": shot.lights,
         "time": shot.time,
         "settings": picture_settings(settings),
-        "techniques": [way for file in own.values() for way in _ways(path, file)],
-        "technique_names": [name for name, file in own.items() for _ in _ways(path, file)],
+        "techniques": [way for file in own.values() for way in ways_to(path, file)],
+        "technique_names": [name for name, file in own.items() for _ in ways_to(path, file)],
         "digests": _digests(shot.scene),
     }
     return validate(Record, stored, path)
@@ -180,7 +180,7 @@ def _model_files(scene: SceneFile) -> set[str]:
     return {item.model for item in scene.object if not builtin.is_builtin(item.model)}
 
 
-def _ways(capture: Path, path: Path) -> list[str]:
+def ways_to(capture: Path, path: Path) -> list[str]:
     """From the PNG, if a project moves; and from the working folder, if the PNG does."""
     starts = [capture.parent, *[Path()] * path.resolve().is_relative_to(Path.cwd().resolve())]
     return list(dict.fromkeys(path_from(start, path) for start in starts))

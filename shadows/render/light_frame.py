@@ -100,7 +100,9 @@ class LightFrame:
             return self._drawing(self._air_views, self._air_runs) if step.draw else self._air_runs
         if step.stage == Stage.GLASS:  # the camera's draw, with each view's maps
             blocks, drawn = self.camera_run.blocks, self.camera_run.draw_list
-            return [r._replace(blocks={**r.blocks, **blocks}, draw_list=drawn) for r in self.view_runs]
+            return [
+                r._replace(blocks={**r.blocks, **blocks}, draw_list=drawn) for r in self.view_runs
+            ]
         runs = self._draw_runs if step.draw else self.view_runs
         if step.draw and (least := step.draw.least_radius):
             runs = [

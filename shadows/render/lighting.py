@@ -13,7 +13,7 @@ class Lighting(NamedTuple):
     shaped: bool = False  # some outline is no circle
     faces: int = 1  # the most of any light
     bodies: int = 0  # how many are seen in the picture
-    glass: bool = False  # the scene has some, and it is not clipped as the console must
+    glass: bool = False  # the scene has some, and the view shows it
     emission: bool = False  # some material gives off light
 
     @classmethod
@@ -24,7 +24,7 @@ class Lighting(NamedTuple):
             shaped=not all(light.is_round for light in lights),
             faces=max(light.faces for light in lights),
             bodies=sum(light.place is not None for light in lights) * settings.shows("lamps"),
-            glass=shot.scene.has_glass and settings.on_screen and not settings.xbox.enabled,
+            glass=shot.scene.has_glass and settings.shows_glass,
             emission=shot.scene.has_emission and settings.shows("emission"),
         )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -56,25 +56,30 @@ class _Geometry:
         self.vertices = posed_vertices(batch, time, origin).astype(np.float32).reshape(-1, 3)
         firsts = np.arange(0, len(self.vertices), len(self.mesh.vertices))[:, None, None]
         self.triangles = (firsts + self.mesh.triangles).astype(np.int32).reshape(-1, 3)
-        self.cutoff = self.material.cutoff
+        self.cutoff, texture = self.material.cutoff, self.material.texture
         if self.cutoff is not None:
             self.cutoff = min(self.cutoff + leaf_threshold - 0.5, max(self.cutoff, 0.999))
-            texture = self.material.texture
             self._alpha = np.ascontiguousarray(texture.pixels[..., 3]) if texture else None
-            uv, tint = self.mesh.vertices["uv"], self.mesh.vertices["color"][:, 3:]
-            corners = np.hstack([uv, tint * np.float32(self.material.color[3])])[
-                self.mesh.triangles
-            ]
-            self._corners = corners - corners[:, :1] * np.array(
-                [[0], [1], [1]], "f4"
-            )  # and two edges
+
+    @cached_property
+    def _corners(self) -> Floats:
+        """Each triangle's first corner and two edges, in uv and alpha; and if glass, in colour."""
+        vertices, channels = self.mesh.vertices, [3, *[0, 1, 2] * self.material.is_glass]
+        colors = vertices["color"] * np.array(self.material.color, np.float32)
+        corners = np.hstack([vertices["uv"], colors[:, channels]])[self.mesh.triangles]
+        corners[:, 1:] -= corners[:, :1]
+        return np.asarray(corners, np.float32)
+
+    def _interpolated(self, triangles: NDArray[Any], u: Floats, v: Floats) -> Floats:
+        corners = self._corners.take(triangles % len(self._corners), axis=0)
+        first, along_u, along_v = corners.transpose(1, 2, 0)
+        return np.asarray(first + u * along_u + v * along_v)
 
     def is_clipped(self, triangles: NDArray[Any], u: Floats, v: Floats) -> Mask:
         """The alpha test of scene/material.glsl."""
         if self.cutoff is None:
             return np.zeros(len(triangles), bool)
-        first, along_u, along_v = self._corners[triangles % len(self._corners)].transpose(1, 2, 0)
-        s, t, alpha = first + u * along_u + v * along_v
+        s, t, alpha, *_ = self._interpolated(triangles, u, v)
         if (texture := self.material.texture) and self._alpha is not None:
             alpha = alpha * _sampled(texture, self._alpha, s, t) / 255
         clipped: Mask = alpha < self.cutoff
@@ -82,22 +87,19 @@ class _Geometry:
 
     def transmittance(self, triangles: NDArray[Any], u: Floats, v: Floats) -> Array:
         """Of glass, as scene/details.glsl has it."""
-        material, (copies, own) = self.material, np.divmod(triangles, len(self.mesh.triangles))
-        corners, weights = self.mesh.vertices[self.mesh.triangles[own]], np.c_[1 - u - v, u, v]
-        color = (corners["color"] * weights[..., None]).sum(axis=1) * np.array(material.color)
-        color[:, :3] *= self.batch.group.tints[self.batch.copies[copies]]
-        s, t = (corners["uv"] * weights[..., None]).sum(axis=1).T
+        material, (s, t, alpha, *color) = self.material, self._interpolated(triangles, u, v)
 
         def mapped(texture: Texture | None, channel: int) -> Any:
             return _sampled(texture, _in_light(texture, channel), s, t) if texture else 1.0
 
-        for channel in range(4):
-            color[:, channel] *= mapped(material.texture, channel)
+        copies = self.batch.copies[triangles // len(self.mesh.triangles)]
+        base = np.array([each * mapped(material.texture, n) for n, each in enumerate(color)])
         share = material.transmission * mapped(material.transmission_map, 0)
         share *= 1 - material.metallic * mapped(material.roughness_map, 2)
-        alpha = color[:, 3:] if material.blended else 1.0
-        passed: Array = 1 + alpha * (np.reshape(share, (-1, 1)) * color[:, :3] - 1)
-        return np.where(self.is_clipped(triangles, u, v)[:, None], 1.0, passed.clip(0, 1))
+        alpha = alpha * mapped(material.texture, 3) if material.blended else 1.0
+        covered = alpha * ~self.is_clipped(triangles, u, v)
+        passed: Array = 1 + covered * (share * base * self.batch.group.tints[copies].T - 1)
+        return passed.T.clip(0, 1)
 
     def front_normals(self, triangles: NDArray[Any]) -> Array:
         a, b, c = self.vertices[self.triangles[triangles]].astype(np.float64).transpose(1, 0, 2)

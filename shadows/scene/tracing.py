@@ -42,6 +42,7 @@ class Tracing:
         samples: int,
         leaf_threshold: float,
         only: Mask | None = None,
+        tinted: bool = False,
     ) -> None:
         """If `only` some pixels are wanted, each of them gets all the rays."""
         self._only = only
@@ -51,7 +52,7 @@ class Tracing:
         pixels = size[0] * size[1]
         self._lit, self._cast, self._clearances = np.zeros((3, pixels), np.float32)
         self._starts, self._normals = np.zeros((2, pixels, 3), np.float32)
-        self._absorbed = np.zeros((pixels * shot.scene.has_glass, 3), np.float32)  # of open rays
+        self._absorbed = np.zeros((pixels * tinted, 3), np.float32)  # of open rays
         self._shifts, self._turns = np.random.default_rng(0).random((2, pixels), np.float32)
         self._steps, self.progress = self._work(), 0.0
 
@@ -63,7 +64,7 @@ class Tracing:
 
     @property
     def absorbed(self) -> Floats:
-        """Rows × columns × 3: the share of that light which glass takes, in a scene with some."""
+        """Rows × columns × 3: the share of that light which glass takes, if it is `tinted`."""
         shares = self._absorbed / np.maximum(self._lit, 1)[:, None]
         return np.asarray(shares, np.float32).reshape(*self._shape, 3)
 

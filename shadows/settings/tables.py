@@ -277,6 +277,11 @@ class Settings(Table):
             return CATALOG.techniques[self.technique].floods_screen
         return self.image.view in SCREEN_VIEWS
 
+    @property
+    def shows_glass(self) -> bool:
+        """Visibility is of opaque blockers alone, and the console must clip."""
+        return self.image.view in ("shaded", "transmittance") and not self.xbox.enabled
+
     def shows(self, effect: str) -> bool:
         """Whether one of the EFFECTS is drawn. The console keeps its look of 2007."""
         return getattr(self.look, effect) and self.image.view == "shaded" and not self.xbox.enabled

@@ -13,6 +13,7 @@ from shadows.settings import Options, Settings
 from shadows.techniques.inputs import ABSORBED, VISIBILITY
 from shadows.techniques.technique import Frame, Technique
 
+_TINT_INTERVAL = 0.1  # of the progress, between uploads of the tint
 # Renderers that want the same truth at once, such as the heat map and its screenshot, share it.
 _UNDER_WAY: WeakValueDictionary[object, Tracing] = WeakValueDictionary()
 
@@ -38,6 +39,7 @@ class Raytraced(Technique):
         self._settings = settings
         self._tracing: Tracing | None = None
         self._shown = 0.0  # how far the tracing was when it last reached the target
+        self._tint_due = 0.0
         self.camera_passes = [Pass("rays", settings.surface_size, (VISIBILITY,))]
         self.tint_passes = [Pass("tinted rays", settings.surface_size, (ABSORBED,))]
 
@@ -46,12 +48,17 @@ class Raytraced(Technique):
         check_traceable(scene)
 
     def restart(self) -> None:
-        self._tracing, self._shown = None, 0.0
+        self._tracing, self._shown, self._tint_due = None, 0.0, 0.0
 
     def resolve(self, frame: Frame) -> None:
         frame.compute(self.camera_passes[0], lambda: self._refined(frame))
-        if frame.shot.scene.has_glass and (tracing := self._tracing):
+        tracing, is_due = self._tracing, self._shown >= min(self._tint_due, 1)
+        if tracing and is_due and self._is_tinted(frame):
             frame.compute(self.tint_passes[0], lambda: np.insert(tracing.absorbed, 3, 0, axis=2))
+            self._tint_due = self._shown + _TINT_INTERVAL
+
+    def _is_tinted(self, frame: Frame) -> bool:
+        return frame.shot.scene.has_glass and self._settings.shows_glass
 
     @property
     def progress(self) -> float:
@@ -62,8 +69,9 @@ class Raytraced(Technique):
             settings, samples = self._settings, self._settings.options(RaytracedOptions).samples
             size, threshold = settings.surface_size, settings.leaves.threshold
             shot, light = frame.shot, frame.light
-            key = shot.scene, shot.camera, shot.time, light, size, samples, threshold
-            tracing = _UNDER_WAY.get(key) or Tracing(shot, light, size, samples, threshold)
+            how = light, size, samples, threshold, None, self._is_tinted(frame)
+            key = shot.scene, shot.camera, shot.time, how
+            tracing = _UNDER_WAY.get(key) or Tracing(shot, *how)
             self._tracing = _UNDER_WAY[key] = tracing
         self._tracing.refine()
         self._shown = self._tracing.progress

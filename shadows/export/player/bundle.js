@@ -26,7 +26,7 @@
  *   turn_degrees_per_second: number}} Light a sun's keys, or a spot's
  * @typedef {{name: string, description: string, technique: string, view: string, split: string,
  *   record: {camera: Camera, light: Light[] | Light, time: number, settings: Record<string, unknown>},
- *   techniques: Record<string, {summary: string, floods: boolean, file: string | null}>,
+ *   techniques: Record<string, {summary: string, floods: boolean, files: string[]}>,
  *   tiers: Record<string, number>, plans: Record<string, Plan>, blocks: Record<string, Span>,
  *   batches: Batch[], moves: boolean, hull: Vector[], origin: Vector, sphere: [Vector, number],
  *   levels: Vector, fadeDistance: number, fitDistance: number, edgeTexels: number,

@@ -11,10 +11,10 @@ const AFTER_THE_HEADER = 33; // bytes into a PNG
 export function captureOf(canvas, state, tier) {
   const { scene, camera, light, time, technique, split } = state;
   const right = planOf(state, split || technique, tier);
-  const rights = Object.entries(right.settings).filter(
-    ([key]) => scene.techniques[split]?.file && key.startsWith(`${split}.`),
+  const own = [...new Set([technique, split])].flatMap(
+    (name) => scene.techniques[name]?.files.map((way) => [name, way]) ?? [],
   );
-  const own = [...new Set([technique, split])].filter((name) => scene.techniques[name]?.file);
+  const rights = Object.entries(right.settings).filter(([key]) => own.some(([name]) => key.startsWith(`${name}.`)));
   const settings = {
     ...scene.record.settings,
     ...Object.fromEntries(rights),
@@ -26,7 +26,7 @@ export function captureOf(canvas, state, tier) {
     }),
     "image.size": [canvas.width, canvas.height],
   };
-  const files = { techniques: own.map((name) => scene.techniques[name].file), technique_names: own };
+  const files = { techniques: own.map(([, way]) => way), technique_names: own.map(([name]) => name) };
   const record = JSON.stringify({ ...scene.record, ...files, camera, light, time, settings });
   const ascii = record.replace(/[^ -~]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`);
   const [kind, data] = canvas.toDataURL("image/png").split(",");
