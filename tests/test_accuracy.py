@@ -31,7 +31,7 @@ def errors(technique, **changes):
         ("jfa-sweep", {}, 0.005),
         ("jfa-sweep", {"shadow__layers": 1}, 0.009),
         ("jfa", {}, 0.05),
-        ("jfa", {"xbox__enabled": True}, 0.055),
+        ("jfa", {"xbox__enabled": True, "shadow__map_size": 1024}, 0.055),
         ("jfa-eye", {}, 0.08),
         ("jfa-eye", {"xbox__enabled": True}, 0.08),
         ("pcss", {}, 0.025),
@@ -78,7 +78,10 @@ def test_the_products_own_tracing_agrees_with_the_stored_truth():
 
 
 def test_the_penumbra_rule_beats_the_nearest_seed():
-    assert errors("jfa").mean() < 0.75 * errors("jfa", flood__rule="nearest").mean()
+    small = {"shadow__fit": "scene", "shadow__map_size": 1024}
+    assert (
+        errors("jfa", **small).mean() < 0.75 * errors("jfa", flood__rule="nearest", **small).mean()
+    )
 
 
 def test_filtering_beats_the_hard_shadow():

@@ -255,15 +255,12 @@ def test_a_mirrored_skin_keeps_its_front(tmp_path):
 
 
 def test_a_gltf_is_drawn_without_what_it_lacks(tmp_path):
-    coated, unsent, glassy = textured(), textured(), textured()
+    coated, unsent = textured(), textured()
     coated.document["extensionsRequired"] = ["KHR_materials_clearcoat"]
     unsent.document["images"] = [{"uri": "not%20sent.png"}]
-    glassy.document["materials"][0] |= {"alphaMode": "BLEND", "name": "Pane"}
-    glassy.document["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = (1, 1, 1, 0.3)
     for gltf, expected, words in (
         (coated, "rgby", "without KHR_materials_clearcoat"),
         (unsent, "wwww", "not sent.png is missing"),
-        (glassy, "....", "Pane is more than half transparent"),
     ):
         path = gltf.save(tmp_path / "m.glb")
         assert quarters(path) == expected

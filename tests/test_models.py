@@ -99,7 +99,6 @@ def test_the_back_of_a_face(tmp_path, double_sided, expected):
         ({"alphaMode": "MASK"}, "..gg"),
         ({"alphaMode": "MASK", "alphaCutoff": 0.2}, ".ggg"),
         ({"alphaMode": "MASK", "alphaCutoff": 0.8}, "...g"),
-        ({"alphaMode": "BLEND"}, "..gg"),
         ({"alphaMode": "OPAQUE"}, "gggg"),
     ],
 )

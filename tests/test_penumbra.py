@@ -94,7 +94,7 @@ def test_pcf_keeps_its_radius_however_small_the_light():
 
 
 def test_more_passes_cure_the_cut_off():
-    seen = profile(sun(1.0), "jfa", flood__steps=schedule(9)).mean(axis=0)
+    seen = profile(sun(1.0), "jfa", flood__steps=schedule(9), shadow__fit="scene").mean(axis=0)
     assert np.abs(seen - disc_fraction(X / 1.0)).max() < 0.01
 
 

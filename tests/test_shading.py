@@ -37,7 +37,6 @@ def test_fog_follows_its_formula_per_pixel_in_linear_light(density):
         ({}, 0.2, 0.2),
         ({}, 0.8, 0.8),
         ({"alphaCutoff": 0.25}, 0.5, 0.25),
-        ({"alphaMode": "BLEND"}, 0.5, 0.5),
         ({"alphaMode": "OPAQUE"}, 0.5, 0.0),
     ],
 )

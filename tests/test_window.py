@@ -73,7 +73,7 @@ def test_the_opening_shows_what_a_pass_does(folder, monkeypatch):
 
     with window_of(monkeypatch, ROOT / "app.py") as demo:
         wait_for(lambda: screen()[100:300, 399:401].min() > 200)  # the divider
-        wait_for(lambda: amber(np.s_[330:410, 410:]) > 0.001)  # the label of the cut-off
+        wait_for(lambda: amber(np.s_[330:410, 440:]) > 0.001)  # the label of the cut-off
         assert amber(np.s_[330:370, 400:430]) == 0
         xdotool("key", "Up")
         wait_for(lambda: amber(np.s_[330:370, 400:430]) > 0.01)  # the hatching

@@ -35,7 +35,9 @@ def test_the_lights_targets_are_unfiltered_halves_that_hold_exact_positions():
 def test_half_floats_lose_little_in_a_small_scene_and_much_in_a_deep_one():
     def loss(name):
         shot = load_scene(name).shot()
-        difference = np.abs(visibility(shot, "jfa", **XBOX) - visibility(shot, "jfa"))
+        difference = np.abs(
+            visibility(shot, "jfa", **XBOX) - visibility(shot, "jfa", shadow__fit="scene")
+        )
         return difference[scored(shot)].mean()
 
     small, deep = loss("contact"), loss("deep")
@@ -100,7 +102,7 @@ def test_the_background_is_cornflower_blue_where_there_is_no_sky():
 
 def test_the_showcase_has_no_acne():
     shot, size = load_scene("showcase").shot(), (640, 360)
-    in_full_light = minimum_filter(visibility(shot, "jfa", size=size), 5) == 1
+    in_full_light = minimum_filter(visibility(shot, "jfa", size=size, shadow__fit="scene"), 5) == 1
     in_full_light &= scored(shot, size=size)
     assert in_full_light.sum() > 10_000
     assert (visibility(shot, size=size, **XBOX)[in_full_light] < 0.9).mean() < 0.002

@@ -33,19 +33,24 @@ def strip(name: str, panels: Mapping[str, NDArray[Any]], columns: int = 0) -> No
 
 
 def showcase() -> None:
-    pixels = render(size=(1600, 900), time=3.0, settings={"image.supersample": 2})
+    pixels = render(size=(1600, 900), time=0.0)
     Image.fromarray(pixels).save(IMAGES / "showcase.jpg", quality=90, subsampling=0)
 
 
+def chapel() -> None:
+    pixels = render("chapel", size=(1600, 900))
+    Image.fromarray(pixels).save(IMAGES / "chapel.jpg", quality=92, subsampling=0)
+
+
 def night() -> None:
-    pixels = render("night", size=(1600, 900), time=0.4, settings={"image.supersample": 2})
+    pixels = render("night", size=(1600, 900), time=0.4)
     Image.fromarray(pixels).save(IMAGES / "night.jpg", quality=90, subsampling=0)
 
 
 def passes() -> None:
     """The opening of the demo, as Up and Down are pressed."""
     split = "split.enabled=true", "split.right=jfa", "split.position=0.45"
-    script = "--still --time 3 --seconds 7.2 --fps 1.25 --animate passes=3,7,3 --size 1120x630"
+    script = "--still --time 0 --seconds 7.2 --fps 1.25 --animate passes=3,7,3 --size 1120x630"
     sets = (f"--set={each}" for each in split)
     cli.run(["film", *script.split(), *sets, "-o", str(IMAGES / "passes.webp")])
 
@@ -66,7 +71,7 @@ def tree() -> None:
 
 def cascades() -> None:
     views = ("shaded", "cascades")
-    strip("cascades.jpg", {view: render(view=view, size=(640, 360), time=3.0) for view in views})
+    strip("cascades.jpg", {view: render(view=view, size=(640, 360)) for view in views})
 
 
 def pipeline() -> None:
@@ -118,7 +123,7 @@ def halves() -> None:
 
 
 if __name__ == "__main__":
-    every = showcase, night, passes, tree, cascades, pipeline, layers, inspector, cut_off, halves
-    for draw in every:
+    scenes = showcase, chapel, night, passes, tree
+    for draw in (*scenes, cascades, pipeline, layers, inspector, cut_off, halves):
         if draw.__name__ in sys.argv[1:] or not sys.argv[1:]:
             draw()

@@ -23,9 +23,15 @@ from shadows.techniques import BASELINE
 
 ACCURACY = Path(__file__).parents[2] / "tests/accuracy"
 SETUPS = [
-    *("jfa-sweep:fast", "jfa-sweep", "jfa-sweep:no-layers", "jfa-sweep:best"),
+    *(
+        "jfa-sweep:fast:no-layers",
+        "jfa-sweep:fast",
+        "jfa-sweep",
+        "jfa-sweep:no-layers",
+        "jfa-sweep:best",
+    ),
     *("pcss:16/32", "pcss", "pcss:64/128", "smrt:36/6", "smrt", "smrt:144/16"),
-    *("moments:shadow.map_size=1024", "moments", "jfa"),
+    *("moments:shadow.map_size=1024", "moments", "jfa:scene", "jfa-eye", "hard"),
 ]
 SIZE, ROUNDS = (960, 540), 5
 
@@ -52,12 +58,26 @@ def against_ray_tracing(scenes: list[Path], backend: str) -> None:
     def mean(label: str, key: str) -> float:
         return fmean(each[key] for each in figures[label])
 
-    header("set-up", "mean", *(scene.stem for scene in scenes), "worst patch", "flicker")
+    header(
+        "set-up",
+        "mean",
+        *(scene.stem for scene in scenes),
+        "worst patch",
+        "flicker",
+        "without history",
+    )
     for label in SETUPS:
         errors = (f"{each['penumbra_error']:.4f}" for each in figures[label])
         overall, flicker = mean(label, "penumbra_error"), mean(label, "flicker")
-        patch = mean(label, "worst_patch")
-        row(f"`{label}`", f"**{overall:.4f}**", *errors, f"{patch:.3f}", f"{flicker:.4f}")
+        patch, alone = mean(label, "worst_patch"), mean(label, "flicker_without_history")
+        row(
+            f"`{label}`",
+            f"**{overall:.4f}**",
+            *errors,
+            f"{patch:.3f}",
+            f"{flicker:.4f}",
+            f"{alone:.4f}",
+        )
     header("set-up", "maps, ms", "shadow, ms", "both, ms", f"× `{BASELINE}`", "taps a pixel", "MiB")
     for label in SETUPS:
         total, spread = mean(label, "total_ms"), mean(label, "total_spread_ms")
@@ -83,7 +103,16 @@ def figures_on(scene: Path, label: str, backend: str) -> dict[str, Any]:
 def against_stored_truth(folder: Path, backend: str) -> None:
     scenes = sorted(folder.glob("*.toml"))
     header("set-up", "mean", *(scene.stem for scene in scenes), "worst patch")
-    for label in ("jfa-sweep", "jfa-sweep:no-layers", "pcss", "smrt", "moments", "jfa", "hard"):
+    for label in (
+        "jfa-sweep",
+        "jfa-sweep:no-layers",
+        "pcss",
+        "smrt",
+        "moments",
+        "jfa",
+        "jfa-eye",
+        "hard",
+    ):
         figures = [figures_on(scene, label, backend) for scene in scenes]
         errors = [each["penumbra_error"] for each in figures]
         cells = [f"**{fmean(errors):.4f}**", *(f"{each:.4f}" for each in errors)]

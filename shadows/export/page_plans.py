@@ -127,6 +127,8 @@ def _variations(base: Settings, techniques: Sequence[str]) -> Iterator[tuple[str
         for tier, (scale, changes) in tiers(base).items():
             size = [max(round(scale * side), 1) for side in full.image.size]
             low = draft_of(full, changed(full, {**changes, "image.size": size}))
+            if tier == "unblended":
+                low = changed(low or full, changes)
             yield f"{tier} {technique} {view} {count}", low or full
 
 

@@ -131,7 +131,8 @@ def _ground(axes: Axes, seen: Inspection) -> None:
         axes.plot(*seen.jumps[0], "*", color=_SEED, markersize=11, label="seed")
     axes.plot(x, y, "+", color="white", markersize=11, label="the point")
     axes.set(xlim=(x - half, x + half), ylim=(y - half, y + half), xlabel=_flood_caption(seen))
-    axes.legend(loc="best", framealpha=0.7)
+    is_seed_above = len(seen.jumps) and seen.jumps[0, 1] > y
+    axes.legend(loc="lower right" if is_seed_above else "upper right", framealpha=0.7)
 
 
 def _flood_caption(seen: Inspection) -> str:

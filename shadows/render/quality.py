@@ -57,7 +57,10 @@ def draft_of(full: Settings, low: Settings) -> Settings | None:
         shown = full.flood.show_pass if full.image.view == "flood" else -1
         steps = scaled_steps(full.flood.steps[:shown] if shown > 0 else full.flood.steps, ratio)
         low = changed(low, {"flood.steps": steps, "flood.show_pass": 0 if shown == 0 else -1})
-    if TECHNIQUES[low.technique].progressive:
+    kind = TECHNIQUES[low.technique]
+    if kind.flood_unit_texels == 1 and not kind.floods_screen:  # its cut-off follows the cascades
+        low = changed(low, {"shadow.cascades": full.shadow.cascades})
+    if kind.progressive:
         low = changed(low, {"shadow.technique": DEFAULT})
     return None if low == full else low
 

@@ -112,8 +112,8 @@ class Controls:
     def _on_release(self, x: float, y: float, button: int) -> None:
         self._gui.io.add_mouse_button_event(button - 1, False)
         width, height = self._window.width, self._window.height
-        if self._is_click and 0 <= x < width and 0 <= y < height:
-            self._click((x + 0.5) / width, (y + 0.5) / height)
+        if self._is_click and 0 <= x < width and 0 < y <= height:  # its top row is 1
+            self._click((x + 0.5) / width, (y - 0.5) / height)
         self._dragging, self._is_click = "", False
 
     def _click(self, across: float, down: float) -> None:

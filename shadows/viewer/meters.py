@@ -101,7 +101,8 @@ class Meters:
         self.widest_place = frame.views[cascade].window.shifted(grids[widest][1:3].tolist())
         self._cut_off, self._view = None, (frame.shot.camera, frame.shot.lights)
         if 0 < technique.reach_texels < self.widest_texels:
-            is_too_wide = radii.max(axis=0)[::-1] > technique.reach_texels
+            pixels = (grids[..., 3] * (radii > technique.reach_texels)).max(axis=0)[::-1]
+            is_too_wide = pixels > 0.4 * pixels.max()  # where it shows best
             depth = renderer.executor.read(GBUFFER_DEPTH.name)[::-1, :, 0]
             visibility = renderer.read_visibility()
             self._cut_off = find_cut_off(visibility, depth, is_too_wide, self.columns)
