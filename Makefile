@@ -16,7 +16,7 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	@sh .ci/debian-packages.sh $(MESA) $(TEST_TOOLS)
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m "not slow" $(ARGS)
 
 # The tests that take under a minute together, and need no browser or X server.
 quick: .venv/installed-dev

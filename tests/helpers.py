@@ -15,7 +15,7 @@ from shadows.settings import layered
 
 ROOT = Path(__file__).parents[1]
 ACCURACY = sorted((ROOT / "tests/accuracy").glob("*.toml"))
-SMALL = ("--size", "160x90", "--map-size", "256")
+SMALL = ("--size", "160x90", "--map-size", "256", "--set", "image.samples=1")
 
 FLOOR = {"model": "builtin:floor"}
 OVERHEAD_SUN = {"direction": (0, -1, 0), "angular_diameter_degrees": 0}
@@ -37,10 +37,10 @@ def looking_down(height, half_depth, x=0.0):
 
 
 def settings_for(shot=None, technique="auto", size=(320, 180), **changes):
-    """Write `section.key` as `section__key`."""
+    """Write `section.key` as `section__key`. A still is one frame, unless it asks for more."""
     dotted = {key.replace("__", "."): value for key, value in changes.items()}
     own = shot.scene.file.settings if shot else {}
-    chosen = {"shadow.technique": technique, "image.size": size}
+    chosen = {"shadow.technique": technique, "image.size": size, "image.samples": 1}
     return layered([(own, "scene"), (chosen | dotted, "test")])
 
 

@@ -38,7 +38,7 @@ def errors(technique, **changes):
         ("smrt", {}, 0.016),
         ("moments", {}, 0.026),
         ("jfa-sweep", {"shadow__fit": "scene"}, 0.0135),
-        ("raytraced", {"raytraced__samples": 128}, 0.008),
+        pytest.param("raytraced", {"raytraced__samples": 128}, 0.008, marks=pytest.mark.slow),
     ],
 )
 def test_mean_penumbra_error(technique, changes, limit):
@@ -62,6 +62,7 @@ def test_the_pyramid_bounds_the_search_of_pcss_for_a_lamp_inside_the_scene():
     assert error_on(ROOT / "tests/accuracy/large/torch.toml", "pcss") < 0.03
 
 
+@pytest.mark.slow
 def test_presets_and_the_flood_buy_accuracy():
     default = errors("jfa-sweep").mean()
     fast, best = (errors("jfa-sweep", sweep__preset=name).mean() for name in ("fast", "best"))

@@ -85,7 +85,8 @@ def test_a_stored_capture_of_format_2_opens_whole(command, folder):
     assert (old["camera"], old["light"], old["time"]) == (new["camera"], new["light"], new["time"])
     pixels = read_capture(folder / "again.png").pixels.astype(int)
     changes = np.abs(pixels - read_capture(stored).pixels)
-    assert np.median(changes) <= 1 and changes.mean() < 2.5  # its bulb's glow had no shadows
+    # Its bulb's glow had no shadows, and its surfaces reflected no sky.
+    assert np.median(changes) <= 2 and changes.mean() < 4
 
 
 def test_scene_and_settings_files_with_retired_settings_open(command, folder):

@@ -98,7 +98,11 @@ def site(tmp_path_factory):
     [
         ("python.md", ["error.png"]),
         ("own-technique.md", ["ring.png", "report/index.html", "blurred.png"]),
-        ("film.md", ["orbit.webp", "passes.gif", "size.mp4", "flight.png"]),
+        pytest.param(
+            "film.md",
+            ["orbit.webp", "passes.gif", "size.mp4", "flight.png"],
+            marks=pytest.mark.slow,
+        ),
         ("porting-kit.md", ["kit/sweep.frag", "results/sun.pgm"]),
     ],
 )

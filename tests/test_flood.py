@@ -40,7 +40,7 @@ def flooded_distances(gpu, seeds, steps, backend="fragment"):
     texels = np.dstack([x, y, 0 * x, 1 + 0 * x]) * seeds[..., None]
     executor.write(passes[0], lambda: texels.astype("f4"))
     members = block_layout("map")[2]
-    zeros = {name: np.zeros(int(kind[3])) if "vec" in kind else 0 for kind, name, _ in members}
+    zeros = {name: np.zeros(int(kind[3])) if "vec" in kind else 0 for kind, name, *_ in members}
     space = block("map", **zeros | {"map_size": SIDE})
     for step in passes[1:]:
         executor.run(step, Run(space))

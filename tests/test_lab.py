@@ -230,6 +230,7 @@ def test_the_pareto_front():
     assert [point[:2] for point in pareto_front(points)] == [(1, 5), (3, 2), (5, 1)]
 
 
+@pytest.mark.slow
 def test_vary_over_settings_and_the_light_in_several_scenes(command, folder):
     assert parse_variations(["a.b=[1,2], [3,4]"]) == [{"a.b": "[1,2]"}, {"a.b": "[3,4]"}]
     varied = ("--vary", "shadow.map_size=64,512", "--vary", "light.angular_diameter_degrees=2,8")

@@ -89,7 +89,9 @@ def test_a_normal_map_tilts_the_surface_as_gltf_defines(tmp_path, texel, toward)
 
 def test_the_highlight_has_the_peak_of_ggx(tmp_path):
     black = {"baseColorFactor": (0, 0, 0, 1), "roughnessFactor": 0.4, "metallicFactor": 0}
-    shine = light(card(tmp_path, {"pbrMetallicRoughness": black}), look__specular=True)
+    shine = light(
+        card(tmp_path, {"pbrMetallicRoughness": black}), look__specular=True, look__ambient_level=0
+    )
     assert shine[32, 32, 0] == pytest.approx(0.5 * 0.04 / (4 * 0.4**4), rel=0.04)
     assert shine[0, 0, 0] < 0.5 * shine[32, 32, 0]
 
@@ -107,7 +109,7 @@ def test_a_model_does_without_a_normal_map_that_was_not_sent_along(tmp_path):
 def test_each_pass_changes_the_showcase(technique, counts):
     shot = load_scene("showcase").shot()
     seen = [
-        visibility(shot, technique, flood__steps=schedule(count), shadow__cascades=2)
+        visibility(shot, technique, flood__steps=schedule(count), shadow__fit="scene")
         for count in counts
     ]
     assert (np.abs(np.diff(seen, axis=0)) > 0.05).mean(axis=(1, 2)).min() > 0.004

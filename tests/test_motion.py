@@ -176,7 +176,7 @@ def test_a_still_has_whole_thin_lines():
     shot = make_shot([wire], SUN, {"position": (0, 0, 7), "target": (0, 0, 0)})
     one, many = (
         np.ptp(picture(shot, "hard", size=SIZE, **changes)[..., 1], axis=1) > 8
-        for changes in ({"image__samples": 1}, {})
+        for changes in ({"image__samples": 1}, {"image__samples": defaults().image.samples})
     )
     assert one.mean() < 0.6
     assert many.all()

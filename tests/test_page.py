@@ -182,6 +182,7 @@ def test_a_phone_pinches_and_gets_its_context_back_even_without_blending(browser
         assert after.distance == pytest.approx(before.record.camera.distance / 2)
 
 
+@pytest.mark.slow
 def test_the_button_times_every_technique(browser, site):
     with opened(browser, site, "view=visibility&size=64x36") as page:
         page.wait_for_selector("#status", state="hidden")

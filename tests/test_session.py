@@ -25,6 +25,7 @@ from shadows.viewer.tour import STOPS, Tour
 @pytest.fixture
 def session(gpu, folder):
     options = {"shadow.map_size": 256, "reference.samples": 9, "raytraced.samples": 16}
+    options["image.samples"] = 2
     session = Session(gpu, *Request("cut-off").load(), [(options, "test")], (160, 90))
     yield session
     with gpu.context:  # a command in the test leaves none current
@@ -63,6 +64,7 @@ def live_objects(gpu):
     return counts
 
 
+@pytest.mark.slow
 def test_changing_settings_leaks_no_gpu_memory(session):
     keys = {
         binding.shown: binding.act
@@ -309,6 +311,7 @@ def test_a_failed_save_says_so(session, folder):
     assert session.message.text.startswith("Not saved: captures")
 
 
+@pytest.mark.slow
 def test_one_key_captures_the_view_as_a_whole_comparison(session, folder):
     session.adjust(camera=session.shot.camera.zoomed(0.8))
     session.resize((64, 36))

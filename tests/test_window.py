@@ -49,7 +49,7 @@ def xdotool(*words):
 def window_of(monkeypatch, *arguments):
     with running("Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1280x720x24") as server:
         monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
-        options = "--size", "800x450", "--set", "raytraced.samples=4"
+        options = "--size", "800x450", "--set", "raytraced.samples=4", "--set=image.samples=1"
         with running(sys.executable, *arguments, *options) as demo:
             assert "software renderer" in demo.stdout.readline()
             demo.window = xdotool("search", "--sync", "--name", "jfa-shadows")

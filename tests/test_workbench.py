@@ -27,7 +27,7 @@ from shadows.viewer.captures import Captures
 from shadows.viewer.live import Live
 from shadows.viewer.session import Session
 
-TINY = {"size": (160, 90), "settings": {"shadow.map_size": 256}}
+TINY = {"size": (160, 90), "settings": {"shadow.map_size": 256, "image.samples": 1}}
 DOWN = shadows.Camera(position=(0, 1, 0), target=(0, 0, 0), fov_degrees=53.13)  # 1 m of floor
 GREY = """#include "shadow/resolve.glsl"
 uniform float level = 0.25;  // 0 to 1: what every pixel sees

@@ -30,7 +30,11 @@ class Plan:
     ) -> None:
         """A `moving` plan also has the passes and targets of a history."""
         if settings.image.view != "shaded":  # which alone shows more than one light
-            lighting = lighting._replace(several=False, bodies=0, emission=False)
+            lighting = lighting._replace(several=False, bodies=0)
+        lighting = lighting._replace(  # it may have been found under other settings
+            glass=lighting.glass and settings.shows_glass,
+            emission=lighting.emission and settings.shows("emission"),
+        )
         kind = TECHNIQUES[settings.technique]
         if settings.xbox.enabled and kind.console_lacks:
             raise UnavailableError(

@@ -29,6 +29,7 @@ from shadows.viewer.judge import Judge
 from shadows.viewer.meters import Meters
 from shadows.viewer.pane import Pane
 
+_LEAST_DIAGRAM_PIXELS = 360
 _SLOW_SECONDS, _SLOW_FRAMES = 1 / 15, 6  # so many such frames in a row, and drafts take over
 
 
@@ -268,7 +269,8 @@ class Session:
         if not (inspector := self.inspector):
             return False
         pane = self.panes[-1 if inspector.spot and inspector.spot[0] > self.split else 0]
-        width = round(min(0.62 * self.window_size[0], 1.1 * self.window_size[1]))
+        across, down = self.window_size
+        width = round(max(min(0.62 * across, 1.1 * down), _LEAST_DIAGRAM_PIXELS))
         try:
             inspector.update(self.gpu_scene, self.shot, pane.settings, width, self.slice_seconds)
         except ShadowsError as error:
