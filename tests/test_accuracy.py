@@ -30,13 +30,13 @@ def errors(technique, **changes):
     [
         ("jfa-sweep", {}, 0.005),
         ("jfa-sweep", {"shadow__layers": 1}, 0.009),
-        ("jfa", {}, 0.05),
+        pytest.param("jfa", {}, 0.05, marks=pytest.mark.slow),
         ("jfa", {"xbox__enabled": True, "shadow__map_size": 1024}, 0.055),
         ("jfa-eye", {}, 0.08),
-        ("jfa-eye", {"xbox__enabled": True}, 0.08),
+        pytest.param("jfa-eye", {"xbox__enabled": True}, 0.08, marks=pytest.mark.slow),
         ("pcss", {}, 0.025),
         ("smrt", {}, 0.016),
-        ("moments", {}, 0.026),
+        pytest.param("moments", {}, 0.026, marks=pytest.mark.slow),
         ("jfa-sweep", {"shadow__fit": "scene"}, 0.0135),
         pytest.param("raytraced", {"raytraced__samples": 128}, 0.008, marks=pytest.mark.slow),
     ],
@@ -70,6 +70,7 @@ def test_presets_and_the_flood_buy_accuracy():
     assert default < errors("jfa-sweep", sweep__flood=False).mean()
 
 
+@pytest.mark.slow
 def test_the_products_own_tracing_agrees_with_the_stored_truth():
     plate = ROOT / "tests/accuracy/plate.toml"
     stored = np.load(plate.with_suffix(".truth.npz"))["scored"]
@@ -78,6 +79,7 @@ def test_the_products_own_tracing_agrees_with_the_stored_truth():
     assert error_on(plate, "raytraced", raytraced__samples=512) < 0.005
 
 
+@pytest.mark.slow
 def test_the_penumbra_rule_beats_the_nearest_seed():
     small = {"shadow__fit": "scene", "shadow__map_size": 1024}
     assert (
@@ -98,6 +100,7 @@ def test_filtering_beats_the_hard_shadow():
     ids=["sun", "spot"],
 )
 @pytest.mark.parametrize("technique", ["reference", "raytraced"])
+@pytest.mark.slow
 def test_the_slow_techniques_agree_with_an_independent_tracer(technique, light, tmp_path):
     holes = np.kron(np.random.default_rng(1).integers(0, 2, (6, 6)), np.full((64, 64), 255))
     leaf_card(tmp_path / "leaves.glb", holes)

@@ -106,6 +106,7 @@ def site(tmp_path_factory):
         ("porting-kit.md", ["kit/sweep.frag", "results/sun.pgm"]),
     ],
 )
+@pytest.mark.slow
 def test_a_page_of_the_workbench_runs_from_the_wheel(site, folder, name, made):
     """Its code is saved under the name that the text gives it. Pictures are smaller and fewer."""
 

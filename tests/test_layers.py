@@ -46,6 +46,7 @@ def test_both_backends_have_the_layers():
     assert computed == pytest.approx(figures(SCENES[0]), rel=0.02)
 
 
+@pytest.mark.slow
 def test_casters_at_three_heights_all_cast():
     shot = load_scene("layers").shot()
     truth = traced_truth(shot, size=(480, 270))

@@ -21,6 +21,7 @@ from shadows.render.history import most_change
 from shadows.render.offline import studio
 from shadows.scene.light import Sun
 from shadows.scene.posing import posed_vertices
+from shadows.settings import defaults
 from shadows.techniques import plugins
 
 SIZE = 240, 135
@@ -94,6 +95,7 @@ def test_the_bound_on_change_holds_the_crescent_of_two_discs(radii):
 
 
 @pytest.mark.parametrize("tree", ["oak", "birch"])
+@pytest.mark.slow
 def test_foliage_does_not_sparkle_under_a_turning_sun(tree):
     trees = {"model": f"builtin:{tree}", "row": {"count": 5, "step": (1, 0, -9)}}
     sun = {"direction": (0.6, -0.8, 0.3), "angular_diameter_degrees": 0.53}
@@ -126,6 +128,7 @@ def test_history_makes_every_sampled_technique_truer_at_rest(technique):
     assert known.penumbra_error(seen[-1]) < 0.95 * known.penumbra_error(seen[0])
 
 
+@pytest.mark.slow
 def test_a_walkers_shadow_leaves_no_trail_in_the_shaded_picture():
     first = make_shot([FLOOR, WALKER], SUN, CAMERA)
     shots = [first.at(number / 30) for number in range(8)]
@@ -195,6 +198,7 @@ def test_redrawing_a_patch_round_the_movers_gives_the_whole_draws_map(technique)
 
 
 @pytest.mark.parametrize("scene", ["showcase", "night"])
+@pytest.mark.slow
 def test_no_moving_frame_waits_for_the_gpu(scene):
     shot, _ = Request(scene).open()
     with offline.on_the_gpu(shot) as gpu_scene:

@@ -67,6 +67,7 @@ def test_a_read_only_file_stays_and_a_replaced_one_keeps_its_mode(command, folde
     assert stat.S_IMODE(shot.stat().st_mode) == 0o600
 
 
+@pytest.mark.slow
 def test_an_edited_or_foreign_results_file_is_kept_with_all_beside_it(command, folder):
     assert command("compare", "contact", *BRIEF)[0] == command("compare", "contact", *BRIEF)[0] == 0
     results = json.loads((path := folder / "report/results.json").read_text())

@@ -56,6 +56,7 @@ assert gpu.context.error == "GL_NO_ERROR"
 
 
 @ON_LINUX
+@pytest.mark.slow
 def test_opengl_41_raises_no_error():
     done = subprocess.run(
         [sys.executable, "-c", UNDER_41],
@@ -67,6 +68,7 @@ def test_opengl_41_raises_no_error():
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.slow
 def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
     """Nothing is drawn, so the driver never has to finish compiling them."""
     monkeypatch.setattr(gpu, "_programs", {})
@@ -116,6 +118,7 @@ def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
     assert not {name for name in files - linked if not name.startswith(("kit/", "web/"))}
 
 
+@pytest.mark.slow
 def test_check_passes_and_names_the_driver(command, gpu):
     status, out, _ = command("check")
     assert status == 0

@@ -67,6 +67,7 @@ def screenshot(demo, folder):
     return read_capture(folder / demo.stdout.readline().removeprefix("Saved ").strip())
 
 
+@pytest.mark.slow
 def test_the_opening_shows_what_a_pass_does(folder, monkeypatch):
     def amber(part):
         return (np.abs(screen()[part].astype(int) - (255, 194, 71)).sum(axis=2) < 60).mean()
@@ -168,6 +169,7 @@ PRESSES = [
 ]
 
 
+@pytest.mark.slow
 def test_every_key_has_its_effect(folder, monkeypatch):
     rows = {binding.shown for binding in bindings(Mock(), Mock(), Mock())}
     assert {row for *_, row in PRESSES} == rows - {"P", "C", "F2"} | {""}  # those are pressed above
@@ -194,6 +196,7 @@ def test_every_key_has_its_effect(folder, monkeypatch):
             xdotool("keyup", key)
 
 
+@pytest.mark.slow
 def test_it_stops_flying_without_the_focus_and_rests_while_hidden(folder, monkeypatch):
     path = folder / "state.json"
 
