@@ -36,7 +36,9 @@ def leaf(folder):
 def test_the_command_and_the_python_call_give_the_same_pixels_each_time(command):
     for name in ("a.png", "b.png"):
         assert command("render", "foliage", *SMALL, "--time", 1.5, "-o", name)[0] == 0
-    called = shadows.render("foliage", size=(160, 90), time=1.5, settings={"shadow.map_size": 256})
+    called = shadows.render(
+        "foliage", size=(160, 90), time=1.5, settings={"shadow.map_size": 256, "image.samples": 1}
+    )
     assert called.shape == (90, 160, 3)
     assert np.array_equal(Image.open("a.png"), called)
     assert np.array_equal(Image.open("b.png"), called)

@@ -164,7 +164,7 @@ def test_a_change_of_passes_shows_at_once_and_xbox_mode_has_no_history():
 
 @pytest.mark.quick
 def test_a_still_after_motion_is_the_still_of_its_shot():
-    settings = settings_for(BOXES, size=(96, 54), shadow__map_size=256)
+    settings = settings_for(BOXES, size=(96, 54), shadow__map_size=256, image__samples=7)
     with studio(BOXES, settings, moving=True) as (renderer, gpu_scene):
         renderer.draw(gpu_scene, BOXES.with_lights_turned(2))
         renderer.advance(gpu_scene, BOXES.with_lights_turned(1), live=True)

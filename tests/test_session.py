@@ -21,11 +21,12 @@ from shadows.viewer.reach import pane_advice
 from shadows.viewer.session import Session
 from shadows.viewer.tour import STOPS, Tour
 
+SMALL = {"shadow.map_size": 256, "image.samples": 2}
+
 
 @pytest.fixture
 def session(gpu, folder):
-    options = {"shadow.map_size": 256, "reference.samples": 9, "raytraced.samples": 16}
-    options["image.samples"] = 2
+    options = SMALL | {"reference.samples": 9, "raytraced.samples": 16}
     session = Session(gpu, *Request("cut-off").load(), [(options, "test")], (160, 90))
     yield session
     with gpu.context:  # a command in the test leaves none current
@@ -143,7 +144,7 @@ def test_a_draft_stands_in_while_things_move_and_then_the_full_picture_takes_ove
     session.update(0.01)
     assert session.main.shown.settings.image.size == (64, 36)
     settle(session)
-    expected = shadows.render("cut-off", size=(160, 90), settings={"shadow.map_size": 256})
+    expected = shadows.render("cut-off", size=(160, 90), settings=SMALL)
     assert np.array_equal(session.main.shown.read_picture(), expected)
     session.adjust(camera=session.shot.camera.orbited(5, 0))
     session.update(0.01)
@@ -161,7 +162,7 @@ def test_a_refinement_that_is_cut_short_leaves_nothing_stale(session):
     session.adjust(lights=(session.shot.scene.file.light,))
     settle(session)
     seen = session.main.shown.read_picture()
-    expected = shadows.render("cut-off", size=(160, 90), settings={"shadow.map_size": 256})
+    expected = shadows.render("cut-off", size=(160, 90), settings=SMALL)
     assert np.array_equal(seen, expected)
 
 
@@ -268,9 +269,7 @@ def test_a_screenshot_is_at_full_quality_as_seen_and_reopens(session, folder, co
     split, heat = sorted((folder / "captures").iterdir())
     assert heat.name == "cut-off-jfa-5-passes-vs-pcss-error-001.png"
     left, right = (
-        shadows.render(
-            "cut-off", technique=name, size=(320, 180), settings={"shadow.map_size": 256}
-        )
+        shadows.render("cut-off", technique=name, size=(320, 180), settings=SMALL)
         for name in ("jfa", "pcss")
     )
     saved = np.array(Image.open(split))

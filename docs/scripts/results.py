@@ -68,7 +68,7 @@ def figures_on(scene: Path, labels: tuple[str, ...], backend: str, rounds: int) 
             renderer.configure(setup.settings)
             renderer.draw(gpu_scene, shot)  # which makes its targets
             times = time_frame(renderer, gpu_scene, shot)
-            figures[setup.label]["times"].append(times.maps_ms + times.shadow_ms)
+            figures[setup.label]["times"].append(times.total_ms)
     return figures
 
 
