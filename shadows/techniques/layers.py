@@ -12,6 +12,7 @@ LAYERS = Target("layers", Format.VECTOR4)
 LOWER_FLOODS = Target("middle_flood", Format.VECTOR4), Target("lowest_flood", Format.VECTOR4)
 
 _LEAST_RADIUS = 8  # texels; one layer is enough for a narrower penumbra
+_LEAST_BOUND = 0.75 * _LEAST_RADIUS  # a seed stands for a whole cell, so it may seem a little higher
 _LAYER_TEXEL = 2  # as in cut.glsl
 _COLUMNS, _ROWS = 160, 90  # of the receivers that place the cut
 
@@ -38,7 +39,7 @@ def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
         "scene/layers.frag",
         reads=MAP_READS | reading(CUTS),
         mask=CUTS.name,
-        draw=Draw(clear=(1, 1, 1, 1), blend=Blend.LEAST, least_radius=_LEAST_RADIUS),
+        draw=Draw(clear=(1, 1, 1, 1), blend=Blend.LEAST, least_radius=_LEAST_BOUND),
     )
     # Each lower layer is a depth map too, so the same shaders find its edges and flood them.
     passes, cell = [cut, draw], _LAYER_TEXEL * sweep.defines["CELL"]
