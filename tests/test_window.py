@@ -79,7 +79,7 @@ def test_the_opening_shows_what_a_pass_does(folder, monkeypatch):
         xdotool("key", "Up")
         wait_for(lambda: amber(np.s_[330:370, 400:430]) > 0.01)  # the hatching
         saved = screenshot(demo, folder)
-        assert saved.path.name == "showcase-jfa-sweep-8-passes-vs-jfa-6-passes-001.png"
+        assert saved.path.name == "showcase-jfa-sweep-8-passes-vs-jfa-5-passes-001.png"
         assert saved.pixels.shape == (450, 800, 3)
         assert saved.record.settings["shadow.map_size"] == 2048
         xdotool("key", "i")

@@ -12,7 +12,9 @@ LAYERS = Target("layers", Format.VECTOR4)
 LOWER_FLOODS = Target("middle_flood", Format.VECTOR4), Target("lowest_flood", Format.VECTOR4)
 
 _LEAST_RADIUS = 8  # texels; one layer is enough for a narrower penumbra
-_LEAST_BOUND = 0.75 * _LEAST_RADIUS  # a seed stands for a whole cell, so it may seem a little higher
+_LEAST_BOUND = (
+    0.75 * _LEAST_RADIUS
+)  # a seed stands for a whole cell, so it may seem a little higher
 _LAYER_TEXEL = 2  # as in cut.glsl
 _COLUMNS, _ROWS = 160, 90  # of the receivers that place the cut
 

@@ -27,7 +27,7 @@ def find_cut_off(
             is_step = (lit > 0.995) & (near > 0.5) & (np.abs(near - far) < 0.4 * (1 - near))
             before, after = (np.roll(depth, n * way, axis) for n in (2, -2))
             is_step &= np.abs(before + after - 2 * depth) < _MOST_BEND * depth
-            steps = np.maximum(steps, is_step * (1 - near > _LEAST_STEP) * (1 - near))
+            steps = np.maximum(steps, is_step & (1 - near > _LEAST_STEP))
     y, x = np.linspace(0, 1, height)[:, None], np.linspace(0, 1, width)
     near_one = maximum_filter(is_too_wide, 5)
     rows, cells = (np.array(near_one.shape) - 1).tolist()
@@ -35,6 +35,6 @@ def find_cut_off(
     # A long line of steps, in the left part of what is on show, which leaves room for the label.
     middle = np.maximum(1 - np.abs((x - columns[0]) / (np.ptp(columns) + 1e-6) - 0.3) / 0.7, 0)
     middle = middle * (x > columns[0]) * (np.abs(y - 0.5) < 0.47)
-    score = steps * uniform_filter(steps, 30 * stride) * middle
+    score = steps * uniform_filter(steps, height // 3 + 1) * middle
     row, column = divmod(int(score.argmax()), width)
     return ((column + 0.5) / width, (row + 0.5) / height) if score.max() > 0 else None

@@ -26,7 +26,7 @@ from shadows.viewer.tour import Tour
 from shadows.viewer.window import Window, open_window, run_frames
 
 # The demo with no scene named: the default technique beside that of 2007, which is short of passes.
-OPENING = {"split.enabled": True, "split.right": f"{CLASSIC}:float:5"}
+OPENING = {"split.enabled": True, "split.right": f"{CLASSIC}:float:4"}
 
 _LONGEST_FLIGHT_SECONDS = 0.25  # so that a stall does not throw the camera far
 _IDLE_SECONDS = 0.02

@@ -102,7 +102,7 @@ class Meters:
         self._cut_off, self._view = None, (frame.shot.camera, frame.shot.lights)
         if 0 < technique.reach_texels < self.widest_texels:
             pixels = (grids[..., 3] * (radii > technique.reach_texels)).max(axis=0)[::-1]
-            is_too_wide = pixels > 0.4 * pixels.max()  # where it shows best
+            is_too_wide = pixels > 0.4 * grids[..., 3].max()  # where it shows
             depth = renderer.executor.read(GBUFFER_DEPTH.name)[::-1, :, 0]
             visibility = renderer.read_visibility()
             self._cut_off = find_cut_off(visibility, depth, is_too_wide, self.columns)
