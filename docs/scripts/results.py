@@ -59,7 +59,8 @@ def figures_on(scene: Path, labels: tuple[str, ...], backend: str, rounds: int) 
     truth = Truth(stored["visibility"].astype(np.float32), stored["scored"])
     shot, base = Request(scene).open()
     view = {"image.view": "visibility", "image.size": truth.scored.shape[::-1]}
-    base, figures = changed(base, view | {"image.backend": backend}), {}
+    base = changed(base, view | {"image.backend": backend})
+    figures: dict[str, Any] = {}
     with offline.studio(shot, base) as (renderer, gpu_scene):
         for setup in (setups := parse_setups(labels, base)):
             seen = offline.finished(renderer, gpu_scene, shot, setup.settings, exact=True)
