@@ -74,7 +74,7 @@ def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
     monkeypatch.setattr(gpu, "_programs", {})
     cases = [("showcase", {"technique": name}) for name in TECHNIQUES if name != "raytraced"]
     cases += [("showcase", {"image__view": view}) for view in VIEWS]
-    cases += [("chapel", {"image__view": view}) for view in ("shaded", "transmittance")]
+    cases += [("chapel", {}), ("chapel", {"image__view": "transmittance", "shadow__fit": "scene"})]
     cases += [("contact", {"technique": "jfa-eye", "image__view": "flood"})]
     cases += [("showcase", {"shadow__layers": 1, "look__normal_maps": False})]
     cases += [("night", {"technique": name}) for name in TECHNIQUES if name != "raytraced"]
