@@ -9,9 +9,11 @@ from helpers import FLOOR, box, make_shot, picture, runs_of, settings_for, visib
 from shadows import InputError
 from shadows.gpu.executor import Executor
 from shadows.gpu.jobs import Job
-from shadows.gpu.launch import Run
+from shadows.gpu.launch import Run, kernel_program
 from shadows.gpu.passes import Draw, Format, Pass, Target, reading
 from shadows.gpu.profile import Profile
+from shadows.gpu.relay import relayed
+from shadows.gpu.shaders import assemble
 from shadows.render.offline import studio
 from shadows.render.plan import Plan
 from shadows.render.renderer import Renderer
@@ -106,6 +108,32 @@ def test_a_passs_uniform_is_its_own_and_never_a_setting(offer, kernel, name):
     offer(lambda s: [Pass("x", s.surface_size, (VISIBILITY,), shader)])
     with pytest.raises(InputError, match=f"does not set the uniform '{name}'"):
         visibility(SHOT, "new", **TINY)
+
+
+@pytest.mark.parametrize(
+    ("declarations", "number", "uniforms"),
+    [
+        ("uniform float a, b;", "a * b", {"a": 0.5, "b": 0.75}),
+        ("uniform bool a;\nuniform ivec2 b;", "a ? b.y / 8.0 : 0.0", {"a": True, "b": (1, 3)}),
+        ("uniform float a[2];", "a[1]", {"a": (0.0, 0.375)}),
+        ("#if 0\nuniform int a;\n#else\nuniform float a;\n#endif", "a", {"a": 0.375}),
+        ("uniform float a;\nfloat relayed_a = 0.5;", "a * relayed_a", {"a": 0.75}),
+    ],
+)
+def test_a_uniform_arrives_however_it_is_declared(offer, kernel, declarations, number, uniforms):
+    shader = kernel(declarations, number)
+    offer(lambda s: [Pass("x", s.surface_size, (VISIBILITY,), shader, uniforms)])
+    assert (visibility(SHOT, "new", **TINY) == 0.375).all()
+
+
+def test_the_relay_takes_over_the_sweeps_uniforms(gpu):
+    sweep = Plan(settings_for(SHOT)).by_name["visibility"]
+    defines, stages = kernel_program(sweep, "fragment")
+    built = {stage: assemble(list(files), 410, defines) for stage, files in stages.items()}
+    sources = relayed(**built)
+    assert "uniform MapUniforms" not in sources["fragment"].text
+    program = gpu.context.program(sources["vertex"].text, sources["fragment"].text)
+    assert {"MapUniforms", "density"} <= set(program)
 
 
 def test_time_is_the_scenes_clock(offer, kernel):

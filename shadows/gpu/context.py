@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import moderngl
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shadows.errors import InputError, ShadowsError, UnavailableError
+from shadows.gpu.relay import relayed
 from shadows.gpu.shaders import Program, Source, assemble, first_mistake, stale, stamp
 from shadows.gpu.state import State
 from shadows.gpu.timers import Driver
@@ -158,8 +159,13 @@ class Gpu:
         version = 430 if "compute" in stages else 410
         built = {stage: assemble(list(files), version, defines) for stage, files in stages.items()}
         last = list(built.values())[-1]
-        handle = self._link(built)
-        program = Program(handle, last.origins[0], self.state)
+        handle = None
+        if self.is_software and "gpu/kernel.frag" in stages.get("fragment", ()):
+            with suppress(InputError):  # a mistake is reported in the shader as it is written
+                handle = self._link(relayed(**built))
+        program = Program(
+            self._link(built) if handle is None else handle, last.origins[0], self.state
+        )
         for block in program.blocks:
             program.handle[block].binding = self._binding(block)
         names = {
