@@ -1,7 +1,9 @@
 // Walks spokes of the light through the map, and marks in a bit mask what each blocker hides.
-// one_layer.glsl and layered.glsl each define these, and then include this file:
-//   Sweep sweep_of(Receiver r)
-//   uint hidden_along(Receiver r, Sweep sweep, vec2 heading, float stride, vec2 jitter)
+
+#include "techniques/sweep/plain.glsl"
+#if LAYERED
+#include "techniques/sweep/layered.glsl"
+#endif
 
 uniform int spokes, taps;
 uniform float density;
@@ -9,13 +11,20 @@ uniform float density;
 const vec2 JITTER_STEPS = vec2(0.618034, 0.754878);  // irrational, so they spread evenly
 
 Shadow shadow(Receiver r, ivec2 pixel) {
-    Sweep sweep = sweep_of(r);
-    if (sweep.radius <= MIN_SOFT_TEXELS) return Shadow(sweep.hard, false);
+    Cone cone = cone_of(r);
+    if (cone.radius <= MIN_SOFT_TEXELS) return Shadow(cone.hard, false);
+#if LAYERED
+    Layers layered = layers_of(r, cone);
+    float sharpest = sharpest_radius(r, layered.sharpest, layered.lowest_rise);
+#else
+    float sharpest = sharpest_radius(r, cone.radius, cone.hub_rise);
+#endif
+    // A face that is turned from the light's centre has its own object close above it, to no effect.
+    float block = share_samples(r, r.faces_light ? sharpest : cone.radius);
 
     // A narrow penumbra gets fewer spokes and fewer taps, in equal measure. A block of nine with a
     // third of the taps each still has three times the samples.
-    float block = share_samples(r, sweep.sharpest);
-    float wanted = useful_taps(r, sweep.radius, density) * max(block / 3.0, 1.0);
+    float wanted = useful_taps(r, cone.radius, density) * max(block / 3.0, 1.0);
     float effort = min(sqrt(wanted / float(spokes * taps)), 1.0);
     float own_spokes = max(round(effort * float(spokes) / block), 1.0);
     float all_spokes = own_spokes * block;
@@ -25,10 +34,15 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     vec2 heading = direction(2.0 * PI * (number + fract(0.5 + phase.x)) / all_spokes);
     vec2 turn = direction(2.0 * PI / own_spokes);
     do {
-        vec2 jitter = fract(0.5 + phase.yx + number * JITTER_STEPS);
-        take_note(NOTE_SPOKE, vec3(rim_of(r, heading), all_spokes));
-        uint sunk = noted_bits(below_horizon(r, heading, jitter.y), HORIZON);
-        open += BITS - float(bitCount(sunk | hidden_along(r, sweep, heading, stride, jitter)));
+        vec2 jitter = fract(0.5 + phase.yx + number * JITTER_STEPS), rim_point = rim_of(r, heading);
+        take_note(NOTE_SPOKE, vec3(rim_point, all_spokes));
+        uint sunk = noted_bits(below_horizon(r, rim_point, jitter.y), HORIZON);
+#if LAYERED
+        uint hidden = hidden_in_layers(r, layered, rim_point, stride, jitter);
+#else
+        uint hidden = hidden_in_map(r, cone, rim_point, stride, jitter);
+#endif
+        open += BITS - float(bitCount(sunk | hidden));
         above += BITS - float(bitCount(sunk));
         heading = rotated(heading, turn);
         number += block;

@@ -75,11 +75,12 @@ class JfaSweep(Technique):
         layers = settings.shadow.layers if floods and is_seen else 1
         sweep, *denoise = visibility_passes(
             settings,
-            f"techniques/sweep/{'layered' if layers == 2 else 'one_layer'}.glsl",
+            "techniques/jfa_sweep.glsl",
             options.budget.model_dump(),
             sampled=True,
             CELL=CELL,
             FLOOD=floods,
+            LAYERED=layers == 2,
             PYRAMID_SIDE=pyramid_side(settings),
         )
         self.camera_passes = [sweep, *denoise]

@@ -16,13 +16,13 @@ uint noted_bits(uint hidden, float layer) {
 #define noted_bits(hidden, layer) hidden
 #endif
 
-// The bits from the light's centre out to a fraction `s` of its radius.
-uint bits_within(float s, float rounding) {
-    return (1u << int(min(BITS * s * s + rounding, BITS))) - 1u;
+// The bits from a fraction `s` of the light's radius outward, and a spare one beyond the rim.
+uint bits_beyond(float s, float rounding) {
+    return 0xffffffffu << int(min(BITS * s * s + rounding, BITS));
 }
 
 uint bits_between(float s, float other_s, float rounding) {
-    return bits_within(s, rounding) ^ bits_within(other_s, rounding);
+    return bits_beyond(s, rounding) ^ bits_beyond(other_s, rounding);
 }
 
 // Where the receiver's own plane crosses the spoke, as a fraction of its length.
@@ -32,14 +32,14 @@ float horizon_along(Receiver r, vec2 rim_point) {
 }
 
 // The bits that have sunk below that plane.
-uint below_horizon(Receiver r, vec2 heading, float rounding) {
-    return bits_between(horizon_along(r, rim_of(r, heading)), r.faces_light ? 1.0 : 0.0, rounding);
+uint below_horizon(Receiver r, vec2 rim_point, float rounding) {
+    return bits_between(horizon_along(r, rim_point), r.faces_light ? 1.0 : 0.0, rounding);
 }
 
 // A blocker at a fraction t of the swept radius hides the light at t * its magnification, which is
-// 1 for the highest blocker and greater for lower ones. 0 stands for no blocker.
-float magnification(float radius, float rise) {
-    return rise > 0.0 ? radius / penumbra_scale / rise : 0.0;
+// 1 for the `highest` rise and greater for lower ones. 0 stands for no blocker.
+float magnification(float highest, float rise) {
+    return rise > 0.0 ? highest / rise : 0.0;
 }
 
 // Where the tap at step `u` of 1 lies along the spoke. The light's outer rings have the more area,

@@ -1,10 +1,8 @@
-// The sweep through the upper, the middle and the lowest layer, each out to its own radius.
+// One spoke through the upper, the middle and the lowest layer, each out to its own radius.
 // A vec3 holds one number for each, in that order, and a `layer` picks one by a dot product.
 
-#include "shadow/resolve.glsl"
-#include "techniques/sweep/bits.glsl"
 #include "techniques/sweep/cut.glsl"
-#include "techniques/sweep/highest.glsl"
+#include "techniques/sweep/plain.glsl"
 #include "techniques/sweep/stretch.glsl"
 
 uniform sampler2D layers, middle_flood, lowest_flood;
@@ -14,41 +12,73 @@ const float LOWER_CELL = float(2 * CELL);  // of those two floods
 const float SPLITS = 2.0;       // how often the stretch between two unlike taps is halved
 const float LEAST_SPLIT = 1.5;  // in texels; a shorter stretch has nothing between its ends
 
-// What all of one pixel's spokes have in common.
-struct Sweep {
-    float radius;  // in texels; 0 if there is nothing to sweep
-    float hard;    // the hard shadow of all layers
+// A receiver's cone, layer by layer.
+struct Layers {
     vec3 radii;
     vec3 ceilings;  // how far above the receiver each layer ends
-    vec3 hub_lit, hub_rise, hub_next;  // a layer's hard shadow, and the rises of its top and next
-    float sharpest;  // the radius of the narrowest penumbra here
+    vec3 hub_lit, hub_rise;  // each layer's hard shadow, and the rise of its blocker
+    float sharpest, lowest_rise;  // the least of the radii, and of those rises
 };
 
-// How far above the receiver a layer's top, foot and next surface are; 0 for each that is missing.
-// `ceiling` is the cut above that layer. What the light sees under it is known at the map's full size.
-vec3 rises_at(Receiver r, vec2 position, vec3 layer, float ceiling) {
-    vec2 centre = floor(position) + 0.5;
-    vec4 stored = textureLod(layers, centre * map_texel, 0.0);
-    float seen = height_at(centre) - r.height, thickness = stored.b < 1.0 ? stored.b : 0.0;
-    vec3 hidden = min(1.0 - r.height - stored.rga, seen);
-    // A face that is turned from the light is itself in these layers. Its slope points the other way.
-    float doubt = 0.5 * (abs(r.slope.x) + abs(r.slope.y));  // as their texel's centre lies aside
-    if (!r.faces_light) hidden *= step(3.0 * doubt, abs(hidden + dot(r.slope, position - r.position)));
+// What the taps of one spoke through one layer have in common. Heights are rises above the receiver.
+struct Walk {
+    vec2 spoke;
+    float highest, ceiling;  // the rise that its length stands for, and that of the cut above it
+    bool is_upper, is_lowest;
+    float far;    // the rise of depth 0
+    float least;  // of any blocker
+    float doubt;  // in a hidden surface's, as the centre of its texel lies aside
+    vec2 slope;   // of the receiver's plane
+    float bias;   // how far above that plane a surface that the light sees must be
+    vec2 own;     // a hidden surface between these heights above the plane is no blocker
+    float sunk;   // up to this fraction of the spoke, the light is below the horizon
+};
 
-    float least = blocking_height(r, centre) - r.height, least_hidden = least + doubt;
-    // What is also the top of the layer below is left to that one.
-    float below = (1.0 + LEAST_JUMP) * dot(layer.xy, hidden.xy);
-    float top = seen < ceiling ? seen : dot(layer.yz, hidden.xy);
-    top = top > max(seen < ceiling ? least : least_hidden, below) ? top : 0.0;
-    float next = hidden.z > max(least_hidden, below) && hidden.z < top ? hidden.z : 0.0;
-    return vec3(top, clamp(seen - thickness, 1e-4 * top, top), next);
+Walk walk_of(Receiver r, Layers cone, vec3 layer, vec2 rim_point) {
+    Walk walk;
+    float radius = dot(layer, cone.radii);
+    walk.spoke = rim_point * radius;
+    walk.highest = radius / penumbra_scale;
+    walk.ceiling = dot(layer, cone.ceilings);
+    walk.is_upper = layer.x > 0.0;
+    walk.is_lowest = layer.z > 0.0;
+    walk.far = 1.0 - r.height;
+    walk.least = max(r.least_rise, -r.height);
+    walk.doubt = 0.5 * (abs(r.slope.x) + abs(r.slope.y));
+    // A face that is turned from the light is itself in these layers. Its slope points the other way.
+    walk.slope = r.faces_light ? r.slope : -r.slope;
+    walk.bias = r.faces_light ? r.bias : -1e9;
+    walk.own = r.faces_light ? vec2(-1e9, r.bias + walk.doubt) : vec2(-3.0, 3.0) * walk.doubt;
+    walk.sunk = r.faces_light ? 0.0 : horizon_along(r, rim_point);
+    return walk;
 }
 
-Sweep sweep_of(Receiver r) {
-    Sweep sweep;
+bool is_hidden_blocker(Walk walk, float rise, float least, float plane) {
+    return rise > least + walk.doubt && (rise - plane < walk.own.x || rise - plane > walk.own.y);
+}
+
+// What the light sees under the layer's ceiling is known at the map's full size.
+Tap tap_at(Receiver r, Walk walk, float t) {
+    vec2 centre = floor(r.position + walk.spoke * t) + 0.5;
+    vec4 stored = textureLod(layers, centre * map_texel, 0.0);
+    float seen = height_at(centre) - r.height, plane = dot(walk.slope, centre - r.position);
+    float top = seen < walk.ceiling ? seen : walk.far - (walk.is_lowest ? stored.g : stored.r);
+    float next = walk.far - stored.a, foot = seen - (stored.b < 1.0 ? stored.b : 0.0);
+
+    // What is also the top of the layer below is left to that one.
+    float below = (1.0 + LEAST_JUMP) * (walk.far - (walk.is_upper ? stored.r : stored.g));
+    float least = !walk.is_lowest && below > walk.least ? below : walk.least;
+    bool blocks = seen < walk.ceiling ? top > least && top - plane > walk.bias
+                                      : is_hidden_blocker(walk, top, least, plane);
+    if (!blocks || t * walk.highest < walk.sunk * top) return Tap(t, 0.0, 0.0, 0.0);
+    bool has_next = next < top && is_hidden_blocker(walk, next, least, plane);
+    vec3 magnified = walk.highest / vec3(top, clamp(foot, 1e-12, top), next);
+    return Tap(t, magnified.x, magnified.y, has_next ? magnified.z : 0.0);
+}
+
+Layers layers_of(Receiver r, Cone cone) {
     vec2 cuts = cut_heights(r.position) - r.height, corner = corner_of(r, LAYER_TEXEL) * map_texel;
-    vec3 lit, rise;
-    sweep.hard = lit.x = hard_test(r, rise.x);
+    vec3 lit = vec3(cone.hard), rise = vec3(cone.hub_rise);
     lit.y = filtered_test(r, LAYER_TEXEL, 1.0 - textureGather(layers, corner), rise.y);
     lit.z = filtered_test(r, LAYER_TEXEL, 1.0 - textureGatherOffset(layers, corner, ivec2(0), 1), rise.z);
     for (int i = 0; i < 2; i++) {  // a blocker under a cut is the next layer's
@@ -57,49 +87,36 @@ Sweep sweep_of(Receiver r) {
         rise[i + 1] = rise[i];
         rise[i] = 0.0;
     }
-    sweep.ceilings = vec3(2.0, cuts);
-    sweep.hub_lit = lit;
-    sweep.hub_rise = rise;
-    sweep.hub_next = vec3(rises_at(r, r.position, UPPER, 2.0).z, rises_at(r, r.position, MIDDLE, cuts.x).z,
-                          rises_at(r, r.position, LOWEST, cuts.y).z);
 
-    float radius = r.in_map ? upper_radius(r, 0.0) : 0.0;
-    sweep.radius = in_umbra(r, radius) ? 0.0 : radius;
-    vec2 bounds = min(1.2 * penumbra_scale * cuts, sweep.radius);
+    vec2 bounds = min(1.2 * penumbra_scale * cuts, cone.radius);
     vec2 lower = min(vec2(widest_radius(middle_flood, LOWER_CELL, r, bounds.x, 0.0),
-                          widest_radius(lowest_flood, LOWER_CELL, r, bounds.y, 0.0)), radius);
-    sweep.radii = vec3(sweep.radius, max(lower, sign(rise.yz) * MIN_SOFT_TEXELS));
+                          widest_radius(lowest_flood, LOWER_CELL, r, bounds.y, 0.0)), cone.radius);
+    vec3 radii = vec3(cone.radius, max(lower, sign(rise.yz) * MIN_SOFT_TEXELS));
 
     // The receiver's own plane is in the lower layers too, and has an edge where a cut crosses it.
-    float sharpest = radius;
+    float sharpest = cone.radius;
     Seed middle = cone_seed(middle_flood, LOWER_CELL, r.position);
     Seed lowest = cone_seed(lowest_flood, LOWER_CELL, r.position);
     if (lower.x > 0.0 && clears_own_plane(r, middle, LOWER_CELL)) sharpest = lower.x;
     if (lower.y > 0.0 && clears_own_plane(r, lowest, LOWER_CELL)) sharpest = lower.y;
     float lowest_rise = rise.z > 0.0 ? rise.z : rise.y > 0.0 ? rise.y : rise.x;
-    // A face that is turned from the light's centre has its own object close above it, to no effect.
-    sweep.sharpest = r.faces_light ? sharpest_radius(r, sharpest, lowest_rise) : radius;
-    return sweep;
+    return Layers(radii, vec3(2.0, cuts), lit, rise, sharpest, lowest_rise);
 }
 
 // Each turn of the loop takes one tap and marks one stretch. Where two taps are unlike, an edge
 // lies between them: the next taps halve that stretch, mark its even half, and keep the other.
-uint hidden_in_layer(Receiver r, Sweep sweep, vec3 layer, vec2 rim_point, float stride, vec2 jitter) {
-    float radius = dot(layer, sweep.radii), ceiling = dot(layer, sweep.ceilings);
+uint hidden_in_layer(Receiver r, Layers cone, vec3 layer, vec2 rim_point, float stride, vec2 jitter) {
+    Walk walk = walk_of(r, cone, layer, rim_point);
     // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
-    vec2 at_hub = vec2(dot(layer, sweep.hub_rise), dot(layer, sweep.hub_next));
-    Tap hub = tap_of(0.0, radius, at_hub.xxy * step(dot(layer, sweep.hub_lit), jitter.y));
-
+    bool is_blocked = r.faces_light && jitter.y >= dot(layer, cone.hub_lit);
+    float hub = magnification(walk.highest, is_blocked ? dot(layer, cone.hub_rise) : 0.0);
+    Tap a = Tap(0.0, hub, hub, 0.0), b = a, farthest = a;  // the stretch from a to b is not marked yet
     uint hidden = 0u;
-    vec2 spoke = rim_point * radius;
-    Tap a = hub, b = hub, farthest = hub;  // the stretch from a to b is not marked yet
-    float u = jitter.x * stride, shortest = LEAST_SPLIT / length(spoke), splits = 0.0, slope = 0.0;
-    float sunk = r.faces_light ? 0.0 : horizon_along(r, rim_point);
+    float u = jitter.x * stride, shortest = LEAST_SPLIT / length(walk.spoke), splits = 0.0, slope = 0.0;
     bool was_clear = false;
     do {
-        float t = splits > 0.0 ? 0.5 * (a.t + b.t) : along_spoke(u), last_slope = slope;
-        Tap here = tap_of(t, radius, rises_at(r, r.position + spoke * t, layer, ceiling));
-        Tap from = a, to = b;
+        float last_slope = slope;
+        Tap here = tap_at(r, walk, splits > 0.0 ? 0.5 * (a.t + b.t) : along_spoke(u)), from = a, to = b;
         if (splits > 0.0) {
             if (dot(jumps(a, here) - jumps(here, b), vec2(1.0, 0.5)) < 0.0) a = to = here;
             else b = from = here;
@@ -116,24 +133,22 @@ uint hidden_in_layer(Receiver r, Sweep sweep, vec3 layer, vec2 rim_point, float 
             // A slope shares its jump among the halves, and an edge keeps it whole.
             slope = has_edge ? 0.5 * jumps(a, b).x : 1e30;
         }
-        hidden |= hidden_between(from, to, last_slope, sunk, jitter.y);
+        hidden |= hidden_between(from, to, last_slope, jitter.y);
     } while (u < 1.0 || splits > 0.0);
-    hidden |= hidden_between(a, b, slope, sunk, jitter.y);
+    hidden |= hidden_between(a, b, slope, jitter.y);
     // A blocker at the last tap runs on to the rim.
     if (farthest.top > 0.0) hidden |= bits_between(farthest.t * farthest.top, 1.0, jitter.y);
     return hidden;
 }
 
 // The bits of the light that are hidden along one spoke. `jitter` shifts the taps and the bits.
-uint hidden_along(Receiver r, Sweep sweep, vec2 heading, float stride, vec2 jitter) {
+uint hidden_in_layers(Receiver r, Layers cone, vec2 rim_point, float stride, vec2 jitter) {
     uint hidden = 0u;
     vec3 layer = UPPER;
     do {
-        uint own = hidden_in_layer(r, sweep, layer, rim_of(r, heading), stride, jitter);
+        uint own = hidden_in_layer(r, cone, layer, rim_point, stride, jitter);
         hidden |= noted_bits(own, layer.y + 2.0 * layer.z);
-        layer = layer.x > 0.0 && sweep.radii.y > 0.0 ? MIDDLE : LOWEST * (1.0 - layer.z);
-    } while (dot(layer, sweep.radii) > 0.0 && hidden != ALL_BITS);
+        layer = layer.x > 0.0 && cone.radii.y > 0.0 ? MIDDLE : LOWEST * (1.0 - layer.z);
+    } while (dot(layer, cone.radii) > 0.0 && hidden != ALL_BITS);
     return hidden;
 }
-
-#include "techniques/jfa_sweep.glsl"

@@ -1,0 +1,47 @@
+// One spoke through the plain map. Read this before layered.glsl.
+
+#include "shadow/resolve.glsl"
+#include "techniques/sweep/bits.glsl"
+#include "techniques/sweep/highest.glsl"
+
+// What lies in a receiver's cone toward the light.
+struct Cone {
+    float radius;  // in texels; 0 if it holds no edge, or no gap
+    float hard, hub_rise;  // the hard shadow, and the rise of its blocker
+};
+
+Cone cone_of(Receiver r) {
+    Cone cone;
+    cone.hard = hard_test(r, cone.hub_rise);
+#if FLOOD
+    float radius = r.in_map ? upper_radius(r, 0.0) : 0.0;
+    cone.radius = in_umbra(r, radius) ? 0.0 : radius;
+#else
+    cone.radius = r.in_map ? widest_penumbra(r) : 0.0;
+#endif
+    return cone;
+}
+
+// The bits of the light that are hidden along one spoke. `jitter` shifts the taps and the bits.
+uint hidden_in_map(Receiver r, Cone cone, vec2 rim_point, float stride, vec2 jitter) {
+    uint hidden = 0u;
+    vec2 spoke = rim_point * cone.radius;
+    float highest = cone.radius / penumbra_scale;
+    // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
+    float last = magnification(highest, jitter.y >= cone.hard ? cone.hub_rise : 0.0);
+    float last_t = 0.0, u = jitter.x * stride;
+    do {
+        float t = along_spoke(u), middle = 0.5 * (last_t + t);
+        float here = magnification(highest, blocker_rise(r, r.position + spoke * t));
+        // Two blocking taps hide all that lies between them; one alone hides its half of the way.
+        float from = last > 0.0 ? last_t * last : middle * here;
+        float to = here > 0.0 ? t * here : middle * last;
+        hidden |= bits_between(from, to, jitter.y);
+        last_t = t;
+        last = here;
+        u += stride;
+    } while (u < 1.0);
+    // A blocker at the last tap runs on to the rim.
+    if (last > 0.0) hidden |= bits_between(last_t * last, 1.0, jitter.y);
+    return noted_bits(hidden, 0.0);
+}
