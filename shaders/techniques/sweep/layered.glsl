@@ -91,14 +91,12 @@ Layers layers_of(Receiver r, Cone cone) {
     vec2 bounds = min(1.2 * penumbra_scale * cuts, cone.radius);
     vec2 lower = min(vec2(widest_radius(middle_flood, LOWER_CELL, r, bounds.x, 0.0),
                           widest_radius(lowest_flood, LOWER_CELL, r, bounds.y, 0.0)), cone.radius);
-    vec3 radii = vec3(cone.radius, max(lower, sign(rise.yz) * MIN_SOFT_TEXELS));
-
     // The receiver's own plane is in the lower layers too, and has an edge where a cut crosses it.
-    float sharpest = cone.radius;
-    Seed middle = cone_seed(middle_flood, LOWER_CELL, r.position);
-    Seed lowest = cone_seed(lowest_flood, LOWER_CELL, r.position);
-    if (lower.x > 0.0 && clears_own_plane(r, middle, LOWER_CELL)) sharpest = lower.x;
-    if (lower.y > 0.0 && clears_own_plane(r, lowest, LOWER_CELL)) sharpest = lower.y;
+    bool has_middle = clears_own_plane(r, cone_seed(middle_flood, LOWER_CELL, r.position), LOWER_CELL);
+    bool has_lowest = clears_own_plane(r, cone_seed(lowest_flood, LOWER_CELL, r.position), LOWER_CELL);
+    vec2 edges = lower * vec2(has_middle, has_lowest);
+    float sharpest = edges.y > 0.0 ? edges.y : edges.x > 0.0 ? edges.x : cone.radius;
+    vec3 radii = vec3(cone.radius, mix(edges, max(lower, MIN_SOFT_TEXELS), greaterThan(rise.yz, vec2(0.0))));
     float lowest_rise = rise.z > 0.0 ? rise.z : rise.y > 0.0 ? rise.y : rise.x;
     return Layers(radii, vec3(2.0, cuts), lit, rise, sharpest, lowest_rise);
 }
