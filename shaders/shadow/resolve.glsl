@@ -43,16 +43,24 @@ float share_samples(Receiver r, float radius_texels) {
     return (1.0 + 2.0 * shared_axes.x) * (1.0 + 2.0 * shared_axes.y);
 }
 
-// The radius of the lowest blocker close by, if that is less. Gathering would blur its sharp shadow.
+// Four probes look for low blockers, this many texels to each side of a receiver.
+float probe_reach(Receiver r) {
+    return 0.28 * denoise_pixels * min(r.sides.x, r.sides.y);
+}
+
+vec2 probe_position(Receiver r, int number) {
+    return r.position + 2.0 * probe_reach(r) * vec2(QUAD_X[number], QUAD_Y[number]);
+}
+
+// The radius of a blocker close by, if that is less. Gathering would blur its sharp shadow.
+float sharper(float radius_texels, float rise) {
+    return rise > 0.0 ? min(radius_texels, 1.25 * penumbra_scale * rise) : radius_texels;
+}
+
 float sharpest_radius(Receiver r, float radius_texels, float hub_rise) {
-    vec4 rises;
-    for (int i = 0; i < 4; i++) {
-        vec2 away = 0.56 * denoise_pixels * min(r.sides.x, r.sides.y) * vec2(QUAD_X[i], QUAD_Y[i]);
-        rises[i] = blocker_rise(r, r.position + away);
-    }
-    float lowest = smallest(mix(vec4(1e9), rises, greaterThan(rises, vec4(0.0))));
-    lowest = min(lowest, hub_rise > 0.0 ? hub_rise : 1e9);
-    return min(radius_texels, 1.25 * penumbra_scale * lowest);
+    float radius = sharper(radius_texels, hub_rise);
+    for (int i = 0; i < 4; i++) radius = sharper(radius, blocker_rise(r, probe_position(r, i)));
+    return radius;
 }
 
 vec4 kernel(ivec2 pixel) {

@@ -13,11 +13,10 @@ const vec2 JITTER_STEPS = vec2(0.618034, 0.754878);  // irrational, so they spre
 Shadow shadow(Receiver r, ivec2 pixel) {
     Cone cone = cone_of(r);
     if (cone.radius <= MIN_SOFT_TEXELS) return Shadow(cone.hard, false);
+    float sharpest = sharpest_radius(r, cone.radius, cone.hub_rise);
 #if LAYERED
     Layers layered = layers_of(r, cone);
-    float sharpest = sharpest_radius(r, layered.sharpest, layered.lowest_rise);
-#else
-    float sharpest = sharpest_radius(r, cone.radius, cone.hub_rise);
+    sharpest = min(sharpest, sharpest_in_layers(r, layered));
 #endif
     // A face that is turned from the light's centre has its own object close above it, to no effect.
     float block = share_samples(r, r.faces_light ? sharpest : cone.radius);

@@ -17,7 +17,6 @@ struct Layers {
     vec3 radii;
     vec3 ceilings;  // how far above the receiver each layer ends
     vec3 hub_lit, hub_rise;  // each layer's hard shadow, and the rise of its blocker
-    float sharpest, lowest_rise;  // the least of the radii, and of those rises
 };
 
 // What the taps of one spoke through one layer have in common. Heights are rises above the receiver.
@@ -27,12 +26,17 @@ struct Walk {
     bool is_upper, is_lowest;
     float far;    // the rise of depth 0
     float least;  // of any blocker
-    float doubt;  // in a hidden surface's, as the centre of its texel lies aside
+    float doubt;
     vec2 slope;   // of the receiver's plane
     float bias;   // how far above that plane a surface that the light sees must be
     vec2 own;     // a hidden surface between these heights above the plane is no blocker
     float sunk;   // up to this fraction of the spoke, the light is below the horizon
 };
+
+// How far a lower layer's height may be off, as the centre of its texel lies aside.
+float doubt_of(Receiver r) {
+    return 0.5 * (abs(r.slope.x) + abs(r.slope.y));
+}
 
 Walk walk_of(Receiver r, Layers cone, vec3 layer, vec2 rim_point) {
     Walk walk;
@@ -44,7 +48,7 @@ Walk walk_of(Receiver r, Layers cone, vec3 layer, vec2 rim_point) {
     walk.is_lowest = layer.z > 0.0;
     walk.far = 1.0 - r.height;
     walk.least = max(r.least_rise, -r.height);
-    walk.doubt = 0.5 * (abs(r.slope.x) + abs(r.slope.y));
+    walk.doubt = doubt_of(r);
     // A face that is turned from the light is itself in these layers. Its slope points the other way.
     walk.slope = r.faces_light ? r.slope : -r.slope;
     walk.bias = r.faces_light ? r.bias : -1e9;
@@ -95,10 +99,24 @@ Layers layers_of(Receiver r, Cone cone) {
     bool has_middle = clears_own_plane(r, cone_seed(middle_flood, LOWER_CELL, r.position), LOWER_CELL);
     bool has_lowest = clears_own_plane(r, cone_seed(lowest_flood, LOWER_CELL, r.position), LOWER_CELL);
     vec2 edges = lower * vec2(has_middle, has_lowest);
-    float sharpest = edges.y > 0.0 ? edges.y : edges.x > 0.0 ? edges.x : cone.radius;
     vec3 radii = vec3(cone.radius, mix(edges, max(lower, MIN_SOFT_TEXELS), greaterThan(rise.yz, vec2(0.0))));
-    float lowest_rise = rise.z > 0.0 ? rise.z : rise.y > 0.0 ? rise.y : rise.x;
-    return Layers(radii, vec3(2.0, cuts), lit, rise, sharpest, lowest_rise);
+    return Layers(radii, vec3(2.0, cuts), lit, rise);
+}
+
+// The radius of the narrowest penumbra that the lower layers throw here, if it is under the cone's.
+float sharpest_in_layers(Receiver r, Layers cone) {
+    float radius = sharper(sharper(cone.radii.x, cone.hub_rise.y), cone.hub_rise.z);
+    for (int i = 0; i < 4; i++) {
+        vec2 centre = floor(probe_position(r, i)) + 0.5;
+        vec2 tops = 1.0 - textureLod(layers, centre * map_texel, 0.0).rg;
+        vec2 rises = (tops - r.height) * step(blocking_height(r, centre) + doubt_of(r), tops);
+        radius = sharper(sharper(radius, rises.x), rises.y);
+    }
+    // A blocker beyond the probes throws only the faint outer part of its penumbra here.
+    for (int i = 1; i < 3; i++) {
+        if (cone.radii[i] > probe_reach(r)) radius = min(radius, 2.0 * cone.radii[i]);
+    }
+    return radius;
 }
 
 // Each turn of the loop takes one tap and marks one stretch. Where two taps are unlike, an edge
