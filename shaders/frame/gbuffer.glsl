@@ -22,5 +22,5 @@ vec3 pixel_ray(ivec2 pixel) {
 
 // Inverse depth, which is linear across a plane on screen. The background is very far, not 0.
 float nearness_of(float depth) {
-    return depth > 0.0 ? 1.0 / depth : 1e-9;
+    return clamp(depth > 0.0 ? 1.0 / depth : 0.0, 1e-4, 6e4);  // so that a half float holds it
 }

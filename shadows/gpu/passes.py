@@ -44,6 +44,7 @@ class Target:
     format: Format
     smooth: bool = False  # sampled bilinearly
     history: bool = False  # it may be read before it is written, and holds what was written last
+    scratch: bool = False  # no later pass reads it, so all the views share one
 
 
 class Blend(StrEnum):
@@ -162,7 +163,7 @@ def storage(passes: Sequence[Pass]) -> dict[str, Storage]:
         target.name: Storage(
             target,
             step.size,
-            per_view=target.name in own,
+            per_view=target.name in own and not target.scratch,
             per_light=target.history and step.per_light,
             textures=1 + (target.name in doubled),
         )

@@ -11,7 +11,7 @@ from shadows.gpu.shaders import Source
 
 _NUMBERS = {"bool": 1, "int": 1, "float": 1, "ivec2": 2, "vec2": 2, "vec3": 4, "vec4": 4}
 _NUMBERS |= {"mat3": 12, "mat4": 16}  # of a stage's inputs that each type takes
-_MOST_NUMBERS = 120  # OpenGL 4.1 promises 128
+_MOST_NUMBERS = 120  # OpenGL 4.1 promises 128, and Mesa may crash past that
 _DECLARED = rf"({'|'.join(_NUMBERS)}) (\w+(?:, \w+)*);"
 _UNIFORMS = re.compile(rf"^{BLOCK.pattern}|^uniform {_DECLARED}", re.MULTILINE | re.DOTALL)
 _MEMBER = re.compile(rf"^ *(?:uniform )?{_DECLARED}", re.MULTILINE)

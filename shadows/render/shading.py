@@ -27,8 +27,9 @@ PICTURE = Target("picture", Format.COLOR, smooth=True)
 
 _LIT = Target("lit", Format.COLOR, smooth=True)
 _ACCUMULATED = Target("accumulated", Format.HALFVECTOR4, smooth=True, history=True)
-_NOISY, _SOFT = Target("noisy_soft_light", Format.VECTOR4), Target("soft_light", Format.VECTOR4)
-_TINTED_SHAFTS = Target("tinted_shafts", Format.VECTOR4)
+_NOISY = Target("noisy_soft_light", Format.HALFVECTOR4)
+_SOFT = Target("soft_light", Format.HALFVECTOR4)
+_TINTED_SHAFTS = Target("tinted_shafts", Format.HALFVECTOR4)
 _OTHER_LIGHTS = Target("other_lights", Format.VECTOR4, history=True)  # their sum so far
 
 

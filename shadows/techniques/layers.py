@@ -37,7 +37,7 @@ def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
     draw = Pass(
         "layers",
         size,
-        (LAYERS, Target("layers_mask", Format.DEPTH)),
+        (LAYERS, Target("layers_mask", Format.DEPTH, scratch=True)),
         "scene/layers.frag",
         reads=MAP_READS | reading(CUTS),
         mask=CUTS.name,
