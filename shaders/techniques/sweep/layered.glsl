@@ -11,6 +11,7 @@ const vec3 UPPER = vec3(1, 0, 0), MIDDLE = vec3(0, 1, 0), LOWEST = vec3(0, 0, 1)
 const float LOWER_CELL = float(2 * CELL);  // of those two floods
 const float SPLITS = 2.0;       // how often the stretch between two unlike taps is halved
 const float LEAST_SPLIT = 1.5;  // in texels; a shorter stretch has nothing between its ends
+const float GRAZED_RADIUS = 4.0;  // in texels; a plane that seems to throw more may hide a true edge
 
 // A receiver's cone, layer by layer.
 struct Layers {
@@ -98,7 +99,7 @@ Layers layers_of(Receiver r, Cone cone) {
     // The receiver's own plane is in the lower layers too, and has an edge where a cut crosses it.
     bool has_middle = clears_own_plane(r, cone_seed(middle_flood, LOWER_CELL, r.position), LOWER_CELL);
     bool has_lowest = clears_own_plane(r, cone_seed(lowest_flood, LOWER_CELL, r.position), LOWER_CELL);
-    vec2 edges = lower * vec2(has_middle, has_lowest);
+    vec2 edges = lower * max(vec2(has_middle, has_lowest), step(GRAZED_RADIUS, lower));
     vec3 radii = vec3(cone.radius, mix(edges, max(lower, MIN_SOFT_TEXELS), greaterThan(rise.yz, vec2(0.0))));
     return Layers(radii, vec3(2.0, cuts), lit, rise);
 }
