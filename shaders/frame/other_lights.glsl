@@ -45,7 +45,8 @@ float shadow_speed(ivec2 pixel) {
 vec3 all_lights(Surface s, ivec2 pixel, float depth, vec3 horizon, vec3 shafts) {
     vec3 offset = pixel_ray(pixel) * depth, radiance = vec3(0.0);
     if (depth > 0.0) radiance = fogged(direct_light(s, offset), vec3(0.0), length(offset));
-    radiance *= fetch(visibility, pixel).r;
+    // A history keeps 16 bits of it, and a still must be the same with one or without.
+    radiance *= round(fetch(visibility, pixel).r * 65535.0) / 65535.0;
 #if GLASS
     radiance *= (1.0 - fetch(absorbed, pixel).rgb) * fetch(glass_stack, pixel).rgb;
     radiance += fetch(glass_light, pixel).rgb;
