@@ -10,7 +10,7 @@ from helpers import ROOT, SMALL, refusal
 from PIL import Image
 
 from shadows.formats.capture import read_capture
-from shadows.settings import flatten
+from shadows.settings import flatten, layered
 from shadows.settings.migration import migrated
 
 pytestmark = pytest.mark.quick
@@ -87,6 +87,13 @@ def test_a_stored_capture_of_format_2_opens_whole(command, folder):
     changes = np.abs(pixels - read_capture(stored).pixels)
     # Its bulb's glow had no shadows, and its surfaces reflected no sky.
     assert np.median(changes) <= 2 and changes.mean() < 4
+
+
+def test_an_old_capture_with_the_fast_preset_keeps_its_layers_and_its_map_size():
+    stored = read_capture(ROOT / "tests/stored/format-2.png").own_settings()
+    settings = layered([(stored, "capture"), ({"sweep.preset": "fast"}, "test")])
+    assert settings.map_size == stored["shadow.map_size"]
+    assert settings.section("sweep").budget.layers == 2
 
 
 def test_scene_and_settings_files_with_retired_settings_open(command, folder):

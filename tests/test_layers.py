@@ -20,7 +20,9 @@ from helpers import (
 
 from shadows.formats.models import read_model
 from shadows.formats.scenes import load_scene
+from shadows.render.offline import studio
 from shadows.render.plan import Plan
+from shadows.render.quality import lowered
 from shadows.scene.solids import solid_signs
 
 SCENES = sorted((ROOT / "tests/accuracy/layers").glob("*.toml"))
@@ -109,8 +111,27 @@ def test_the_air_between_two_sheets_is_not_solid(faces, tmp_path):
     assert traced_truth(shot).worst_patch(visibility(shot)) < 0.04
 
 
-def test_the_layers_add_at_most_half_to_the_memory():
-    plain, layered = (
-        Plan(settings_for(size=(1920, 1080), shadow__layers=n)).megabytes for n in (1, 2)
-    )
-    assert plain < layered < 1.5 * plain
+def test_the_targets_take_at_most_half_more_than_the_189_mib_of_the_last_release():
+    shot = load_scene("showcase").shot()
+    settings = settings_for(shot, size=(1920, 1080), image__samples=8)
+    with studio(shot, settings) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, shot)
+        assert len(renderer.frame.views) == settings.shadow.cascades
+        assert renderer.executor.targets.megabytes < 1.5 * 189.4
+
+
+def test_the_fast_preset_has_one_layer_and_smaller_maps():
+    shot = load_scene(SCENES[0]).shot()
+    fast = visibility(shot, sweep__preset="fast", shadow__map_size=512)
+    budget = {"spokes": 27, "taps": 7, "density": 3.0}
+    plain = visibility(shot, sweep__default=budget, shadow__layers=1, shadow__map_size=320)
+    assert np.array_equal(fast, plain)
+    assert settings_for(technique="pcss", sweep__preset="fast").map_size == 2048
+
+
+@pytest.mark.parametrize("preset", ["fast", "default"])
+def test_a_draft_has_the_layers_of_its_picture_and_the_map_size_that_is_set_for_it(preset):
+    layers = [({"sweep.preset": "fast"}, "test")] * (preset == "fast")
+    low = lowered(layers, (640, 360))
+    assert low.map_size == low.viewer.software.map_size
+    assert ("layers" in Plan(low).by_name) == (preset == "default")

@@ -13,7 +13,7 @@ from shadows.gpu.passes import Format, Pass, storage
 from shadows.gpu.profile import Profile
 from shadows.render.lighting import Lighting
 from shadows.render.plan import Plan
-from shadows.render.quality import WITHOUT_EFFECTS, draft_of
+from shadows.render.quality import WITHOUT_EFFECTS, draft_budget, draft_of
 from shadows.scene.scene import Shot
 from shadows.settings import FLOOD_VIEWS, Changes, Settings, changed, flatten, schedule
 from shadows.techniques import DEFAULT, TECHNIQUES
@@ -35,7 +35,7 @@ def tiers(settings: Settings) -> dict[str, tuple[float, Changes]]:
     draft = {
         "shadow.map_size": min(shadow.map_size, low.map_size),
         "shadow.cascades": min(shadow.cascades, low.cascades),
-        "sweep.preset": low.preset,
+        **draft_budget(settings),
     }
     return {
         "full": (1, {}),
@@ -72,7 +72,7 @@ class Library:
             plans[key] = {
                 "passes": [self._number(_WEBGL.adapted(step)) for step in plan.passes],
                 "perView": [name for name, each in stored.items() if each.per_view],
-                "mapSize": settings.shadow.map_size,
+                "mapSize": settings.map_size,
                 "cascades": settings.cascades,
                 "fitsReceivers": settings.fit == "receivers",
                 "shownCascade": None if settings.on_screen else settings.image.cascade,

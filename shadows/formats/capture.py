@@ -30,7 +30,9 @@ from shadows.validation import Table, validate
 KEYWORD = "jfa-shadows"  # of the PNG text chunk that holds the Record, as JSON
 FORMAT: Final = 2
 
-# What format 1 drew without saying so. Its own settings are laid over these.
+# What formats 1 and 2 drew without saying so.
+_UNSAID = {"image.samples": 1, "sweep.fast.layers": 2, "sweep.fast.map_scale": 1}
+# And format 1 alone. A capture's own settings are laid over these.
 _FORMAT_1_SETTINGS = {
     "shadow.fit": "scene",
     "shadow.layers": 1,
@@ -126,7 +128,7 @@ def read_capture(path: Path) -> Capture:
 
 def _migrated(record: Record) -> Record:
     """The record in today's format, such that it draws what it was saved with."""
-    unsaid = {"image.samples": 1} | (_FORMAT_1_SETTINGS if record.format == 1 else {})
+    unsaid = _UNSAID | (_FORMAT_1_SETTINGS if record.format == 1 else {})
     settings = unsaid | migrated(record.settings)
     return record.model_copy(update={"format": FORMAT, "settings": settings})
 

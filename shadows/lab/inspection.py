@@ -128,7 +128,7 @@ def inspect(
     else:
         depths = frame.executor.read(LIGHT_DEPTH.name, frame.view_runs[view])
         place, ground = places[1, 1].astype(float), 1 - depths[..., 0]
-        taps = _taps(notes[0], settings.shadow.map_size)
+        taps = _taps(notes[0], settings.map_size)
     jumps, steps = _jumps(frame, view, place) if is_served else (np.zeros((0, 2)), [])
     every = np.concatenate(notes)
     return Inspection(

@@ -51,7 +51,7 @@ def survey_passes(settings: Settings, fine: bool = False) -> list[Pass]:
 
     A rectangle lights nearly half of all directions, so it needs a `fine` one.
     """
-    cell = survey_cell(settings.shadow.map_size)
+    cell = survey_cell(settings.map_size)
     seeds = edge_cells(settings, "survey", cell // 4 if fine and cell % 8 == 0 else cell, "survey")
     steps = schedule((seeds.size[0] - 1).bit_length() + 1)[1:]  # they cross the whole map
     return flood_passes(seeds, CELL_FLOOD, steps, name="survey", NEAREST=0)
@@ -59,7 +59,7 @@ def survey_passes(settings: Settings, fine: bool = False) -> list[Pass]:
 
 def cascade_pass(settings: Settings, survey: Pass, technique: Technique) -> Pass:
     """Gives each pixel its cascade."""
-    size, map_size = settings.surface_size, settings.shadow.map_size
+    size, map_size = settings.surface_size, settings.map_size
     return Pass(
         "cascade levels",
         size,

@@ -7,8 +7,9 @@ from operator import truediv
 from shadows.gpu.passes import Size
 from shadows.render.composite import sides
 from shadows.render.plan import Plan
-from shadows.settings import EFFECTS, Layer, Settings, changed, layered
+from shadows.settings import EFFECTS, Changes, Layer, Settings, changed, layered
 from shadows.techniques import DEFAULT, TECHNIQUES
+from shadows.techniques.jfa_sweep import SweepOptions
 
 WITHOUT_EFFECTS = {f"look.{name}": False for name in EFFECTS if name not in ("emission", "lamps")}
 
@@ -33,22 +34,29 @@ def drawable_size(settings: Settings) -> Settings:
 
 def lowered(layers: Sequence[Layer], window_size: Size) -> Settings:
     """`viewer.software` takes the place of the defaults, but not of what anyone has set."""
-    low = layered(layers).viewer.software
+    full = layered(layers)
+    low = full.viewer.software
     keys = {
         "viewer.scale": low.scale,
         "shadow.map_size": low.map_size,
         "shadow.cascades": low.cascades,
-        "sweep.preset": low.preset,
+        **draft_budget(full),
         **WITHOUT_EFFECTS,
     }
     return sized([(keys, "viewer.software"), *layers], window_size)
+
+
+def draft_budget(full: Settings) -> Changes:
+    """A draft's maps are small already. It keeps its layers, or shadows would jump as it ends."""
+    preset, layers = full.viewer.software.preset, full.options(SweepOptions).budget.layers
+    return {"sweep": {"preset": preset, preset: {"layers": layers, "map_scale": 1}}}
 
 
 def flood_ratio(full: Settings, low: Settings) -> float:
     """The lower flood's size over the full one's."""
     if TECHNIQUES[full.technique].floods_screen:
         return low.image.size[0] / full.image.size[0]
-    return low.shadow.map_size / full.shadow.map_size
+    return low.map_size / full.map_size
 
 
 def draft_of(full: Settings, low: Settings) -> Settings | None:

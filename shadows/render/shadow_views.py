@@ -50,7 +50,7 @@ def light_faces(
     region, faces = Region.seen_by(shot.camera, settings.aspect, distance), []
     for number in range(light.faces):
         projection = light.projection(shot.scene.hull, whole, number)
-        window = projection.scene_window(region, shadow.map_size)
+        window = projection.scene_window(region, settings.map_size)
         widest = max(projection.widest_penumbra, technique.filter_texels * window.texel)
         projection.widest_penumbra = widest
         projection.least_texel = min(widest / technique.widest_texels, window.texel)
@@ -72,7 +72,7 @@ def fit_shadow_views(
     The `last` frame's views give the cascades their hysteresis. A picture of the light's map needs
     only the view that it shows, whose window is `focus` if that is given.
     """
-    size, fits, first = settings.shadow.map_size, settings.fit == "receivers", faces[0]
+    size, fits, first = settings.map_size, settings.fit == "receivers", faces[0]
     if not receivers:
         placed = [(0, first, first.scene_window)]
     elif len(faces) == 1 and fits:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 from shadows.validation import Table
 
@@ -20,6 +20,9 @@ class Offered(Protocol):
     default_fit: ClassVar[str]
     floods_screen: ClassVar[bool]
     progressive: ClassVar[bool]
+
+    @classmethod
+    def map_scale(cls, settings: Any) -> float: ...
 
 
 @dataclass

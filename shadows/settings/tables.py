@@ -27,7 +27,8 @@ BACKENDS = ("auto", "fragment", "compute")
 Step = Annotated[int, Field(ge=1, le=1 << 16)]
 Side = Annotated[int, Field(ge=1)]
 Size = Annotated[tuple[Side, Side], Listed]
-MapSize = Annotated[int, Field(ge=32)]
+_LEAST_MAP = 32
+MapSize = Annotated[int, Field(ge=_LEAST_MAP)]
 Taps = Annotated[int, Field(ge=1, le=1024)]
 Name = Annotated[str, StringConstraints(to_lower=True, strip_whitespace=True)]
 Preset = Annotated[str, one_of(*PRESETS)]
@@ -291,8 +292,14 @@ class Settings(Table):
         return self.image.size[0] / self.image.size[1]
 
     @property
+    def map_size(self) -> int:
+        """Of the maps as they are drawn: a technique's budget may ask for smaller ones."""
+        scale = CATALOG.techniques[self.technique].map_scale(self)
+        return max(round(scale * self.shadow.map_size), _LEAST_MAP)
+
+    @property
     def map_extent(self) -> tuple[int, int]:
-        return self.shadow.map_size, self.shadow.map_size
+        return self.map_size, self.map_size
 
     @property
     def surface_size(self) -> tuple[int, int]:

@@ -27,7 +27,7 @@ def widest_followed(settings: Settings) -> int:
     hide behind a coarser map. A smaller map spans the same metres in fewer steps.
     """
     usual = defaults()
-    shrunk = min(settings.shadow.map_size / usual.shadow.map_size, 1)
+    shrunk = min(settings.map_size / usual.shadow.map_size, 1)
     return max(sum(settings.flood.steps), round(shrunk * sum(usual.flood.steps)))
 
 

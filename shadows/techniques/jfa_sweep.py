@@ -19,11 +19,13 @@ CELL = 8
 
 
 class SweepBudget(Table):
-    """The most taps that one result of the sweep may take."""
+    """The most taps and texels that the sweep may take."""
 
     spokes: int = Field(ge=1, le=256, description="Most spokes of the light behind each result")
     taps: int = Field(ge=1, le=128, description="Most depth taps along a spoke")
     density: float = Field(gt=0, le=1000, description="Taps per squared texel of a narrow radius")
+    layers: int = Field(ge=1, le=2, description="The most that shadow.layers may be")
+    map_scale: float = Field(ge=0.25, le=1, description="Its maps' side, over shadow.map_size")
 
 
 class SweepOptions(Options):
@@ -68,15 +70,19 @@ class JfaSweep(Technique):
     console_lacks = "integer and bit operations"
     flood_unit_texels = CELL
 
+    @classmethod
+    def map_scale(cls, settings: Settings) -> float:
+        return settings.options(SweepOptions).budget.map_scale
+
     def __init__(self, settings: Settings) -> None:
         options = settings.options(SweepOptions)
         floods = options.flood or settings.image.view in FLOOD_VIEWS
         is_seen = settings.on_screen or settings.image.view in LAYER_VIEWS
-        layers = settings.shadow.layers if floods and is_seen else 1
+        layers = min(settings.shadow.layers, options.budget.layers) if floods and is_seen else 1
         sweep, *denoise = visibility_passes(
             settings,
             "techniques/jfa_sweep.glsl",
-            options.budget.model_dump(),
+            options.budget.model_dump(include={"spokes", "taps", "density"}),
             sampled=True,
             CELL=CELL,
             FLOOD=floods,

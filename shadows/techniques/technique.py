@@ -119,6 +119,11 @@ class Technique:
         raise NotImplementedError
 
     @classmethod
+    def map_scale(cls, settings: Settings) -> float:
+        """The side of its maps, as a share of `shadow.map_size`."""
+        return 1.0
+
+    @classmethod
     def check(cls, scene: Scene) -> None:
         """Refuses a scene that it cannot do, before any work is spent on it."""
 

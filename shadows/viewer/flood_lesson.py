@@ -103,7 +103,7 @@ def _inset_subject(panes: Sequence[Pane]) -> tuple[Settings, Window] | None:
         return None
     if pane.plan.technique.floods_screen:
         return changed(pane.quick.settings, {"image.view": "flood"}), place
-    texel = place.texel * pane.quick.settings.shadow.map_size / pane.settings.shadow.map_size
+    texel = place.texel * pane.quick.settings.map_size / pane.settings.map_size
     small = {"shadow.map_size": _INSET_TEXELS, "image.size": (_INSET_PIXELS, _INSET_PIXELS)}
     shown = {"image.view": "flood", "shadow.fit": "scene", "xbox.show_tiles": False}
     return changed(pane.settings, small | shown), Window(place.x, place.y, texel)
