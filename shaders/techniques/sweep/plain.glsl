@@ -10,14 +10,23 @@ struct Cone {
     float hard, hub_rise;  // the hard shadow, and the rise of its blocker
 };
 
+float radius_of(Receiver r) {
+#if LAYERED
+    return upper_radius(r, 0.0);
+#elif FLOOD  // with no scouts: a wider radius would leave low blockers too few taps
+    Seed seed = cone_seed(flood, float(CELL), r.position);
+    return seed_radius(seed, float(CELL), vec3(r.position, r.height), 0.0);
+#else
+    return widest_penumbra(r);
+#endif
+}
+
 Cone cone_of(Receiver r) {
     Cone cone;
     cone.hard = hard_test(r, cone.hub_rise);
+    cone.radius = r.in_map ? radius_of(r) : 0.0;
 #if FLOOD
-    float radius = r.in_map ? upper_radius(r, 0.0) : 0.0;
-    cone.radius = in_umbra(r, radius) ? 0.0 : radius;
-#else
-    cone.radius = r.in_map ? widest_penumbra(r) : 0.0;
+    if (in_umbra(r, cone.radius)) cone.radius = 0.0;
 #endif
     return cone;
 }
@@ -31,7 +40,7 @@ uint hidden_in_map(Receiver r, Cone cone, vec2 rim_point, float stride, vec2 jit
     float last = magnification(highest, jitter.y >= cone.hard ? cone.hub_rise : 0.0);
     float last_t = 0.0, u = jitter.x * stride;
     do {
-        float t = along_spoke(u), middle = 0.5 * (last_t + t);
+        float t = along_spoke(u), middle = along_spoke(max(u - 0.5 * stride, 0.5 * u));
         float here = magnification(highest, blocker_rise(r, r.position + spoke * t));
         // Two blocking taps hide all that lies between them; one alone hides its half of the way.
         float from = last > 0.0 ? last_t * last : middle * here;
