@@ -35,7 +35,6 @@ SETUPS = (
 )
 BUDGETS = (
     "jfa-sweep:fast",
-    "jfa-sweep:fast:no-layers",
     "jfa-sweep:best",
     "pcss:64/128",
     "smrt:144/16",
