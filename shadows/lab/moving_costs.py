@@ -20,6 +20,7 @@ MOVES: dict[str, Callable[[Shot], Shot]] = {
     "camera": lambda shot: replace(shot, camera=shot.camera.orbited(0.25, 0)),
     "casters": lambda shot: replace(shot, time=shot.time + 1 / 60),
 }
+_MODERNGL = "moderngl", "_moderngl"  # the second holds its uniforms
 _WAITS = "Context.finish", "Texture.read", "Framebuffer.read", "Query.elapsed"
 
 
@@ -59,7 +60,7 @@ def calls_in(work: Callable[..., object], *arguments: object) -> Counter[str]:
 
     def note(frame: FrameType, event: str, argument: object) -> None:
         modules = [each.f_globals.get("__name__") for each in (frame, frame.f_back) if each]
-        if event == "call" and modules[0] == "moderngl" and modules[-1] != "moderngl":
+        if event == "call" and modules[0] in _MODERNGL and modules[-1] not in _MODERNGL:
             calls[frame.f_code.co_qualname] += 1
 
     last = sys.getprofile()
