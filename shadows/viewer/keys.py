@@ -100,7 +100,11 @@ def bindings(session: Session, captures: Captures, tour: Tour) -> list[Binding]:
             ),
         ),
         letter("G", "next preset of jfa-sweep", partial(cycle, "sweep.preset", PRESETS)),
-        letter("F3", "the sweep's layers, off or on", partial(cycle, "shadow.layers", (1, 2))),
+        letter(
+            "F3",
+            "the sweep's layers, off or on; fast has none",
+            partial(cycle, "shadow.layers", (1, 2)),
+        ),
         letter("V", "next view", partial(cycle, "image.view", VIEWS)),
         letter("U", "next cascade in the light's views", partial(actions.next_cascade, session)),
         letter("N", "next scene", partial(actions.next_scene, session)),

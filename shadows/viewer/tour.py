@@ -16,6 +16,7 @@ _START = {
     "flood.steps": _STEPS,
     "flood.show_pass": -1,
     "shadow.layers": 2,
+    "sweep.fast.layers": 2,
     "xbox.enabled": False,
     "xbox.show_tiles": False,
 }
