@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import Any
 
 from numpy.typing import NDArray
@@ -47,22 +47,17 @@ class LightFrame:
     point: Light | None = None  # of the light, from which the maps are drawn instead
     jitter_texels: tuple[float, float] = (0.0, 0.0)
 
-    def run(self, step: Pass, **uniforms: Any) -> None:
-        step = self._planned(step)
-        for run in self.runs(step):
-            own = run._replace(uniforms={**run.uniforms, **uniforms}) if uniforms else run
-            self.executor.run(step, own)
-
-    def run_view_by_view(self, passes: Sequence[Pass]) -> None:
-        """Runs them all for one view before the next, which spares binding each view again."""
-        if passes[1:] and not all(step.per_view for step in passes):  # one needs all the views'
-            for step in passes:
-                self.run_view_by_view([step])
-            return
-        for runs in zip_longest(*map(self.runs, passes)):
-            for step, run in zip(passes, runs, strict=True):
-                if run:
-                    self.executor.run(step, run)
+    def run(self, *steps: Pass, **uniforms: Any) -> None:
+        """Passes that keep to their own view run view by view, which spares binding each again."""
+        planned = map(self._planned, steps)
+        for _, group in groupby(planned, lambda s: (s.per_view and not s.additive) or s.name):
+            passes = list(group)
+            for runs in zip_longest(*map(self.runs, passes)):
+                for step, run in zip(passes, runs, strict=True):
+                    if run and uniforms:
+                        self.executor.run(step, run._replace(uniforms={**run.uniforms, **uniforms}))
+                    elif run:
+                        self.executor.run(step, run)
 
     def _planned(self, step: Pass) -> Pass:
         if step.name not in self.plan.by_name:
@@ -83,8 +78,9 @@ class LightFrame:
         return [self.executor.probe(step, run) for run in self.view_runs]
 
     def run_stages(self, *stages: Stage) -> None:
-        for step in self.plan.of(*stages):
-            self.run(step)
+        for stage, passes in self.plan.stages:
+            if stage in stages:
+                self.run(*passes)
 
     def runs(self, step: Pass) -> Sequence[Run]:
         """How often a pass runs for this light, and with what."""

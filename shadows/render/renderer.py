@@ -178,7 +178,7 @@ class Renderer:
             technique.restart()
             for stage, passes in plan.stages:
                 if stage != Stage.CAMERA:
-                    frame.run_view_by_view(passes)
+                    frame.run(*passes)
                 elif frame.casts:
                     technique.resolve(frame)
                     refine(frame)

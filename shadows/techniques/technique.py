@@ -27,8 +27,8 @@ class Frame(Protocol):
     @property
     def light(self) -> Light: ...
 
-    def run(self, step: Pass, **uniforms: Any) -> None:
-        """Runs one of the technique's passes, once for each shadow view if it is such a pass."""
+    def run(self, *steps: Pass, **uniforms: Any) -> None:
+        """Runs some of the technique's passes; a per-view one once for each shadow view."""
 
     def compute(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
         """Fills the pass's target on the CPU, bottom row first."""
@@ -129,8 +129,7 @@ class Technique:
 
     def resolve(self, frame: Frame) -> None:
         """Runs the camera passes. A progressive technique is called until `progress` is 1."""
-        for step in self.camera_passes:
-            frame.run(step)
+        frame.run(*self.camera_passes)
 
     def restart(self) -> None:
         """Called before the first `resolve` of each light in each picture."""
