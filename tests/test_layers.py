@@ -111,6 +111,21 @@ def test_the_air_between_two_sheets_is_not_solid(faces, tmp_path):
     assert traced_truth(shot).worst_patch(visibility(shot)) < 0.04
 
 
+def test_no_light_leaks_past_a_ledge_that_lies_over_other_sheets(tmp_path):
+    """The sheet at 3 m is the third from the top under the ledge, and hides the whole sun."""
+    sheets = [(4.0, 0.0), (3.9, 0.0), (3.0, 1.0), (2.4, 1.0)]  # heights, and where each ends
+    corners = [
+        f"v {x} {y} {z}"
+        for y, end in sheets
+        for x, z in ((-1, -1), (-1, 1), (end + 0.2 * (end < 1), 1), (end, -1))
+    ]
+    faces = [f"f {n} {n + 1} {n + 2} {n + 3}" for n in range(1, len(corners), 4)]
+    (tmp_path / "sheets.obj").write_text("\n".join(corners + faces))
+    objects = [FLOOR, {"model": "sheets.obj"}]
+    shot = make_shot(objects, WIDE_SUN, looking_down(2, 0.3), tmp_path)
+    assert visibility(shot, size=(96, 96), shadow__map_size=512).max() < 0.005
+
+
 def test_the_targets_take_at_most_half_more_than_the_189_mib_of_the_last_release():
     shot = load_scene("showcase").shot()
     settings = settings_for(shot, size=(1920, 1080), image__samples=8)

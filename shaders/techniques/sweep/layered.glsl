@@ -68,7 +68,9 @@ Tap tap_at(Receiver r, Walk walk, float t) {
     vec4 stored = textureLod(layers, centre * map_texel, 0.0);
     float seen = height_at(centre) - r.height, plane = dot(walk.slope, centre - r.position);
     float top = seen < walk.ceiling ? seen : walk.far - (walk.is_lowest ? stored.g : stored.r);
-    float next = walk.far - stored.a, foot = seen - (stored.b < 1.0 ? stored.b : 0.0);
+    // Beside an edge, a texel of the layers may take what the light sees for the next surface. It stays
+    // one, or light would leak between the next surfaces on either side.
+    float next = min(walk.far - stored.a, seen), foot = seen - (stored.b < 1.0 ? stored.b : 0.0);
 
     // What is also the top of the layer below is left to that one.
     float below = (1.0 + LEAST_JUMP) * (walk.far - (walk.is_upper ? stored.r : stored.g));
@@ -76,7 +78,7 @@ Tap tap_at(Receiver r, Walk walk, float t) {
     bool blocks = seen < walk.ceiling ? top > least && top - plane > walk.bias
                                       : is_hidden_blocker(walk, top, least, plane);
     if (!blocks || t * walk.highest < walk.sunk * top) return Tap(t, 0.0, 0.0, 0.0);
-    bool has_next = next < top && is_hidden_blocker(walk, next, least, plane);
+    bool has_next = next <= top && is_hidden_blocker(walk, next, least, plane);
     vec3 magnified = walk.highest / vec3(top, clamp(foot, 1e-12, top), next);
     return Tap(t, magnified.x, magnified.y, has_next ? magnified.z : 0.0);
 }
