@@ -1,9 +1,9 @@
 """One light's turn through the frame: its shadow views, and what each run of a pass is given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby, zip_longest
+from itertools import chain, groupby, zip_longest
 from typing import Any
 
 from numpy.typing import NDArray
@@ -48,16 +48,17 @@ class LightFrame:
     jitter_texels: tuple[float, float] = (0.0, 0.0)
 
     def run(self, *steps: Pass, **uniforms: Any) -> None:
-        """Passes that keep to their own view run view by view, which spares binding each again."""
-        planned = map(self._planned, steps)
-        for _, group in groupby(planned, lambda s: (s.per_view and not s.additive) or s.name):
-            passes = list(group)
-            for runs in zip_longest(*map(self.runs, passes)):
-                for step, run in zip(passes, runs, strict=True):
-                    if run and uniforms:
-                        self.executor.run(step, run._replace(uniforms={**run.uniforms, **uniforms}))
-                    elif run:
-                        self.executor.run(step, run)
+        for step, run in self._in_turn(map(self._planned, steps)):
+            own = run._replace(uniforms={**run.uniforms, **uniforms}) if uniforms else run
+            self.executor.run(step, own)
+
+    def _in_turn(self, steps: Iterable[Pass]) -> Iterator[tuple[Pass, Run]]:
+        """Passes that keep to their own view go view by view, which spares binding each again."""
+        for keep_to_a_view, group in groupby(steps, lambda s: s.per_view and not s.additive):
+            each = ([(step, run) for run in self.runs(step)] for step in group)
+            yield from filter(
+                None, chain.from_iterable(zip_longest(*each) if keep_to_a_view else each)
+            )
 
     def _planned(self, step: Pass) -> Pass:
         if step.name not in self.plan.by_name:
