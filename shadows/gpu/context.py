@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import moderngl
@@ -155,17 +155,21 @@ class Gpu:
             source = stages["vertex"] if "vertex_shader" in str(error) else last
             raise InputError(first_mistake(str(error), source)) from error
 
+    def _link_relayed(
+        self, stages: Mapping[str, Source]
+    ) -> moderngl.Program | moderngl.ComputeShader:
+        try:
+            return self._link(relayed(**stages))
+        except InputError:  # a mistake is reported in the shader as it is written
+            return self._link(stages)
+
     def _compile(self, defines: Mapping[str, Any], stages: Mapping[str, Any]) -> Program:
         version = 430 if "compute" in stages else 410
         built = {stage: assemble(list(files), version, defines) for stage, files in stages.items()}
         last = list(built.values())[-1]
-        handle = None
-        if self.is_software and "gpu/kernel.frag" in stages.get("fragment", ()):
-            with suppress(InputError):  # a mistake is reported in the shader as it is written
-                handle = self._link(relayed(**built))
-        program = Program(
-            self._link(built) if handle is None else handle, last.origins[0], self.state
-        )
+        relays = self.is_software and "gpu/kernel.frag" in stages.get("fragment", ())
+        handle = self._link_relayed(built) if relays else self._link(built)
+        program = Program(handle, last.origins[0], self.state)
         for block in program.blocks:
             program.handle[block].binding = self._binding(block)
         names = {
