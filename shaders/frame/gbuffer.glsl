@@ -20,7 +20,9 @@ vec3 pixel_ray(ivec2 pixel) {
     return ray_from_pixel * vec3(vec2(pixel) + 0.5, 1.0);
 }
 
+const float MOST_HALF = 6e4;  // near the most that a half float holds
+
 // Inverse depth, which is linear across a plane on screen. The background is very far, not 0.
 float nearness_of(float depth) {
-    return clamp(depth > 0.0 ? 1.0 / depth : 0.0, 1e-4, 6e4);  // so that a half float holds it
+    return clamp(depth > 0.0 ? 1.0 / depth : 0.0, 1e-4, MOST_HALF);  // so that a half float holds it
 }

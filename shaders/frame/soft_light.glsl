@@ -23,5 +23,5 @@ vec4 kernel(ivec2 texel) {
     vec3 light = shafts(normalize(ray), depth > 0.0 ? length(ray) * depth : 1e30, jitter.x);
     result.xyz = GLASS == 1 ? light : vec3(result.x, light.yz);
 #endif
-    return min(result, 6e4);  // the most that its half floats hold
+    return min(result, MOST_HALF);
 }
