@@ -126,6 +126,13 @@ def test_no_light_leaks_past_a_ledge_that_lies_over_other_sheets(tmp_path):
     assert visibility(shot, size=(96, 96), shadow__map_size=512).max() < 0.005
 
 
+def test_the_layers_add_at_most_half_to_the_memory():
+    plain, layered = (
+        Plan(settings_for(size=(1920, 1080), shadow__layers=n)).megabytes for n in (1, 2)
+    )
+    assert plain < layered < 1.5 * plain
+
+
 def test_the_targets_take_at_most_half_more_than_the_189_mib_of_the_last_release():
     shot = load_scene("showcase").shot()
     settings = settings_for(shot, size=(1920, 1080), image__samples=8)
