@@ -137,3 +137,24 @@ def test_the_eye_space_flood_gives_an_edge_its_penumbra_and_keeps_it_off_another
     x = (np.arange(160) - 79.5) / 40
     assert np.abs(seen[20] - disc_fraction(x / (8 * np.tan(np.radians(5))))).max() < 0.03
     assert seen[75, 100:].min() == 1 > seen[20, 100]  # the table has no boundary of its own
+
+
+@pytest.mark.parametrize("radius", [0.03, 0.1, 0.25])
+def test_the_umbra_is_found_to_within_a_cell_and_never_too_soon(radius, tmp_path):
+    """A roof of 2 × 2 m is turned by 30°, and a disc of this radius is asked about under it."""
+    (tmp_path / "covered.glsl").write_text(
+        f"""#include "shadow/resolve.glsl"
+        #include "shadow/pyramid/search.glsl"
+        Shadow shadow(Receiver r, ivec2 pixel) {{
+            return Shadow(float(in_umbra(r, {radius} / texel_width)), false);
+        }}"""
+    )
+    roof = box((0, 3, 0), (2, 0.1, 2)) | {"rotation_degrees": 30}
+    shot = make_shot([FLOOR, roof], OVERHEAD_SUN, looking_down(2, 1.5))
+    path = str(tmp_path / "covered.glsl")
+    covered = visibility(shot, path, size=(200, 200), flood__skip_tiles=False) > 0.5
+    z, x = (np.indices((200, 200)) - 99.5) * 1.5 / 100
+    turned = (x + 1j * z) * np.exp(1j * np.radians(30))
+    inside = 1 - np.maximum(abs(turned.real), abs(turned.imag))
+    assert inside[covered].min() > radius
+    assert inside[~covered].max() < (1 + np.sqrt(2)) * radius + 0.01

@@ -37,8 +37,7 @@ vec4 kernel(ivec2 tile) {
 
     float reach = extent + max(tile_radius(centre.position, extent, lowest), 0.0) + 1.0;
     bool inside = centre.position == clamp(centre.position, reach, map_size - reach);
-    bool known = centre.in_map && inside && 2.0 * reach < cell_side(1e6);
-    bool covered = known && in_umbra(centre, reach);
+    bool covered = centre.in_map && inside && in_umbra(centre, reach);
     bool dark = facing.y == 0.0 || (covered && farthest < FADE_START * fade_distance);
 
     float verdict = fetch(plane_tiles, tile).r == 0.0 ? WORK : lit ? LIT : dark ? DARK : WORK;

@@ -6,16 +6,24 @@ uniform sampler2D pyramid;
 
 const float PYRAMID_CELL = 8.0;
 
+float cells_across(float side) {
+    return round(PYRAMID_CELL * float(PYRAMID_SIDE) / side);
+}
+
 // The side of the finest cells of which four hold all that is within `radius` of any point.
 float cell_side(float radius) {
     float side = exp2(ceil(log2(max(2.0 * radius, PYRAMID_CELL))));
     return round(min(side, 0.5 * PYRAMID_CELL * float(PYRAMID_SIDE)));
 }
 
-// Those four cells. `row` is 0 for their greatest heights, and PYRAMID_SIDE for their least.
+// The corner between those four cells, counted in cells.
+vec2 corner_near(vec2 position, float side) {
+    return clamp(round(position / side), 1.0, cells_across(side) - 1.0);
+}
+
+// Their greatest heights if `row` is 0, and their least if it is PYRAMID_SIDE.
 vec4 cells_round(vec2 position, float side, float row) {
-    float cells = round(PYRAMID_CELL * float(PYRAMID_SIDE) / side);
-    vec2 corner = clamp(round(position / side), 1.0, cells - 1.0) + vec2(cells, row);
+    vec2 corner = corner_near(position, side) + vec2(cells_across(side), row);
     return gather(pyramid, corner, vec2(0.5 / float(PYRAMID_SIDE)));
 }
 
@@ -32,10 +40,25 @@ float bounded_radius(vec2 position, float extent, float height, float radius) {
     return radius;  // negative if there is no edge at all
 }
 
-// Whether every texel within the radius is a blocker.
+// Whether every texel within the radius is a blocker. It reads cells no wider than the radius, four at
+// a time, until it finds one that the light could pass through.
 bool in_umbra(Receiver r, float radius) {
-    float lowest = smallest(cells_round(r.position, cell_side(radius), float(PYRAMID_SIDE)));
-    return lowest > r.height + r.bias + length(r.slope) * radius;
+    float side = cell_side(0.25 * radius), least = r.height + r.bias + length(r.slope) * radius;
+    vec2 first = side * (floor((r.position - radius) / side) + 1.0), last = r.position + radius + side;
+    vec2 corner = first;
+    bool is_covered = true;
+    do {
+        vec2 away = side * corner_near(corner, side) - r.position;
+        vec4 x = max(abs(away.x + side * QUAD_X) - 0.5 * side, 0.0);
+        vec4 y = max(abs(away.y + side * QUAD_Y) - 0.5 * side, 0.0);
+        vec4 outside = x * x + y * y - radius * radius;
+        vec4 overhead = cells_round(corner, side, float(PYRAMID_SIDE)) - least;
+        // Without the &&, llvmpipe overwrites the answer of a pixel that has left the loop.
+        is_covered = is_covered && smallest(max(overhead, outside)) > 0.0;
+        corner.x += 2.0 * side;
+        if (corner.x > last.x) corner = vec2(first.x, corner.y + 2.0 * side);
+    } while (is_covered && corner.y <= last.y);
+    return is_covered;
 }
 
 // The radius to search, in texels. It is 0 in full light and in umbra, where the hard test serves.
