@@ -2,12 +2,6 @@
 
 #include "shadow/map.glsl"
 
-#ifdef DEPTH_CHANNEL  // one of the sweep's lower layers, which has half the map's size
-const int STRIDE = 2;
-#else
-const int STRIDE = 1;
-#endif
-
 struct Cell {
     float lowest, highest;
     bool has_edge;  // false if it is one plane
@@ -15,21 +9,21 @@ struct Cell {
 
 Cell read_cell(ivec2 cell) {
     // Quads from one texel before the cell to one after it, so that no edge hides on a border.
-    const int QUADS = CELL / (2 * STRIDE) + 1;
-    const float SPAN = float(CELL + STRIDE), TEXEL = float(STRIDE);
+    const int QUADS = CELL / 2 + 1;
+    const float SPAN = float(CELL + 1);
     // At the map's border they shift inward, or a slope would seem to end there.
-    vec2 first = clamp(vec2(cell * CELL), TEXEL, map_size - SPAN);
+    vec2 first = clamp(vec2(cell * CELL), 1.0, map_size - SPAN);
     float origin = height_at(first - 0.5);
     vec2 far_corners = vec2(height_at(first + vec2(float(CELL) + 0.5, -0.5)),
                             height_at(first + vec2(-0.5, float(CELL) + 0.5)));
-    vec2 slope = TEXEL * (far_corners - origin) / SPAN;
+    vec2 slope = (far_corners - origin) / SPAN;
     vec4 first_plane = origin + slope.x * (QUAD_X + 0.5) + slope.y * (QUAD_Y + 0.5);
 
     vec4 highest = vec4(0.0), lowest = vec4(1.0), off_plane = vec4(0.0);
     for (int y = 0; y < QUADS; y++) {
         for (int x = 0; x < QUADS; x++) {
             vec2 corner = 2.0 * vec2(x, y);
-            vec4 heights = heights_round(first + TEXEL * corner);
+            vec4 heights = heights_round(first + corner);
             highest = max(highest, heights);
             lowest = min(lowest, heights);
             off_plane = max(off_plane, abs(heights - first_plane - dot(slope, corner)));

@@ -7,9 +7,7 @@ uniform sampler2D occluders, light_depth;
 
 // 0 where the light meets nothing.
 float height_at(vec2 position) {
-#ifdef DEPTH_CHANNEL  // the sweep's lower layers are maps too, packed into one target
-    return 1.0 - textureLod(light_depth, position * map_texel, 0.0)[DEPTH_CHANNEL];
-#elif XBOX
+#if XBOX
     return height_of(textureLod(occluders, position * map_texel, 0.0).a);
 #else
     return 1.0 - textureLod(light_depth, position * map_texel, 0.0).r;
@@ -17,9 +15,7 @@ float height_at(vec2 position) {
 }
 
 vec4 heights_round(vec2 corner) {
-#ifdef DEPTH_CHANNEL
-    return 1.0 - textureGatherOffset(light_depth, corner * map_texel, ivec2(0), DEPTH_CHANNEL);
-#elif XBOX  // the console has no gather
+#if XBOX  // the console has no gather
     vec4 heights;
     for (int i = 0; i < 4; i++) heights[i] = height_at(corner + vec2(QUAD_X[i], QUAD_Y[i]));
     return heights;

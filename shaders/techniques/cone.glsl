@@ -6,9 +6,14 @@
 
 uniform sampler2D flood;
 
-// The first seed to enter the cone of any point at `position`, in a flood over cells of `side`^2.
+// What a flood over cells of `side`^2 texels holds for `position`.
+vec4 flooded_at(sampler2D seeds, float side, vec2 position) {
+    return textureLod(seeds, position / (ceil(map_size / side) * side), 0.0);
+}
+
+// The first seed to enter the cone of any point at `position`.
 Seed cone_seed(sampler2D seeds, float side, vec2 position) {
-    return unpack_seed(textureLod(seeds, position / (ceil(map_size / side) * side), 0.0));
+    return unpack_seed(flooded_at(seeds, side, position));
 }
 
 // The least radius of a penumbra from the seed that touches `position`.

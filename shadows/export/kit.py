@@ -44,7 +44,8 @@ _PASSES = {
     "flood": "flood",
     "cuts": "cuts",
     "layers": "layers",
-    **{f"{a}_{b}": f"{a} {b}" for a in ("middle", "lowest") for b in ("seeds", "flood")},
+    "lower_seeds": "lower seeds",
+    "lower_flood": "lower flood",
     "sweep": "visibility",
     "denoise": "denoise",
 }
@@ -64,7 +65,7 @@ _BLOCK = {
 }
 _SAMPLERS = (
     *("light_depth", "gbuffer_depth", "gbuffer_normal", "flood", "noisy_visibility"),
-    *("coarse_bounds", "pyramid", "cuts", "layers", "middle_flood", "lowest_flood"),
+    *("coarse_bounds", "pyramid", "cuts", "layers", "lower_flood"),
 )
 # `kernel` is a keyword of Metal.
 _RENAMED = {"kernel": "result_at", "gl_VertexID": "VERTEX_NUMBER", "PYRAMID_SIDE": "pyramid_side"}
@@ -198,7 +199,7 @@ def _jumps(plan: Plan, start: str) -> list[int]:
 
 def _page(plan: Plan) -> str:
     template = jinja2.Template((_FILES / "README.md").read_text(encoding="utf-8"))
-    jumps = {"steps": _jumps(plan, "flood"), "lower_steps": _jumps(plan, "middle flood")}
+    jumps = {"steps": _jumps(plan, "flood"), "lower_steps": _jumps(plan, "lower flood")}
     return f"{template.render(jumps, cell=CELL, reach=plan.technique.reach_texels)}\n"
 
 
@@ -235,7 +236,7 @@ def _vector(name: str, shot: Shot, settings: Settings, light_size: float) -> Map
         "fov_degrees": shot.camera.fov_degrees,
         "highest": shot.scene.levels[1],
         "steps": settings.flood.steps,
-        "lower_steps": _jumps(renderer.plan, "middle flood"),
+        "lower_steps": _jumps(renderer.plan, "lower flood"),
     }
     files = {f"vectors/{name}/inputs.json": json.dumps(numbers, indent=1).encode()}
     for key, array in arrays.items():

@@ -9,7 +9,7 @@ from pydantic import Field
 from shadows.gpu.passes import Pass
 from shadows.settings import FLOOD_VIEWS, LAYER_VIEWS, PRESETS, Changes, Options, Preset, Settings
 from shadows.techniques.flood import CELL_FLOOD, flood_passes, shown_steps, widest_followed
-from shadows.techniques.layers import CUTS, LAYERS, LOWER_FLOODS, layer_passes
+from shadows.techniques.layers import CUTS, LAYERS, LOWER_FLOOD, layer_passes
 from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side
 from shadows.techniques.technique import Technique, visibility_passes
 from shadows.techniques.tiles import skipping_tiles
@@ -109,7 +109,7 @@ class JfaSweep(Technique):
             self.light_passes = [*self.light_passes, *layer_passes(settings, sweep)]
         elif layers == 2:
             place = [step.name for step in passes].index(sweep.name)
-            layered = passes[place].also_reading(CUTS, LAYERS, *LOWER_FLOODS)
+            layered = passes[place].also_reading(CUTS, LAYERS, LOWER_FLOOD)
             passes[place : place + 1] = [*layer_passes(settings, sweep), layered]
         self.camera_passes = passes
 

@@ -4,18 +4,17 @@ from dataclasses import replace
 
 from shadows.gpu.passes import MASK_TILE, Blend, Draw, Format, Pass, Target, blocks, reading
 from shadows.settings import Settings
-from shadows.techniques.flood import CELL_FLOOD, edge_cells, flood_passes
+from shadows.techniques.flood import flood_passes
 from shadows.techniques.inputs import MAP_READS
 
 CUTS = Target("cuts", Format.VECTOR4, smooth=True)
 LAYERS = Target("layers", Format.VECTOR4)
-LOWER_FLOODS = Target("middle_flood", Format.VECTOR4), Target("lowest_flood", Format.VECTOR4)
+LOWER_FLOOD = Target("lower_flood", Format.VECTOR4)
 
 _LEAST_RADIUS = 8  # texels; one layer is enough for a narrower penumbra
-_LEAST_BOUND = (
-    0.75 * _LEAST_RADIUS
-)  # a seed stands for a whole cell, so it may seem a little higher
-_LAYER_TEXEL = 2  # as in cut.glsl
+# A seed stands for a whole cell, so it may seem a little higher than it is.
+_LEAST_BOUND = 0.75 * _LEAST_RADIUS
+_LAYER_TEXEL, _LOWER_CELL = 2, 16  # as in cut.glsl and lower_seed.glsl
 _COLUMNS, _ROWS = 160, 90  # of the receivers that place the cut
 
 
@@ -43,12 +42,13 @@ def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
         mask=CUTS.name,
         draw=Draw(clear=(1, 1, 1, 1), blend=Blend.LEAST, least_radius=_LEAST_BOUND),
     )
-    # Each lower layer is a depth map too, so the same shaders find its edges and flood them.
-    passes, cell = [cut, draw], _LAYER_TEXEL * sweep.defines["CELL"]
+    seeds = Pass(
+        "lower seeds",
+        blocks(settings.map_extent, _LOWER_CELL),
+        (LOWER_FLOOD,),
+        "techniques/sweep/lower_seeds.glsl",
+        reads=reading(CUTS, LAYERS),
+    )
     steps = [step // _LAYER_TEXEL for step in settings.flood.steps if step > 1] or [1]
-    for channel, target in enumerate(LOWER_FLOODS):
-        name = target.name.removesuffix("_flood")
-        seeds = edge_cells(settings, f"{name} seeds", cell, target.name)
-        seeds = seeds.also_reading(light_depth=LAYERS.name).also_defining(DEPTH_CHANNEL=channel)
-        passes += flood_passes(seeds, CELL_FLOOD, steps, name=f"{name} flood", NEAREST=0)
-    return [replace(step, per_view=True, kept=True) for step in passes]
+    flood = flood_passes(seeds, "techniques/sweep/lower_flood.glsl", steps, name="lower flood")
+    return [replace(step, per_view=True, kept=True) for step in (cut, draw, *flood)]

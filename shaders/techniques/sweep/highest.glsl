@@ -3,10 +3,19 @@
 
 #include "shadow/pyramid/search.glsl"
 #include "techniques/cone.glsl"
+#include "techniques/sweep/lower_seed.glsl"
 
 uniform float scouting_radius;  // past this many texels, the flood may not have brought any seed
 
 const float SCOUTS = 12.0;
+const vec3 UPPER = vec3(1, 0, 0), MIDDLE = vec3(0, 1, 0), LOWEST = vec3(0, 0, 1);
+
+// The cone's seed in one `layer`, whose flood is `seeds`.
+Seed layer_seed(sampler2D seeds, vec3 layer, vec2 position) {
+    if (layer == UPPER) return cone_seed(seeds, float(CELL), position);
+    vec4 both = flooded_at(seeds, LOWER_CELL, position);
+    return unpack_lower_seed(layer == MIDDLE ? both.rg : both.ba);
+}
 
 // A surface that the light grazes rises far within a cell, but is no blocker to itself.
 bool clears_own_plane(Receiver r, Seed seed, float side) {
@@ -14,14 +23,15 @@ bool clears_own_plane(Receiver r, Seed seed, float side) {
 }
 
 // No radius is wider than `bound`. The result also holds for points within `extent` of the receiver.
-float widest_radius(sampler2D seeds, float side, Receiver r, float bound, float extent) {
+float widest_radius(sampler2D seeds, vec3 layer, Receiver r, float bound, float extent) {
     vec3 point = vec3(r.position, r.height);
-    float widest = seed_radius(cone_seed(seeds, side, r.position), side, point, extent);
+    float side = layer == UPPER ? float(CELL) : LOWER_CELL;
+    float widest = seed_radius(layer_seed(seeds, layer, r.position), side, point, extent);
     vec2 heading = vec2(1.0, 0.0);
     bool may_be_wider = bound > 1.1 * widest && (widest > 0.0 || bound > scouting_radius);
     for (float i = may_be_wider ? 0.5 : SCOUTS; i < SCOUTS; i++) {
         vec2 there = r.position + rim_of(r, heading) * bound * (i + 1.0) / SCOUTS;
-        Seed seed = cone_seed(seeds, side, there);
+        Seed seed = layer_seed(seeds, layer, there);
         // The seed is the nearest part of its blocker to the scout, and not quite so to the receiver.
         float slack = extent + 0.1 * penumbra_scale * (seed.height - r.height);
         if (clears_own_plane(r, seed, side)) widest = max(widest, seed_radius(seed, side, point, slack));
@@ -32,5 +42,5 @@ float widest_radius(sampler2D seeds, float side, Receiver r, float bound, float 
 
 float upper_radius(Receiver r, float extent) {
     float bound = bounded_radius(r.position, extent, r.height, widest_penumbra(r));
-    return widest_radius(flood, float(CELL), r, bound, extent);
+    return widest_radius(flood, UPPER, r, bound, extent);
 }

@@ -5,10 +5,8 @@
 #include "techniques/sweep/plain.glsl"
 #include "techniques/sweep/stretch.glsl"
 
-uniform sampler2D layers, middle_flood, lowest_flood;
+uniform sampler2D layers, lower_flood;
 
-const vec3 UPPER = vec3(1, 0, 0), MIDDLE = vec3(0, 1, 0), LOWEST = vec3(0, 0, 1);
-const float LOWER_CELL = float(2 * CELL);  // of those two floods
 const float SPLITS = 2.0;       // how often the stretch between two unlike taps is halved
 const float LEAST_SPLIT = 1.5;  // in texels; a shorter stretch has nothing between its ends
 const float GRAZED_RADIUS = 4.0;  // in texels; a plane that seems to throw more may hide a true edge
@@ -96,11 +94,11 @@ Layers layers_of(Receiver r, Cone cone) {
     }
 
     vec2 bounds = min(1.2 * penumbra_scale * cuts, cone.radius);
-    vec2 lower = min(vec2(widest_radius(middle_flood, LOWER_CELL, r, bounds.x, 0.0),
-                          widest_radius(lowest_flood, LOWER_CELL, r, bounds.y, 0.0)), cone.radius);
+    vec2 lower = min(vec2(widest_radius(lower_flood, MIDDLE, r, bounds.x, 0.0),
+                          widest_radius(lower_flood, LOWEST, r, bounds.y, 0.0)), cone.radius);
     // The receiver's own plane is in the lower layers too, and has an edge where a cut crosses it.
-    bool has_middle = clears_own_plane(r, cone_seed(middle_flood, LOWER_CELL, r.position), LOWER_CELL);
-    bool has_lowest = clears_own_plane(r, cone_seed(lowest_flood, LOWER_CELL, r.position), LOWER_CELL);
+    bool has_middle = clears_own_plane(r, layer_seed(lower_flood, MIDDLE, r.position), LOWER_CELL);
+    bool has_lowest = clears_own_plane(r, layer_seed(lower_flood, LOWEST, r.position), LOWER_CELL);
     vec2 edges = lower * max(vec2(has_middle, has_lowest), step(GRAZED_RADIUS, lower));
     vec3 radii = vec3(cone.radius, mix(edges, max(lower, MIN_SOFT_TEXELS), greaterThan(rise.yz, vec2(0.0))));
     return Layers(radii, vec3(2.0, cuts), lit, rise);

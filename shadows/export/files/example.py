@@ -48,10 +48,9 @@ def passes(inputs: dict[str, Any], side: int, screen: tuple[int, int]) -> Iterat
     if inputs["lower_steps"]:
         yield Pass("cuts", "cuts", cells(32))
         yield Pass("layers", "layers", cells(2))
-        for layer in ("middle", "lowest"):
-            yield Pass(f"{layer}_seeds", f"{layer}_flood", cells(2 * CELL))
-            for jump in inputs["lower_steps"]:
-                yield Pass(f"{layer}_flood", f"{layer}_flood", cells(2 * CELL), jump=jump)
+        yield Pass("lower_seeds", "lower_flood", cells(2 * CELL))
+        for jump in inputs["lower_steps"]:
+            yield Pass("lower_flood", "lower_flood", cells(2 * CELL), jump=jump)
     yield Pass("sweep", "noisy_visibility", screen, 2)
     if (HERE / "denoise.frag").exists():
         yield Pass("denoise", "visibility", screen, 1)
