@@ -1,4 +1,4 @@
-// One spoke through the upper, the middle and the lowest layer, each out to its own radius.
+// The sweep through the upper, the middle and the lowest layer, each out to its own radius.
 // A vec3 holds one number for each, in that order, and a `layer` picks one by a dot product.
 
 #include "techniques/sweep/cut.glsl"
@@ -9,6 +9,7 @@ uniform sampler2D layers, lower_flood;
 
 const float SPLITS = 2.0;       // how often the stretch between two unlike taps is halved
 const float LEAST_SPLIT = 1.5;  // in texels; a shorter stretch has nothing between its ends
+const float NARROW_RADIUS = 16.0;  // in texels
 const float GRAZED_RADIUS = 4.0;  // in texels; a plane that seems to throw more may hide a true edge
 
 // A receiver's cone, layer by layer.
@@ -104,6 +105,11 @@ Layers layers_of(Receiver r, Cone cone) {
     return Layers(radii, vec3(2.0, cuts), lit, rise);
 }
 
+// In a narrow cone the light's rim sees little more than its centre does, but for the lower layers.
+bool needs_layers(Layers cone) {
+    return cone.radii.x > NARROW_RADIUS || cone.radii.y + cone.radii.z > 0.0;
+}
+
 // The radius of the narrowest penumbra that the lower layers throw here, if it is under the cone's.
 float sharpest_in_layers(Receiver r, Layers cone) {
     float radius = sharper(sharper(cone.radii.x, cone.hub_rise.y), cone.hub_rise.z);
@@ -158,7 +164,7 @@ uint hidden_in_layer(Receiver r, Layers cone, vec3 layer, vec2 rim_point, float 
     return hidden;
 }
 
-// The bits of the light that are hidden along one spoke. `jitter` shifts the taps and the bits.
+// The bits of the light that are hidden along one spoke.
 uint hidden_in_layers(Receiver r, Layers cone, vec2 rim_point, float stride, vec2 jitter) {
     uint hidden = 0u;
     vec3 layer = UPPER;
@@ -168,4 +174,12 @@ uint hidden_in_layers(Receiver r, Layers cone, vec2 rim_point, float stride, vec
         layer = layer.x > 0.0 && cone.radii.y > 0.0 ? MIDDLE : LOWEST * (1.0 - layer.z);
     } while (dot(layer, cone.radii) > 0.0 && hidden != ALL_BITS);
     return hidden;
+}
+
+Shadow swept_in_layers(Receiver r, Layers cone, Fan fan) {
+    do {
+        Spoke spoke = next_spoke(r, fan);
+        count_bits(fan, spoke, hidden_in_layers(r, cone, spoke.rim_point, fan.stride, spoke.jitter));
+    } while (fan.number < fan.spokes);
+    return shadow_of(r, fan);
 }

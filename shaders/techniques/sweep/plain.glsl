@@ -1,7 +1,6 @@
-// One spoke through the plain map. Read this before layered.glsl.
+// The sweep through the plain map. Read this before layered.glsl.
 
-#include "shadow/resolve.glsl"
-#include "techniques/sweep/bits.glsl"
+#include "techniques/sweep/fan.glsl"
 #include "techniques/sweep/highest.glsl"
 
 // What lies in a receiver's cone toward the light.
@@ -31,7 +30,7 @@ Cone cone_of(Receiver r) {
     return cone;
 }
 
-// The bits of the light that are hidden along one spoke. `jitter` shifts the taps and the bits.
+// The bits of the light that are hidden along one spoke.
 uint hidden_in_map(Receiver r, Cone cone, vec2 rim_point, float stride, vec2 jitter) {
     uint hidden = 0u;
     vec2 spoke = rim_point * cone.radius;
@@ -53,4 +52,12 @@ uint hidden_in_map(Receiver r, Cone cone, vec2 rim_point, float stride, vec2 jit
     // A blocker at the last tap runs on to the rim.
     if (last > 0.0) hidden |= bits_between(last_t * last, 1.0, jitter.y);
     return noted_bits(hidden, 0.0);
+}
+
+Shadow swept_in_map(Receiver r, Cone cone, Fan fan) {
+    do {
+        Spoke spoke = next_spoke(r, fan);
+        count_bits(fan, spoke, hidden_in_map(r, cone, spoke.rim_point, fan.stride, spoke.jitter));
+    } while (fan.number < fan.spokes);
+    return shadow_of(r, fan);
 }
