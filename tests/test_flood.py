@@ -5,6 +5,7 @@ import pytest
 from helpers import (
     ACCURACY,
     FLOOR,
+    OVERHEAD_SUN,
     box,
     disc_fraction,
     looking_down,
@@ -24,7 +25,7 @@ from shadows.gpu.passes import Format, Pass, Target
 from shadows.gpu.profile import Profile
 from shadows.render.offline import studio
 from shadows.settings import schedule
-from shadows.techniques import TECHNIQUES
+from shadows.techniques import TECHNIQUES, plugins
 from shadows.techniques.flood import flood_passes
 
 SIDE = 256
@@ -151,8 +152,10 @@ def test_the_umbra_is_found_to_within_a_cell_and_never_too_soon(radius, tmp_path
     )
     roof = box((0, 3, 0), (2, 0.1, 2)) | {"rotation_degrees": 30}
     shot = make_shot([FLOOR, roof], OVERHEAD_SUN, looking_down(2, 1.5))
-    path = str(tmp_path / "covered.glsl")
-    covered = visibility(shot, path, size=(200, 200), flood__skip_tiles=False) > 0.5
+    with plugins.offering():
+        name = plugins.offer(tmp_path / "covered.glsl")
+        changes = {"size": (200, 200), "flood__skip_tiles": False, "shadow__cascades": 1}
+        covered = visibility(shot, name, **changes) > 0.5
     z, x = (np.indices((200, 200)) - 99.5) * 1.5 / 100
     turned = (x + 1j * z) * np.exp(1j * np.radians(30))
     inside = 1 - np.maximum(abs(turned.real), abs(turned.imag))

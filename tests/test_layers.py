@@ -157,3 +157,9 @@ def test_a_draft_has_the_layers_of_its_picture_and_the_map_size_that_is_set_for_
     low = lowered(layers, (640, 360))
     assert low.map_size == low.viewer.software.map_size
     assert ("layers" in Plan(low).by_name) == (preset == "default")
+
+
+def test_no_light_leaks_between_unlike_casters_in_a_narrow_penumbra():
+    """On so small a map, no penumbra is wide enough for a cut."""
+    path = ROOT / "tests/accuracy/large/wide-cone.toml"
+    assert figures(path, shadow__map_size=512)["worst_patch"] < 0.05

@@ -11,6 +11,7 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     float sharpest = sharpest_radius(r, cone.radius, cone.hub_rise);
 #if LAYERED
     Layers layered = layers_of(r, cone);
+    if (r.faces_light && in_hard_umbra(layered)) return Shadow(0.0, false);
     sharpest = min(sharpest, sharpest_in_layers(r, layered));
 #endif
     // A face that is turned from the light's centre has its own object close above it, to no effect.

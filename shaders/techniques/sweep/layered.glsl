@@ -105,6 +105,11 @@ Layers layers_of(Receiver r, Cone cone) {
     return Layers(radii, vec3(2.0, cuts), lit, rise);
 }
 
+// Whether a blocker too low for a penumbra hides all of the light, whatever lies above it.
+bool in_hard_umbra(Layers cone) {
+    return cone.hub_lit.z == 0.0 && penumbra_scale * cone.hub_rise.z <= MIN_SOFT_TEXELS;
+}
+
 // In a narrow cone the light's rim sees little more than its centre does, but for the lower layers.
 bool needs_layers(Layers cone) {
     return cone.radii.x > NARROW_RADIUS || cone.radii.y + cone.radii.z > 0.0;
