@@ -125,6 +125,10 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     vec2 away = corner + outward - r.position;
     vec4 clearance = wall - r.slope.x * (QUAD_X + away.x) - r.slope.y * (QUAD_Y + away.y);
     is_wall = is_wall && smallest(clearance) > -noise;
+    // Nor is there one if the light sees through its plane, as into the joint between two stones.
+    vec2 aside = slope - r.slope, toward = r.position - corner;
+    vec4 carried = rise + aside.x * (QUAD_X - toward.x) + aside.y * (QUAD_Y - toward.y);
+    is_wall = is_wall && largest(carried - excess) < per_texel / 16.0;
     // In doubt, the receiver is on the same side of the wall as the eye that sees it.
     vec4 eye = map_from_offset[3];
     float eye_above = eye.z - (r.height + rise) * eye.w - dot(slope, eye.xy - r.position * eye.w);
