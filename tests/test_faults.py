@@ -178,6 +178,29 @@ def test_no_light_leaks_along_the_foot_of_a_wall_with_no_thickness(technique):
     assert seen.max() < 0.02
 
 
+@pytest.mark.parametrize("technique", ["jfa-sweep", "pcss", "hard"])
+@pytest.mark.parametrize("direction", [(-0.4, -1, 0.3), (-1, -0.3, 0.1)])
+def test_a_corner_in_full_light_has_no_dark_seam(technique, direction):
+    wall = FLOOR | {"rotation_degrees": (0, 0, -90), "scale": 0.1}
+    camera = {"position": (0.4, 0.3, 0), "target": (0, 0, 0), "fov_degrees": 30}
+    shot = make_shot([FLOOR, wall], {"direction": direction, "angular_diameter_degrees": 1}, camera)
+    assert visibility(shot, technique, shadow__map_size=256, shadow__cascades=1).min() > 0.98
+
+
+@pytest.mark.parametrize(("texels", "least"), [(2, 0.25), (3, 0.25), (10, 0.98)])
+def test_the_faces_beside_a_lit_groove_are_not_carried_over_it(texels, least, tmp_path):
+    """A groove of two or three texels is too fine for the map, and still has some acne."""
+    half = texels * 0.005
+    profile = (-1, 0), (-half, 0), (0, -half), (half, 0), (1, 0)
+    corners = [f"v {x} {y} {z}" for x, y in profile for z in (-1, 1)]
+    faces = [f"f {n} {n + 1} {n + 3} {n + 2}" for n in range(1, 9, 2)]
+    (tmp_path / "groove.obj").write_text("\n".join(corners + faces))
+    sun = {"direction": (0.3, -1, 0.2), "angular_diameter_degrees": 1}
+    shot = make_shot([{"model": "groove.obj"}], sun, looking_down(1, 0.1), tmp_path)
+    seen = visibility(shot, size=(200, 200), shadow__map_size=256, shadow__fit="scene")
+    assert seen.min() > least
+
+
 def test_an_edge_on_triangle_throws_no_shadow_from_above_the_scene():
     arch = {"model": "builtin:arch", "position": (-5, 0, -2), "rotation_degrees": 90}
     sun = {"direction": (0.83, -0.6, 0), "angular_diameter_degrees": 12}

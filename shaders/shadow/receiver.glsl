@@ -109,31 +109,34 @@ float is_lit(Receiver r, vec2 position) {
 }
 
 // Where a wall meets the receiver, the edge can be placed within a texel: the wall's plane is carried
-// on from the texel that stands out the most. This gives how far above the receiver it then is, or
-// 0 if there is no such wall. `excess` is each texel's height above the receiver's plane.
+// on from the texel that stands out the most. This gives how far above the receiver it then is, which
+// is negative in front of it, or 0 if no wall decides. `excess` is each texel's height above the
+// receiver's plane.
 float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     float most = largest(excess), noise = r.bias - bias_texels * texel_height(r.height);
     vec2 outward = excess.x == most ? vec2(-1, 1) : excess.y == most ? vec2(1, 1)
                  : excess.z == most ? vec2(1, -1) : vec2(-1, -1);
     vec4 wall = heights_round(corner + outward) - r.height;
-    vec2 slope = vec2(dot(wall, QUAD_X), dot(wall, QUAD_Y)), steeper = abs(slope - r.slope);
+    vec2 slope = vec2(dot(wall, QUAD_X), dot(wall, QUAD_Y)), steeper = slope - r.slope;
     float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner - outward);
-    float twist = abs(wall.x - wall.y + wall.z - wall.w), per_texel = steeper.x + steeper.y;
+    float twist = abs(wall.x - wall.y + wall.z - wall.w), per_texel = abs(steeper.x) + abs(steeper.y);
     bool stands_out = r.faces_light && most > 0.0 && largest(wall) > 0.0;
     bool is_wall = stands_out && per_texel > 8.0 * noise && twist < 0.02 * per_texel;
-    // Beyond a drop there is no wall, though two high texels and two low ones make a plane.
-    vec2 away = corner + outward - r.position;
-    vec4 clearance = wall - r.slope.x * (QUAD_X + away.x) - r.slope.y * (QUAD_Y + away.y);
-    is_wall = is_wall && smallest(clearance) > -noise;
-    // Nor is there one if the light sees through its plane, as into the joint between two stones.
-    vec2 aside = slope - r.slope, toward = r.position - corner;
-    vec4 carried = rise + aside.x * (QUAD_X - toward.x) + aside.y * (QUAD_Y - toward.y);
-    is_wall = is_wall && largest(carried - excess) < per_texel / 16.0;
+
+    // The excess of the wall's plane, at the receiver's four texels and at the wall's own.
+    vec4 near = rise + dot(steeper, corner - r.position) + steeper.x * QUAD_X + steeper.y * QUAD_Y;
+    vec4 far = near + dot(steeper, outward);
+    float doubt = per_texel / 16.0;
+    // Two high texels and two beyond a drop make a plane, but no wall. Nor is it one where the light
+    // sees through it, as into the joint between two stones.
+    is_wall = is_wall && smallest(far) > -noise && largest(near - excess) < doubt;
+    bool is_alone = largest(excess - max(near, 0.0)) < doubt;  // nothing else stands out
+
     // In doubt, the receiver is on the same side of the wall as the eye that sees it.
     vec4 eye = map_from_offset[3];
     float eye_above = eye.z - (r.height + rise) * eye.w - dot(slope, eye.xy - r.position * eye.w);
-    rise -= sign(eye_above) * per_texel / 16.0;
-    return is_wall && rise < 1.5 * per_texel ? max(rise, 0.0) : 0.0;
+    rise -= sign(eye_above) * doubt;
+    return is_wall && rise < 1.5 * per_texel && (rise > 0.0 || is_alone) ? rise : 0.0;
 }
 
 // The corner between the four texels that are nearest to the receiver, if each is `side` wide.
@@ -163,8 +166,8 @@ float hard_test(Receiver r, out float rise) {
     vec4 heights = heights_round(corner);
     float lit = filtered_test(r, 1.0, heights, rise);
     float wall = wall_overhead(r, corner, heights - r.height - climbs(r, 1.0));
-    rise = wall > 0.0 ? wall : rise;
-    return wall > 0.0 ? 0.0 : lit;
+    rise = wall != 0.0 ? max(wall, 0.0) : rise;
+    return wall != 0.0 ? float(wall < 0.0) : lit;
 }
 
 float hard_shadow(Receiver r) {
