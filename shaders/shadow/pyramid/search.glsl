@@ -44,8 +44,9 @@ float bounded_radius(vec2 position, float extent, float height, float radius) {
 // a time, until it finds one that the light could pass through.
 bool in_umbra(Receiver r, float radius) {
     float side = cell_side(0.25 * radius), least = r.height + r.bias + length(r.slope) * radius;
-    vec2 first = side * (floor((r.position - radius) / side) + 1.0), last = r.position + radius + side;
-    vec2 corner = first;
+    // Only within the map: far outside it, a step would be lost in rounding, and the loop never end.
+    vec2 first = side * (floor(max(r.position - radius, 0.0) / side) + 1.0);
+    vec2 last = min(r.position + radius, map_size) + side, corner = first;
     bool is_covered = true;
     do {
         vec2 away = side * corner_near(corner, side) - r.position;
