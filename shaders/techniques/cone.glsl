@@ -1,8 +1,6 @@
 // What the coarse flood says of the cone from a point toward the light.
 
-#include "shadow/map.glsl"
-#include "shadow/outline.glsl"
-#include "techniques/seed.glsl"
+#include "techniques/gap.glsl"
 
 uniform sampler2D flood;
 
@@ -14,14 +12,6 @@ vec4 flooded_at(sampler2D seeds, float side, vec2 position) {
 // The first seed to enter the cone of any point at `position`.
 Seed cone_seed(sampler2D seeds, float side, vec2 position) {
     return unpack_seed(flooded_at(seeds, side, position));
-}
-
-// The least radius of a penumbra from the seed that touches `position`.
-float gap_to(Seed seed, float side, vec2 position) {
-#if SHAPED
-    if (outline_is_square) return rectangle_gap(seed.position - cell_centre(position, side), side);
-#endif
-    return gap_to_cell(seed, position, side);
 }
 
 // The radius of the seed's penumbra at a point, or 0 if it falls short by more than `slack` texels.

@@ -3,9 +3,8 @@
 // A map with no layers is all upper layer.
 
 #include "techniques/sweep/cut.glsl"
+#include "techniques/sweep/lower_tops.glsl"
 #include "views/map_view.glsl"
-
-uniform sampler2D layers;
 
 const vec3 TINTS[4] = vec3[](vec3(0.75, 0.5, 1.0), vec3(0.35, 0.7, 1.0), vec3(0.4, 0.95, 0.5),
                              vec3(1.0, 0.6, 0.2));
@@ -16,7 +15,7 @@ vec3 paint(vec2 position, float span) {
 #if LAYERED
     cut = cut_heights(position);
     tops.x = cut.x;
-    tops.zw = 1.0 - textureLod(layers, position * map_texel, 0.0).rg;
+    tops.zw = lower_tops(position);
 #endif
     // What is also the top of the layer below is left to that one.
     float top = tops[LAYER], below = vec4(0.0, tops.zw, 0.0)[LAYER];

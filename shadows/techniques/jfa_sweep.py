@@ -22,7 +22,11 @@ class SweepBudget(Table):
     """The most taps and texels that the sweep may take."""
 
     spokes: int = Field(ge=1, le=256, description="Most spokes of the light behind each result")
-    taps: int = Field(ge=1, le=128, description="Most taps along a spoke; narrow cones double it")
+    taps: int = Field(
+        ge=1,
+        le=128,
+        description="Most taps along a spoke; with layers, twice that in a narrow cone",
+    )
     density: float = Field(gt=0, le=1000, description="Taps per squared texel of a narrow radius")
     layers: int = Field(ge=1, le=2, description="The most that shadow.layers may be")
     map_scale: float = Field(ge=0.25, le=1, description="Its maps' side, over shadow.map_size")

@@ -2,10 +2,11 @@
 // A vec3 holds one number for each, in that order, and a `layer` picks one by a dot product.
 
 #include "techniques/sweep/cut.glsl"
+#include "techniques/sweep/lower_tops.glsl"
 #include "techniques/sweep/plain.glsl"
 #include "techniques/sweep/stretch.glsl"
 
-uniform sampler2D layers, lower_flood;
+uniform sampler2D lower_flood;
 
 const float SPLITS = 2.0;       // how often the stretch between two unlike taps is halved
 const float LEAST_SPLIT = 1.5;  // in texels; a shorter stretch has nothing between its ends
@@ -120,7 +121,7 @@ float sharpest_in_layers(Receiver r, Layers cone) {
     float radius = sharper(sharper(cone.radii.x, cone.hub_rise.y), cone.hub_rise.z);
     for (int i = 0; i < 4; i++) {
         vec2 centre = floor(probe_position(r, i)) + 0.5;
-        vec2 tops = 1.0 - textureLod(layers, centre * map_texel, 0.0).rg;
+        vec2 tops = lower_tops(centre);
         vec2 rises = (tops - r.height) * step(blocking_height(r, centre) + doubt_of(r), tops);
         radius = sharper(sharper(radius, rises.x), rises.y);
     }
@@ -181,6 +182,7 @@ uint hidden_in_layers(Receiver r, Layers cone, vec2 rim_point, float stride, vec
     return hidden;
 }
 
+// One loop for this and swept_in_map would make llvmpipe start both walks on every spoke.
 Shadow swept_in_layers(Receiver r, Layers cone, Fan fan) {
     do {
         Spoke spoke = next_spoke(r, fan);

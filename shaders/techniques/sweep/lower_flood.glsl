@@ -1,14 +1,15 @@
 // One pass of the jump flood, as in cell_flood.glsl, for the seeds of both lower layers at once.
 
-#include "techniques/cone.glsl"
+#include "techniques/gap.glsl"
 #include "techniques/sweep/lower_seed.glsl"
 
+uniform sampler2D flood;
 uniform int jump;
 
 // `best` is a packed seed, and its cost.
 void keep_better(inout vec3 best, vec2 candidate, vec2 place) {
     Seed seed = unpack_lower_seed(candidate);
-    float cost = gap_to(seed, LOWER_CELL, place) - penumbra_scale * seed.height;
+    float cost = cone_cost(seed, LOWER_CELL, place);
     if (exists(seed) && cost < best.z) best = vec3(candidate, cost);
 }
 
