@@ -56,7 +56,6 @@ assert gpu.context.error == "GL_NO_ERROR"
 
 
 @ON_LINUX
-@pytest.mark.slow
 def test_opengl_41_raises_no_error():
     done = subprocess.run(
         [sys.executable, "-c", UNDER_41],
@@ -68,7 +67,25 @@ def test_opengl_41_raises_no_error():
     assert (done.returncode, done.stderr) == (0, "")
 
 
-@pytest.mark.slow
+def undefined_in_conditions(text):
+    """Apple's compiler refuses these, as GLSL says that it must. Mesa and glslang do not."""
+    defined, missing = set(), set()
+    for keyword, rest in re.findall(r"(?m)^\s*#\s*(define|if|elif)\s+([^/\n]*)", text):
+        names = re.findall(r"\b[A-Za-z_]\w*", re.sub(r"defined\W+\w+", "", rest))
+        if keyword == "define":
+            defined.add(names[0])
+        else:
+            missing |= set(names) - defined
+    return missing
+
+
+def test_a_switch_that_no_pass_sets_is_defined_as_0(tmp_path):
+    text = "#if MINE > 1 || __VERSION__ // NOT\n#elif defined(ASKED)\n#endif\n#ifdef ASKED\n#endif"
+    (tmp_path / "a.glsl").write_text(text)
+    built = assemble([str(tmp_path / "a.glsl")], 410, {}).text
+    assert re.findall(r"#define (.*)", built) == ["MINE 0"]
+
+
 def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
     """Nothing is drawn, so the driver never has to finish compiling them."""
     monkeypatch.setattr(gpu, "_programs", {})
@@ -106,6 +123,8 @@ def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
             path.write_text(
                 assemble(list(files), 430 if "compute" in stages else 410, defines).text
             )
+            if missing := undefined_in_conditions(path.read_text()):
+                return f"{stages}: {missing} are tested, but not defined"
         done = subprocess.run(["glslangValidator", "-l", *paths], capture_output=True, text=True)
         return f"{stages}: {done.stdout}" * bool(done.returncode)
 
@@ -118,7 +137,6 @@ def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
     assert not {name for name in files - linked if not name.startswith(("kit/", "web/"))}
 
 
-@pytest.mark.slow
 def test_check_passes_and_names_the_driver(command, gpu):
     status, out, _ = command("check")
     assert status == 0

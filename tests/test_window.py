@@ -58,8 +58,15 @@ def window_of(monkeypatch, *arguments):
             yield demo
 
 
-def screen():
-    return np.array(ImageGrab.grab((0, 0, 800, 450), xdisplay=os.environ["DISPLAY"]))
+def screen(size=(800, 450)):
+    return np.array(ImageGrab.grab((0, 0, *size), xdisplay=os.environ["DISPLAY"]))
+
+
+def shows(capture):
+    """Whether the window shows this very picture, right of the panel and above the message."""
+    height, width, _ = capture.pixels.shape
+    wrong = np.abs(screen((width, height)) - capture.pixels.astype(int))
+    return capture.pixels.std() > 20 and wrong[: height // 2, max(width // 2, 400) :].max() <= 1
 
 
 def screenshot(demo, folder):
@@ -67,7 +74,6 @@ def screenshot(demo, folder):
     return read_capture(folder / demo.stdout.readline().removeprefix("Saved ").strip())
 
 
-@pytest.mark.slow
 def test_the_opening_shows_what_a_pass_does(folder, monkeypatch):
     def amber(part):
         return (np.abs(screen()[part].astype(int) - (255, 194, 71)).sum(axis=2) < 60).mean()
@@ -92,16 +98,19 @@ def test_mouse_and_screenshots(folder, monkeypatch, command):
         command("render", first.path, "-o", "again.png")
         assert np.abs(first.pixels.astype(int) - Image.open("again.png")).max() <= 1
         # Once still, the window shows that very picture, under the panel.
-        wait_for(lambda: np.abs(screen() - first.pixels.astype(int))[:300, 400:].max() <= 1)
+        wait_for(lambda: shows(first))
         assert np.abs(screen() - first.pixels.astype(int))[:200, 20:300].mean() > 30
 
         for button in (1, 3):
             xdotool(
                 "mousemove", 600, 200, "mousedown", button, "mousemove", 640, 210, "mouseup", button
             )
-        xdotool("windowsize", "--sync", demo.window, 1000, 600)
-        wait_for(lambda: screenshot(demo, folder).pixels.shape == (600, 1000, 3))
-        moved = screenshot(demo, folder).record
+        for width, height in ((520, 300), (1000, 600)):
+            xdotool("windowsize", "--sync", demo.window, width, height)
+            while (resized := screenshot(demo, folder)).pixels.shape != (height, width, 3):
+                pass  # the key came before the new size
+            wait_for(lambda resized=resized: shows(resized))
+        moved = resized.record
         assert moved.camera != first.record.camera
         assert moved.light != first.record.light
 
@@ -169,7 +178,6 @@ PRESSES = [
 ]
 
 
-@pytest.mark.slow
 def test_every_key_has_its_effect(folder, monkeypatch):
     rows = {binding.shown for binding in bindings(Mock(), Mock(), Mock())}
     assert {row for *_, row in PRESSES} == rows - {"P", "C", "F2"} | {""}  # those are pressed above
@@ -185,6 +193,7 @@ def test_every_key_has_its_effect(folder, monkeypatch):
         for keys, name, value, _ in PRESSES:
             xdotool("key", *keys.split())
             wait_for(lambda name=name, value=value: state()[name] == value)
+            assert state()["contrast"] > 3, keys
         for key, axis, sign in zip(
             "wsdaeq", (2, 2, 0, 0, 1, 1), (-1, 1, 1, -1, 1, -1), strict=True
         ):
@@ -194,9 +203,9 @@ def test_every_key_has_its_effect(folder, monkeypatch):
                 lambda a=axis, s=sign, start=start: s * (state()["position"][a] - start) > 0.01
             )
             xdotool("keyup", key)
+        wait_for(lambda: screen()[:300, 400:].std(axis=(0, 1)).min() > 3)
 
 
-@pytest.mark.slow
 def test_it_stops_flying_without_the_focus_and_rests_while_hidden(folder, monkeypatch):
     path = folder / "state.json"
 
@@ -220,3 +229,4 @@ def test_it_stops_flying_without_the_focus_and_rests_while_hidden(folder, monkey
         xdotool("windowmap", window)
         wait_for(lambda: path.stat().st_mtime_ns != hidden)
         wait_for(lambda: is_steady(position))
+        wait_for(lambda: screen()[:300, 400:].std(axis=(0, 1)).min() > 3)

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import numpy as np
+
 from shadows import cli
 from shadows.files import write_bytes
 from shadows.settings import flatten
@@ -11,8 +13,9 @@ from shadows.viewer import loop
 present = loop.present
 
 
-def present_and_tell(session, *arguments):
-    present(session, *arguments)
+def present_and_tell(session, size, pointer):
+    present(session, size, pointer)
+    shown = np.frombuffer(session.gpu.context.screen.read((0, 0, *size)), "u1").reshape(-1, 3)
     state = flatten(session.settings.model_dump()) | {
         "technique": session.settings.technique,
         "passes": len(session.settings.flood.steps),
@@ -21,6 +24,7 @@ def present_and_tell(session, *arguments):
         "position": session.shot.camera.position,
         "scene": session.shot.scene.name,
         "message": session.message and session.message.text[:10],
+        "contrast": shown.std(axis=0).max(),  # of the picture, before any widget is drawn
         "panes": len(session.panes),
         "inspected": session.inspector and session.inspector.seen and session.inspector.seen.pixel,
         "judged": bool(session.judge and session.judge.verdicts),

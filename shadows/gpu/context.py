@@ -131,7 +131,8 @@ class Gpu:
             )
 
     def _binding(self, block: str) -> int:
-        return self._bindings.setdefault(block, len(self._bindings))
+        """Binding 0 is left to pyglet, which binds its own block there at every resize."""
+        return self._bindings.setdefault(block, len(self._bindings) + 1)
 
     def _stale(self) -> list[_Key]:
         changed = stale(self._programs.values())
@@ -172,10 +173,7 @@ class Gpu:
         program = Program(handle, last.origins[0], self.state)
         for block in program.blocks:
             program.handle[block].binding = self._binding(block)
-        names = {
-            o.rpartition(":")[0] for s in built.values() for o in s.origins[len(defines) + 1 :]
-        }
-        program.stamps = {name: stamp(name) for name in names.union(*stages.values())}
+        program.stamps = {name: stamp(name) for each in built.values() for name in each.files}
         return program
 
 

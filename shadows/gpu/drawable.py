@@ -127,7 +127,7 @@ class Drawable:
         key = step.shader, *step.defines.items()
         if key not in instances.arrays:
             stages = {"vertex": (MESH_SHADER,), "fragment": (step.shader,)}
-            program = self._gpu.program({"MOTION": 0, **step.defines, **self.defines}, **stages)
+            program = self._gpu.program({**step.defines, **self.defines}, **stages)
             described = (
                 _attributes(program, self._vertices[0], VERTEX, "in_"),
                 _attributes(program, self._vertices[1], VERTEX, "in_last_"),

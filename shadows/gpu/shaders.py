@@ -20,6 +20,9 @@ _INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
 _WRAPPERS = "gpu/kernel."
 # Mesa writes "0:12(5): error: …", NVIDIA "0(12) : error …" and the others "ERROR: 0:12: …".
 _LOGGED_ERROR = re.compile(r"^(?!.*warning)\D*0[:(](\d+)[^:\n]*:(.*)", re.IGNORECASE | re.MULTILINE)
+_CONDITION = re.compile(r"^[ \t]*#[ \t]*(?:el)?if\b(.*?)(?://|/\*|$)", re.MULTILINE)
+_MACRO = re.compile(r"\b(?!defined\b|GL_|__)[A-Za-z_]\w*")
+_SETTLED = re.compile(r"^[ \t]*#.*?\b(?:define|ifn?def)\s+(\w+)|\bdefined\W+(\w+)", re.MULTILINE)
 _SAMPLERS = 0x8B5E, 0x8DD2  # sampler2D and usampler2D
 
 
@@ -31,6 +34,7 @@ class Source(NamedTuple):
 
     text: str
     origins: list[str]  # of each line, as `file:row`
+    files: frozenset[str] = frozenset()
 
 
 def assemble(
@@ -40,9 +44,8 @@ def assemble(
     stand_ins: Mapping[str, str] | None = None,
 ) -> Source:
     """One source from `files`. Each file is included once, so the files need no guards."""
-    lines = [f"#version {version} core"]
-    lines += [f"#define {name} {int(value)}" for name, value in defines.items()]
-    origins = [_author(files)] * len(lines)
+    lines: list[str] = []
+    origins: list[str] = []
     included: set[str] = set()
 
     def include(name: str, origin: str, folders: Sequence[Path]) -> None:
@@ -62,7 +65,22 @@ def assemble(
     for name in files:
         own = sorted((each for each in FOLDERS if Path(name).is_relative_to(each)), reverse=True)
         include(name, _author(files), own)
-    return Source("\n".join(lines), origins)
+    body = "\n".join(lines)
+    header = [f"#version {version} core"]
+    header += [f"#define {name} {int(value)}" for name, value in defines.items()]
+    for name in sorted(_unset_switches(body) - defines.keys()):
+        header += f"#ifndef {name}", f"#define {name} 0", "#endif"
+    origins = [_author(files)] * len(header) + origins
+    return Source("\n".join([*header, body]), origins, frozenset(included))
+
+
+def _unset_switches(text: str) -> set[str]:
+    """The macros that an `#if` tests, and that the text neither defines nor asks `defined` about.
+
+    C takes those for 0, and so does Mesa. GLSL calls them an error: Apple and WebGL refuse them.
+    """
+    tested = _MACRO.findall(" ".join(_CONDITION.findall(text)))
+    return set(tested) - {defined or asked for defined, asked in _SETTLED.findall(text)}
 
 
 def find(name: str, folders: Sequence[Path]) -> str:
