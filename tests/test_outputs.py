@@ -12,10 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, SMALL, refusal
+from helpers import ROOT, SMALL, refusal, run_with_memory
 from PIL import Image, PngImagePlugin
 
 from shadows.files import write_all
+from shadows.lab.film_errors import FilmErrors
 
 FAST = (*SMALL, "--technique", "hard")
 BRIEF = (*SMALL, "--techniques", "hard", "--rounds", 1, "--set", "raytraced.samples=4")
@@ -67,7 +68,6 @@ def test_a_read_only_file_stays_and_a_replaced_one_keeps_its_mode(command, folde
     assert stat.S_IMODE(shot.stat().st_mode) == 0o600
 
 
-@pytest.mark.slow
 def test_an_edited_or_foreign_results_file_is_kept_with_all_beside_it(command, folder):
     assert command("compare", "contact", *BRIEF)[0] == command("compare", "contact", *BRIEF)[0] == 0
     results = json.loads((path := folder / "report/results.json").read_text())
@@ -150,3 +150,53 @@ def test_an_old_capture_finds_its_files_by_their_absolute_paths(command, folder)
 )
 def test_the_kit_refuses_a_setting_that_it_lacks(command, folder, setting):
     assert setting.split(".")[0] in refused_untouched(command, folder, "export", "--set", setting)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's limit on a file's size")
+@pytest.mark.parametrize("name", ["a.mp4", "a.webp", "a.gif", "a.png"])
+def test_a_full_disk_leaves_the_old_film(folder, name):
+    (folder / name).write_bytes(b"old")
+    first = "resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
+    film = "film", "contact", *FAST, "--seconds=1", "--fps=4", "--orbit=90", "-o", folder / name
+    done = run_with_memory(1 << 40, *film, first=first)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr
+    assert f"{name}: cannot write it" in done.stderr
+    assert contents(folder) == {folder / name: b"old"}
+
+
+def test_a_film_is_not_replaced_if_its_errors_cannot_be(command, folder, monkeypatch):
+    (folder / "f.gif").write_bytes(b"old")
+    monkeypatch.setattr(FilmErrors, "files", lambda _, table: {table: b"", folder: b""})
+    film = "film", "contact", *FAST, "--seconds=1", "--fps=1", "--set=raytraced.samples=1"
+    assert "a folder" in refused_untouched(command, folder, *film, "--errors=e.csv", "-o", "f.gif")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
+def test_a_full_standard_output_is_one_line():
+    with Path("/dev/full").open("w") as full:
+        run = [sys.executable, ROOT / "app.py", "edram", "--json"]
+        done = subprocess.run(run, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (
+        1,
+        "error: standard output: No space left on device\n",
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's /proc")
+@pytest.mark.parametrize("name", ["film", "render", "inspect", "compare", "export"])
+def test_a_size_past_the_limit_is_refused_before_it_takes_memory(folder, name):
+    scene, output = ["contact"] * (name != "export"), folder / "a.png"
+    options = ["--size=16000x16000", "-o", output, *["--pixel=1,1"] * (name == "inspect")]
+    first = "shadows.gpu.context.headless()"
+    done = run_with_memory(600 << 20, name, *scene, *options, first=first)
+    assert (done.returncode, "past the limit" in done.stderr) == (2, True), done.stderr
+
+
+def test_a_name_that_starts_with_an_underscore_is_in_the_legends(command, folder):
+    (folder / "_mine.glsl").write_text(FLAT)
+    options = *SMALL, "--techniques=_mine.glsl,hard", "--set=raytraced.samples=4"
+    film = "--seconds=1", "--fps=2", "--errors=e.csv", "-o", "f.gif"
+    assert command("film", "contact", *options, *film)[0] == 0
+    assert command("compare", "contact", *options, "--rounds=1", "-o", "report")[0] == 0
+    for plot in (folder / "e.svg", next(folder.glob("report/plot-*.svg"))):
+        assert "_mine" in plot.read_text().partition('id="legend_1"')[2]

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 import typer
@@ -33,6 +34,7 @@ def run(arguments: Sequence[str]) -> int:
         with offering(), noting_reads():  # so that no output replaces an input
             command = typer.main.get_command(app)
             status = int(command.main(list(arguments), standalone_mode=False) or 0)
+        sys.stdout.flush()
     except UnicodeEncodeError as error:
         say(f"error: {error.object!a}: this name is not valid UTF-8; rename it")
         return 2
@@ -44,6 +46,11 @@ def run(arguments: Sequence[str]) -> int:
         return error.exit_code
     except MemoryError:
         say("error: there is not enough memory; lower --size, or take a smaller model")
+        return 1
+    except OSError as error:  # the product's own files report theirs as ShadowsErrors
+        say(f"error: {error.filename or 'standard output'}: {error.strerror}")
+        with suppress(OSError):  # or Python would try to flush it again, and say so
+            sys.stdout.close()
         return 1
     except KeyboardInterrupt:
         status = _INTERRUPTED  # as typer has it for one that falls inside a command

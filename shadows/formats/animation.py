@@ -4,18 +4,19 @@ Pillow's own GIF and APNG writers hold every frame: 1.6 and 7.6 MiB each at 1280
 GiB for the longest film. So those two are put together here, from frames that Pillow encodes.
 """
 
+import errno
 import struct
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import chain, pairwise
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 from PIL import GifImagePlugin, Image, PngImagePlugin
 
 from shadows.errors import InputError, UnavailableError
-from shadows.files import replacing
+from shadows.files import replacing, write_all
 from shadows.formats.capture import encode
 
 _MOST_WEBP_PIXELS = 16383  # along a side
@@ -45,10 +46,17 @@ class Reel:
         if kind == ".mp4" and not find_spec("imageio_ffmpeg"):
             raise UnavailableError(f'{path}: MP4 needs an extra: pip install ".[mp4]"')
 
-    def write(self, path: Path, frames: Iterable[Image.Image]) -> None:
+    def write(
+        self,
+        path: Path,
+        frames: Iterable[Image.Image],
+        companions: Callable[[], Mapping[Path, bytes]] = dict,
+    ) -> None:
+        """The `companions` are asked for after the last frame. All are written, or none."""
         self.check(path)
         with replacing(path) as draft:
             WRITERS[path.suffix.lower()](draft, self, iter(frames))
+            write_all(companions())
 
 
 class _Rest(Image.Image):
@@ -110,16 +118,24 @@ def _image_data(png: bytes) -> Iterator[bytes]:
 
 
 def _mp4(path: Path, reel: Reel, frames: Iterator[Image.Image]) -> None:
+    """ffmpeg is run from here, as imageio's own writer does not tell when it has failed."""
     import imageio_ffmpeg
 
-    even = ["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-f", "mp4"]
-    encoder = imageio_ffmpeg.write_frames(
-        str(path), reel.size, fps=reel.fps, quality=8, macro_block_size=1, output_params=even
-    )
-    with closing(encoder):
-        encoder.send(None)
-        for frame in frames:
-            encoder.send(frame.tobytes())
+    source = f"-f rawvideo -pix_fmt rgb24 -s {reel.size[0]}x{reel.size[1]} -r {reel.fps} -i -"
+    coding = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -c:v libx264 -pix_fmt yuv420p -crf 10 -f mp4"
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), *f"-v error -xerror {source} {coding}".split()]
+    with Popen([*command, path], stdin=PIPE, stderr=PIPE) as ffmpeg:
+        assert ffmpeg.stdin
+        try:
+            for frame in frames:
+                ffmpeg.stdin.write(frame.tobytes())
+        except BrokenPipeError:  # it has failed, and says why below
+            pass
+        finally:
+            complaint = ffmpeg.communicate()[1].decode(errors="replace").strip()
+    if ffmpeg.returncode or complaint:
+        cause = complaint.splitlines()[0].rpartition(": ")[2] if complaint else ""
+        raise OSError(errno.EIO, cause or f"ffmpeg ended with status {ffmpeg.returncode}")
 
 
 WRITERS: dict[str, Callable[[Path, Reel, Iterator[Image.Image]], None]] = {

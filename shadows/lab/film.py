@@ -12,7 +12,6 @@ from PIL import Image, ImageDraw
 from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from shadows.errors import InputError, unknown
-from shadows.files import write_all
 from shadows.formats.animation import Reel
 from shadows.formats.request import split_layer, with_shot_changes
 from shadows.lab.film_errors import FilmErrors
@@ -75,19 +74,21 @@ def film(
 
         def frame(number: int) -> Image.Image:
             progress(f"Drawing frame {number + 1} of {len(takes)}", number / len(takes))
-            (now, base), whole = takes[number], Image.new("RGB", size)
+            now, base = takes[number]
             panels = dict(zip(labels, _panels(script, base).values(), strict=True))
-            for place, (label, own) in enumerate(panels.items()):
-                panel = Image.fromarray(compositors[place].picture(now, own))
-                panel = _captioned(panel, label if script.setups else "", at_top=True)
+            # The panels come first: drawing one refuses a size that is past the limit.
+            drawn = [compositors[n].picture(now, own) for n, own in enumerate(panels.values())]
+            whole = Image.new("RGB", size)
+            for place, (label, pixels) in enumerate(zip(labels, drawn, strict=True)):
+                title = label if script.setups else ""
+                panel = _captioned(Image.fromarray(pixels), title, at_top=True)
                 whole.paste(panel, (place % across * width, place // across * height))
             if errors:
                 judge.add(now, base, panels)
             return _captioned(whole, captions[number])
 
-        reel.write(path, map(frame, range(len(takes))))
-        if errors:
-            write_all(judge.files(errors))
+        frames = map(frame, range(len(takes)))
+        reel.write(path, frames, lambda: judge.files(errors) if errors else {})
 
 
 def _panels(script: Script, base: Settings) -> dict[str, Settings]:

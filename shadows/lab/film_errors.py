@@ -96,18 +96,18 @@ class FilmErrors:
     def _plot(self) -> bytes:
         figure = Figure((8, 5), layout="constrained")
         upper, lower = figure.subplots(2, sharex=True)
-        for label, rows in self.rows.items():
+        for rows in self.rows.values():
             errors, changes = (
                 np.array([r[k] for r in rows], float) for k in ("penumbra_error", "change")
             )
-            (line,) = upper.plot(errors, label=label)
+            (line,) = upper.plot(errors)
             lower.plot(changes, color=line.get_color())
             popped = [number for number, row in enumerate(rows) if row["pop"]]
             lower.plot(popped, changes[popped], "o", color=line.get_color(), markeredgecolor="red")
         upper.set(ylabel="penumbra error", ylim=(0, None))
         lower.set(ylabel="change of error", xlabel="frame; a dot marks a pop", ylim=(0, None))
-        if self.rows:
-            upper.legend(frameon=False)
+        if self.rows:  # named outright, or matplotlib would skip a name that starts with _
+            upper.legend(upper.lines, self.rows, frameon=False)
         figure.savefig(file := io.BytesIO(), format="svg", metadata={"Date": None})
         return file.getvalue()
 

@@ -89,9 +89,10 @@ def _plot(
         axes.set_xscale("log")
         front = pareto_front(every)
         axes.step([p.x for p in front], [p.y for p in front], "--", where="post", color=_INK)
+    lines = []  # the legend is given them, or it would skip a name that starts with _
     for name, points in series.items():
         x, y, low, high = zip(*sorted(points), strict=True)
-        axes.plot(x, y, "o-", color=f"C{names.index(name)}", markersize=4, label=name)
+        lines += axes.plot(x, y, "o-", color=f"C{names.index(name)}", markersize=4)
         axes.hlines(y, low, high, color=f"C{names.index(name)}")
     for axis in (axes.xaxis, axes.yaxis):
         is_log = axis.get_scale() == "log"
@@ -100,6 +101,8 @@ def _plot(
         )
         axis.set_major_formatter("{x:g}")
         axis.set_minor_formatter(NullFormatter())
-    figure.legend(loc="outside lower center", ncols=4, frameon=False, columnspacing=1)
+    figure.legend(
+        lines, series, loc="outside lower center", ncols=4, frameon=False, columnspacing=1
+    )
     svg = figure_bytes(figure, "svg", transparent=True).decode()
     return svg[svg.index("<svg") :].replace(_INK, "currentColor")

@@ -141,7 +141,8 @@ class Captures:
         if self._abandoned:
             return None
         if child.returncode:
-            raise UnavailableError(f"the comparison failed: {complaint.strip()[-300:]}")
+            cause = complaint.strip()[-300:] or f"it ended with status {child.returncode}"
+            raise UnavailableError(f"the comparison failed: {cause}")
         return folder / "index.html"
 
 
