@@ -5,12 +5,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from gltf_writer import Gltf
-from helpers import FLOOR, make_shot, picture, scored, visibility
+from helpers import FLOOR, ROOT, make_shot, picture, scored, settings_for, visibility
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.interpolate import CubicHermiteSpline
+from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation, Slerp
 
 from shadows.formats.models import read_model
-from shadows.formats.scenes import load_scene
+from shadows.formats.scenes import build_scene, load_scene
+from shadows.render.offline import studio
+from shadows.scene.animation import Clip, Rig, Track
+from shadows.scene.description import SceneFile
+from shadows.scene.model import INFLUENCE, Material, Mesh, Model, Morph, Part, Skin, make_vertices
+from shadows.scene.posing import posed_vertices
 
 pytestmark = pytest.mark.quick
 
@@ -130,3 +138,64 @@ def test_rays_meet_the_same_pose_as_the_gpu_draws():
     )
     assert now < 0.008
     assert earlier > 4 * now
+
+
+def wild_model(random, interpolation, keys):
+    """A chain of three nodes, each of whose properties leaps about; a skin, and a morph."""
+    times = np.sort(random.random(keys) ** 3 * 9)
+    rows = keys * (3 if interpolation == "CUBICSPLINE" else 1)
+    widths = {"translation": 3, "rotation": 4, "scale": 3, "weights": 2}
+    tracks = {
+        path: Track(
+            path, interpolation, nodes, times, random.normal(size=(rows, len(nodes), width))
+        )
+        for path, width in widths.items()
+        if len(nodes := np.flatnonzero(random.random(3) < 0.5) if width > 2 else np.array([2]))
+    }
+    rig, influences = Rig([-1, 0, 1]), np.zeros(6, INFLUENCE)
+    rig.rest["translation"][:] = random.normal(size=(3, 3))
+    influences["joints"][:, 1], influences["weights"][:, :2] = 1, random.dirichlet((1, 1), 6)
+    corners = np.arange(6, dtype="u4").reshape(2, 3)
+    mesh = Mesh(make_vertices(random.normal(size=(6, 3))), corners, Material())
+    morph = Morph(2, np.zeros(2), {"position": random.normal(size=(2, 6, 3)).astype("f4")})
+    skin = Skin(np.array([1, 2]), np.linalg.inv(rig.pose()[1:]))
+    parts = Part(mesh, (2,), morph=morph), Part(replace(mesh, influences=influences), (0,), skin)
+    weights = {2: tracks.pop("weights")}
+    return Model(parts, rig, {"go": Clip(list(tracks.values()), weights)}), times
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 999), st.sampled_from(["STEP", "LINEAR", "CUBICSPLINE"]), st.integers(1, 200))
+def test_a_clips_hull_holds_it_at_every_moment(seed, interpolation, keys):
+    random = np.random.default_rng(seed)
+    model, times = wild_model(random, interpolation, keys)
+    file = SceneFile.model_validate({"object": [{"model": "m.glb", "animation": "go"}]})
+    scene = build_scene("wild", file, ROOT, "wild", loaded={("m.glb", 0): model})
+    planes = ConvexHull(scene.hull).equations
+    for time in (*random.choice(times, 20), *random.choice(times, 40) * random.random(40) ** 0.1):
+        for batch in scene.batches:
+            points = posed_vertices(batch, time, np.zeros(3))[0]
+            assert (points @ planes[:, :3].T + planes[:, 3]).max() < 1e-5 * np.abs(points).max()
+
+
+def test_a_rotor_that_turns_once_in_every_even_sample_sweeps_its_whole_disc():
+    turns = Rotation.from_euler("y", 90 * np.arange(1025)[:, None], degrees=True).as_quat()
+    spin = Track("rotation", "LINEAR", np.array([0]), np.linspace(0, 4, 1025), turns[:, None])
+    blade = make_vertices(np.array([(0, 0, 0), (2, 0, 0), (2, 0, 0.1)]))
+    model = Model([Part(Mesh(blade, np.uint32([(0, 1, 2)]), Material()))])
+    assert np.abs(model.hull(Clip([spin]))[:, ::2]).max(axis=0).min() >= 2
+
+
+def test_a_jump_is_bounded_closely_and_leaves_no_stale_shadow():
+    shot = load_scene(ROOT / "tests/models/jump.toml").shot()
+    jumper = shot.scene.batches[-1]
+    top = max(posed_vertices(jumper, t, np.zeros(3))[..., 1].max() for t in np.linspace(2, 3, 201))
+    assert top <= shot.scene.levels[1] < top + 0.1
+    own = settings_for(shot, size=(160, 90), shadow__map_size=256, image__view="visibility")
+    with studio(shot, own) as (renderer, gpu_scene):
+        for time in (2.0, 2.5):
+            renderer.draw(gpu_scene, shot.at(time))
+        after = renderer.read_visibility()
+    assert np.array_equal(after, visibility(shot.at(2.5), size=(160, 90), shadow__map_size=256))
+    traced = visibility(shot.at(2.5), "raytraced", size=(160, 90), raytraced__samples=16)
+    assert (1 - after).sum() == pytest.approx((1 - traced).sum(), rel=0.1)

@@ -16,6 +16,7 @@ from shadows.scene.light import Sun
 from shadows.scene.model import Model
 from shadows.scene.scene import Progress, Scene, assemble_scene, check_limit, framing, quietly
 from shadows.scene.transforms import triple
+from shadows.scene.up_axis import stands_on_z
 from shadows.validation import validate
 
 _SCENES = DATA / "assets" / "scenes"
@@ -45,7 +46,8 @@ def load_scene(source: str | Path, progress: Progress = quietly, up: str | None 
         raise InputError(unknown("scene", str(source), builtin_scenes()))
     progress(f"Reading {path.name}", 0.0)
     model = read_model(path)
-    if not up and path.suffix.lower() in _WITH_NO_UP_AXIS and _stands_on_z(model):
+    kind = path.suffix.lower()
+    if not up and kind in _WITH_NO_UP_AXIS and stands_on_z(model, is_usually_z_up=kind == ".stl"):
         note = "it stands on the plane z = 0, so z is taken as up; --up y or F4 turns it back"
         up, model = "z", replace(model, notes=[*model.notes, note])
     file = _staged(path, model, up or "y")
@@ -79,13 +81,6 @@ def _load_model(item: Object, folder: Path) -> Model:
     if builtin.is_builtin(item.model):
         return builtin.make(item.model.lower().removeprefix(builtin.PREFIX), item.seed)
     return read_model(locate(folder, item.model))
-
-
-def _stands_on_z(model: Model) -> bool:
-    """Whether it rises from z = 0, and straddles y = 0."""
-    hull = model.hull()
-    (_, low_y, low_z), (_, high_y, high_z) = hull.min(axis=0), hull.max(axis=0)
-    return bool(abs(low_z) < 0.03 * high_z and min(-low_y, high_y) > 0.1 * (high_y - low_y))
 
 
 def _staged(path: Path, model: Model, up: str) -> SceneFile:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shadows.limits import MAX_NODE_DEPTH
-from shadows.scene.transforms import Array, compose
+from shadows.scene.transforms import Array, compose, unit
 
 Indices = NDArray[np.intp]
 
@@ -44,9 +45,48 @@ class Track:
             value = (1 - t) * self.values[key] + t * self.values[following]
         return value
 
+    @cached_property
+    def control_points(self) -> Array:
+        """Points × keys × nodes × components. From each key to the next, it stays in their hull."""
+        following = np.minimum(np.arange(len(self.times)) + 1, len(self.times) - 1)
+        if self.interpolation != "CUBICSPLINE":
+            return np.array([self.values, self.values[following]])
+        arriving, values, leaving = (self.values[row::3] for row in range(3))
+        third = (self.times[following] - self.times)[:, None, None] / 3
+        ends = values[following]
+        return np.array(
+            [values, values + third * leaving, ends - third * arriving[following], ends]
+        )
+
+    def travelled(self, times: Array, side: Literal["left", "right"] = "right") -> Array:
+        """Times × nodes: at least as far as it has moved by then, or has turned in radians.
+
+        The `left` side of a time does not yet count a step that is taken at it.
+        """
+        keys = np.maximum(np.searchsorted(self.times, times, side) - 1, 0)
+        spans = np.diff(self.times, append=self.times[-1])[keys]
+        shares = ((times - self.times[keys]) / np.where(spans > 0, spans, np.inf)).clip(0, 1)
+        legs = self._legs
+        under_way = legs[keys] * shares[:, None] * (self.interpolation != "STEP")
+        return np.asarray((legs.cumsum(axis=0) - legs)[keys] + under_way)
+
+    @cached_property
+    def _legs(self) -> Array:
+        """Keys × nodes: its greatest speed on the way to the next key, times the time it takes."""
+        points = self.control_points
+        if self.path == "rotation" and self.interpolation != "CUBICSPLINE":
+            cosine = np.abs((unit(points[0]) * unit(points[1])).sum(axis=-1))
+            return np.asarray(2 * np.arccos(np.minimum(cosine, 1)))
+        legs: Array = (len(points) - 1) * np.linalg.norm(np.diff(points, axis=0), axis=-1).max(0)
+        if self.path == "rotation":  # the shorter a quaternion gets, the faster its rotation turns
+            shortest = (points * unit(points.sum(axis=0))).sum(axis=-1).min(axis=0)
+            return np.asarray(2 * legs / np.maximum(shortest, 1e-6))
+        return legs
+
 
 def _slerp(start: Array, end: Array, t: float) -> Array:
     """The shorter way round. The result is not of unit length: `compose` normalises."""
+    start, end = unit(start), unit(end)
     cosine = (start * end).sum(axis=-1, keepdims=True)
     angle = np.arccos(np.minimum(np.abs(cosine), 1 - 1e-12))
     result: Array = np.sin((1 - t) * angle) * start + np.copysign(np.sin(t * angle), cosine) * end

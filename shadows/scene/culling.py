@@ -92,7 +92,7 @@ def _piece_boxes(batch: Batch) -> Array:
     group, part, pose = batch.group, batch.part, batch.group.rest_pose
     local_from_piece = group.shapes[batch.copies]
     if group.clip:
-        corners = [hulls.box(hulls.grown(group.model_hull, 1.1))]
+        corners = [hulls.box(group.model_hull)]
     elif part.skin:
         corners = [hulls.box(part.hull(pose))]
     else:

@@ -4,7 +4,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import ConvexHull
 
 from shadows.scene.transforms import Array, apply
@@ -33,6 +33,7 @@ def repeat(hull: Array, matrices: Array) -> Array:
     return apply(matrices, points).reshape(-1, 3)
 
 
-def grown(points: Array, factor: float) -> Array:
-    centre: Array = box(points).mean(axis=0)
-    return centre + (points - centre) * factor
+def padded(points: Array, by: ArrayLike) -> Array:
+    """Points round all that lies so far from the hull, along each axis."""
+    corners = box(np.array([[-1, -1, -1], [1, 1, 1]]) * by)
+    return np.asarray((points[:, None] + corners).reshape(-1, 3))

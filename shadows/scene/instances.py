@@ -19,6 +19,7 @@ INSTANCE = np.dtype(
 )
 WIND_REACH = 0.3  # metres that a wind of strength 1 moves a vertex at most; see wind.glsl
 WIND_PERIOD = 200 * np.pi  # seconds after which every wave of it repeats
+_TURNS = 32  # at which the hull of a spinning object is taken
 
 
 def _yaw(radians: Array) -> Array:
@@ -125,17 +126,16 @@ class Group:
 
     def hull(self) -> Array:
         """Points whose convex hull holds every copy at every time."""
-        points = []
-        for angle in np.linspace(0, 2 * np.pi, 32 if self.spinning else 1, endpoint=False):
-            matrices = _yaw(angle * (self.spins != 0)) @ self.shapes
+        points, is_spun = [], self.spins != 0
+        for angle in np.linspace(0, 2 * np.pi, _TURNS if self.spinning else 1, endpoint=False):
+            matrices = _yaw(angle * is_spun) @ self.shapes
+            matrices[is_spun, :3:2] /= np.cos(np.pi / _TURNS)  # a polygon round each circle
             matrices[:, :3, 3] += self.places
             points.append(hulls.repeat(self.model_hull, matrices))
         hull = hulls.enclose(np.concatenate(points))
-        if self.spinning:
-            hull = hulls.grown(hull, 1.01)  # the arcs between the sampled angles
         if self.winds.any():
-            sway = hulls.box(np.array([[-1, -0.2, -1], [1, 0.2, 1]])) * WIND_REACH
-            hull = hulls.enclose((hull[:, None] + sway * self.winds.max()).reshape(-1, 3))
+            sway = WIND_REACH * self.winds.max() * np.array([1, 0.2, 1])
+            hull = hulls.enclose(hulls.padded(hull, sway))
         return hull
 
     def batches(self) -> Iterator["Batch"]:

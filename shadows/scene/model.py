@@ -13,6 +13,7 @@ from shadows.limits import MAX_COORDINATE, MAX_MODEL_TRIANGLES
 from shadows.scene import hulls
 from shadows.scene.animation import Clip, Indices, Rig
 from shadows.scene.camera import Camera
+from shadows.scene.clip_bounds import slices
 from shadows.scene.light import Light
 from shadows.scene.transforms import Array, apply
 
@@ -28,6 +29,9 @@ VERTEX = np.dtype(
     ]
 )
 INFLUENCE = np.dtype([("joints", "f4", 4), ("weights", "f4", 4)])
+
+LUMINANCE = np.array([0.2126, 0.7152, 0.0722])  # of linear red, green and blue
+_LOOSENESS = 0.03  # of a model's size, by which the hull of its clip may well be too large
 
 Records = NDArray[Any]  # an array of one of the structured types
 Pixels = NDArray[np.uint8]
@@ -187,9 +191,7 @@ class Morph:
 
     def extremes(self, vertices: Records, clip: Clip) -> Records:
         """The vertices at the least coordinates that the clip gives them, then at the most."""
-        times = clip.weights[self.node].times
-        times = np.concatenate([times, (times[1:] + times[:-1]) / 2])
-        weights = np.array([self.added_weights(clip, time) for time in times])
+        weights = clip.weights[self.node].control_points.reshape(-1, len(self.rest)) - self.rest
         low, high = vertices.copy(), vertices.copy()
         for moves, own in zip(self.moves["position"], weights.T, strict=True):
             low["position"] += np.minimum(own.min() * moves, own.max() * moves)
@@ -231,10 +233,17 @@ class Part:
 
     def hull(self, pose: Array) -> Array:
         if self.skin:
-            palette = self.skin.palette(pose)
-            boxes = self.mesh.joint_boxes.items()
-            return np.concatenate([apply(palette[joint], box) for joint, box in boxes])
+            nodes, corners = self.carriers
+            return apply(pose[nodes], corners).reshape(-1, 3)
         return hulls.repeat(self.mesh.hull, self.model_from_mesh(pose))
+
+    @cached_property
+    def carriers(self) -> tuple[Indices, Array]:
+        """The nodes that move it, and points round all that each moves, in the node's own space."""
+        if not self.skin:
+            return np.array(self.nodes), self.mesh.hull[None]
+        joints, boxes = map(np.array, zip(*self.mesh.joint_boxes.items(), strict=True))
+        return self.skin.joints[joints], apply(self.skin.joint_from_mesh[joints], boxes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -263,9 +272,25 @@ class Model:
         return self
 
     def hull(self, clip: Clip | None = None) -> Array:
-        """Points whose convex hull holds the model all through the clip."""
-        times = np.linspace(0, clip.duration, 33) if clip else [0.0]
+        """Points whose convex hull holds the model at rest, or at every moment of the clip."""
         parts = [part.morphed(clip) for part in self.parts]
+        first = self.rig.pose(clip)
+        points = [part.hull(first) for part in parts]
+        if clip and clip.tracks:
+            is_moved = self.rig.with_descendants([n for track in clip.tracks for n in track.nodes])
+            moved = [part for part in parts if is_moved[part.carriers[0]].any()]
+            size = float(np.ptp(np.concatenate(points), axis=0).max())
+            points += self._swept(moved, clip, _LOOSENESS * size)
+        return hulls.enclose(np.concatenate(points))
+
+    def _swept(self, parts: Sequence[Part], clip: Clip, tolerance: float) -> list[Array]:
+        radii = np.full(len(self.rig.parents), np.nan)
+        for nodes, corners in (part.carriers for part in parts):
+            np.fmax.at(radii, nodes, np.linalg.norm(corners, axis=-1).max(axis=-1))
+        times, slack = slices(self.rig, clip, radii, tolerance)
         poses = [self.rig.pose(clip, time) for time in times]
-        points = np.concatenate([part.hull(pose) for pose in poses for part in parts])
-        return hulls.enclose(hulls.grown(points, 1.04) if clip else points)  # for between samples
+        seen = (np.concatenate([part.hull(pose) for pose in poses]) for part in parts)
+        return [
+            hulls.padded(hulls.enclose(points), slack[part.carriers[0]].max())
+            for part, points in zip(parts, seen, strict=True)
+        ]

@@ -1,7 +1,8 @@
 """Finds the outline shells of toon models, which must cast no shadow.
 
 Such a shell is a one-sided copy of a surface, a little larger and inside out. An inside-out room
-looks the same from without, but no other surface lines its walls.
+looks the same from without, but no other surface lines its walls. An inside-out crate may hold a
+box, but with room to spare, and it is not drawn in ink.
 """
 
 from dataclasses import replace
@@ -12,12 +13,13 @@ from scipy.spatial import KDTree
 
 from shadows.scene import transforms
 from shadows.scene.animation import Indices
-from shadows.scene.model import Model, Part
+from shadows.scene.model import Mesh, Model, Part
 from shadows.scene.solids import pieces
 from shadows.scene.transforms import Array
 
 _SAMPLES = 64  # triangles of each piece
-_WIDEST_GAP = 0.15  # of a shell's size
+_WIDEST_GAP, _WIDEST_INKED_GAP = 0.025, 0.15  # of a shell's size
+_LIGHTEST_INK = 0.03  # linear
 _LINED_FRACTION = 0.7  # of its triangles, at least
 _LEAST_BULK = 1e-3  # volume over area to the power of 1.5; a sphere has 0.09 and a sheet none
 
@@ -39,14 +41,23 @@ def with_outlines_marked(model: Model) -> Model:
     for part, own in suspects.items():
         mesh, is_shell = part.mesh, np.zeros(len(part.mesh.triangles), bool)
         for triangles in own if len(lining.centres) else ():
-            is_shell[triangles] = _is_lined(
-                _Faces(*(a[triangles] for a in faces[part])), lining, tree
-            )
+            shell = _Faces(*(a[triangles] for a in faces[part]))
+            gap = _WIDEST_INKED_GAP if _is_ink(mesh, triangles) else _WIDEST_GAP
+            is_shell[triangles] = _is_lined(shell, lining, tree, gap)
         for chosen, casts in ((~is_shell, True), (is_shell, False)):
             if chosen.any():
                 kept = mesh if chosen.all() else replace(mesh, triangles=mesh.triangles[chosen])
                 parts.append(replace(part, mesh=kept, casts=casts))
-    return replace(model, parts=parts)
+    note = "an inside-out shell closely wraps it, so that is taken as a toon outline with no shadow"
+    return replace(
+        model, parts=parts, notes=[*model.notes, *[note] * any(not p.casts for p in parts)]
+    )
+
+
+def _is_ink(mesh: Mesh, triangles: Indices) -> bool:
+    """Whether they are unlit or nearly black."""
+    colors = mesh.vertices["color"][mesh.triangles[triangles], :3] * mesh.material.color[:3]
+    return mesh.material.unlit or bool(colors.max() < _LIGHTEST_INK)
 
 
 def _inside_out(part: Part) -> list[Indices]:
@@ -80,7 +91,7 @@ def _lining(faces: dict[Part, _Faces], suspects: dict[Part, list[Indices]]) -> _
     return _Faces(*map(np.concatenate, zip(*rest, strict=True)))
 
 
-def _is_lined(shell: _Faces, lining: _Faces, tree: KDTree) -> bool:
+def _is_lined(shell: _Faces, lining: _Faces, tree: KDTree, widest_gap: float) -> bool:
     """Whether most of its triangles look at the front of another, close by."""
     size = float(transforms.lengths(np.ptp(shell.centres, axis=0)[None])[0])
     centres, areas = (a[:: -(-len(a) // _SAMPLES)] for a in shell)
@@ -88,4 +99,4 @@ def _is_lined(shell: _Faces, lining: _Faces, tree: KDTree) -> bool:
     normals = transforms.unit(areas)
     opposed = (normals * transforms.unit(lining.areas[nearest])).sum(axis=1) < -0.5
     ahead = (normals * (lining.centres[nearest] - centres)).sum(axis=1) >= 0
-    return bool((opposed & ahead & (gaps < _WIDEST_GAP * size)).mean() >= _LINED_FRACTION)
+    return bool((opposed & ahead & (gaps < widest_gap * size)).mean() >= _LINED_FRACTION)

@@ -9,12 +9,14 @@ import numpy as np
 
 from shadows.errors import InputError, ShadowsError, UnavailableError, unknown
 from shadows.files import noting_reads, read_bytes
+from shadows.formats.models.collada import read_collada
 from shadows.formats.models.gltf import read_gltf
 from shadows.formats.models.images import UnreadableImageError
 from shadows.formats.models.obj import read_obj
+from shadows.formats.models.off import read_off
 from shadows.formats.models.ply_stl import read_ply, read_stl
 from shadows.formats.models.polygons import SPLATS
-from shadows.formats.models.trimesh_models import read_with_trimesh
+from shadows.formats.models.three_mf import read_3mf
 from shadows.limits import MAX_MODEL_BYTES
 from shadows.scene.model import Model
 from shadows.scene.outlines import with_outlines_marked
@@ -25,7 +27,9 @@ READERS = {
     ".obj": read_obj,
     ".ply": read_ply,
     ".stl": read_stl,
-    **dict.fromkeys((".3mf", ".dae", ".off"), read_with_trimesh),
+    ".3mf": read_3mf,
+    ".dae": read_collada,
+    ".off": read_off,
 }
 
 
@@ -62,6 +66,10 @@ def checked(source: object) -> Iterator[None]:
         raise
     except MemoryError as error:
         raise UnavailableError(f"{source}: there is not enough memory to load it") from error
+    except RecursionError as error:
+        raise InputError(
+            f"{source}: cannot load it: it contains itself, or nests too deep"
+        ) from error
     except Exception as error:
         cause = (
             error

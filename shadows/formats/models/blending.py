@@ -4,26 +4,37 @@ from dataclasses import replace
 
 import numpy as np
 
-from shadows.scene.model import Mesh
+from shadows.scene.model import Mesh, Model
 from shadows.scene.transforms import Array, lengths
 
-_SAMPLES = 4096
+_SAMPLES = 16384
 _CLEAR, _OPAQUE = 0.02, 0.98  # alphas
+_TINTED = 0.08, 0.92  # alphas between these would plainly change if they were clipped
 _EDGE_TEXELS, _EDGE_RISE = 2, 0.1  # an alpha that changes by more within so far is a soft edge
-_MOST_EVEN, _MOST_PARTIAL = 0.05, 0.7  # of what is seen, for it to be all or nothing
+# Shares of what is seen, for it to be all or nothing: evenly tinted, evenly faint, and partial.
+_MOST_TINTED, _MOST_EVEN, _MOST_PARTIAL = 0.002, 0.05, 0.7
 
 
-def with_blending_resolved(mesh: Mesh) -> Mesh:
-    """A surface that is nearly all or nothing is clipped instead, which is truer and cheaper."""
-    if not mesh.material.blended:
-        return mesh
-    alpha, *beside = _alphas(mesh)
-    seen = alpha > _CLEAR
-    is_partial = seen & (alpha < _OPAQUE)
-    is_even = is_partial & (np.ptp(beside, axis=0) < _EDGE_RISE)
-    if is_even.sum() > _MOST_EVEN * seen.sum() or is_partial.sum() > _MOST_PARTIAL * seen.sum():
-        return mesh
-    return replace(mesh, material=replace(mesh.material, blended=False, cutoff=0.5))
+def with_blending_resolved(model: Model) -> Model:
+    """What is all or nothing but for soft edges is clipped, which is truer and cheaper."""
+    blended = dict.fromkeys(part.mesh for part in model.parts if part.mesh.material.blended)
+    clipped, is_changed = {}, False
+    for mesh in blended:
+        alphas = _alphas(mesh)
+        alpha = alphas[0]
+        seen = alpha > _CLEAR
+        is_partial = seen & (alpha < _OPAQUE)
+        is_even = is_partial & (np.ptp(alphas, axis=0) < _EDGE_RISE)
+        is_tinted = is_even & (alpha > _TINTED[0]) & (alpha < _TINTED[1])
+        shares = np.sum([is_tinted, is_even, is_partial], axis=1) / max(seen.sum(), 1)
+        if (shares <= (_MOST_TINTED, _MOST_EVEN, _MOST_PARTIAL)).all():
+            clipped[mesh] = replace(
+                mesh, material=replace(mesh.material, blended=False, cutoff=0.5)
+            )
+            is_changed |= bool(is_partial.any())
+    parts = [replace(part, mesh=clipped.get(part.mesh, part.mesh)) for part in model.parts]
+    note = "a blended material has only soft edges, so it is clipped at one half, as leaves are"
+    return replace(model, parts=parts, notes=[*model.notes, *[note] * is_changed])
 
 
 def _alphas(mesh: Mesh) -> Array:
@@ -41,7 +52,9 @@ def _alphas(mesh: Mesh) -> Array:
     if not (texture := material.texture):
         return np.array([alpha, alpha])
     size = np.array(texture.pixels.shape[1::-1])
-    ways = _EDGE_TEXELS * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])[:, None]
-    texels = np.floor((chosen["uv"] * weights[..., None]).sum(axis=1) * size) + ways
+    ways = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])[:, None]
+    # A face that takes one colour from a palette has no neighbours there.
+    steps = np.minimum(np.ptp(chosen["uv"], axis=1) * size, _EDGE_TEXELS).astype(int)
+    texels = np.floor((chosen["uv"] * weights[..., None]).sum(axis=1) * size) + ways * steps
     x, y = np.where(texture.repeat, texels % size, texels.clip(0, size - 1)).astype(int).T
     return np.asarray(alpha * texture.pixels[y, x, 3].T / 255)

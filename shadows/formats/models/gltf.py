@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from shadows.formats.models import gltf_schema as schema
+from shadows.formats.models.blending import with_blending_resolved
 from shadows.formats.models.gltf_file import GltfFile, normalized
 from shadows.formats.models.gltf_fixtures import with_fixtures
 from shadows.formats.models.gltf_meshes import TRIANGLES, MeshReader
@@ -75,7 +76,7 @@ def read_gltf(data: bytes, path: Path) -> Model:
     if not parts and "KHR_gaussian_splatting" in document.extensions_used:
         raise ValueError(f"it is {SPLATS}")
     model = Model(parts, rig, clips, [*_left_out(document), *reader.notes], is_hidden)
-    return with_fixtures(model, file, shown, visible)
+    return with_fixtures(with_blending_resolved(model), file, shown, visible)
 
 
 def _left_out(document: schema.Document) -> list[str]:

@@ -1,5 +1,6 @@
 """glTF primitives and materials as meshes."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,9 @@ from numpy.typing import NDArray
 
 from shadows.errors import needed
 from shadows.formats.models import gltf_schema as schema
-from shadows.formats.models.blending import with_blending_resolved
 from shadows.formats.models.gltf_file import GltfFile, normalized
 from shadows.formats.models.images import UnreadableImageError
+from shadows.formats.models.specular_glossiness import with_specular
 from shadows.scene.model import INFLUENCE, Material, Mesh, Records, Texture, make_vertices
 from shadows.validation import validate
 
@@ -27,6 +28,7 @@ class MeshReader:
         self._file = file
         self._document = file.document
         self._textures: dict[object, Texture] = {}
+        self._material = cache(self._read_material)
         self.notes: dict[str, None] = {}  # in order, and each once
 
     def read(self, primitive: schema.Primitive, morph_weights: list[float]) -> Mesh | None:
@@ -40,22 +42,17 @@ class MeshReader:
                 arrays[name] = arrays[name] + weight * self._file.array(target[name])
 
         if primitive.material is None:
-            source = schema.Material()
             grey = 1.0 if "COLOR_0" in arrays else 0.6  # pure white would show no shading
-            surface = schema.Surface.model_construct(
-                base_color_factor=(grey, grey, grey, 1.0), metallic_factor=0.0
-            )
+            material, use = Material(color=(grey, grey, grey, 1.0)), None
         else:
-            source = self._document.materials[primitive.material]
-            surface = self._surface(source)
-        material, use = self._material(source, surface)
+            material, use = self._material(primitive.material)
         vertices = make_vertices(
             arrays["POSITION"],
             normal=arrays.get("NORMAL"),
             uv=self._uv(use, arrays) if use else None,
             color=normalized(arrays["COLOR_0"]) if "COLOR_0" in arrays else None,
         )
-        return with_blending_resolved(Mesh(vertices, triangles, material, _influences(arrays)))
+        return Mesh(vertices, triangles, material, _influences(arrays))
 
     def _arrays(self, primitive: schema.Primitive) -> tuple[Arrays, NDArray[Any]]:
         """The primitive's attributes by name, and its indices."""
@@ -71,22 +68,24 @@ class MeshReader:
             return arrays, np.arange(len(arrays["POSITION"]), dtype=np.uint32)
         return arrays, self._file.array(primitive.indices)
 
-    def _surface(self, material: schema.Material) -> schema.Surface:
-        if (old := material.extensions.get("KHR_materials_pbrSpecularGlossiness")) is None:
-            return material.pbr_metallic_roughness
-        renamed = {key.replace("diffuse", "baseColor"): value for key, value in old.items()}
-        return validate(schema.Surface, renamed | {"metallicFactor": 0}, self._file.path)
-
     def _sampler(self, texture: int) -> schema.Sampler:
         index = self._document.textures[texture].sampler
         return schema.Sampler() if index is None else self._document.samplers[index]
 
-    def _material(
-        self, source: schema.Material, surface: schema.Surface
-    ) -> tuple[Material, schema.TextureUse | None]:
+    def _read_material(self, index: int) -> tuple[Material, schema.TextureUse | None]:
         """The material, and the use of a texture whose coordinates all of its textures take."""
+        source, old = self._document.materials[index], None
+        surface = source.pbr_metallic_roughness
+        if (extension := source.extensions.get("KHR_materials_pbrSpecularGlossiness")) is not None:
+            old = validate(schema.SpecularGlossiness, extension, self._file.path)
+            surface = schema.Surface.model_construct(
+                base_color_factor=old.diffuse_factor,
+                base_color_texture=old.diffuse_texture,
+                metallic_factor=0.0,
+            )
         base, normals = surface.base_color_texture, source.normal_texture
-        glow, rough = source.emissive_texture, surface.metallic_roughness_texture
+        glow = source.emissive_texture
+        rough = old.specular_glossiness_texture if old else surface.metallic_roughness_texture
         extension = source.extensions.get("KHR_materials_transmission", {})
         clear = validate(schema.Transmission, extension, self._file.path)
         occlusion = source.occlusion_texture
@@ -129,6 +128,9 @@ class MeshReader:
             roughness_map=roughness_map,
             emission_map=emission_map,
         )
+        if old and (roughness_map or not rough):  # without its map, all of it would be chrome
+            factors = *old.specular_factor, old.glossiness_factor
+            material = with_specular(material, factors, roughness_map)
         return material, leading
 
     def _layout(self, use: schema.TextureUse) -> object:

@@ -118,6 +118,16 @@ class Surface(Item):
     metallic_roughness_texture: TextureUse | None = None
 
 
+class SpecularGlossiness(Item):
+    """KHR_materials_pbrSpecularGlossiness."""
+
+    diffuse_factor: Vec4 = (1.0, 1.0, 1.0, 1.0)
+    diffuse_texture: TextureUse | None = None
+    specular_factor: Vec3 = (1.0, 1.0, 1.0)
+    glossiness_factor: float = 1.0
+    specular_glossiness_texture: TextureUse | None = None
+
+
 class EmissiveStrength(Item):
     """KHR_materials_emissive_strength."""
 

@@ -4,6 +4,7 @@ import io
 import warnings
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -46,3 +47,19 @@ def decode_image(data: bytes, name: str) -> Pixels:
     except (OSError, SyntaxError) as error:
         cause = KTX2 if data[1:7] == b"KTX 20" else "cut off, or in no image format that we read"
         raise UnreadableImageError(f"{name} is {cause}") from error
+
+
+def resized(pixels: Pixels, *others: Pixels) -> Pixels:
+    """At the largest width and height among them all. Each channel is scaled by itself."""
+    height, width = np.max([each.shape[:2] for each in (pixels, *others)], axis=0).tolist()
+    if pixels.shape[:2] == (height, width):
+        return pixels
+    bands: Any = Image.fromarray(pixels).split()
+    return np.dstack([band.resize((width, height), Image.Resampling.BILINEAR) for band in bands])
+
+
+def with_alpha(colors: Pixels, mask: Pixels, channel: int | None) -> Pixels:
+    """The colours, with a channel of the mask as their alpha: its own alpha, or else its grey."""
+    if channel is None:
+        channel = 3 if mask[..., 3].min() < 255 else 0
+    return np.dstack([resized(colors, mask)[..., :3], resized(mask, colors)[..., channel]])

@@ -8,12 +8,11 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from shadows.files import read_bytes
-from shadows.formats.models.images import UnreadableImageError, read_image
+from shadows.formats.models.images import UnreadableImageError, read_image, resized, with_alpha
 from shadows.formats.models.names import as_name, legible, matching, plain_lines
-from shadows.formats.models.polygons import PLAIN
+from shadows.formats.models.polygons import PLAIN, blinn_roughness
 from shadows.limits import MAX_MODEL_BYTES
 from shadows.scene.model import Material, Pixels, Texture
 
@@ -74,12 +73,12 @@ def read_mtl(path: Path, wanted: set[str]) -> dict[str, Look]:
         else:
             statements[keyword.lower()] = value
     image = cache(partial(read_image, path.parent))
-    texture = cache(partial(_texture, image))
+    texture, finish = cache(partial(_texture, image)), cache(partial(_finish, image))
     found = {
         name: name if name in materials else matching(name, materials) for name in sorted(wanted)
     }
     return {
-        name: _look(materials[own], f"{legible(path.name)}: {legible(own)}", image, texture)
+        name: _look(materials[own], f"{legible(path.name)}: {legible(own)}", image, texture, finish)
         for name, own in found.items()
         if own is not None
     }
@@ -90,6 +89,7 @@ def _look(
     where: str,
     image: Callable[[str], Pixels],
     texture: Callable[[_Map | None, _Map | None], Texture],
+    finish: Callable[[_Map | None, _Map | None], Texture],
 ) -> Look:
     notes = []
 
@@ -125,14 +125,17 @@ def _look(
     alpha = 1.0 if mask and not alpha else alpha  # there too, a map takes the number's place
     notes += [f"{where}: d 0 hides it"] * (not alpha)
     blended = alpha < 1 or bool(mask)
+    pr, pm = (numbers(key, statements.get(key.lower(), ""), 1) for key in ("Pr", "Pm"))
+    rough, metal = readable("map_pr"), readable("map_pm")  # each takes its number's place
     material = Material(
         color=(*np.broadcast_to(kd or 0.6, 3).tolist(), alpha),
         blended=blended,
         texture=shown,
         cutoff=0.5 if not blended and shown and shown.pixels[..., 3].min() < 255 else None,
         double_sided=True,
-        # Blinn's exponent n matches a microfacet slope of √(2 / (n + 2)), which is roughness².
-        roughness=(2 / (max([0, *ns[:1]]) + 2)) ** 0.25,
+        roughness=1.0 if rough else float(np.clip([*pr, blinn_roughness([*ns, 0][0])][0], 0, 1)),
+        metallic=1.0 if metal else float(np.clip([*pm, 0][0], 0, 1)),
+        roughness_map=finish(rough, metal) if rough or metal else None,
         emission=tuple(np.broadcast_to(ke or 0.0, 3).clip(0).tolist()),
     )
     return Look(material, (*scale, 1, 1)[:2], (*offset, 0, 0)[:2], tuple(notes))
@@ -147,16 +150,16 @@ def _texture(image: Callable[[str], Pixels], colors: _Map | None, mask: _Map | N
         pixels = pixels.copy()
         pixels[..., :3] = (255 * base + gain * pixels[..., :3]).clip(0, 255)
     if mask:
-        pixels = _masked(pixels, image(mask.file), _CHANNELS.get(mask.option("imfchan")))
+        pixels = with_alpha(pixels, image(mask.file), _CHANNELS.get(mask.option("imfchan")))
     repeats, is_linear = leading.option("clamp") != "on", leading.option("colorspace") == "linear"
     return Texture(pixels, (repeats, repeats), srgb=not is_linear)
 
 
-def _masked(colors: Pixels, mask: Pixels, channel: int | None) -> Pixels:
-    """The colours, with a channel of the mask as their alpha: its own alpha, or else its grey."""
-    if channel is None:
-        channel = 3 if mask[..., 3].min() < 255 else 0
-    size = max(colors.shape[1], mask.shape[1]), max(colors.shape[0], mask.shape[0])
-    image = Image.fromarray(colors[..., :3]).resize(size)
-    image.putalpha(Image.fromarray(mask[..., channel]).resize(size, Image.Resampling.BILINEAR))
-    return np.array(image)
+def _finish(image: Callable[[str], Pixels], rough: _Map | None, metal: _Map | None) -> Texture:
+    """Roughness in green and metal in blue, as glTF has them."""
+    images = [image(m.file) if m else np.full((1, 1, 4), 255, np.uint8) for m in (rough, metal)]
+    green, blue = (
+        resized(pixels, *images)[..., _CHANNELS.get(line.option("imfchan") if line else "", 0)]
+        for pixels, line in zip(images, (rough, metal), strict=True)
+    )
+    return Texture(np.dstack([green, green, blue, np.full_like(blue, 255)]), srgb=False)
