@@ -3,11 +3,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 MESA := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 libglu1-mesa
-MARKS := not slow
 PLAYER := shadows/export/player
 TEST_TOOLS := xvfb xdotool chromium glslang-tools spirv-cross mesa-vulkan-drivers
 
-.PHONY: run test test-all quick lint lock page pictures settings
+.PHONY: run test quick lint lock page pictures settings
 
 run: .venv/installed
 	@sh .ci/debian-packages.sh $(MESA)
@@ -15,18 +14,14 @@ run: .venv/installed
 	    echo "There is no display, so the picture goes to a file."; \
 	    $(BIN)/python app.py render $(ARGS) -o "$(CURDIR)/showcase.png"; fi
 
-# Every test; on two cores they take longer than CI may.
-test-all:
-	$(MAKE) test MARKS=
-
 test: .venv/installed-dev
 	@sh .ci/debian-packages.sh $(MESA) $(TEST_TOOLS)
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m "$(MARKS)" $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
 
 # The tests that take under a minute together, and need no browser or X server.
 quick: .venv/installed-dev
 	@sh .ci/debian-packages.sh $(MESA)
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m "quick and not slow" $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m quick $(ARGS)
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

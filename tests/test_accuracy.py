@@ -30,15 +30,15 @@ def errors(technique, **changes):
     [
         ("jfa-sweep", {}, 0.005),
         ("jfa-sweep", {"shadow__layers": 1}, 0.009),
-        pytest.param("jfa", {}, 0.05, marks=pytest.mark.slow),
+        ("jfa", {}, 0.05),
         ("jfa", {"xbox__enabled": True, "shadow__map_size": 1024}, 0.055),
         ("jfa-eye", {}, 0.08),
-        pytest.param("jfa-eye", {"xbox__enabled": True}, 0.08, marks=pytest.mark.slow),
+        ("jfa-eye", {"xbox__enabled": True}, 0.08),
         ("pcss", {}, 0.025),
         ("smrt", {}, 0.016),
-        pytest.param("moments", {}, 0.026, marks=pytest.mark.slow),
+        ("moments", {}, 0.026),
         ("jfa-sweep", {"shadow__fit": "scene"}, 0.0135),
-        pytest.param("raytraced", {"raytraced__samples": 128}, 0.008, marks=pytest.mark.slow),
+        ("raytraced", {"raytraced__samples": 128}, 0.008),
     ],
 )
 def test_mean_penumbra_error(technique, changes, limit):
@@ -62,7 +62,6 @@ def test_the_pyramid_bounds_the_search_of_pcss_for_a_lamp_inside_the_scene():
     assert error_on(ROOT / "tests/accuracy/large/torch.toml", "pcss") < 0.03
 
 
-@pytest.mark.slow
 def test_presets_and_the_flood_buy_accuracy():
     default = errors("jfa-sweep").mean()
     fast, best = (errors("jfa-sweep", sweep__preset=name).mean() for name in ("fast", "best"))
@@ -70,7 +69,6 @@ def test_presets_and_the_flood_buy_accuracy():
     assert default < errors("jfa-sweep", sweep__flood=False).mean()
 
 
-@pytest.mark.slow
 def test_the_products_own_tracing_agrees_with_the_stored_truth():
     plate = ROOT / "tests/accuracy/plate.toml"
     stored = np.load(plate.with_suffix(".truth.npz"))["scored"]
@@ -79,7 +77,6 @@ def test_the_products_own_tracing_agrees_with_the_stored_truth():
     assert error_on(plate, "raytraced", raytraced__samples=512) < 0.005
 
 
-@pytest.mark.slow
 def test_the_penumbra_rule_beats_the_nearest_seed():
     small = {"shadow__fit": "scene", "shadow__map_size": 1024}
     assert (
@@ -100,7 +97,6 @@ def test_filtering_beats_the_hard_shadow():
     ids=["sun", "spot"],
 )
 @pytest.mark.parametrize("technique", ["reference", "raytraced"])
-@pytest.mark.slow
 def test_the_slow_techniques_agree_with_an_independent_tracer(technique, light, tmp_path):
     holes = np.kron(np.random.default_rng(1).integers(0, 2, (6, 6)), np.full((64, 64), 255))
     leaf_card(tmp_path / "leaves.glb", holes)

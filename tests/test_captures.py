@@ -54,8 +54,6 @@ def test_a_stored_capture_of_format_1_opens_whole(command, folder, name):
         assert migrated(old[part]).items() <= flatten(new[part]).items()
     for was, now in zip(old["scene"]["object"], new["scene"]["object"], strict=True):
         assert was.items() <= now.items()
-    pixels = read_capture(folder / "again.png").pixels.astype(int)
-    assert np.abs(pixels - read_capture(stored).pixels).mean() < 1  # of 255; the taps have moved
     assert (old["format"], new["format"], new["settings"]["shadow"]["fit"]) == (1, 2, "scene")
 
 
@@ -83,10 +81,16 @@ def test_a_stored_capture_of_format_2_opens_whole(command, folder):
     was, now = flatten(old["settings"]), flatten(new["settings"])
     assert {key for key in was if was[key] != now.get(key)} == set(RETIRED)
     assert (old["camera"], old["light"], old["time"]) == (new["camera"], new["light"], new["time"])
-    pixels = read_capture(folder / "again.png").pixels.astype(int)
-    changes = np.abs(pixels - read_capture(stored).pixels)
-    # Its bulb's glow had no shadows, and its surfaces reflected no sky.
-    assert np.median(changes) <= 2 and changes.mean() < 4
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-1-showcase", "format-2"])
+def test_a_stored_capture_keeps_its_shadows(command, name):
+    """`then` is its visibility in the release that wrote it, and `now` the corrected one."""
+    stored = ROOT / "tests/stored" / name
+    assert command("render", f"{stored}.png", "--set=image.view=visibility", "-o", "v.npy")[0] == 0
+    seen, known = np.load("v.npy"), np.load(f"{stored}.visibility.npz")
+    assert 255 * np.abs(seen - known["now"]).mean() < 0.3
+    assert (np.abs(seen - known["then"]) > 0.1).mean() < 0.02
 
 
 def test_an_old_capture_with_the_fast_preset_keeps_its_layers_and_its_map_size():

@@ -62,7 +62,6 @@ def floor_points(camera, size):
         ("reference", {"shadow__map_size": 1024}),
     ],
 )
-@pytest.mark.slow
 def test_a_penumbra_keeps_its_width_through_every_cascade(technique, changes):
     shot, radius = arcade(radius=0.8), 0.8
     changes = changes | {
@@ -132,7 +131,6 @@ def test_edges_do_not_crawl_as_the_camera_moves_by_any_amount(degrees, fit):
     assert np.abs(frames - frames[0])[:, soft].mean(axis=1).max() < 0.02
 
 
-@pytest.mark.slow
 def test_a_penumbra_holds_still_as_the_camera_walks_and_turns():
     random, shot, rungs = np.random.default_rng(0), arcade(), set()
     settings = settings_for(shot, size=(320, 180), image__view="visibility")
@@ -150,7 +148,6 @@ def test_a_penumbra_holds_still_as_the_camera_walks_and_turns():
     assert len(rungs) > 1  # so the ladder was climbed on the way
 
 
-@pytest.mark.slow
 def test_a_steady_fit_does_not_flutter_and_a_finished_one_has_no_memory():
     shot = arcade()
     settings = settings_for(shot, size=(64, 36), shadow__map_size=256)

@@ -113,7 +113,6 @@ def test_a_bad_scene_file(command, folder, leaf, good, bad, words):
     assert words in message
 
 
-@pytest.mark.slow
 def test_set_reaches_the_light_and_the_camera(command, folder, leaf):
     (folder / "a.toml").write_text(SCENE, encoding="utf-8")
     changed = SCENE.replace("[0.3, -1, 0.2]", "[1, -1, 0]").replace("[0, 5, 6]", "[2, 5, 6]")
@@ -160,7 +159,6 @@ def test_a_scene_as_windows_editors_save_it(command, folder, leaf, saved):
 
 
 @pytest.mark.parametrize("kind", ["gif", "webp", "png"])
-@pytest.mark.slow
 def test_frames_animate_the_light(command, kind):
     command("render", "contact", *SMALL, "--frames", 3, "--turn", 5, "-o", f"turn.{kind}")
     with Image.open(f"turn.{kind}") as image:

@@ -98,15 +98,10 @@ def site(tmp_path_factory):
     [
         ("python.md", ["error.png"]),
         ("own-technique.md", ["ring.png", "report/index.html", "blurred.png"]),
-        pytest.param(
-            "film.md",
-            ["orbit.webp", "passes.gif", "size.mp4", "flight.png"],
-            marks=pytest.mark.slow,
-        ),
+        ("film.md", ["orbit.webp", "passes.gif", "size.mp4", "flight.png"]),
         ("porting-kit.md", ["kit/sweep.frag", "results/sun.pgm"]),
     ],
 )
-@pytest.mark.slow
 def test_a_page_of_the_workbench_runs_from_the_wheel(site, folder, name, made):
     """Its code is saved under the name that the text gives it. Pictures are smaller and fewer."""
 

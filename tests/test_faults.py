@@ -155,7 +155,6 @@ def test_shadows_fade_out_at_their_distance(fit):
     assert np.abs(np.diff(seen)).max() < 0.05
 
 
-@pytest.mark.slow
 def test_no_flicker_under_a_slowly_turning_light():
     shot = load_scene(ROOT / "tests/accuracy/tree.toml").shot()
     shots = [shot.with_lights_turned(0.05 * n) for n in range(8)]

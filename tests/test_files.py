@@ -326,7 +326,6 @@ def test_a_strip_is_counted_before_it_is_expanded(tmp_path, monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it caps memory as Linux does")
 @pytest.mark.parametrize("suffix", ["obj", "stl", "ply"])
-@pytest.mark.slow
 def test_too_many_triangles_are_refused_under_a_cap_on_memory(tmp_path, suffix):
     path, count = tmp_path / f"m.{suffix}", limits.MAX_MODEL_TRIANGLES + 1
     if suffix == "obj":

@@ -78,7 +78,6 @@ def test_a_seed_travels_exactly_the_sum_of_the_steps(gpu, passes):
 
 
 @pytest.mark.parametrize("technique", TECHNIQUES)
-@pytest.mark.slow
 def test_backends_agree(technique):
     shot, changes = (
         load_scene(ACCURACY[3]).shot(),

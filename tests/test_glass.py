@@ -101,7 +101,6 @@ def test_a_frame_does_not_whiten_the_light_beside_it_and_what_is_above_is_not_ti
         shadows.Rect(position=(-1, 5, -1), target=(0, 0, 0), size=(1.5, 0.4)),
     ],
 )
-@pytest.mark.slow
 def test_a_textured_slanting_pane_under_other_lights_is_as_the_rays_have_it(tmp_path, light):
     texels = np.full((2, 2, 4), 255, "u1")
     texels[0, 0, :3], texels[1, 1, :3] = (250, 60, 40), (40, 120, 255)
@@ -134,7 +133,6 @@ def test_glass_is_lit_shadowed_fogged_and_seen_through(tmp_path):
 
 
 @pytest.mark.parametrize("light", [SUN, {"kind": "point", "position": (0, 7, 0), "intensity": 40}])
-@pytest.mark.slow
 def test_shafts_take_the_colour_of_the_glass(tmp_path, light):
     black, fog = FLOOR | {"color": (0, 0, 0), "scale": 0.4}, {"fog__density": 0.1}
     plain = radiance([black], light, **fog)

@@ -112,7 +112,6 @@ def test_compare_writes_the_whole_report(command, folder):
     assert np.array_equal(Image.open("again.png"), Image.open(f"out/{rows['jfa:5']['image']}"))
 
 
-@pytest.mark.slow
 def test_the_page_works_alone_and_offline(command, folder, page):
     command("compare", "cut-off", *BRIEF, "--techniques", "hard,pcss,jfa", "--passes", "1-3")
     page.goto(Path(shutil.move("report/index.html", folder)).as_uri())
@@ -141,7 +140,6 @@ def test_the_page_works_alone_and_offline(command, folder, page):
         assert errors == sorted(errors, reverse=descending)
 
 
-@pytest.mark.slow
 def test_two_captures_with_markup_in_their_names(command, folder, page):
     shutil.copy(ROOT / "assets/scenes/contact.toml", f"{MARKUP}.toml")
     for name, passes in ((f"{MARKUP}.png", 2), ("b.png", 5)):
@@ -156,7 +154,6 @@ def test_two_captures_with_markup_in_their_names(command, folder, page):
     assert page.locator("img[src=x]").count() == 0
 
 
-@pytest.mark.slow
 def test_captures_of_different_scenes_each_get_their_own_truth(command):
     command("render", "contact", *QUICK, "-o", "a.png")
     command("render", "cut-off", *QUICK, "--size", "100x100", "-o", "b.png")
@@ -165,7 +162,6 @@ def test_captures_of_different_scenes_each_get_their_own_truth(command):
     assert {"scene", "image.size"} <= results()["differences"].keys()
 
 
-@pytest.mark.slow
 def test_an_interrupted_run_leaves_no_half_written_file(command, folder, monkeypatch):
     arguments = ("compare", "contact", *BRIEF, "--techniques", "hard")
     command(*arguments)
@@ -211,7 +207,6 @@ def test_taps_are_counted_exactly(command, folder):
     assert taps == [3 + 2, 3 + 8, 3 + 20]  # after three reads of the G-buffer
 
 
-@pytest.mark.slow
 def test_flicker_is_the_change_of_error_and_not_of_the_picture():
     shot = load_scene("cut-off").shot()
     settings = settings_for(shot, size=(160, 90), raytraced__samples=128)
@@ -235,7 +230,6 @@ def test_the_pareto_front():
     assert [point[:2] for point in pareto_front(points)] == [(1, 5), (3, 2), (5, 1)]
 
 
-@pytest.mark.slow
 def test_vary_over_settings_and_the_light_in_several_scenes(command, folder):
     assert parse_variations(["a.b=[1,2], [3,4]"]) == [{"a.b": "[1,2]"}, {"a.b": "[3,4]"}]
     varied = ("--vary", "shadow.map_size=64,512", "--vary", "light.angular_diameter_degrees=2,8")
@@ -268,7 +262,6 @@ def test_a_bad_variation(command, option, words):
     assert words in err
 
 
-@pytest.mark.slow
 def test_a_report_replaces_an_earlier_one_and_nothing_else(command, folder):
     (folder / "report").mkdir()
     (folder / "report/notes.txt").write_text("mine")
@@ -286,7 +279,6 @@ def test_a_report_replaces_an_earlier_one_and_nothing_else(command, folder):
         assert "index.html" in err
 
 
-@pytest.mark.slow
 def test_a_technique_with_no_flood_is_not_shown_with_anothers(command):
     command("compare", "contact", *BRIEF, "--techniques", "hard,jfa", "--view", "flood")
     titles = [row["title"] for row in results()["results"]]
@@ -303,7 +295,6 @@ def test_labels_in_other_scripts_are_not_boxes():
     assert len({drawn(letter) for letter in letters}) == len(letters)
 
 
-@pytest.mark.slow
 def test_the_page_zooms_in_step_follows_the_theme_and_fits_a_phone(command, folder, page):
     command("compare", "contact", *BRIEF, "--techniques", "hard,pcf")
     page.goto((folder / "report/index.html").as_uri())
@@ -333,7 +324,6 @@ def test_the_page_zooms_in_step_follows_the_theme_and_fits_a_phone(command, fold
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-@pytest.mark.slow
 def test_the_reference_can_still_be_the_truth(command):
     truth = ("--set", "lab.truth=reference", "--set", "reference.samples=2")
     command("compare", "contact", *BRIEF, "--techniques", "hard", *truth)

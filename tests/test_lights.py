@@ -97,7 +97,6 @@ def test_the_sweep_is_near_the_truth_under_each_kind_of_light(path):
     assert error_on(path, "jfa-sweep") < 0.016
 
 
-@pytest.mark.slow
 def test_the_wall_that_a_strip_hangs_on_does_not_coarsen_its_shadows():
     strip = {"kind": "rect", "position": (0, 3, 0.2), "target": (0, 0, 3), "size": (2, 0.1)}
     objects = [FLOOR, {"model": "builtin:house"}, box((0, 0, 3), (0.4, 1, 0.4))]
@@ -141,7 +140,6 @@ def test_lights_add_up(technique):
 
 
 @pytest.mark.parametrize("changes", [{"image__backend": "compute"}, {"shadow__kept_megabytes": 0}])
-@pytest.mark.slow
 def test_neither_the_backend_nor_shared_targets_change_the_picture(changes):
     lights = [BULB, PANEL, SPOT, SUN]
     assert np.abs(light_of(lights, **changes) - light_of(lights)).mean() < 1e-3
@@ -171,7 +169,6 @@ def test_only_the_views_that_have_changed_and_have_receivers_are_drawn():
         assert maps_drawn(*parts, moved) == 1
 
 
-@pytest.mark.slow
 def test_memory_is_bounded_however_many_lights_there_are():
     def megabytes(count):
         shot = make_shot(THINGS, [BULB | {"position": (n / 8, 2, 2)} for n in range(count)], CAMERA)
@@ -194,7 +191,6 @@ def test_the_lantern_keeps_its_light_in_its_cage():
         assert place == pytest.approx(cage.places[0] + middle[:3], abs=1e-3)
 
 
-@pytest.mark.slow
 def test_a_capture_keeps_every_light(command):
     command("render", "night", *SMALL, "--set", "light.2.size=1,0.5", "-o", "a.png")
     command("render", "a.png", "-o", "b.png")

@@ -28,7 +28,6 @@ def card(folder, material, sun=WHITE_SUN, **images):
     return make_shot([{"model": "card.glb"}], sun, looking_down(4, 0.9), folder)
 
 
-@pytest.mark.slow
 def test_no_effect_touches_visibility_or_the_console():
     shot, small = load_scene("showcase").shot(), {"size": (160, 90), "shadow__map_size": 256}
     assert np.array_equal(visibility(shot, **small), visibility(shot, **small, **OFF))
@@ -107,7 +106,6 @@ def test_a_model_does_without_a_normal_map_that_was_not_sent_along(tmp_path):
 @pytest.mark.parametrize(
     ("technique", "counts"), [("jfa", range(4, 7)), ("jfa-sweep", range(1, 4))]
 )
-@pytest.mark.slow
 def test_each_pass_changes_the_showcase(technique, counts):
     shot = load_scene("showcase").shot()
     seen = [

@@ -15,7 +15,7 @@ from test_animation import BOTH_SIDES, animate, skinned_ribbon
 from shadows.formats.request import Request
 from shadows.lab.film_errors import pops
 from shadows.lab.metrics import Truth
-from shadows.lab.moving_costs import moving_costs
+from shadows.lab.moving_costs import costs_of, moving_costs
 from shadows.render import offline
 from shadows.render.history import most_change
 from shadows.render.offline import studio
@@ -38,9 +38,9 @@ def frames(shots, technique="auto", view="visibility", **changes):
     return np.array(list(offline.pictures([(s, settings) for s in shots], True, moving=True)))
 
 
-def truth(shot):
+def truth(shot, **changes):
     scored = picture(shot, "hard", size=SIZE, image__view="scored")[..., 0] / 255
-    return Truth(visibility(shot, "raytraced", size=SIZE), scored)
+    return Truth(visibility(shot, "raytraced", size=SIZE, **changes), scored)
 
 
 def morphing_card(path):
@@ -95,7 +95,6 @@ def test_the_bound_on_change_holds_the_crescent_of_two_discs(radii):
 
 
 @pytest.mark.parametrize("tree", ["oak", "birch"])
-@pytest.mark.slow
 def test_foliage_does_not_sparkle_under_a_turning_sun(tree):
     trees = {"model": f"builtin:{tree}", "row": {"count": 5, "step": (1, 0, -9)}}
     sun = {"direction": (0.6, -0.8, 0.3), "angular_diameter_degrees": 0.53}
@@ -118,24 +117,36 @@ def test_a_moving_shadow_is_as_true_as_a_still(moving):
         for number in range(8)
     ]
     known, seen, still = truth(shots[-1]), frames(shots)[-1], visibility(shots[-1], size=SIZE)
-    assert known.penumbra_error(seen) < 1.15 * known.penumbra_error(still)
+    assert known.penumbra_error(seen) < 1.1 * known.penumbra_error(still)
     assert known.worst_patch(seen) < known.worst_patch(still) + 0.02
 
 
 @pytest.mark.parametrize("technique", ["jfa-sweep", "pcss", "smrt"])
 def test_history_makes_every_sampled_technique_truer_at_rest(technique):
-    known, seen = truth(BOXES), frames([BOXES] * 10, technique)
-    assert known.penumbra_error(seen[-1]) < 0.95 * known.penumbra_error(seen[0])
+    known, seen = truth(BOXES, raytraced__samples=1024), frames([BOXES] * 10, technique)
+    assert known.penumbra_error(seen[-1]) < 0.9 * known.penumbra_error(seen[0])
 
 
-@pytest.mark.slow
 def test_a_walkers_shadow_leaves_no_trail_in_the_shaded_picture():
     first = make_shot([FLOOR, WALKER], SUN, CAMERA)
     shots = [first.at(number / 30) for number in range(8)]
     was, now = (visibility(each, size=SIZE) for each in (shots[-4], shots[-1]))
-    left = (was < 0.5) & (minimum_filter(now, 3) == 1)  # an edge differs by its jitter
+    left = (was < 0.3) & (now == 1)
     wrong = np.abs(frames(shots, view="shaded")[-1].astype(int) - picture(shots[-1], size=SIZE))
-    assert left.sum() > 15
+    assert left.sum() > 30
+    assert np.median(wrong[left]) <= 3
+
+
+def test_nor_in_the_viewers_which_is_blended_with_the_last():
+    first = make_shot([FLOOR, WALKER], SUN, CAMERA)
+    shots = [first.at(number / 30) for number in range(12)]
+    with studio(first, settings_for(first, size=SIZE), moving=True) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, first)
+        assert all(renderer.advance(gpu_scene, shot, live=True) for shot in shots[1:])
+        wrong = np.abs(renderer.read_picture().astype(int) - picture(shots[-1], size=SIZE))
+    was, now = (visibility(each, size=SIZE) for each in (shots[-6], shots[-1]))
+    left = (was < 0.3) & (minimum_filter(now, 3) == 1)  # an edge differs by its jitter
+    assert left.sum() > 30
     assert np.median(wrong[left]) <= 3
 
 
@@ -173,7 +184,7 @@ def test_a_still_after_motion_is_the_still_of_its_shot():
 
 
 @pytest.mark.quick
-def test_a_still_has_whole_thin_lines():
+def test_a_still_and_a_film_have_whole_thin_lines():
     """The wire is a third of a pixel wide, so one sample misses it in most rows."""
     wire = box((0, -3, 0), (0.012, 6, 0.012)) | {"rotation_degrees": (0, 0, 2), "color": (0, 0, 0)}
     shot = make_shot([wire], SUN, {"position": (0, 0, 7), "target": (0, 0, 0)})
@@ -183,6 +194,9 @@ def test_a_still_has_whole_thin_lines():
     )
     assert one.mean() < 0.6
     assert many.all()
+    turning = [replace(shot, camera=shot.camera.orbited(3 * number, 0)) for number in range(6)]
+    last = frames(turning, "hard", "shaded", image__samples=defaults().image.samples)[-1]
+    assert (np.ptp(last[..., 1], axis=1) > 8).all()
 
 
 @pytest.mark.parametrize("technique", ["hard", "jfa-sweep"])
@@ -197,16 +211,22 @@ def test_redrawing_a_patch_round_the_movers_gives_the_whole_draws_map(technique)
         )
 
 
-@pytest.mark.parametrize("scene", ["showcase", "night"])
-@pytest.mark.slow
-def test_no_moving_frame_waits_for_the_gpu(scene):
+@pytest.mark.parametrize(("scene", "calls", "waits"), [("showcase", 780, 1), ("night", 2400, 8)])
+def test_a_moving_frame_makes_few_calls_and_never_waits_for_its_own_work(scene, calls, waits):
     shot, _ = Request(scene).open()
     with offline.on_the_gpu(shot) as gpu_scene:
         costs = moving_costs(
             gpu_scene, shot, settings_for(shot, size=(64, 36), shadow__map_size=128), 1
         )
-    assert costs["gl_calls"] > 100
-    assert costs["waits"] == 0
+    assert 100 < costs["gl_calls"] <= calls
+    assert (costs["waits"], costs["stalls"]) == (waits, 0)
+
+
+def test_reading_a_buffer_is_a_wait_and_a_stall_if_it_was_just_filled(gpu):
+    texture, buffer = gpu.context.texture((1, 1), 4), gpu.context.buffer(reserve=4)
+    assert costs_of(buffer.read) == {"gl_calls": 1, "waits": 1, "stalls": 0}
+    fresh = costs_of(lambda: (texture.read_into(buffer), buffer.read()))
+    assert fresh == {"gl_calls": 2, "waits": 1, "stalls": 1}
 
 
 def test_the_manuals_plug_in_gathers_its_taps_over_frames(folder):

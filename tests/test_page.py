@@ -114,7 +114,6 @@ def test_each_technique_is_as_true_as_on_the_desktop_and_has_its_cascades(browse
     "state",
     ["technique=twice&time=2.1", "technique=jfa&passes=3&view=flood&light=-2,8,1&degrees=9"],
 )
-@pytest.mark.slow
 def test_the_desktop_draws_a_capture_as_the_page_did(browser, site, command, state):
     with opened(browser, site, f"scene=mine&size=240x136&eye=1,4,7&{state}") as page:
         capture = captured(page, site / "saved.png")
@@ -126,7 +125,6 @@ def test_the_desktop_draws_a_capture_as_the_page_did(browser, site, command, sta
     assert capture.record.folders == (".",)
 
 
-@pytest.mark.slow
 def test_the_controls_change_the_address_and_the_address_gives_the_picture(browser, site, command):
     start = "technique=hard&split=twice&size=160x90"
     with opened(browser, site, start, viewport={"width": 900, "height": 500}) as page:
@@ -184,7 +182,6 @@ def test_a_phone_pinches_and_gets_its_context_back_even_without_blending(browser
         assert after.distance == pytest.approx(before.record.camera.distance / 2)
 
 
-@pytest.mark.slow
 def test_the_button_times_every_technique(browser, site):
     with opened(browser, site, "view=visibility&size=64x36") as page:
         page.wait_for_selector("#status", state="hidden")

@@ -106,7 +106,6 @@ def test_the_sweep_follows_a_penumbra_of_256_texels_without_grain():
 
 
 @pytest.mark.parametrize("technique", SOFT)
-@pytest.mark.slow
 def test_softness_depends_on_neither_the_map_size_nor_the_fit(technique):
     roof, camera = box((-2.5, HEIGHT, 0), (5, 1e-3, 10)), looking_down(0.9, 0.1)
     for floor, map_size in ((0.5, 1024), (0.5, 2048), (100, 2048)):

@@ -55,7 +55,6 @@ def with_one_pass(folder, value):
 
 
 @pytest.mark.parametrize("write", [with_one_stem, with_one_include, with_one_pass])
-@pytest.mark.slow
 def test_techniques_with_files_of_one_name_stay_apart(command, write):
     paths = {0.2: write("a", 0.2), 0.8: write("b", 0.8)}
     with shadows.Studio("builtin:floor", camera=DOWN, technique=paths[0.2], **TINY) as studio:

@@ -65,7 +65,6 @@ def live_objects(gpu):
     return counts
 
 
-@pytest.mark.slow
 def test_changing_settings_leaks_no_gpu_memory(session):
     keys = {
         binding.shown: binding.act
@@ -197,7 +196,6 @@ def test_the_pass_keys_drive_both_sides_and_mark_what_changed(session):
     assert 0.004 < lesson.touched < 0.3
 
 
-@pytest.mark.slow
 def test_the_tour_shows_something_new_at_each_stop_and_puts_everything_back(session):
     session.change({"split.enabled": True, "shadow.map_size": 512})
     before, tour, pictures = session.settings, Tour(session), set()
@@ -289,7 +287,6 @@ def test_a_screenshot_is_at_full_quality_as_seen_and_reopens(session, folder, co
         assert (session.split, bool(session.rival), bool(session.judge)) == (0.25, True, True)
 
 
-@pytest.mark.slow
 def test_two_screenshots_of_the_split_are_explained(session, folder, command):
     session.toggle_split()
     captures = Captures(session)
@@ -312,7 +309,6 @@ def test_a_failed_save_says_so(session, folder):
     assert session.message.text.startswith("Not saved: captures")
 
 
-@pytest.mark.slow
 def test_one_key_captures_the_view_as_a_whole_comparison(session, folder):
     session.adjust(camera=session.shot.camera.zoomed(0.8))
     session.resize((64, 36))
@@ -328,7 +324,6 @@ def test_one_key_captures_the_view_as_a_whole_comparison(session, folder):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.slow
 def test_a_light_is_added_dragged_resized_and_removed(session, kind):
     first = session.shot.light
     lights.add(session, kind)

@@ -80,7 +80,6 @@ def test_a_studio_remembers_its_scene_and_nothing_of_the_last_call(monkeypatch):
         studio.render()
 
 
-@pytest.mark.slow
 def test_a_studios_errors_are_those_of_compare(command, folder):
     rays = ("--set", "raytraced.samples=16", "--rounds", 1)
     command("compare", "contact", *SMALL, *rays, "--techniques", "pcss", "-o", ".")
@@ -246,7 +245,6 @@ def test_the_viewer_takes_up_saved_scenes_models_and_settings(editing, folder):
     assert session.shot.camera == camera
 
 
-@pytest.mark.slow
 def test_one_key_saves_the_view_as_a_scene(editing, folder, command):
     session, _ = editing
     lights.add(session, "rect")

@@ -32,7 +32,6 @@ def test_the_lights_targets_are_unfiltered_halves_that_hold_exact_positions():
     assert np.array_equal(occluders[y, x, :2].astype(int) + 1024, np.stack([x, y], axis=1))
 
 
-@pytest.mark.slow
 def test_half_floats_lose_little_in_a_small_scene_and_much_in_a_deep_one():
     def loss(name):
         shot = load_scene(name).shot()
@@ -101,7 +100,6 @@ def test_the_background_is_cornflower_blue_where_there_is_no_sky():
     assert not (with_sky[0] == (100, 149, 237)).all(axis=1).any()
 
 
-@pytest.mark.slow
 def test_the_showcase_has_no_acne():
     shot, size = load_scene("showcase").shot(), (640, 360)
     in_full_light = minimum_filter(visibility(shot, "jfa", size=size, shadow__fit="scene"), 5) == 1

@@ -134,6 +134,10 @@ class Executor:
 
     def probe(self, step: Pass, run: Run) -> NDArray[Any]:
         """Runs a kernel that is not in the list, on the targets as they stand, and reads it."""
+        return self.probe_later(step, run)()
+
+    def probe_later(self, step: Pass, run: Run) -> Callable[[], NDArray[Any]]:
+        """As `probe`, but it does not wait. Call the result once, a frame later."""
         step, scratch = self.profile.adapted(step), Targets(self.gpu)
         kernel = compile_kernel(self.gpu, step, "fragment")
         inputs = _samplers(step, kernel, set(self.targets.storage))
@@ -142,7 +146,7 @@ class Executor:
             scratch.allocate(storage([step]))
             result = scratch.copy(step.targets[0].name)
             BoundPass(step, kernel, self.profile, reads, [result], scratch).launch(run)
-            return self.readback.now(result.textures[0])
+            return self.readback.later(result.textures[0])
         finally:
             scratch.allocate({})
 

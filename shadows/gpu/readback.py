@@ -1,6 +1,6 @@
 """Brings a texture's contents to the host: at once, or a frame late and with no wait."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import moderngl
@@ -23,6 +23,18 @@ class Readback:
         self._gpu.driver.finish()  # so that the wait is not Python's time
         return _array(texture, texture.read())
 
+    def later(self, texture: Texture) -> Callable[[], NDArray[Any]]:
+        """Copies it now. The result gives that copy once, and waits only if it is not there."""
+        buffer = self._gpu.context.buffer(reserve=_bytes_of(texture), dynamic=True)
+        self._gpu.driver.submit(texture.read_into, buffer)
+
+        def collect() -> NDArray[Any]:
+            data = buffer.read()
+            buffer.release()
+            return _array(texture, data)
+
+        return collect
+
     def relayed(self, texture: Texture, key: Hashable, late: bool) -> NDArray[Any]:
         """What it holds now; or if `late`, what it held at the last call with this key."""
         if key in self._buffers and late:
@@ -37,6 +49,11 @@ class Readback:
     def release(self) -> None:
         while self._buffers:
             self._buffers.popitem()[1].release()
+
+
+def _bytes_of(texture: Texture) -> int:
+    number = np.dtype(_NUMPY_TYPES.get(texture.dtype, np.float32))
+    return texture.width * texture.height * texture.components * number.itemsize
 
 
 def _array(texture: Texture, data: bytes) -> NDArray[Any]:

@@ -1,7 +1,6 @@
 """What the viewer's frames cost, by what moves in them, and what they ask of the driver."""
 
 import sys
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from statistics import fmean
@@ -21,7 +20,7 @@ MOVES: dict[str, Callable[[Shot], Shot]] = {
     "casters": lambda shot: replace(shot, time=shot.time + 1 / 60),
 }
 _MODERNGL = "moderngl", "_moderngl"  # the second holds its uniforms
-_WAITS = "Context.finish", "Texture.read", "Framebuffer.read", "Query.elapsed"
+_STALLS = "Context.finish", "Texture.read", "Framebuffer.read", "Query.elapsed"
 
 
 def moving_costs(
@@ -36,8 +35,7 @@ def moving_costs(
         for _ in range(2):  # the first may have to make things
             for move in MOVES.values():
                 shot = move(shot)
-            calls = calls_in(renderer.advance, gpu_scene, shot, True)
-        costs |= {"gl_calls": calls.total(), "waits": sum(calls[name] for name in _WAITS)}
+            costs |= costs_of(renderer.advance, gpu_scene, shot, True)
 
         for name, move in MOVES.items():
             if name == "casters" and not shot.scene.moves:
@@ -54,14 +52,25 @@ def moving_costs(
         return costs | {"megabytes": round(renderer.executor.targets.megabytes, 1)}
 
 
-def calls_in(work: Callable[..., object], *arguments: object) -> Counter[str]:
-    """How often it calls each of moderngl's methods and setters. Each is a few OpenGL calls."""
-    calls: Counter[str] = Counter()
+def costs_of(work: Callable[..., object], *arguments: object) -> dict[str, int]:
+    """Its calls of moderngl's methods and setters, each of which is a few OpenGL calls.
+
+    `waits` are those that read from the GPU, and so wait until it has got that far. `stalls` are
+    the waits for what this very work has asked for, which leave the GPU idle.
+    """
+    costs, filled = {"gl_calls": 0, "waits": 0, "stalls": 0}, list[object]()
 
     def note(frame: FrameType, event: str, argument: object) -> None:
         modules = [each.f_globals.get("__name__") for each in (frame, frame.f_back) if each]
-        if event == "call" and modules[0] in _MODERNGL and modules[-1] not in _MODERNGL:
-            calls[frame.f_code.co_qualname] += 1
+        if event != "call" or modules[0] not in _MODERNGL or modules[-1] in _MODERNGL:
+            return
+        name = frame.f_code.co_qualname
+        if name.endswith(".read_into"):
+            filled.append(frame.f_locals["buffer"])
+        is_read = name == "Buffer.read"
+        costs["gl_calls"] += 1
+        costs["waits"] += is_read or name in _STALLS
+        costs["stalls"] += name in _STALLS or (is_read and frame.f_locals["self"] in filled)
 
     last = sys.getprofile()
     sys.setprofile(note)
@@ -69,4 +78,4 @@ def calls_in(work: Callable[..., object], *arguments: object) -> Counter[str]:
         work(*arguments)
     finally:
         sys.setprofile(last)
-    return calls
+    return costs

@@ -27,8 +27,8 @@ class Kind(Enum):
 
     ALONE = auto()  # it is the whole picture
     SAMPLE = auto()  # it is one of those whose mean is a still
-    FILM = auto()  # it follows the last frame
-    LIVE = auto()  # likewise, and it never waits for the GPU
+    FILM = auto()  # it follows the last frame, and is one of those whose mean is a film's picture
+    LIVE = auto()  # it follows the last frame, and is blended with it; it never waits for the GPU
 
 
 @dataclass(frozen=True)
@@ -42,24 +42,31 @@ class History:
     era: object = field(default_factory=object)  # stands for that one
     jitter: tuple[float, float] = (0.0, 0.0)  # pixels by which the picture is shifted
     last_jitter: tuple[float, float] = (0.0, 0.0)
+    sample: int = 0  # how many of the mean's frames came before it
     is_shown: bool = True  # if not, the last picture stays while a still gathers its samples
 
     def then(
-        self, shot: Shot, views: Mapping[int, Sequence[ShadowView]], kind: Kind, step: float
+        self,
+        shot: Shot,
+        views: Mapping[int, Sequence[ShadowView]],
+        kind: Kind,
+        step: float,
+        sample: int = 0,
     ) -> "History":
         """That of the next frame, once this one has drawn `shot` with these `views`.
 
         The jitter moves across by `step` of a pixel in each frame, and not at all if that is 0.
         """
         number = self.number + 1
-        x, y = ((0.5 + number * by) % 1 - 0.5 for by in (step, 0.618034 * bool(step)))
-        return History(kind, shot, views, number, self.era, (x, y), self.jitter)
+        turns = number if kind is Kind.LIVE else sample
+        x, y = ((0.5 + turns * by) % 1 - 0.5 for by in (step, 0.618034 * bool(step)))
+        return History(kind, shot, views, number, self.era, (x, y), self.jitter, sample)
 
     def epoch(self, view: int) -> object:
         """Changes when a view's coarse passes are due again. Live views take turns."""
-        if self.kind in (Kind.ALONE, Kind.SAMPLE):
-            return self.era
-        return self.era, (self.number + view) // (_COARSE_FRAMES if self.kind is Kind.LIVE else 1)
+        if self.kind is Kind.LIVE:
+            return self.era, (self.number + view) // _COARSE_FRAMES
+        return self.era, self.number - self.sample
 
 
 def is_cut(last: Shot, shot: Shot) -> bool:

@@ -75,8 +75,11 @@ class LightFrame:
 
     def probe(self, step: Pass) -> list[NDArray[Any]]:
         """What a kernel that is no part of the frame gives for each view."""
+        return [collect() for collect in self.probe_later(step)]
+
+    def probe_later(self, step: Pass) -> list[Callable[[], NDArray[Any]]]:
         step = step.also_defining(**self.plan.lighting.defines(self.plan.settings))
-        return [self.executor.probe(step, run) for run in self.view_runs]
+        return [self.executor.probe_later(step, run) for run in self.view_runs]
 
     def run_stages(self, *stages: Stage) -> None:
         for stage, passes in self.plan.stages:
@@ -152,7 +155,7 @@ class LightFrame:
     @property
     def _is_later_sample(self) -> bool:
         """All the samples of a still have the first one's views."""
-        return self.history.kind is Kind.SAMPLE and self.history.number > 0
+        return self.history.sample > 0
 
     @cached_property
     def reaches_receivers(self) -> bool:

@@ -57,7 +57,11 @@ class Plan:
 
     def accumulates(self, kind: Kind) -> bool:
         """Whether the shaded picture of such a frame is blended with others."""
-        return self.blending.samples > 1 if kind is Kind.SAMPLE else self.blending.is_temporal
+        return (
+            self.blending.is_temporal
+            if kind in (Kind.LIVE, Kind.ALONE)
+            else self.blending.samples > 1
+        )
 
     @property
     def over_budget(self) -> str | None:

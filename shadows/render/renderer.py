@@ -50,7 +50,7 @@ class Renderer:
         self.has_picture = False  # whether `complete` has written one
         self._lighting = ONE_ROUND_LIGHT
         self._parts_done, self._part_count = 0, 1  # each light of each sample is a part
-        self._next: Callable[[Kind, float], History] | None = None  # once a frame is whole
+        self._next: Callable[..., History] | None = None  # once a frame is whole
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
@@ -99,8 +99,12 @@ class Renderer:
         self.replan_for_lights(shot)
         if not self._next or is_cut(self.frame.shot, shot):
             return False
-        step = _JITTER_STEP * self.plan.blending.is_temporal
-        self._draw(gpu_scene, shot, self._next(Kind.LIVE if live else Kind.FILM, step))
+        blending = self.plan.blending
+        if live:
+            self._draw(gpu_scene, shot, self._next(Kind.LIVE, _JITTER_STEP * blending.is_temporal))
+        else:
+            for sample in range(blending.samples):
+                self._draw(gpu_scene, shot, self._next(Kind.FILM, 1 / blending.samples, sample))
         return True
 
     def complete(
@@ -131,7 +135,7 @@ class Renderer:
         self.has_picture, samples = False, self.plan.blending.samples
         for number in range(samples):
             history = (
-                self._next(Kind.SAMPLE, 1 / samples)
+                self._next(Kind.SAMPLE, 1 / samples, number)
                 if number and self._next
                 else History(Kind.SAMPLE)
             )

@@ -114,7 +114,7 @@ def history_block(
         jitter_step=np.subtract(history.jitter, history.last_jitter).tolist(),
         light_radius=light_radius(light) if len(movers) else 0.0,
         most_change=most_change(last.lights_now[number], light) if last else 0.0,
-        sample_weight=1 / (history.number + 1) if history.kind is Kind.SAMPLE else 0.0,
+        sample_weight=1 / (history.sample + 1) if history.kind in (Kind.SAMPLE, Kind.FILM) else 0.0,
         has_past=bool(last),
         light_has_past=bool(last and history.views.get(number)),
         accumulates=plan.accumulates(history.kind),

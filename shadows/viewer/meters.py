@@ -1,14 +1,17 @@
 """What the panel measures: frame time, time per pass and the widest penumbra in view."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from time import monotonic
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shadows.gpu.passes import Format, Pass, Target
 from shadows.gpu.scene import GpuScene
 from shadows.gpu.timers import PassTimer
+from shadows.render.light_frame import LightFrame
 from shadows.render.plan import Plan
 from shadows.render.renderer import Renderer
 from shadows.scene.light_space import Window
@@ -19,6 +22,14 @@ from shadows.viewer.inspector import Spot
 
 _INTERVAL_SECONDS, _INTERVAL_FRAMES = 1.0, 12  # between measurements, which run every pass
 _PROBE = Pass("probe", (96, 54), (Target("radii", Format.VECTOR4),), "viewer/widest.glsl")
+
+
+class _Measurement(NamedTuple):
+    """What has been asked of the GPU, and has yet to be read."""
+
+    timer: PassTimer
+    frame: LightFrame
+    radii: list[Callable[[], NDArray[Any]]]  # for each shadow view
 
 
 class Meters:
@@ -36,7 +47,7 @@ class Meters:
         self._view: object = None  # the camera and the lights under which that was found
         self._last_view: object = None
         self._recent: list[float] = []
-        self._timed: tuple[PassTimer, Plan] | None = None
+        self._pending: _Measurement | None = None
         self._due = 0.0
 
     @property
@@ -61,8 +72,8 @@ class Meters:
         if self.is_due:
             self.frame_ms, self._recent = sum(self._recent) / len(self._recent), []
             is_late = bool(self.measured) and not renderer.gpu.is_software
-            # A label that has lost its place finds it again when the camera comes to rest.
-            is_lost = self._cut_off and self._view != view and self._last_view == view
+            # The cut-off's label is placed anew when the camera and the lights come to rest.
+            is_lost = self._view != view and self._last_view == view
             measuring = self.measuring(renderer, is_late and not is_lost)
         self._last_view = view
         with measuring:
@@ -73,36 +84,45 @@ class Meters:
     def measuring(self, renderer: Renderer, is_late: bool = False) -> Iterator[None]:
         """Makes the figures those of the frame that is drawn in here, with every pass run.
 
-        A late one waits for nothing: it takes only the times, and those in the next frame.
+        A late one waits for nothing: its figures arrive in the next frame, and it places no label.
         """
         self._collect()
         renderer.executor.invalidate()
         with renderer.executor.timing() as timer:
             yield
-        self._timed = timer, renderer.plan
+        radii = renderer.frame.probe_later(_PROBE) if renderer.settings.on_screen else []
+        self._pending = _Measurement(timer, renderer.frame, radii)
         self._due = monotonic() + max(_INTERVAL_SECONDS, _INTERVAL_FRAMES * self.frame_ms / 1e3)
-        if not is_late:
-            self._collect()
-            if renderer.settings.on_screen:
-                self._find_widest(renderer)
+        if not is_late and (grids := self._collect()) is not None:
+            self._place_label(renderer, grids)
 
-    def _collect(self) -> None:
-        if self._timed:
-            (timer, self.measured), self._timed = self._timed, None
-            self.pass_ms = timer.collect()
-
-    def _find_widest(self, renderer: Renderer) -> None:
-        frame, technique = renderer.frame, renderer.plan.technique
-        grids = np.array(frame.probe(_PROBE))
-        radii = grids[..., 3 if technique.floods_screen else 0]
+    def _collect(self) -> NDArray[Any] | None:
+        """Takes in the last measurement, and gives its probes, if it has any."""
+        if not self._pending:
+            return None
+        (timer, frame, probes), self._pending = self._pending, None
+        self.measured, self.pass_ms = frame.plan, timer.collect()
+        if not probes:
+            return None
+        grids = np.array([collect() for collect in probes])
+        radii = _radii(grids, frame.plan)
         widest = np.unravel_index(radii.argmax(), radii.shape)
         self.widest_texels, cascade = float(radii[widest]), int(widest[0])
         self.widest_cascade = cascade if frame.plan.views > 1 else None
         self.widest_place = frame.views[cascade].window.shifted(grids[widest][1:3].tolist())
-        self._cut_off, self._view = None, (frame.shot.camera, frame.shot.lights)
-        if 0 < technique.reach_texels < self.widest_texels:
-            pixels = (grids[..., 3] * (radii > technique.reach_texels)).max(axis=0)[::-1]
+        return grids
+
+    def _place_label(self, renderer: Renderer, grids: NDArray[Any]) -> None:
+        shot, reach = renderer.frame.shot, renderer.plan.technique.reach_texels
+        self._cut_off, self._view = None, (shot.camera, shot.lights)
+        if 0 < reach < self.widest_texels:
+            pixels = (grids[..., 3] * (_radii(grids, renderer.plan) > reach)).max(axis=0)[::-1]
             is_too_wide = pixels > 0.4 * grids[..., 3].max()  # where it shows
             depth = renderer.executor.read(GBUFFER_DEPTH.name)[::-1, :, 0]
             visibility = renderer.read_visibility()
             self._cut_off = find_cut_off(visibility, depth, is_too_wide, self.columns)
+
+
+def _radii(grids: NDArray[Any], plan: Plan) -> NDArray[Any]:
+    """In the units of the technique's flood: texels, or pixels for one that floods the screen."""
+    return grids[..., 3 if plan.technique.floods_screen else 0]

@@ -88,6 +88,7 @@ class Pane(Renderer):
 
     def release(self) -> None:
         self._stop()
+        self.meters.invalidate()
         if self.draft:
             self.draft.release()
         super().release()
