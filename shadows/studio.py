@@ -24,15 +24,15 @@ from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs
 from shadows.lab.metrics import Truth
 from shadows.lab.scoring import tint_truth, transmittance_error, truth_of, visibilities
-from shadows.render.composite import plain
-from shadows.render.offline import finished
-from shadows.render.renderer import Renderer
-from shadows.render.truth import scoring_settings
+from shadows.pipeline.composite import plain
+from shadows.pipeline.offline import finished
+from shadows.pipeline.renderer import Renderer
+from shadows.pipeline.truth import scoring_settings
 from shadows.scene.camera import Camera
 from shadows.scene.description import SceneFile
 from shadows.scene.light import Light, each_of
 from shadows.scene.scene import Shot
-from shadows.settings import Changes, Layer, Settings, layered, schedule
+from shadows.settings import Changes, Overrides, Settings, layered, schedule
 from shadows.techniques import plugins
 from shadows.validation import Table, validate
 
@@ -213,7 +213,7 @@ def _plain(choices: Choices) -> _Plain:
     )
 
 
-def _layers(choices: Choices) -> list[Layer]:
+def _layers(choices: Choices) -> list[Overrides]:
     if strange := choices.keys() - Choices.__annotations__.keys():
         raise TypeError(unknown("keyword", min(strange), Choices.__annotations__))
     technique, passes = choices.get("technique"), _plain(choices).passes

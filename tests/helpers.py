@@ -9,7 +9,7 @@ import numpy as np
 
 from shadows.formats.scenes import build_scene
 from shadows.lab.metrics import Truth
-from shadows.render import offline
+from shadows.pipeline import offline
 from shadows.scene.description import SceneFile
 from shadows.settings import layered
 

@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation, Slerp
 
 from shadows.formats.models import read_model
 from shadows.formats.scenes import build_scene, load_scene
-from shadows.render.offline import studio
+from shadows.pipeline.offline import studio
 from shadows.scene.animation import Clip, Rig, Track
 from shadows.scene.description import SceneFile
 from shadows.scene.model import INFLUENCE, Material, Mesh, Model, Morph, Part, Skin, make_vertices

@@ -19,8 +19,8 @@ from helpers import (
 from scipy.ndimage import map_coordinates
 
 from shadows.formats.scenes import load_scene
-from shadows.render.offline import studio
-from shadows.render.plan import Plan
+from shadows.pipeline.offline import studio
+from shadows.pipeline.plan import Plan
 from shadows.scene.camera import Camera
 from shadows.scene.culling import Culler
 from shadows.scene.posing import posed_vertices

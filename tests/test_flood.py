@@ -23,7 +23,7 @@ from shadows.gpu.executor import Executor
 from shadows.gpu.launch import Run
 from shadows.gpu.passes import Format, Pass, Target
 from shadows.gpu.profile import Profile
-from shadows.render.offline import studio
+from shadows.pipeline.offline import studio
 from shadows.settings import schedule
 from shadows.techniques import TECHNIQUES, plugins
 from shadows.techniques.flood import flood_passes

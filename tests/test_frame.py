@@ -14,9 +14,9 @@ from shadows.gpu.passes import Draw, Format, Pass, Target, reading
 from shadows.gpu.profile import Profile
 from shadows.gpu.relay import relayed
 from shadows.gpu.shaders import assemble
-from shadows.render.offline import studio
-from shadows.render.plan import Plan
-from shadows.render.renderer import Renderer
+from shadows.pipeline.offline import studio
+from shadows.pipeline.plan import Plan
+from shadows.pipeline.renderer import Renderer
 from shadows.settings import VIEWS, Options
 from shadows.techniques import TECHNIQUES
 from shadows.techniques.technique import VISIBILITY, Technique, visibility_passes

@@ -12,8 +12,8 @@ from shadows.formats.scenes import load_scene
 from shadows.gpu.executor import Executor
 from shadows.gpu.launch import Run
 from shadows.gpu.passes import Format, Pass, Target
-from shadows.render.lighting import Lighting
-from shadows.render.plan import Plan
+from shadows.pipeline.lighting import Lighting
+from shadows.pipeline.plan import Plan
 from shadows.scene.model import linear
 
 RED, BLUE = np.array([0.9, 0.2, 0.1]), np.array([0.2, 0.5, 1.0])

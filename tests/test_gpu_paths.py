@@ -6,7 +6,7 @@ from helpers import ROOT, settings_for, stored_truth
 
 from shadows.formats.request import Request
 from shadows.lab import self_test
-from shadows.render.offline import studio
+from shadows.pipeline.offline import studio
 from shadows.viewer import meters
 from shadows.viewer.reach import pane_advice
 from shadows.viewer.session import Session

@@ -8,7 +8,7 @@ from helpers import FLOOR, box, disc_fraction, looking_down, make_shot, refusal,
 from PIL import Image
 
 from shadows.lab.inspection import State, inspect, inspected_settings
-from shadows.render.offline import studio
+from shadows.pipeline.offline import studio
 from shadows.settings import schedule
 
 SIZE, HALF_DEPTH, HEIGHT, DEGREES = (160, 90), 1.125, 8.0, 10

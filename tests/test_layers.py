@@ -20,9 +20,9 @@ from helpers import (
 
 from shadows.formats.models import read_model
 from shadows.formats.scenes import load_scene
-from shadows.render.offline import studio
-from shadows.render.plan import Plan
-from shadows.render.quality import lowered
+from shadows.pipeline.offline import studio
+from shadows.pipeline.plan import Plan
+from shadows.pipeline.quality import lowered
 from shadows.scene.solids import solid_signs
 
 SCENES = sorted((ROOT / "tests/accuracy/layers").glob("*.toml"))

@@ -26,7 +26,7 @@ from test_penumbra import HEIGHT, LAMP, X, profile
 from shadows import InputError
 from shadows.formats.scenes import load_scene
 from shadows.limits import MAX_LIGHTS
-from shadows.render.offline import studio
+from shadows.pipeline.offline import studio
 from shadows.scene.light import point
 from shadows.scene.model import linear
 from shadows.techniques import TECHNIQUES

@@ -9,7 +9,7 @@ from PIL import Image
 
 from shadows import InputError, limits
 from shadows.formats.scenes import load_scene
-from shadows.render.offline import studio
+from shadows.pipeline.offline import studio
 from shadows.techniques import TECHNIQUES
 
 

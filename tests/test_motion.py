@@ -16,9 +16,9 @@ from shadows.formats.request import Request
 from shadows.lab.film_errors import pops
 from shadows.lab.metrics import Truth
 from shadows.lab.moving_costs import costs_of, moving_costs
-from shadows.render import offline
-from shadows.render.history import most_change
-from shadows.render.offline import studio
+from shadows.pipeline import offline
+from shadows.pipeline.history import most_change
+from shadows.pipeline.offline import studio
 from shadows.scene.light import Sun
 from shadows.scene.posing import posed_vertices
 from shadows.settings import defaults

@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 from shadows import cli
 from shadows.formats.capture import read_capture
 from shadows.formats.scenes import load_scene
-from shadows.render.offline import studio
+from shadows.pipeline.offline import studio
 from shadows.techniques import ON_THE_PAGE
 
 MARKUP = "</script><img src=x onerror=alert(1)> é日"

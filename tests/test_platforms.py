@@ -16,7 +16,7 @@ from shadows.gpu import context
 from shadows.gpu.context import Gpu
 from shadows.gpu.shaders import assemble
 from shadows.lab import self_test
-from shadows.render.offline import studio
+from shadows.pipeline.offline import studio
 from shadows.settings import VIEWS
 from shadows.techniques import TECHNIQUES
 from shadows.viewer.session import Session

@@ -11,7 +11,7 @@ from PIL import Image
 import shadows
 from shadows.formats.request import Request
 from shadows.limits import MAX_LIGHTS
-from shadows.render.quality import scaled_steps
+from shadows.pipeline.quality import scaled_steps
 from shadows.scene.light import KINDS
 from shadows.settings import schedule
 from shadows.viewer import lights

@@ -20,9 +20,9 @@ BELOW = {
     "techniques": ["gpu", "settings"],
     "xbox": ["gpu", "settings"],
     "formats": ["builtin", "techniques"],
-    "render": ["techniques", "xbox"],
-    "lab": ["render", "formats"],
-    "export": ["render", "formats"],
+    "pipeline": ["techniques", "xbox"],
+    "lab": ["pipeline", "formats"],
+    "export": ["pipeline", "formats"],
     "viewer": ["lab"],
     "cli": ["viewer", "export"],
 }
@@ -55,7 +55,7 @@ def test_imports_run_one_way(folder):
     assert imported <= shared | allowed(folder)
 
 
-@pytest.mark.parametrize("folder", ["scene", "render"])
+@pytest.mark.parametrize("folder", ["scene", "pipeline"])
 def test_the_scene_and_the_frame_touch_no_files(folder):
     assert ["shadows", "files"] not in [name[:2] for _, name in imports(folder)]
 

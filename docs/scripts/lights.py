@@ -7,7 +7,7 @@ from shadows.formats.scenes import build_scene
 from shadows.gpu.context import headless
 from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import time_frame
-from shadows.render.renderer import Renderer
+from shadows.pipeline.renderer import Renderer
 from shadows.scene.description import SceneFile
 from shadows.scene.light import Spot
 from shadows.settings import layered

@@ -18,7 +18,7 @@ from shadows.gpu.context import headless
 from shadows.lab.bench import time_frame
 from shadows.lab.metrics import Truth
 from shadows.lab.setups import parse_setups
-from shadows.render import offline
+from shadows.pipeline import offline
 from shadows.settings import BACKENDS, changed
 from shadows.techniques import BASELINE
 

@@ -2,7 +2,7 @@
 #include "frame/surface.glsl"
 
 uniform sampler2D visibility, soft_light, other_lights;
-uniform sampler2D absorbed, glass_stack, glass_light, tinted_shafts;  // see render/glass.py
+uniform sampler2D absorbed, glass_stack, glass_light, tinted_shafts;  // see pipeline/glass.py
 
 const float SKYS_PART = 0.25;  // of the fog's light, unless the sky's is dimmed; it casts no shafts
 const float SCATTERED = 0.25;  // of a lamp's light, by a fog that hides everything

@@ -23,10 +23,10 @@ from shadows.gpu.context import headless
 from shadows.lab import console, setups
 from shadows.lab.bench import bench as run_bench
 from shadows.lab.folder import INDEX, check_folder
-from shadows.render import offline
-from shadows.render.composite import plain
-from shadows.render.lighting import Lighting
-from shadows.render.plan import Plan
+from shadows.pipeline import offline
+from shadows.pipeline.composite import plain
+from shadows.pipeline.lighting import Lighting
+from shadows.pipeline.plan import Plan
 from shadows.scene.description import SceneFile
 from shadows.scene.scene import Progress, Shot
 from shadows.settings import Settings, changed, layered

@@ -13,7 +13,7 @@ from typer import Option
 from shadows.errors import InputError, unknown
 from shadows.formats.request import Request, read_settings
 from shadows.scene.description import UP_AXES
-from shadows.settings import BACKENDS, PRESETS, VIEWS, Layer, schedule
+from shadows.settings import BACKENDS, PRESETS, VIEWS, Overrides, schedule
 from shadows.techniques import TECHNIQUES, plugins
 
 _KEYS = {
@@ -56,9 +56,9 @@ class Options:
         list[Path] | None, Option(help="A technique's file, to offer without choosing it.")
     ] = None
 
-    def layers(self, passes: int | None = None) -> list[Layer]:
+    def layers(self, passes: int | None = None) -> list[Overrides]:
         """The file, then each --set, then the named options."""
-        layers: list[Layer] = []
+        layers: list[Overrides] = []
         shot_changes: dict[str, str] = {}
         if self.config:
             layers.append(read_settings(self.config))

@@ -19,8 +19,8 @@ from shadows.formats.request import Request
 from shadows.formats.scenes import build_scene
 from shadows.gpu.passes import Format, Pass, Target
 from shadows.limits import MAX_MODEL_BYTES
-from shadows.render.offline import studio
-from shadows.render.plan import Plan
+from shadows.pipeline.offline import studio
+from shadows.pipeline.plan import Plan
 from shadows.scene.light import Spot, Sun
 from shadows.scene.posing import posed_vertices
 from shadows.scene.scene import Shot

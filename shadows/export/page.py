@@ -18,10 +18,10 @@ from shadows.gpu.blocks import block_layout
 from shadows.gpu.context import headless
 from shadows.gpu.launch import kernel_program
 from shadows.gpu.passes import MASK_TILE, Format
-from shadows.render import uniforms
-from shadows.render.composite import plain
-from shadows.render.history import History
-from shadows.render.shadow_views import scene_fit_distance
+from shadows.pipeline import uniforms
+from shadows.pipeline.composite import plain
+from shadows.pipeline.history import History
+from shadows.pipeline.shadow_views import scene_fit_distance
 from shadows.scene import cascades, light_space
 from shadows.scene.instances import WIND_PERIOD
 from shadows.scene.light import Spot, Sun, perspective

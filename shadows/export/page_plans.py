@@ -11,9 +11,9 @@ from shadows.gpu.launch import COVER_DEFINES, COVER_STAGES, kernel_program
 from shadows.gpu.materials import MESH_SHADER
 from shadows.gpu.passes import Format, Pass, storage
 from shadows.gpu.profile import Profile
-from shadows.render.lighting import Lighting
-from shadows.render.plan import Plan
-from shadows.render.quality import WITHOUT_EFFECTS, draft_budget, draft_of
+from shadows.pipeline.lighting import Lighting
+from shadows.pipeline.plan import Plan
+from shadows.pipeline.quality import WITHOUT_EFFECTS, draft_budget, draft_of
 from shadows.scene.scene import Shot
 from shadows.settings import FLOOD_VIEWS, Changes, Settings, changed, flatten, schedule
 from shadows.techniques import DEFAULT, TECHNIQUES

@@ -15,7 +15,7 @@ from shadows.limits import MAX_SECONDS
 from shadows.scene.description import SceneFile
 from shadows.scene.light import KINDS, Lamp, Light, each_of
 from shadows.scene.scene import Progress, Shot, quietly
-from shadows.settings import Changes, Layer, Settings, flatten, layered
+from shadows.settings import Changes, Overrides, Settings, flatten, layered
 from shadows.settings.migration import migrated
 from shadows.techniques.plugins import with_names
 from shadows.validation import validate
@@ -24,11 +24,11 @@ _SHOT_SECTIONS = ("light", "camera")
 _LIGHT_KEY = re.compile(r"light\.(?:(\d{1,9})\.)?(.+)")  # light.radius, or light.2.radius
 
 
-def read_settings(path: Path) -> Layer:
+def read_settings(path: Path) -> Overrides:
     return migrated(read_toml(locate(Path(), str(path)))), path
 
 
-def split_layer(layer: Layer) -> tuple[Layer, Layer]:
+def split_layer(layer: Overrides) -> tuple[Overrides, Overrides]:
     """The layer's settings, and its changes to the light and the camera."""
     changes, source = layer
     shot_changes = {
@@ -79,14 +79,14 @@ class Request:
     """Something to open, and the layers of settings to lay over its own."""
 
     source: str | Path = "showcase"
-    layers: Sequence[Layer] = ()
+    layers: Sequence[Overrides] = ()
     time: float | None = None  # None is 0, or a capture's own
-    shot_changes: Sequence[Layer] = ()  # changes of `light.*` and `camera.*`
+    shot_changes: Sequence[Overrides] = ()  # changes of `light.*` and `camera.*`
     up: str | None = None  # the axis that is up in a model on its own; None goes by its shape
 
     @classmethod
     def of(
-        cls, source: str | Path, layers: Sequence[Layer], time: float | None = None
+        cls, source: str | Path, layers: Sequence[Overrides], time: float | None = None
     ) -> "Request":
         """From layers in which settings and the keys of the light and the camera are mixed.
 
@@ -107,7 +107,7 @@ class Request:
         if self.time is not None and not abs(self.time) <= MAX_SECONDS:
             raise InputError(f"time: must be within ±{MAX_SECONDS:g} seconds (got {self.time})")
 
-    def load(self, progress: Progress = quietly) -> tuple[Shot, Layer]:
+    def load(self, progress: Progress = quietly) -> tuple[Shot, Overrides]:
         """The shot, and the settings that came with it."""
         if self.up and not is_model(self.source):
             raise InputError(

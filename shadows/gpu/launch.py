@@ -10,7 +10,7 @@ import numpy as np
 
 from shadows.errors import InputError
 from shadows.gpu.context import Gpu
-from shadows.gpu.passes import MASK_TILE, Draw, Format, Pass, Uniforms, blocks
+from shadows.gpu.passes import MASK_TILE, Draw, Format, Pass, Uniforms, tile_count
 from shadows.gpu.profile import Profile
 from shadows.gpu.scene import DrawList
 from shadows.gpu.shaders import Program
@@ -88,7 +88,7 @@ class BoundPass:
         self._tiles = [(x, 0, min(across, width - x), height) for x in range(0, width, across)]
         # A masked kernel has a workgroup, or a point, for each tile.
         masked = step.mask or step.view_mask
-        self._groups = columns, rows = blocks(step.size, MASK_TILE if masked else _WORKGROUP)
+        self._groups = columns, rows = tile_count(step.size, MASK_TILE if masked else _WORKGROUP)
         self._shape = (moderngl.POINTS, columns * rows) if masked else (moderngl.TRIANGLES, 3)
         if step.splats:
             self._shape = moderngl.POINTS, step.splats

@@ -171,6 +171,6 @@ def storage(passes: Sequence[Pass]) -> dict[str, Storage]:
     }
 
 
-def blocks(size: Size, side: int) -> Size:
+def tile_count(size: Size, side: int) -> Size:
     """How many blocks of `side`² texels cover `size`."""
     return -(-size[0] // side), -(-size[1] // side)

@@ -14,9 +14,9 @@ from shadows.gpu.launch import Run
 from shadows.gpu.passes import Format, Pass, Target
 from shadows.gpu.scene import GpuScene
 from shadows.lab.moving_costs import moving_costs
-from shadows.render.frame import TECHNIQUE_STAGES
-from shadows.render.plan import Plan
-from shadows.render.renderer import Renderer
+from shadows.pipeline.frame import TECHNIQUE_STAGES
+from shadows.pipeline.plan import Plan
+from shadows.pipeline.renderer import Renderer
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings, changed
 from shadows.techniques.setups import Setup

@@ -19,9 +19,9 @@ from shadows.lab.flicker import FlickerTest
 from shadows.lab.metrics import Truth, flip, has_flip
 from shadows.lab.scoring import tint_truth, transmittance_error, truth_of, visibilities
 from shadows.lab.setups import Variation
-from shadows.render.composite import Compositor, composite, is_composite, sides
-from shadows.render.offline import finished, studio
-from shadows.render.truth import Fractions, truth_settings
+from shadows.pipeline.composite import Compositor, composite, is_composite, sides
+from shadows.pipeline.offline import finished, studio
+from shadows.pipeline.truth import Fractions, truth_settings
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import (

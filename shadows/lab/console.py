@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from shadows.render.frame import Stage
-from shadows.render.plan import Plan
+from shadows.pipeline.frame import Stage
+from shadows.pipeline.plan import Plan
 from shadows.scene.scene import Shot
 from shadows.xbox.edram import MEMORY_MEGABYTES, Budget
 from shadows.xbox.profile import budget

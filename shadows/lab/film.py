@@ -17,8 +17,8 @@ from shadows.formats.request import split_layer, with_shot_changes
 from shadows.lab.film_errors import FilmErrors
 from shadows.lab.lettering import width_of, write
 from shadows.lab.setups import parse_setups
-from shadows.render.composite import Compositor, plain
-from shadows.render.offline import on_the_gpu
+from shadows.pipeline.composite import Compositor, plain
+from shadows.pipeline.offline import on_the_gpu
 from shadows.scene.camera import Camera
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings, changed, flatten, schedule

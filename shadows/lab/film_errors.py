@@ -15,8 +15,8 @@ from shadows.files import check_writable
 from shadows.gpu.scene import GpuScene
 from shadows.lab.metrics import Truth
 from shadows.lab.tables import csv_bytes
-from shadows.render.composite import Compositor, plain
-from shadows.render.truth import Fractions, truth_settings, weights_of
+from shadows.pipeline.composite import Compositor, plain
+from shadows.pipeline.truth import Fractions, truth_settings, weights_of
 from shadows.scene.scene import Shot
 from shadows.settings import Settings, changed
 

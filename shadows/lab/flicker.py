@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import minimum_filter
 
 from shadows.lab.metrics import Truth
-from shadows.render.truth import Fractions
+from shadows.pipeline.truth import Fractions
 from shadows.scene.scene import Shot
 from shadows.scene.tracing import Tracing
 from shadows.settings import Settings

@@ -14,10 +14,10 @@ from scipy.ndimage import gaussian_filter
 from shadows.errors import InputError
 from shadows.gpu.passes import Format, Pass, Target
 from shadows.gpu.scene import GpuScene
-from shadows.render.composite import plain
-from shadows.render.frame import Stage
-from shadows.render.light_frame import LightFrame
-from shadows.render.renderer import Renderer
+from shadows.pipeline.composite import plain
+from shadows.pipeline.frame import Stage
+from shadows.pipeline.light_frame import LightFrame
+from shadows.pipeline.renderer import Renderer
 from shadows.scene.light_space import LightSpace
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.scene.tracing import Rays, Tracing

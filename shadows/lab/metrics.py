@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter
 from skimage.metrics import structural_similarity
 
-from shadows.render.truth import Fractions, Weights, heat_map
+from shadows.pipeline.truth import Fractions, Weights, heat_map
 from shadows.scene.model import Pixels
 
 MEASURES = ("penumbra_error", "worst_patch", "rmse", "ssim")

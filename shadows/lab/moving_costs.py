@@ -9,7 +9,7 @@ from types import FrameType
 from typing import Any
 
 from shadows.gpu.scene import GpuScene
-from shadows.render.renderer import Renderer
+from shadows.pipeline.renderer import Renderer
 from shadows.scene.scene import Shot
 from shadows.settings import Settings
 

@@ -16,7 +16,7 @@ from shadows.lab.folder import INDEX, replace_report
 from shadows.lab.plots import plots
 from shadows.lab.sheet import sheet_files
 from shadows.lab.tables import csv_bytes, paper_tables
-from shadows.render.truth import HEAT_RANGE
+from shadows.pipeline.truth import HEAT_RANGE
 from shadows.scene.model import Pixels
 
 _TEMPLATES = jinja2.Environment(

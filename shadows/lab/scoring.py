@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shadows.lab.metrics import Truth
-from shadows.render.truth import Fractions, truth_settings, weights_of
+from shadows.pipeline.truth import Fractions, truth_settings, weights_of
 from shadows.scene.scene import Shot
 from shadows.settings import Changes, Settings, changed
 

@@ -15,7 +15,7 @@ from shadows.formats.scenes import build_scene
 from shadows.gpu.context import Gpu, headless
 from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import time_frame
-from shadows.render.renderer import Renderer
+from shadows.pipeline.renderer import Renderer
 from shadows.scene.description import SceneFile
 from shadows.scene.light import Light, Point, Rect, Spot, Sun
 from shadows.scene.model import linear

@@ -14,7 +14,7 @@ from shadows.lab.comparison import Comparison, Entry
 from shadows.lab.crops import ASPECT, Crop, telling_crops
 from shadows.lab.figures import figure_bytes, styled
 from shadows.lab.lettering import families, legible
-from shadows.render.truth import HEAT_RANGE, heat_map
+from shadows.pipeline.truth import HEAT_RANGE, heat_map
 
 _WIDTH, _GAP, _TITLE, _CAPTION = 2.4, 0.06, 0.3, 0.42  # inches
 _CROP_WIDTH = (_WIDTH - _GAP) / 2

@@ -11,7 +11,7 @@ from shadows.settings.tables import Settings
 from shadows.validation import fold_keys, validate
 
 Changes = Mapping[str, Any]  # nested tables, dotted keys, or both
-Layer = tuple[Changes, object]  # changes, and the source that their errors name
+Overrides = tuple[Changes, object]  # changes, and the source that their errors name
 
 
 def read_defaults() -> Settings:
@@ -64,7 +64,7 @@ def changed(settings: Settings, changes: Changes, source: object = "settings") -
     return result
 
 
-def layered(layers: Sequence[Layer]) -> Settings:
+def layered(layers: Sequence[Overrides]) -> Settings:
     """The defaults with each layer laid over them in turn."""
     settings = defaults() if layers else changed(defaults(), {})
     for changes, source in layers:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from shadows.gpu.passes import Format, Pass, Target, blocks
+from shadows.gpu.passes import Format, Pass, Target, tile_count
 from shadows.settings import Settings, defaults
 from shadows.techniques.inputs import MAP_READS
 
@@ -33,7 +33,7 @@ def widest_followed(settings: Settings) -> int:
 
 def edge_cells(settings: Settings, name: str, side: int, target: str) -> Pass:
     """The pass that finds which cells of `side`² texels hold an edge, and how high each is."""
-    size, targets = blocks(settings.map_extent, side), (Target(target, Format.VECTOR4),)
+    size, targets = tile_count(settings.map_extent, side), (Target(target, Format.VECTOR4),)
     return Pass(name, size, targets, "techniques/cell_seeds.glsl", {}, {"CELL": side}, MAP_READS)
 
 

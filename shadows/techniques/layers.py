@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from shadows.gpu.passes import MASK_TILE, Blend, Draw, Format, Pass, Target, blocks, reading
+from shadows.gpu.passes import MASK_TILE, Blend, Draw, Format, Pass, Target, reading, tile_count
 from shadows.settings import Settings
 from shadows.techniques.flood import flood_passes
 from shadows.techniques.inputs import MAP_READS
@@ -20,10 +20,10 @@ _COLUMNS, _ROWS = 160, 90  # of the receivers that place the cut
 
 def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
     """They follow the upper layer's flood. `sweep` has the defines and the reads that find it."""
-    size = blocks(settings.map_extent, _LAYER_TEXEL)
+    size = tile_count(settings.map_extent, _LAYER_TEXEL)
     cut = Pass(
         "cuts",
-        blocks(size, MASK_TILE),  # so that it is also the mask of the draw
+        tile_count(size, MASK_TILE),  # so that it is also the mask of the draw
         (CUTS,),
         "techniques/sweep/place_cut.glsl",
         sweep.uniforms,
@@ -44,7 +44,7 @@ def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
     )
     seeds = Pass(
         "lower seeds",
-        blocks(settings.map_extent, _LOWER_CELL),
+        tile_count(settings.map_extent, _LOWER_CELL),
         (LOWER_FLOOD,),
         "techniques/sweep/lower_seeds.glsl",
         reads=reading(CUTS, LAYERS),

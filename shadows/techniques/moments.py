@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from shadows.gpu.passes import Format, Pass, Target, blocks, reading
+from shadows.gpu.passes import Format, Pass, Target, reading, tile_count
 from shadows.settings import Options, Settings
 from shadows.techniques.inputs import MAP_READS
 from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side, using_pyramid
@@ -30,7 +30,7 @@ class Moments(Technique):
     console_lacks = "integer targets"
 
     def __init__(self, settings: Settings) -> None:
-        (fine, rows), (coarse, _) = (blocks(settings.map_extent, n) for n in (_FINE, _COARSE))
+        (fine, rows), (coarse, _) = (tile_count(settings.map_extent, n) for n in (_FINE, _COARSE))
         size = fine + coarse + 2, rows + 1  # side by side, each after a row and a column to spare
         layout = {"FINE": _FINE, "COARSE": _COARSE, "PYRAMID_SIDE": pyramid_side(settings)}
         reads = MAP_READS | reading(PYRAMID)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from shadows.gpu.passes import Format, Pass, Target, blocks, reading
+from shadows.gpu.passes import Format, Pass, Target, reading, tile_count
 from shadows.settings import Settings
 from shadows.techniques.flood import edge_cells
 from shadows.techniques.tiles import skipping_tiles
@@ -17,7 +17,7 @@ def pyramid_passes(settings: Settings, cells_target: str = "pyramid_cells") -> l
     """Bounds over cells of 8² texels, then of 64², and from those two all the levels."""
     cells, side = edge_cells(settings, "pyramid cells", _CELL, cells_target), pyramid_side(settings)
     reads, shader = reading(seeds=cells_target), "shadow/pyramid/blocks.glsl"
-    coarse = Pass("pyramid blocks", blocks(cells.size, 8), (_COARSE,), shader, reads=reads)
+    coarse = Pass("pyramid blocks", tile_count(cells.size, 8), (_COARSE,), shader, reads=reads)
     levels = Pass(
         "pyramid levels",
         (2 * side, 2 * side),
@@ -31,7 +31,7 @@ def pyramid_passes(settings: Settings, cells_target: str = "pyramid_cells") -> l
 
 def pyramid_side(settings: Settings) -> int:
     """The cells along a side of the finest level, rounded up to a power of two."""
-    return 1 << (blocks(settings.map_extent, _CELL)[0] - 1).bit_length()
+    return 1 << (tile_count(settings.map_extent, _CELL)[0] - 1).bit_length()
 
 
 def using_pyramid(settings: Settings, passes: Sequence[Pass]) -> list[Pass]:

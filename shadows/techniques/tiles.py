@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, Uniforms, blocks, reading
+from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, Uniforms, reading, tile_count
 from shadows.settings import Settings
 from shadows.techniques.inputs import GBUFFER_DEPTH, VISIBILITY
 from shadows.techniques.technique import receiver_pass
@@ -22,7 +22,7 @@ def skipping_tiles(
     """
     if not settings.flood.skip_tiles:
         return list(passes)
-    size, side = blocks(settings.surface_size, MASK_TILE), {"TILE": MASK_TILE}
+    size, side = tile_count(settings.surface_size, MASK_TILE), {"TILE": MASK_TILE}
     depth, first = reading(GBUFFER_DEPTH), passes[0]
     planes = Pass("plane tiles", size, (_PLANE_TILES,), "shadow/plane_tiles.glsl", {}, side, depth)
     tiles = receiver_pass(settings, "shadow tiles", _SHADOW_TILES, shader, uniforms)

@@ -14,8 +14,8 @@ from shadows.formats.capture import write_capture
 from shadows.formats.scene_file import scene_text
 from shadows.gpu.jobs import Job
 from shadows.gpu.scene import GpuScene
-from shadows.render.composite import composite, plain, sides
-from shadows.render.quality import drawable_size
+from shadows.pipeline.composite import composite, plain, sides
+from shadows.pipeline.quality import drawable_size
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Shot
 from shadows.settings import Settings, changed

@@ -7,8 +7,8 @@ import numpy as np
 
 from shadows.gpu.context import Texture
 from shadows.gpu.scene import GpuScene
-from shadows.render.composite import joined
-from shadows.render.renderer import Renderer
+from shadows.pipeline.composite import joined
+from shadows.pipeline.renderer import Renderer
 from shadows.scene.light_space import Window
 from shadows.scene.scene import Shot
 from shadows.settings import Settings, changed

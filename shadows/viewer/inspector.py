@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from shadows.gpu.context import Texture
 from shadows.gpu.jobs import Job
 from shadows.gpu.scene import GpuScene
-from shadows.render.renderer import Renderer
+from shadows.pipeline.renderer import Renderer
 from shadows.scene.scene import Shot
 from shadows.settings import Settings
 

@@ -8,8 +8,8 @@ from shadows.gpu.context import Gpu, Texture
 from shadows.gpu.jobs import Job
 from shadows.gpu.scene import GpuScene
 from shadows.lab.metrics import Truth
-from shadows.render.renderer import Renderer
-from shadows.render.truth import scoring_settings, weights_of
+from shadows.pipeline.renderer import Renderer
+from shadows.pipeline.truth import scoring_settings, weights_of
 from shadows.scene.scene import Shot
 from shadows.settings import Settings
 

@@ -13,7 +13,7 @@ from shadows.files import DATA, noting_reads
 from shadows.formats.request import read_settings, split_layer, with_shot_changes
 from shadows.gpu import shaders
 from shadows.scene.scene import Shot
-from shadows.settings import Layer, defaults, flatten, layered
+from shadows.settings import Overrides, defaults, flatten, layered
 from shadows.settings.layers import read_defaults
 from shadows.techniques import plugins
 from shadows.viewer.session import Session
@@ -32,7 +32,7 @@ class Live:
         self._folders: set[Path] = set()
         self._changes: Iterator[set[tuple[watchfiles.Change, str]]] = iter(())
         self._worker = ThreadPoolExecutor(1)
-        self._loading: Future[tuple[Shot, Layer]] | None = None
+        self._loading: Future[tuple[Shot, Overrides]] | None = None
         self._tried: set[Path] = set()  # by a load that failed
 
     def update(self) -> None:
@@ -130,14 +130,14 @@ class Live:
             layers.append((new, source))
         session.replace(layers=layers, edits=edits, shot=shot)
 
-    def _load(self, source: str) -> tuple[Shot, Layer]:
+    def _load(self, source: str) -> tuple[Shot, Overrides]:
         with noting_reads() as read:
             try:
                 return self._session.request_for(source).load()
             finally:
                 self._tried = {path for path in read if not path.is_relative_to(_SHADERS)}
 
-    def _take_scene(self, new: Shot, own: Layer) -> None:
+    def _take_scene(self, new: Shot, own: Overrides) -> None:
         """What the user has moved stays, unless the file has changed that very thing."""
         session = self._session
         now, old = session.shot, session.loaded
@@ -148,7 +148,7 @@ class Live:
         session.loaded = new
 
 
-def _untouched(edits: dict[str, object], old: Layer, new: Layer) -> dict[str, object]:
+def _untouched(edits: dict[str, object], old: Overrides, new: Overrides) -> dict[str, object]:
     """The changes made in the demo, less those of settings that the file has just changed."""
     layered([new])
     before, after = flatten(old[0]), flatten(new[0])

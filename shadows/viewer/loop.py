@@ -6,12 +6,12 @@ from time import perf_counter, sleep
 
 from shadows.formats.request import Request
 from shadows.gpu.context import Gpu
-from shadows.render.composite import sides
-from shadows.render.lighting import Lighting
-from shadows.render.plan import Plan
-from shadows.render.quality import drawable_size
+from shadows.pipeline.composite import sides
+from shadows.pipeline.lighting import Lighting
+from shadows.pipeline.plan import Plan
+from shadows.pipeline.quality import drawable_size
 from shadows.scene.scene import Shot
-from shadows.settings import Layer, layered
+from shadows.settings import Overrides, layered
 from shadows.techniques import CLASSIC
 from shadows.viewer.captures import Captures
 from shadows.viewer.controls import Controls
@@ -33,7 +33,9 @@ _IDLE_SECONDS = 0.02
 _LOADING_FRAMES = 4  # the window has appeared by then, and the words have found their size
 
 
-def run(shot: Shot, own: Layer, layers: Sequence[Layer], request: Request | None = None) -> None:
+def run(
+    shot: Shot, own: Overrides, layers: Sequence[Overrides], request: Request | None = None
+) -> None:
     """Shows the shot until the window is closed. `own` are the settings that came with it."""
     settings = layered([own, *layers])
     for side in sides(drawable_size(settings)):  # refuses before a window opens
@@ -45,7 +47,7 @@ def run(shot: Shot, own: Layer, layers: Sequence[Layer], request: Request | None
 
 
 def _frames(
-    window: Window, shot: Shot, own: Layer, layers: Sequence[Layer], request: Request | None
+    window: Window, shot: Shot, own: Overrides, layers: Sequence[Overrides], request: Request | None
 ) -> Generator[bool, None, None]:
     """Yields whenever a frame is ready to be shown."""
     gui = Gui(window)

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from shadows.gpu.passes import Format, Pass, Target
 from shadows.gpu.scene import GpuScene
 from shadows.gpu.timers import PassTimer
-from shadows.render.light_frame import LightFrame
-from shadows.render.plan import Plan
-from shadows.render.renderer import Renderer
+from shadows.pipeline.light_frame import LightFrame
+from shadows.pipeline.plan import Plan
+from shadows.pipeline.renderer import Renderer
 from shadows.scene.light_space import Window
 from shadows.scene.scene import Shot
 from shadows.techniques.inputs import GBUFFER_DEPTH

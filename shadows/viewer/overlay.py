@@ -7,7 +7,7 @@ from time import monotonic
 
 from imgui_bundle import imgui
 
-from shadows.render.composite import label
+from shadows.pipeline.composite import label
 from shadows.viewer.actions import PASSES_NEWS
 from shadows.viewer.captures import Captures
 from shadows.viewer.controls import MOUSE_HELP

@@ -6,7 +6,7 @@ from time import monotonic
 from shadows.gpu.context import Gpu
 from shadows.gpu.jobs import Job
 from shadows.gpu.scene import GpuScene
-from shadows.render.renderer import Renderer
+from shadows.pipeline.renderer import Renderer
 from shadows.scene.scene import Shot
 from shadows.settings import Settings
 from shadows.viewer.meters import Meters

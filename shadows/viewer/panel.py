@@ -3,7 +3,7 @@
 from imgui_bundle import imgui
 
 from shadows.lab import console
-from shadows.render.plan import Plan
+from shadows.pipeline.plan import Plan
 from shadows.scene.scene import Shot
 from shadows.settings import EFFECTS, FITS, MAX_CASCADES, MAX_PASSES, RULES, VIEWS, schedule
 from shadows.techniques import TECHNIQUES

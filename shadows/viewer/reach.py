@@ -1,6 +1,6 @@
 """What the flood's passes can and cannot change in the picture."""
 
-from shadows.render.quality import flood_ratio
+from shadows.pipeline.quality import flood_ratio
 from shadows.settings import Settings
 from shadows.techniques import CLASSIC, TECHNIQUES
 from shadows.viewer.pane import Pane

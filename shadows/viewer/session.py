@@ -15,12 +15,12 @@ from shadows.formats.scenes import builtin_scenes, is_model
 from shadows.gpu.context import Gpu
 from shadows.gpu.passes import Size
 from shadows.gpu.scene import GpuScene
-from shadows.render import quality
-from shadows.render.composite import sides
+from shadows.pipeline import quality
+from shadows.pipeline.composite import sides
 from shadows.scene.description import SceneFile
 from shadows.scene.light import Light
 from shadows.scene.scene import Shot
-from shadows.settings import Changes, Layer, Settings, flatten, layered
+from shadows.settings import Changes, Overrides, Settings, flatten, layered
 from shadows.techniques.setups import varied
 from shadows.validation import validate
 from shadows.viewer.flood_lesson import FloodLesson
@@ -49,8 +49,8 @@ class Session:
         self,
         gpu: Gpu,
         shot: Shot,
-        own: Layer,
-        layers: Sequence[Layer],
+        own: Overrides,
+        layers: Sequence[Overrides],
         window_size: Size,
         request: Request | None = None,
     ) -> None:
@@ -72,7 +72,7 @@ class Session:
         self.loaded = shot  # as its file has it
         self.mistakes: dict[str, str] = {}  # in files that were saved since, by kind
         self._worker = ThreadPoolExecutor(1)
-        self._arriving: tuple[str, Future[tuple[Shot, Layer]]] | None = None
+        self._arriving: tuple[str, Future[tuple[Shot, Overrides]]] | None = None
         self.panes: list[Pane] = []  # the whole picture, or the left side and the right
         self._apply()
         self.gpu_scene = GpuScene(gpu, shot.scene)
@@ -294,7 +294,7 @@ class Session:
             self.is_slow = True
             self.replace_edits(self.edits)
 
-    def _all_layers(self) -> list[Layer]:
+    def _all_layers(self) -> list[Overrides]:
         return [self.own, *self.layers, (self.edits, "setting")]
 
     def _apply(self) -> None:
@@ -337,7 +337,7 @@ class Session:
             self.lesson.release()
             self.lesson = None
 
-    def _adopt(self, source: str, shot: Shot, own: Layer) -> None:
+    def _adopt(self, source: str, shot: Shot, own: Overrides) -> None:
         """Shows a loaded scene. What it sets overrides the changes made in the demo."""
         layered([own])
         edits = {key: value for key, value in self.edits.items() if key not in flatten(own[0])}

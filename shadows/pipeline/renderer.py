@@ -16,14 +16,14 @@ from shadows.gpu.executor import Executor
 from shadows.gpu.launch import Run
 from shadows.gpu.scene import GpuScene
 from shadows.limits import MAX_IMAGE_PIXELS
-from shadows.render import uniforms
-from shadows.render.frame import MAP_STAGES, TINT_STAGES, Stage
-from shadows.render.history import STEADIED, History, Kind, is_cut
-from shadows.render.light_frame import LightFrame
-from shadows.render.lighting import ONE_ROUND_LIGHT, Lighting, drawing_order
-from shadows.render.plan import Plan
-from shadows.render.shading import PICTURE
-from shadows.render.shadow_views import ShadowView
+from shadows.pipeline import uniforms
+from shadows.pipeline.frame import MAP_STAGES, TINT_STAGES, Stage
+from shadows.pipeline.history import STEADIED, History, Kind, is_cut
+from shadows.pipeline.light_frame import LightFrame
+from shadows.pipeline.lighting import ONE_ROUND_LIGHT, Lighting, drawing_order
+from shadows.pipeline.plan import Plan
+from shadows.pipeline.shading import PICTURE
+from shadows.pipeline.shadow_views import ShadowView
 from shadows.scene.culling import cropped
 from shadows.scene.light_space import Window
 from shadows.scene.scene import Progress, Shot, quietly

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from shadows.gpu.passes import Format, Pass, Target, blocks, reading
-from shadows.render import glass
-from shadows.render.air import AIR, TINTED_AIR
-from shadows.render.cascades import CASCADE_LEVEL
-from shadows.render.gbuffer import GBUFFER_EMISSION, GBUFFER_MATERIAL
-from shadows.render.lighting import Lighting
+from shadows.gpu.passes import Format, Pass, Target, reading, tile_count
+from shadows.pipeline import glass
+from shadows.pipeline.air import AIR, TINTED_AIR
+from shadows.pipeline.cascades import CASCADE_LEVEL
+from shadows.pipeline.gbuffer import GBUFFER_EMISSION, GBUFFER_MATERIAL
+from shadows.pipeline.lighting import Lighting
 from shadows.settings import EFFECTS, FLOOD_VIEWS, LAYER_VIEWS, Settings
 from shadows.techniques.inputs import (
     ABSORBED,
@@ -79,7 +79,7 @@ def _soft_light(
     settings: Settings, lighting: Lighting, shown: dict[str, bool]
 ) -> tuple[list[Pass], dict[str, str]]:
     """The passes at half the resolution, and all that a pass that shades then reads."""
-    half, inputs = blocks(settings.surface_size, 2), RECEIVER_READS | MAP_READS
+    half, inputs = tile_count(settings.surface_size, 2), RECEIVER_READS | MAP_READS
     reads = reading(GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_DEPTH, VISIBILITY)
     reads |= reading(*[GBUFFER_MATERIAL] * (shown["SPECULAR"] or shown["AMBIENT_OCCLUSION"]))
     reads |= reading(*[GBUFFER_EMISSION] * shown["EMISSION"])

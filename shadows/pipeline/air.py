@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from shadows.gpu.passes import Draw, Format, Pass, Target, reading
-from shadows.render.glass import FILTERING
-from shadows.render.shadow_views import Face, ShadowView
+from shadows.pipeline.glass import FILTERING
+from shadows.pipeline.shadow_views import Face, ShadowView
 from shadows.scene.light_space import Window
 
 AIR = Target("air", Format.SINGLE)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from shadows.gpu.executor import Executor
 from shadows.gpu.launch import Run
-from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, blocks, reading
+from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, reading, tile_count
 from shadows.scene.cascades import BLEND_FRACTION, MAX_RADIUS_FRACTION, Receivers, survey_cell
 from shadows.scene.transforms import Array
 from shadows.settings import Settings, schedule
@@ -27,7 +27,10 @@ _BOX_TILE, _COLUMNS, _ROWS = 8, 40, 32
 def receiver_passes(settings: Settings) -> list[Pass]:
     """Reduces the G-buffer to one small target, which `read_receivers` reads back."""
     own, depth = {"gbuffer_size": settings.surface_size}, reading(GBUFFER_DEPTH)
-    size, shader = blocks(settings.surface_size, _BOX_TILE), "shadow/cascades/receiver_boxes.glsl"
+    size, shader = (
+        tile_count(settings.surface_size, _BOX_TILE),
+        "shadow/cascades/receiver_boxes.glsl",
+    )
     boxes = Pass("receiver boxes", size, (_BOXES,), shader, own, {"TILE": _BOX_TILE}, depth)
     size, shader = (_COLUMNS, 2 * _ROWS), "shadow/cascades/receiver_samples.glsl"
     return [
@@ -91,7 +94,7 @@ def tile_pass(settings: Settings) -> Pass:
     """Lists for each tile of the picture the views that serve its pixels."""
     return Pass(
         "cascade tiles",
-        blocks(settings.surface_size, MASK_TILE),
+        tile_count(settings.surface_size, MASK_TILE),
         (_CASCADE_TILES,),
         "shadow/cascades/tiles.glsl",
         defines={"TILE": MASK_TILE},

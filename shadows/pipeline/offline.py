@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from shadows.gpu.context import headless
 from shadows.gpu.scene import GpuScene
-from shadows.render.composite import Compositor, composite, is_composite
-from shadows.render.renderer import Renderer
+from shadows.pipeline.composite import Compositor, composite, is_composite
+from shadows.pipeline.renderer import Renderer
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import EXACT_VIEWS, Settings
 

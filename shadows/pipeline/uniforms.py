@@ -8,9 +8,9 @@ import numpy as np
 
 from shadows.gpu.blocks import Blocks, block
 from shadows.gpu.scene import DrawList
-from shadows.render.history import History, Kind, light_radius, most_change
-from shadows.render.plan import Plan
-from shadows.render.shadow_views import Face, ShadowView
+from shadows.pipeline.history import History, Kind, light_radius, most_change
+from shadows.pipeline.plan import Plan
+from shadows.pipeline.shadow_views import Face, ShadowView
 from shadows.scene import transforms
 from shadows.scene.culling import cropped
 from shadows.scene.light import Light

@@ -9,8 +9,8 @@ from functools import lru_cache
 import numpy as np
 
 from shadows.gpu.passes import Format, Pass, Target, reading
-from shadows.render.gbuffer import GBUFFER_MOTION
-from shadows.render.shadow_views import ShadowView
+from shadows.pipeline.gbuffer import GBUFFER_MOTION
+from shadows.pipeline.shadow_views import ShadowView
 from shadows.scene.light import Light
 from shadows.scene.scene import Shot
 from shadows.scene.transforms import Array

@@ -7,7 +7,7 @@ from itertools import groupby
 from shadows.errors import UnavailableError
 from shadows.gpu.passes import Pass, check_passes, storage
 from shadows.gpu.profile import Profile
-from shadows.render.frame import (
+from shadows.pipeline.frame import (
     MAP_STAGES,
     TECHNIQUE_STAGES,
     TINT_STAGES,
@@ -15,8 +15,8 @@ from shadows.render.frame import (
     Stage,
     frame_passes,
 )
-from shadows.render.history import Kind
-from shadows.render.lighting import ONE_ROUND_LIGHT, Lighting
+from shadows.pipeline.history import Kind
+from shadows.pipeline.lighting import ONE_ROUND_LIGHT, Lighting
 from shadows.settings import FLOOD_VIEWS, Settings
 from shadows.techniques import CLASSIC, TECHNIQUES
 from shadows.xbox.profile import XBOX_360, why_refused

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from shadows.gpu.passes import Blend, Draw, Format, Pass, Target, blocks, reading
-from shadows.render.cascades import shared_among
+from shadows.gpu.passes import Blend, Draw, Format, Pass, Target, reading, tile_count
+from shadows.pipeline.cascades import shared_among
 from shadows.settings import Settings
 from shadows.techniques.inputs import ABSORBED, GBUFFER_DEPTH, MAP_READS
 from shadows.techniques.technique import receiver_pass
@@ -34,7 +34,7 @@ def in_view_passes(settings: Settings) -> list[Pass]:
 
 def map_passes(settings: Settings) -> list[Pass]:
     """From the light, at half the map's size: two panes are peeled off, and the rest multiply."""
-    size, passes = blocks(settings.map_extent, 2), []
+    size, passes = tile_count(settings.map_extent, 2), []
     for layer, target in enumerate(PANES):
         is_rest = target is PANES[-1]
         depth = [Target(f"{target.name}_depth", Format.DEPTH)] * (not is_rest)
@@ -49,7 +49,7 @@ def map_passes(settings: Settings) -> list[Pass]:
                 draw=FILTERING if is_rest else _NEAREST,
             )
         )
-    cells, side = blocks(settings.map_extent, _CELL), {"CELL": _CELL}
+    cells, side = tile_count(settings.map_extent, _CELL), {"CELL": _CELL}
     return [
         *passes,
         Pass("glass cells", cells, (_CELLS,), "glass/cells.glsl", {}, side, reading(*PANES)),

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from shadows.gpu.passes import Draw, Pass
 from shadows.gpu.profile import Profile
-from shadows.render import cascades, glass, history, shading
-from shadows.render.air import air_passes
-from shadows.render.gbuffer import gbuffer_pass
-from shadows.render.lighting import Lighting
+from shadows.pipeline import cascades, glass, history, shading
+from shadows.pipeline.air import air_passes
+from shadows.pipeline.gbuffer import gbuffer_pass
+from shadows.pipeline.lighting import Lighting
 from shadows.settings import LAYER_VIEWS, Settings
 from shadows.techniques.inputs import LIGHT_DEPTH, OCCLUDERS, VISIBILITY
 from shadows.techniques.technique import Technique

@@ -14,13 +14,13 @@ from shadows.gpu.executor import Executor
 from shadows.gpu.launch import Run
 from shadows.gpu.passes import Pass
 from shadows.gpu.scene import GpuScene
-from shadows.render import uniforms
-from shadows.render.air import air_views
-from shadows.render.cascades import read_receivers
-from shadows.render.frame import MAP_STAGES, Stage
-from shadows.render.history import History, Kind
-from shadows.render.plan import Plan
-from shadows.render.shadow_views import Face, ShadowView, fit_shadow_views, light_faces
+from shadows.pipeline import uniforms
+from shadows.pipeline.air import air_views
+from shadows.pipeline.cascades import read_receivers
+from shadows.pipeline.frame import MAP_STAGES, Stage
+from shadows.pipeline.history import History, Kind
+from shadows.pipeline.plan import Plan
+from shadows.pipeline.shadow_views import Face, ShadowView, fit_shadow_views, light_faces
 from shadows.scene.cascades import Receivers
 from shadows.scene.instances import WIND_PERIOD
 from shadows.scene.light import Light

@@ -5,9 +5,9 @@ from itertools import accumulate, pairwise
 from operator import truediv
 
 from shadows.gpu.passes import Size
-from shadows.render.composite import sides
-from shadows.render.plan import Plan
-from shadows.settings import EFFECTS, Changes, Layer, Settings, changed, layered
+from shadows.pipeline.composite import sides
+from shadows.pipeline.plan import Plan
+from shadows.settings import EFFECTS, Changes, Overrides, Settings, changed, layered
 from shadows.techniques import DEFAULT, TECHNIQUES
 from shadows.techniques.jfa_sweep import SweepOptions
 
@@ -16,7 +16,7 @@ WITHOUT_EFFECTS = {f"look.{name}": False for name in EFFECTS if name not in ("em
 _CONSOLE_SIZE = 1280, 720
 
 
-def sized(layers: Sequence[Layer], window_size: Size) -> Settings:
+def sized(layers: Sequence[Overrides], window_size: Size) -> Settings:
     settings = layered(layers)
     size = [max(round(side * settings.viewer.scale), 1) for side in window_size]
     return drawable_size(changed(settings, {"image.size": size}))
@@ -32,7 +32,7 @@ def drawable_size(settings: Settings) -> Settings:
     )
 
 
-def lowered(layers: Sequence[Layer], window_size: Size) -> Settings:
+def lowered(layers: Sequence[Overrides], window_size: Size) -> Settings:
     """`viewer.software` takes the place of the defaults, but not of what anyone has set."""
     full = layered(layers)
     low = full.viewer.software

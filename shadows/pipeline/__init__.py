@@ -1,0 +1,1 @@
+"""The frame: its passes, and the loops that run them. Start at frame.py."""
