@@ -73,7 +73,7 @@ def stored_truth(path):
 def runs_of(renderer, gpu_scene, shot):
     """Draws a frame, and gives the views for which each pass really ran."""
     views = defaultdict(list)
-    renderer.executor.before_run = lambda step, run: views[step.name].append(run.view)
+    renderer.executor.after_run = lambda step, run, drawn: views[step.name].extend(drawn)
     renderer.draw(gpu_scene, shot)
     return views
 

@@ -194,10 +194,9 @@ def test_culling_changes_no_pixel_and_spares_the_fine_views(monkeypatch):
     with studio(shot, settings) as (renderer, gpu_scene):
         renderer.draw(gpu_scene, shot)
         culled = renderer.read_picture()
-        draws = renderer.frame.runs(renderer.plan.by_name["occluders"])
-        seen = [run.draw_list.visible for run in draws]
-    assert seen[-1].count(1) < 0.7 * seen[0].count(1)
-    monkeypatch.setattr(Culler, "visible", lambda *_: b"\1" * len(seen[0]))
+        seen = renderer.frame.own_run.draw_list(renderer.plan.by_name["occluders"]).visible
+    assert seen[-1].sum() < 0.7 * seen[0].sum()
+    monkeypatch.setattr(Culler, "visible", lambda _, each: np.ones((len(each), len(seen[0])), bool))
     assert np.array_equal(culled, picture(shot, shadow__map_size=512, image__samples=1))
 
 
@@ -221,11 +220,10 @@ def test_only_the_views_that_hold_a_moving_caster_are_redrawn():
         assert runs_of(*parts, replace(shot, time=1.0))["occluders"] == [0]
 
 
-@pytest.mark.parametrize("technique", TECHNIQUES)
-def test_only_the_classic_method_pays_for_occluder_data(technique):
-    plan = Plan(settings_for(technique=technique))
-    assert bool(plan.by_name["occluders"].colors) == (technique == "jfa")
-    assert plan.views == 4
+@pytest.mark.parametrize("changes", [{}, {"xbox__enabled": True}, {"image__view": "occluder"}])
+def test_the_occluder_target_is_drawn_only_where_it_is_read(changes):
+    plan = Plan(settings_for(technique="jfa", **changes))
+    assert bool(plan.by_name["occluders"].colors) == bool(changes)
 
 
 def test_the_debug_views_show_each_cascade():

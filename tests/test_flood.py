@@ -18,11 +18,11 @@ from helpers import (
 from scipy.ndimage import distance_transform_edt
 
 from shadows.formats.scenes import load_scene
-from shadows.gpu.blocks import block, block_layout
+from shadows.gpu.blocks import block_layouts, per_view_block
 from shadows.gpu.executor import Executor
-from shadows.gpu.launch import Run
 from shadows.gpu.passes import Format, Pass, Target
 from shadows.gpu.profile import Profile
+from shadows.gpu.run import Run
 from shadows.pipeline.offline import studio
 from shadows.settings import schedule
 from shadows.techniques import TECHNIQUES, plugins
@@ -34,17 +34,16 @@ SIDE = 256
 def flooded_distances(gpu, seeds, steps, backend="fragment"):
     """From each texel to the seed that the nearest-seed flood gives it; infinite for none."""
     source = Pass("seeds", (SIDE, SIDE), (Target("seeds", Format.VECTOR4),))
-    passes = flood_passes(source, "techniques/jfa_flood.glsl", steps, NEAREST=1)
+    passes = flood_passes(source, "techniques/jfa/flood.glsl", steps, NEAREST=1)
     passes, executor = [Profile().adapted(step) for step in passes], Executor(gpu)
     executor.load(passes, Profile(), backend)
     y, x = np.indices(seeds.shape) - SIDE // 2
     texels = np.dstack([x, y, 0 * x, 1 + 0 * x]) * seeds[..., None]
     executor.write(passes[0], lambda: texels.astype("f4"))
-    members = block_layout("map")[2]
+    members = block_layouts("map")[1].members
     zeros = {name: np.zeros(int(kind[3])) if "vec" in kind else 0 for kind, name, *_ in members}
-    space = block("map", **zeros | {"map_size": SIDE})
-    for step in passes[1:]:
-        executor.run(step, Run(space))
+    space, _ = per_view_block("map", [], **zeros | {"map_size": SIDE})
+    executor.run(passes[1:], Run(space))
     result = executor.read("seeds")
     executor.release()
     return np.where(result[..., 3] > 0, np.hypot(result[..., 0] - x, result[..., 1] - y), np.inf)

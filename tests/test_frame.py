@@ -9,11 +9,9 @@ from helpers import FLOOR, box, make_shot, picture, runs_of, settings_for, visib
 from shadows import InputError
 from shadows.gpu.executor import Executor
 from shadows.gpu.jobs import Job
-from shadows.gpu.launch import Run, kernel_program
 from shadows.gpu.passes import Draw, Format, Pass, Target, reading
 from shadows.gpu.profile import Profile
-from shadows.gpu.relay import relayed
-from shadows.gpu.shaders import assemble
+from shadows.gpu.run import Run
 from shadows.pipeline.offline import studio
 from shadows.pipeline.plan import Plan
 from shadows.pipeline.renderer import Renderer
@@ -116,24 +114,12 @@ def test_a_passs_uniform_is_its_own_and_never_a_setting(offer, kernel, name):
         ("uniform float a, b;", "a * b", {"a": 0.5, "b": 0.75}),
         ("uniform bool a;\nuniform ivec2 b;", "a ? b.y / 8.0 : 0.0", {"a": True, "b": (1, 3)}),
         ("uniform float a[2];", "a[1]", {"a": (0.0, 0.375)}),
-        ("#if 0\nuniform int a;\n#else\nuniform float a;\n#endif", "a", {"a": 0.375}),
-        ("uniform float a;\nfloat relayed_a = 0.5;", "a * relayed_a", {"a": 0.75}),
     ],
 )
 def test_a_uniform_arrives_however_it_is_declared(offer, kernel, declarations, number, uniforms):
     shader = kernel(declarations, number)
     offer(lambda s: [Pass("x", s.surface_size, (VISIBILITY,), shader, uniforms)])
     assert (visibility(SHOT, "new", **TINY) == 0.375).all()
-
-
-def test_the_relay_takes_over_the_sweeps_uniforms(gpu):
-    sweep = Plan(settings_for(SHOT)).by_name["visibility"]
-    defines, stages = kernel_program(sweep, "fragment")
-    built = {stage: assemble(list(files), 410, defines) for stage, files in stages.items()}
-    sources = relayed(**built)
-    assert "uniform MapUniforms" not in sources["fragment"].text
-    program = gpu.context.program(sources["vertex"].text, sources["fragment"].text)
-    assert {"MapUniforms", "density"} <= set(program)
 
 
 def test_time_is_the_scenes_clock(offer, kernel):
@@ -201,7 +187,7 @@ def test_a_history_target_starts_at_zero_and_carries_on(gpu, kernel, backend):
     )
     executor.load([step], Profile(), backend)
     for _ in range(5):
-        executor.run(step)
+        executor.run([step])
     assert (executor.read("count") == 5).all()
     executor.release()
 
@@ -216,12 +202,11 @@ def test_a_kept_chain_is_run_whole_or_not_at_all(gpu, kernel):
     ]
     executor, ran = Executor(gpu), []
     executor.load(passes, Profile(), "fragment")
-    executor.before_run = lambda step, run: ran.append(step.name)
+    executor.after_run = lambda step, run, views: ran.append(step.name)
 
     def frame(by, count=3):
         ran.clear()
-        for step in passes[:count]:
-            executor.run(step, Run(uniforms={"by": by}))
+        executor.run(passes[:count], Run(uniforms={"by": by}))
         return len(ran), executor.read("b").max()
 
     assert [frame(2.0), frame(2.0), frame(5.0)] == [(3, 6), (0, 6), (3, 15)]

@@ -10,8 +10,8 @@ import shadows
 from shadows.formats.models import read_model
 from shadows.formats.scenes import load_scene
 from shadows.gpu.executor import Executor
-from shadows.gpu.launch import Run
 from shadows.gpu.passes import Format, Pass, Target
+from shadows.gpu.run import Run
 from shadows.pipeline.lighting import Lighting
 from shadows.pipeline.plan import Plan
 from shadows.scene.model import linear
@@ -184,7 +184,7 @@ def over_roughness_and_angle(gpu, tmp_path, expression):
         }}"""
     )
     step = Pass("probe", (8, 8), (Target("result", Format.VECTOR4),), str(tmp_path / "probe.glsl"))
-    return Executor(gpu).probe(step, Run())[..., :3]
+    return Executor(gpu).probe(step, Run())()[..., :3]
 
 
 def by_the_specification(base, metallic, rough, cosine, light):

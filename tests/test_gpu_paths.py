@@ -22,8 +22,7 @@ def card(gpu, monkeypatch):
 
 
 @pytest.mark.parametrize("backend", ["auto", "fragment"])
-def test_the_default_is_compute_and_no_shader_is_relayed(card, backend, monkeypatch):
-    monkeypatch.setattr("shadows.gpu.context.relayed", None)
+def test_the_default_is_compute_and_queries_time_both_backends(card, backend):
     path = ROOT / "tests/accuracy/temple.toml"
     shot, truth = Request(path).load()[0], stored_truth(path)
     settings = settings_for(shot, size=(480, 270), image__view="visibility", image__backend=backend)

@@ -138,7 +138,7 @@ def test_the_targets_take_what_the_plan_says():
         renderer, gpu_scene = parts
         renderer.draw(gpu_scene, shot)
         assert len(renderer.frame.views) == renderer.settings.shadow.cascades
-        assert 0.9 < renderer.executor.targets.megabytes / renderer.plan.megabytes <= 1
+        assert renderer.executor.targets.megabytes == pytest.approx(renderer.plan.megabytes, 0.01)
 
 
 def test_the_fast_preset_has_one_layer_and_smaller_maps():

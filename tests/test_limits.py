@@ -103,9 +103,9 @@ def test_a_forest_costs_no_more_draw_calls_than_a_tree(monkeypatch):
         small = {"size": (32, 18), "shadow__map_size": 64, "shadow__fit": "scene"}
         with studio(shot, settings_for(shot, **small)) as parts:
             calls = []
-            monkeypatch.setattr("moderngl.VertexArray.render", lambda *_, **k: calls.append(k))
+            monkeypatch.setattr("moderngl.VertexArray.render", lambda *given: calls.append(given))
             parts[0].draw(parts[1], shot)
-        return [call["instances"] for call in calls if call]
+        return [call[4] for call in calls if len(call) > 4]
 
     tree = {"model": "builtin:far-tree", "wind": 1}
     one = instances_per_call([tree])

@@ -211,7 +211,7 @@ def test_redrawing_a_patch_round_the_movers_gives_the_whole_draws_map(technique)
         )
 
 
-@pytest.mark.parametrize(("scene", "calls", "waits"), [("showcase", 780, 1), ("night", 2400, 8)])
+@pytest.mark.parametrize(("scene", "calls", "waits"), [("showcase", 300, 1), ("night", 700, 3)])
 def test_a_moving_frame_makes_few_calls_and_never_waits_for_its_own_work(scene, calls, waits):
     shot, _ = Request(scene).open()
     with offline.on_the_gpu(shot) as gpu_scene:

@@ -100,8 +100,8 @@ def test_each_technique_is_as_true_as_on_the_desktop_and_has_its_cascades(browse
             own = visibility(shot, technique, size=(480, 270), shadow__map_size=MAP_SIZE)
             assert truth.penumbra_error(seen) == pytest.approx(truth.penumbra_error(own), rel=0.1)
         texels = page.evaluate(
-            "async () => (await jfaShadows.player).frames[0].views.map((view) => "
-            "view.blocks.ViewUniforms.map_from_offset.toFloat64Array()).map((each) => [...each])"
+            "async () => (await jfaShadows.player).frames[0].blocks.ViewUniforms.each"
+            ".map((view) => [...view.map_from_offset.toFloat64Array()])"
         )
     settings = settings_for(shot, technique, (480, 270), shadow__map_size=MAP_SIZE)
     with studio(shot, settings) as (renderer, gpu_scene):

@@ -10,7 +10,7 @@ import trimesh
 from helpers import FLOOR, SMALL, box, looking_down, make_shot, refusal, scored, visibility
 
 import shadows
-from shadows.gpu.scene import DrawList
+from shadows.gpu.draw_list import DrawList
 
 TINY = {"size": (32, 18), "view": "visibility"}
 DOWN = shadows.Camera(**looking_down(2, 1))

@@ -154,7 +154,7 @@ def test_a_refinement_that_is_cut_short_leaves_nothing_stale(session):
     session.update(0.01)
     time.sleep(0.25)
     for _ in range(3):
-        session.main.refine(0)  # one pass each
+        session._sides.refine([session.main], session.gpu_scene, session.shot, 0)  # one pass each
     assert not session.main.is_finished
     session.adjust(lights=(session.shot.light.orbited(9, 0),))
     session.update(0.01)

@@ -5,7 +5,7 @@ import ast
 import pytest
 from helpers import ROOT
 
-from shadows.gpu.blocks import block_layout
+from shadows.gpu.blocks import block_layouts
 from shadows.gpu.shaders import assemble
 from shadows.techniques import TECHNIQUES
 
@@ -74,6 +74,6 @@ def test_nothing_outside_the_techniques_tests_a_techniques_name():
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("shaders/uniforms/*")), ids=lambda p: p.stem)
 def test_a_block_is_packed_to_the_size_that_the_driver_gives_it(gpu, path):
-    name, layout, _ = block_layout(path.stem)
+    name, layout, _ = block_layouts(path.stem)
     program = gpu.context.program(assemble([str(path), "gpu/screen.vert"], 410, {}).text)
     assert program[name].size == layout.size

@@ -9,7 +9,7 @@ from scipy.ndimage import minimum_filter
 
 from shadows import UnavailableError
 from shadows.formats.scenes import load_scene
-from shadows.gpu.scene import DrawList
+from shadows.gpu.draw_list import DrawList
 from shadows.pipeline.offline import studio
 from shadows.settings import VIEWS
 from shadows.xbox.profile import DISCARDED_PURPLE, XBOX_360

@@ -1,11 +1,40 @@
 // What varies slowly enough for half the resolution: occlusion, shafts, and the inverse depth.
 // Shafts that glass has tinted need all three channels, and get a pass of their own.
+// The including file defines `shafts`.
 
+#include "frame/fog.glsl"
+#include "frame/light.glsl"
 #include "frame/occlusion.glsl"
-#include "frame/shafts.glsl"
+#include "glass/maps.glsl"
 #include "shadow/interleaving.glsl"
+#include "uniforms/view.glsl"
 
 uniform sampler2D glass_stack, glass_front;
+
+const int SHAFT_STEPS = GLASS == 1 ? 32 : 16;
+
+vec4 before_the_eye = vec4(1.0);  // what the glass on the eye's ray passes, and its distance
+
+// How much fog along the eye's ray, weighted by how much of it reaches the eye, the light shines on.
+vec3 shafts(vec3 ray, float distance_metres, float jitter);
+
+// How much of the fog's light reaches the eye from this far.
+vec3 seen_from(float t) {
+    return exp(-fog_density * t) * (GLASS == 1 && t > before_the_eye.w ? before_the_eye.rgb : vec3(1.0));
+}
+
+// What a point of the fog gets of the light's centre, by the view in use.
+vec3 light_at(vec3 ray, float t) {
+    vec4 projected = map_from_offset[3] + t * (map_from_offset * vec4(ray, 0.0));
+    vec3 point = projected.xyz / projected.w;
+    bool in_map = has_maps && projected.w > 0.0 && point.xy == clamp(point.xy, 0.0, map_size);
+    float top = height_at(point.xy);
+    vec3 lit = vec3(top <= max(point.z + texel_height(top), 0.0));
+#if GLASS
+    lit *= tint_over(point.xy, point.z);
+#endif
+    return in_map && t < fade_distance ? lit : vec3(1.0);
+}
 
 vec4 kernel(ivec2 texel) {
     ivec2 pixel = 2 * texel;

@@ -6,7 +6,7 @@ uniform sampler2D glass_0, glass_1, glass_2;
 
 // A column for each: what it passes, and its height, which is 0 if there is none.
 mat3x4 panes_at(vec2 position) {
-    vec2 uv = position * map_texel;
+    vec2 uv = atlas_uv(position);
     vec4 rest = textureLod(glass_2, uv, 0.0);
     return mat3x4(textureLod(glass_0, uv, 0.0), textureLod(glass_1, uv, 0.0), rest.a < 1.0 ? rest : vec4(0.0));
 }

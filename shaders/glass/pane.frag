@@ -10,8 +10,6 @@ void main() {
     pane = vec4(transmittance(), 1.0 - gl_FragCoord.z);
 #if LAYER > 0
     if (pane.a >= texelFetch(above, ivec2(gl_FragCoord.xy), 0).a) discard;
-#elif LAYER < 0  // all in one, for a bulb's glow, which needs the depth of the first
-    pane.a = gl_FragCoord.z;
 #endif
     clip_leaves();
 }

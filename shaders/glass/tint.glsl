@@ -81,7 +81,7 @@ vec4 kernel(ivec2 pixel) {
     Receiver r = receiver_at(pixel);
     float level = level_at(pixel), place = interleave_index(pixel);
     float part = r.in_map && above_horizon(r) > 0.0 ? view_weight(level, pixel) * (1.0 - fade(r)) : 0.0;
-    vec2 uv = r.position / (ceil(map_size / float(CELL)) * float(CELL));
+    vec2 uv = atlas_cell_uv(r.position, float(CELL));
     vec2 heading = direction(2.0 * PI * (place / 9.0 + phase.x));
     vec3 groups = find_groups(r, part > 0.0 ? textureLod(glass_bounds, uv, 0.0).xy : vec2(0.0), heading);
 
@@ -95,6 +95,6 @@ vec4 kernel(ivec2 pixel) {
         sum += ray.a * vec4(ray.rgb, 1.0);
         heading = rotated(heading, GOLDEN_TURN);
     }
-    bool is_main = floor(level + 0.5) == float(view_index) && count > 0.0;
-    return vec4(part * (1.0 - sum.rgb / sum.a), is_main ? axes.x + 2.0 * axes.y : 0.0);
+    float nearness = with_shared_axes(r.depth > 0.0 ? 1.0 / r.depth : 0.0, axes * sign(count));
+    return vec4(part * (1.0 - sum.rgb / sum.a), floor(level + 0.5) == float(view_index) ? nearness : 0.0);
 }

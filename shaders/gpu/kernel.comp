@@ -1,6 +1,7 @@
 // Runs a kernel as a compute shader.
 
 #include "gpu/masks.glsl"
+#include "gpu/use_view.glsl"
 
 const int WORKGROUP = 8;
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -17,26 +18,38 @@ layout(binding = 0) writeonly uniform uimage2D target_image;
 layout(binding = 0) writeonly uniform image2D target_image;
 #endif
 
+uniform int first_group;  // across the target; those to its left are cropped away
+uniform int view_count;
+
 void store(ivec2 texel) {
     if (any(greaterThanEqual(texel, target_size))) return;
+    ivec2 stored = texel + ivec2(0, IN_ATLAS * int(atlas_row) * target_size.y);
 #if ADDITIVE_CHANNELS
-    imageStore(target_image, texel, imageLoad(target_image, texel) + kernel(texel));
+    imageStore(target_image, stored, imageLoad(target_image, stored) + kernel(texel));
 #else
-    imageStore(target_image, texel, kernel(texel));
+    imageStore(target_image, stored, kernel(texel));
 #endif
 }
 
-void main() {
+void run_group(ivec2 group) {
 #if MASK_TILE
     // One workgroup walks one tile, or leaves at once.
     const int SIDE = MASK_TILE / WORKGROUP;
-    ivec2 tile = ivec2(gl_WorkGroupID.xy);
-    int block = 0, blocks = is_wanted(tile) ? SIDE * SIDE : 0;
+    int block = 0, blocks = is_wanted(group) ? SIDE * SIDE : 0;
     do {  // shadow/resolve.glsl says why this is no `for`
-        ivec2 corner = tile * MASK_TILE + ivec2(block % SIDE, block / SIDE) * WORKGROUP;
+        ivec2 corner = group * MASK_TILE + ivec2(block % SIDE, block / SIDE) * WORKGROUP;
         if (blocks > 0) store(corner + ivec2(gl_LocalInvocationID.xy));
     } while (++block < blocks);
 #else
-    store(ivec2(gl_GlobalInvocationID.xy));
+    store(group * WORKGROUP + ivec2(gl_LocalInvocationID.xy));
 #endif
+}
+
+// Views that add up in one target take turns in one workgroup. Others have their own, along z.
+void main() {
+    int view = int(gl_WorkGroupID.z);
+    do {
+        use_view(PER_VIEW == 1 ? int(first_view) + view : 0);
+        run_group(ivec2(gl_WorkGroupID.xy) + ivec2(first_group, 0));
+    } while (ADDITIVE_CHANNELS > 0 && ++view < view_count);
 }

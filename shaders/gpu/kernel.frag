@@ -9,7 +9,7 @@ out vec4 result;
 uniform ivec2 traced_texel;
 
 void main() {
-    ivec2 texel = ivec2(gl_FragCoord.xy);
+    ivec2 texel = ivec2(own_position());
 #if defined(COUNT_TAPS)  // see taps_per_pixel in lab/bench.py
     kernel(texel);
     result = vec4(reads_taken);

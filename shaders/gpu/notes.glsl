@@ -1,8 +1,10 @@
 // Notes: what a kernel tells the pixel inspector about its work. In a frame they compile to nothing.
 // To trace a texel, each fragment of a target NOTES wide runs the kernel for it, and keeps one note.
 
+#include "gpu/atlas.glsl"
+
 // The kinds of note, as in lab/inspection.py. Each has three numbers.
-const float NOTE_READ = 1.0;   // any texture read: where, from 0 to 1, and the side of a square texture
+const float NOTE_READ = 1.0;   // any texture read: where, from 0 to 1, and the side of a square map
 const float NOTE_TEST = 2.0;   // a point of the light: its position in the map, and 1 if it is open
 const float NOTE_SPOKE = 3.0;  // a spoke of the light: its end on the rim, and the number of spokes
 const float NOTE_BITS = 4.0;   // that spoke's hidden bits: the low 16, the high ones, and their layer
@@ -19,7 +21,8 @@ void take_note(float kind, vec3 facts) {
 
 vec2 noted(vec2 uv, ivec2 size) {
     reads_taken++;
-    take_note(NOTE_READ, vec3(uv, size.x == size.y ? size.x : 0));
+    bool is_map = abs(float(size.y) * atlas_share - float(size.x)) < 0.5;
+    take_note(NOTE_READ, vec3(uv.x, uv.y / atlas_share - atlas_row, is_map ? size.x : 0));
     return uv;
 }
 

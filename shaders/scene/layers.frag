@@ -8,10 +8,10 @@
 
 flat in float solid;
 
-out vec4 layers;
+out vec4 result;
 
 void main() {
-    vec2 corner = LAYER_TEXEL * gl_FragCoord.xy, cut = cut_heights(corner);
+    vec2 corner = LAYER_TEXEL * own_position(), cut = cut_heights(corner);
     float depth = gl_FragCoord.z, height = 1.0 - depth, outward = gl_FrontFacing ? solid : -solid;
     vec2 slope = vec2(dFdx(height), dFdy(height)) / LAYER_TEXEL;
     if (cut.x == 0.0) discard;
@@ -24,7 +24,7 @@ void main() {
     // On an edge the four show two things, and one must not take on the other's thickness.
     bool is_sheet = is_seen && (outward == 0.0 || largest(abs(above)) > edge_height(height));
 
-    layers.rg = mix(vec2(depth), vec2(1.0), greaterThan(vec2(height), cut));
-    layers.b = is_sheet ? 0.0 : outward < 0.0 ? max(dot(tops, vec4(0.25)) - height, 0.0) : 1.0;
-    layers.a = is_top || outward < 0.0 ? 1.0 : depth;
+    result.rg = mix(vec2(depth), vec2(1.0), greaterThan(vec2(height), cut));
+    result.b = is_sheet ? 0.0 : outward < 0.0 ? max(dot(tops, vec4(0.25)) - height, 0.0) : 1.0;
+    result.a = is_top || outward < 0.0 ? 1.0 : depth;
 }

@@ -1,5 +1,6 @@
 // Places a vertex. The light's pass and the camera's share this, so shadows follow every pose.
 
+#include "gpu/place.glsl"
 #include "scene/skinning.glsl"
 #include "scene/wind.glsl"
 #include "uniforms/draw.glsl"
@@ -14,6 +15,11 @@ in vec2 in_shape;  // `facet` and `solid`
 in vec4 in_row0, in_row1, in_row2;  // of world_from_mesh
 in vec3 in_tint;
 in vec3 in_wind;  // strength, phase, and the mesh's height above its object's foot
+#if PER_VIEW
+in float in_view;  // an instance is drawn once for each view that sees it
+#else
+const float in_view = 0.0;
+#endif
 
 out vec3 offset;  // from the eye, along the world's axes
 out vec3 normal;
@@ -21,8 +27,6 @@ out vec2 uv;
 out vec4 color;
 out float facet;
 flat out float solid;  // 1 if it encloses a volume, counter-clockwise from outside; -1 if clockwise
-
-invariant gl_Position;  // the layers' draw must find the very depths of the first
 
 #if MOTION
 uniform float last_time;
@@ -38,6 +42,7 @@ vec3 placed(vec3 position, mat4x3 world_from_mesh, float seconds) {
 }
 
 void main() {
+    use_view(int(first_view + in_view));
     mat4x3 world_from_mesh = transpose(mat3x4(in_row0, in_row1, in_row2)) * skin(0);
     vec3 world = placed(in_position, world_from_mesh, time);
 #if MOTION
@@ -55,5 +60,5 @@ void main() {
     facet = in_shape.x;
     solid = in_shape.y * sign(dot(axes[0], cofactor[0]));
     color = base_color * in_color * vec4(in_tint, 1.0);
-    gl_Position = clip_from_world * vec4(world, 1.0);
+    place(projections[view_index].clip_from_world * vec4(world, 1.0));
 }

@@ -1,16 +1,38 @@
 // Reads a shadow view's map, in map space: texels across, and height toward the light.
 
+#include "gpu/atlas.glsl"
 #include "gpu/quad.glsl"
 #include "shadow/encoding.glsl"
 
 uniform sampler2D occluders, light_depth;
 
+// Where a position lies in any per-view target that spans the map.
+vec2 atlas_uv(vec2 position) {
+    return in_atlas(position * map_texel, 0.5 * map_texel);
+}
+
+// Where `position` lies in an atlas of cells of `side`^2 texels.
+vec2 atlas_cell_uv(vec2 position, float side) {
+    float cells = ceil(map_size / side);
+    return in_atlas(position / (cells * side), 0.5 / cells);
+}
+
 // 0 where the light meets nothing.
 float height_at(vec2 position) {
-#if XBOX
-    return height_of(textureLod(occluders, position * map_texel, 0.0).a);
+#if XBOX  // the console cannot sample its depth buffer
+    return height_of(textureLod(occluders, atlas_uv(position), 0.0).a);
 #else
-    return 1.0 - textureLod(light_depth, position * map_texel, 0.0).r;
+    return 1.0 - textureLod(light_depth, atlas_uv(position), 0.0).r;
+#endif
+}
+
+// What scene/occluder.frag writes. Where the depth buffer can be sampled, all of it follows from that.
+vec4 occluder_at(vec2 position) {
+#if XBOX
+    return textureLod(occluders, atlas_uv(position), 0.0);
+#else
+    float height = height_at(position);
+    return vec4(encode_position(position), height > 0.0, linear_depth(height));
 #endif
 }
 
@@ -20,7 +42,7 @@ vec4 heights_round(vec2 corner) {
     for (int i = 0; i < 4; i++) heights[i] = height_at(corner + vec2(QUAD_X[i], QUAD_Y[i]));
     return heights;
 #else
-    return 1.0 - textureGather(light_depth, corner * map_texel);
+    return 1.0 - textureGather(light_depth, in_atlas(corner * map_texel, map_texel));
 #endif
 }
 

@@ -63,25 +63,31 @@ float sharpest_radius(Receiver r, float radius_texels, float hub_rise) {
     return radius;
 }
 
+// The technique's result, with the surface's own horizon, and the fade at the shadows' far end.
+// A receiver that is not `wanted` costs the technique no work.
+Shadow resolved_shadow(Receiver r, ivec2 pixel, bool wanted) {
+    float horizon = above_horizon(r);
+    r.in_map = r.in_map && wanted && horizon > 0.0 && r.distance < fade_distance;
+    Shadow result = shadow(r, pixel);
+    float visibility = r.in_map ? mix(result.visibility, 1.0, fade(r)) : 1.0;
+    return Shadow(r.depth > 0.0 ? min(visibility, horizon) : 1.0, r.in_map && result.interleaved);
+}
+
 vec4 kernel(ivec2 pixel) {
     Receiver r = receiver_at(pixel);
-    float horizon = above_horizon(r);
-    r.in_map = r.in_map && horizon > 0.0 && r.distance < fade_distance;
 #if CASCADED
     float level = level_at(pixel);
-    r.in_map = r.in_map && view_weight(level, pixel) > 0.0;  // or its work would be wasted
+    Shadow result = resolved_shadow(r, pixel, view_weight(level, pixel) > 0.0);
+#else
+    Shadow result = resolved_shadow(r, pixel, true);
 #endif
-    Shadow result = shadow(r, pixel);
-
-    float visibility = r.in_map ? mix(result.visibility, 1.0, fade(r)) : 1.0;
-    visibility = r.depth > 0.0 ? min(visibility, horizon) : 1.0;
     float nearness = r.depth > 0.0 ? 1.0 / r.depth : 0.0;
-    shared_axes *= float(r.in_map && result.interleaved);
+    shared_axes *= float(result.interleaved);
     take_note(NOTE_SHARED, vec3(shared_axes, 0.0));
     nearness = with_shared_axes(nearness, shared_axes);
 #if CASCADED
-    return view_result(level, pixel, visibility, nearness);
+    return view_result(level, pixel, result.visibility, nearness);
 #else
-    return vec4(visibility, nearness, 0.0, 0.0);
+    return vec4(result.visibility, nearness, 0.0, 0.0);
 #endif
 }

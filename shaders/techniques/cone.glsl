@@ -4,14 +4,9 @@
 
 uniform sampler2D flood;
 
-// What a flood over cells of `side`^2 texels holds for `position`.
-vec4 flooded_at(sampler2D seeds, float side, vec2 position) {
-    return textureLod(seeds, position / (ceil(map_size / side) * side), 0.0);
-}
-
 // The first seed to enter the cone of any point at `position`.
-Seed cone_seed(sampler2D seeds, float side, vec2 position) {
-    return unpack_seed(flooded_at(seeds, side, position));
+Seed cone_seed(vec2 position) {
+    return unpack_seed(textureLod(flood, atlas_cell_uv(position, float(CELL)), 0.0));
 }
 
 // The radius of the seed's penumbra at a point, or 0 if it falls short by more than `slack` texels.

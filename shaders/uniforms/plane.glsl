@@ -1,7 +1,11 @@
-// The plane on which a light's windows lie, for finding the receivers on it.
+// The plane on which a light's windows lie, for finding the receivers on it. A bulb has six.
+
+struct LightPlane {
+    mat4 from_offset;
+    vec4 bounds;  // of what the light can reach: left, bottom, right and top
+};
 
 layout(std140) uniform PlaneUniforms {
-    mat4 plane_from_offset;
-    vec4 plane_bounds;    // of what the light can reach: left, bottom, right and top
     float fade_distance;  // from the camera, where shadows end
+    LightPlane planes[6];
 };

@@ -3,7 +3,6 @@
 // A map with no layers is all upper layer.
 
 #include "techniques/sweep/cut.glsl"
-#include "techniques/sweep/lower_tops.glsl"
 #include "views/map_view.glsl"
 
 const vec3 TINTS[4] = vec3[](vec3(0.75, 0.5, 1.0), vec3(0.35, 0.7, 1.0), vec3(0.4, 0.95, 0.5),

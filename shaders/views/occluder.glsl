@@ -3,6 +3,6 @@
 #include "views/map_view.glsl"
 
 vec3 paint(vec2 position, float span) {
-    vec4 occluder = textureLod(occluders, position * map_texel, 0.0);
+    vec4 occluder = textureLod(occluders, atlas_uv(position), 0.0);
     return vec3(decode_position(occluder.rg) * map_texel, 0.6) * occluder.b * (1.2 - occluder.a);
 }

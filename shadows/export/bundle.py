@@ -11,6 +11,7 @@ from shadows.gpu.blocks import BLOCK
 from shadows.gpu.shaders import assemble
 
 _COMMENT = re.compile(r"//.*")
+_OF_THE_VIEW = re.compile(r"^(?=(?:float|vec\d|mat4) \w+;)", re.MULTILINE)
 _EMPTY = "/*empty*/"
 _WORD = re.compile(r"[A-Za-z_]\w*")
 
@@ -46,7 +47,8 @@ def bundle(
 ) -> Bundle:
     """Uniforms among the `constants` become `const`."""
     text = assemble(list(files), 410, {}, stand_ins).text
-    loose = BLOCK.sub(lambda block: re.sub(r"(?m)^ +(?=\w)", "uniform ", block[2]), text)
+    loose = BLOCK.sub(lambda block: re.sub(r"(?m)^ +(?=[a-z])", "uniform ", block[2]), text)
+    loose = _OF_THE_VIEW.sub("uniform ", loose)  # there is only one
     conditions = set(_WORD.findall(" ".join(re.findall(r"(?m)^#(?:el)?if.*", loose))))
     tested = {name: int(value) for name, value in defines.items() if name in conditions}
     lines = _preprocessed(loose.partition("\n")[2], tested).split("\n")

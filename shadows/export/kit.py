@@ -34,6 +34,7 @@ from shadows.techniques.jfa_sweep import CELL
 _FILES = Path(__file__).parent / "files"
 _STAND_INS = {
     "shadow/side.glsl": "kit/side.glsl",
+    "gpu/atlas.glsl": "kit/atlas.glsl",
     "scene/material.glsl": "kit/material.glsl",
 }
 # Each shader of the kit, and how the name of its pass in the product starts.
@@ -169,7 +170,6 @@ def _shader(files: list[str], step: Pass | None = None, constants: Changes | Non
     text, uniforms = bundle(files, defines, constants or {}, _STAND_INS)
     reads = {k: v.replace("seeds", "flood") for k, v in (step.reads if step else {}).items()}
     renamed = _RENAMED | {sampler: name for sampler, name in reads.items() if sampler in uniforms}
-    renamed |= {"layers": "result"} if step and step.draw else {}
     words = re.compile(rf"//.*|\b({'|'.join(renamed)})\b")
     text = words.sub(lambda match: renamed.get(match[1], match[0]), text)
     used = {renamed.get(name, name) for name in uniforms}
@@ -224,7 +224,7 @@ def _vector(name: str, shot: Shot, settings: Settings, light_size: float) -> Map
         arrays = {
             "light_depth": executor.read(LIGHT_DEPTH.name)[..., 0],
             "gbuffer_depth": executor.read(GBUFFER_DEPTH.name)[..., 0],
-            "gbuffer_normal": renderer.frame.probe(unpack)[0],
+            "gbuffer_normal": renderer.frame.probe(unpack)[0](),
             "flood": executor.read(renderer.plan.technique.flood_result),
             "casters": _casters(shot),
             "visibility": renderer.read_visibility()[::-1],

@@ -14,10 +14,10 @@ from shadows.export import page_scene
 from shadows.export.page_plans import MOST_PASSES, VIEWS, Library, tiers, web_plan
 from shadows.export.web_shaders import web_source, with_defines
 from shadows.formats.capture import KEYWORD, record_of, ways_to
-from shadows.gpu.blocks import block_layout
+from shadows.gpu.blocks import Layout, block_layouts
 from shadows.gpu.context import headless
-from shadows.gpu.launch import kernel_program
 from shadows.gpu.passes import MASK_TILE, Format
+from shadows.gpu.programs import kernel_program
 from shadows.pipeline import uniforms
 from shadows.pipeline.composite import plain
 from shadows.pipeline.history import History
@@ -33,7 +33,7 @@ from shadows.techniques.technique import Technique
 MAX_PAGE_BYTES = 256 << 20  # before compression; a browser holds it several times over
 
 _PLAYER = Path(__file__).parent / "player"
-_BLOCKS = "frame", "look", "light", "history", "plane", "map", "view", "regions", "draw"
+_BLOCKS = "frame", "look", "light", "history", "plane", "map", "view", "regions", "draw", "atlas"
 _AS_THE_PAGE = {"image.samples": 1, "image.supersample": 1, "image.backend": "auto"}
 
 
@@ -158,8 +158,12 @@ def _technique(page: Path, name: str) -> dict[str, Any]:
 
 
 def _block(file: str) -> tuple[str, dict[str, Any]]:
-    name, layout, members = block_layout(file)
-    return name, {"size": layout.size, "members": {m.name: (m.kind, m.offset) for m in members}}
+    def described(layout: Layout) -> dict[str, Any]:
+        members = {m.name: (m.kind, m.offset) for m in layout.members}
+        return {"size": layout.size, "end": layout.codes.size, "members": members}
+
+    name, layout, entry = block_layouts(file)
+    return name, described(layout) | {"entry": entry and described(entry)}
 
 
 def _constants() -> dict[str, float]:

@@ -7,16 +7,16 @@ from typing import Any
 
 from shadows.export.web_shaders import web_source
 from shadows.formats.capture import picture_settings
-from shadows.gpu.launch import COVER_DEFINES, COVER_STAGES, kernel_program
-from shadows.gpu.materials import MESH_SHADER
 from shadows.gpu.passes import Format, Pass, storage
 from shadows.gpu.profile import Profile
+from shadows.gpu.programs import cover_program, draw_program, kernel_program
 from shadows.pipeline.lighting import Lighting
 from shadows.pipeline.plan import Plan
 from shadows.pipeline.quality import WITHOUT_EFFECTS, draft_budget, draft_of
 from shadows.scene.scene import Shot
 from shadows.settings import FLOOD_VIEWS, Changes, Settings, changed, flatten, schedule
 from shadows.techniques import DEFAULT, TECHNIQUES
+from shadows.techniques.inputs import GLASS, WIDE_PENUMBRAE, WIDE_TEXELS
 
 VIEWS = "shaded", "visibility", *FLOOD_VIEWS
 MOST_PASSES = 10
@@ -59,8 +59,7 @@ class Library:
         self._stages: dict[tuple[str, ...], str] = {}
 
     def as_json(self) -> dict[str, Any]:
-        cover = self._program(COVER_DEFINES, COVER_STAGES)
-        return {"passes": [*map(json.loads, self._passes)], "cover": cover, "sources": self.sources}
+        return {"passes": [*map(json.loads, self._passes)], "sources": self.sources}
 
     def plans(self, shot: Shot, base: Settings, techniques: Sequence[str]) -> dict[str, Any]:
         """Under keys such as `full jfa shaded 5`. A count of 0 stands for the scene's own steps."""
@@ -68,10 +67,16 @@ class Library:
         plans = {}
         for key, settings in _variations(base, techniques):
             plan, own = web_plan(shot, settings), flatten(picture_settings(settings))
-            stored = storage(plan.passes)
+            stored, lists, light = storage(plan.passes), plan.lists, plan.lists.lights[False, True]
+            listed = {
+                "camera": lists.camera,
+                "receivers": lists.receivers,
+                "shadow": [*light.maps, *lists.technique, *light.tint],
+                "finish": [*light.surfaces, *light.fog, *light.shade, *lists.antialias],
+            }
             plans[key] = {
-                "passes": [self._number(_WEBGL.adapted(step)) for step in plan.passes],
-                "perView": [name for name, each in stored.items() if each.per_view],
+                "lists": {name: list(map(self._number, steps)) for name, steps in listed.items()},
+                "perView": [name for name, each in stored.items() if each.in_atlas],
                 "mapSize": settings.map_size,
                 "cascades": settings.cascades,
                 "fitsReceivers": settings.fit == "receivers",
@@ -84,24 +89,25 @@ class Library:
         return plans
 
     def _number(self, step: Pass) -> int:
+        step, draw = _WEBGL.adapted(step), None
+        recipe = draw_program(step) if step.draw else kernel_program(step, "fragment")
         if step.draw:
-            program = self._program(
-                step.defines, {"vertex": [MESH_SHADER], "fragment": [step.shader]}
-            )
-        else:
-            program = self._program(*kernel_program(step, "fragment"))
+            draw = step.draw._asdict() | {
+                "glass": step.draw.subject == GLASS,
+                "least_radius": WIDE_TEXELS if step.draw.subject == WIDE_PENUMBRAE else 0,
+                "cover": self._program(*cover_program(step)) if step.mask else None,
+            }
         described = {
-            "stage": step.stage,
             "size": _symbolic(step.size),
             "targets": [
                 {"name": each.name, "format": each.format.name, "smooth": each.smooth}
                 for each in step.targets
             ],
-            "program": program,
+            "program": self._program(*recipe),
             "uniforms": {name: _symbolic(value) for name, value in step.uniforms.items()},
             "inputs": step.inputs,
             "masked": bool(step.mask or step.view_mask),
-            "draw": step.draw and step.draw._asdict(),
+            "draw": draw,
             **{name: getattr(step, name) for name in ("fill", "per_view", "additive", "splats")},
         }
         return self._passes.setdefault(json.dumps(described), len(self._passes))

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from shadows.formats.capture import encode
-from shadows.gpu.materials import batch_defines, material_uniforms, sampled_pixels
 from shadows.scene.animation import Clip
 from shadows.scene.facets import drawn_vertices
 from shadows.scene.instances import INSTANCE, Batch, Group
+from shadows.scene.materials import batch_defines, material_uniforms, sampled_pixels
 from shadows.scene.model import INFLUENCE, VERTEX, Material, Pixels, Texture
 from shadows.scene.scene import Shot
 from shadows.scene.transforms import Array

@@ -1,74 +1,119 @@
-"""Decides which kept passes can be skipped, from what they read."""
+"""Decides for which views a kept pass can be skipped, from what it reads."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple
 
-from shadows.gpu.launch import Run
-from shadows.gpu.passes import Pass
+from shadows.gpu.passes import MOST_VIEWS, Pass
+from shadows.gpu.run import Run, Turn
 from shadows.gpu.shaders import Program
 from shadows.gpu.targets import Copy
 
+_VERSIONS = count(1)
+
 
 class Inputs(NamedTuple):
-    """All that a chain's result depends on."""
+    """All that one view's result depends on."""
 
     still: object
     moving: object  # what changes only the texels that moving casters can cover
 
 
-@dataclass
 class Chain:
     """Passes that are skipped or run together, since each overwrites what the one before wrote.
 
     A flood is one chain. Most passes are a chain by themselves.
     """
 
-    last: str  # the name of its last pass
-    targets: Sequence[str]  # all that it reads from outside itself
-    blocks: Sequence[str]
-    uniforms: Sequence[str]
-    finished: dict[int, Inputs] = field(default_factory=dict)  # by slot: what it last ran on
+    def __init__(
+        self,
+        passes: Sequence[Pass],
+        kernels: Mapping[str, Program],
+        inputs: Mapping[str, Mapping[str, str]],
+    ) -> None:
+        self.passes, self.first = passes, passes[0]
+        self._programs = [kernels[step.name] for step in passes if step.name in kernels]
+        targets = {target.name: target for step in passes for target in step.targets}
+        self.takes_turns = any(target.scratch for target in targets.values())
+        self.writes = sorted(targets, key=lambda name: targets[name].scratch)
+        read = {name for step in passes for name in inputs[step.name].values()}
+        self.reads = [name for name in read if name not in targets or targets[name].history]
+        self._blocks = {name for program in self._programs for name in program.blocks}
+        self._uniforms = {name for program in self._programs for name in program.uniforms}
+        self._draws = [step for step in passes if step.draw]
+        if any(step.is_of_one_view for step in self._draws):
+            self._blocks.add("MapUniforms")
+        self.ran: set[tuple[Copy, int]] = set()  # the results that this executor has made itself
 
-    def inputs(self, step: Pass, run: Run, copies: Sequence[Copy], crop: object) -> Inputs:
-        """`copies` are those of its `targets`."""
-        if step.coarse:
-            return Inputs((run.epoch, crop), None)
-        drawn = run.draw_list
-        still = (
-            [copy.whole_version for copy in copies],
-            run.blocks if step.draw else [run.blocks.get(name) for name in self.blocks],
-            [run.uniforms.get(name) for name in self.uniforms],
-            run.view if "view_index" in self.uniforms else None,
-            drawn and drawn.selected,
-            crop,
-        )
-        return Inputs(still, ([copy.version for copy in copies], drawn and drawn.moment))
+    def inputs(self, run: Run, page: range, reads: Sequence[Copy]) -> list[Inputs]:
+        """Of each view. `reads` are the copies of those targets."""
+        if self.first.coarse:
+            return [Inputs((self.passes, run.views[view].epoch), None) for view in page]
+        drawn = [run.draw_list(step) for step in self._draws] if run.draw_list else []
+        uniforms = [value for name, value in run.uniforms.items() if name in self._uniforms]
+        each = []
+        for view in page:
+            own, versions = run.views[view].blocks, [copy.versions[view] for copy in reads]
+            still: list[object] = [
+                self.passes,
+                self._programs,
+                uniforms,
+                *[whole for _, whole in versions],
+            ]
+            still += [own.get(name) or run.blocks.get(name) for name in self._blocks]
+            moving: list[object] = [versions]
+            for draw_list in drawn:
+                still.append(draw_list.selected(view))
+                moving.append(draw_list.moment(view))
+            each.append(Inputs(still, moving))
+        return each
+
+    def due(
+        self, run: Run, page: range, reads: Sequence[Copy], result: Copy, may_patch: bool
+    ) -> dict[Turn, list[Inputs]]:
+        """The turns that would bring a page's views up to date, and the inputs of each view."""
+        turns: list[tuple[Turn, list[Inputs]]] = []
+        for view, inputs in zip(page, self.inputs(run, page, reads), strict=True):
+            last, patch = result.made_from.get(view), None
+            if (result, view) in self.ran and last:
+                if last == inputs:
+                    continue
+                if may_patch and run.draw_list and last.still == inputs.still:
+                    patch = run.draw_list(self.first).patch(view, self.first.size)
+            before = turns[-1][0] if turns else None
+            if (
+                before
+                and before.views.stop == view
+                and not (before.patch or patch or self.takes_turns)
+            ):
+                turns[-1] = Turn(range(before.views.start, view + 1)), [*turns[-1][1], inputs]
+            else:
+                turns.append((Turn(range(view, view + 1), patch), [inputs]))
+        return dict(turns)
 
 
-def kept_chains(
-    passes: Sequence[Pass], kernels: Mapping[str, Program], inputs: Mapping[str, Mapping[str, str]]
-) -> dict[str, Chain]:
-    """The chain of each pass that may be skipped. All three are by the pass's name."""
-    chains: dict[str, Chain] = {}
-    for members in _split(passes):
-        if all(step.kept for step in members):
-            programs = [kernels[step.name] for step in members if step.name in kernels]
-            read = {name for step in members for name in inputs[step.name].values()}
-            read -= {t.name for step in members for t in step.targets if not t.history}
-            blocks = {name for program in programs for name in program.blocks}
-            uniforms = {name for program in programs for name in program.uniforms}
-            chain = Chain(members[-1].name, [*read], [*blocks], [*uniforms])
-            chains |= {step.name: chain for step in members}
-    return chains
+def note_writes(
+    copies: Sequence[Copy], views: Sequence[int] | None = None, whole: bool = True
+) -> None:
+    """Gives these views a new version, or else all of them."""
+    version = next(_VERSIONS)
+    for copy in copies:
+        if views is None:
+            copy.versions = [(version, version)] * MOST_VIEWS
+        for view in views or ():
+            copy.versions[view] = version, version if whole else copy.versions[view][1]
 
 
-def _split(passes: Sequence[Pass]) -> Iterator[Sequence[Pass]]:
-    """Cuts the list wherever no target is written on both sides of the cut."""
-    last_write = {t.name: number for number, step in enumerate(passes) for t in step.targets}
+def kept_chains(passes: Sequence[Pass]) -> Iterator[Sequence[Pass]]:
+    """Cuts the list wherever no target is written, and no scratch is read, on both sides."""
+    last_use = {t.name: number for number, step in enumerate(passes) for t in step.targets}
+    scratch = {target.name for step in passes for target in step.targets if target.scratch}
+    for number, step in enumerate(passes):
+        last_use |= {n: max(number, last_use[n]) for n in step.inputs.values() if n in scratch}
     start = end = 0
     for number, step in enumerate(passes):
-        end = max(end, *(last_write[target.name] for target in step.targets))
+        end = max(end, *(last_use[target.name] for target in step.targets))
         if number == end:
-            yield passes[start : end + 1]
-            start = end + 1
+            chain, start = passes[start : end + 1], end + 1
+            if all(e.kept and e.per_view == step.per_view and not e.additive for e in chain):
+                yield chain

@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shadows.errors import InputError, ShadowsError, UnavailableError
-from shadows.gpu.relay import relayed
 from shadows.gpu.shaders import Program, Source, assemble, first_mistake, stale, stamp
 from shadows.gpu.state import State
 from shadows.gpu.timers import Driver
+from shadows.gpu.uniform_buffers import UniformBuffers
 
 T = TypeVar("T")
 Texture = moderngl.Texture
@@ -40,7 +40,7 @@ def newest_opengl(create: Callable[[int], T]) -> T:
 
 
 class Gpu:
-    """One OpenGL context, with its abilities, its uniform buffers and its compiled programs."""
+    """One OpenGL context, with its abilities and its compiled programs."""
 
     def __init__(self, context: moderngl.Context) -> None:
         self.context = context
@@ -49,11 +49,9 @@ class Gpu:
         self.is_software = any(word in self.name.lower() for word in _SOFTWARE)
         self.has_compute = context.version_code >= 430
         self.driver = Driver(context, has_queries=not self.is_software)
-        self.state = State(context)
+        self.state, self.uniforms = State(context), UniformBuffers(context)
         self._idle = context.simple_framebuffer((1, 1))
         self._programs: dict[_Key, Program] = {}
-        self._bindings: dict[str, int] = {}  # this and the next are by the uniform block's name
-        self._blocks: dict[str, tuple[moderngl.Buffer, bytes]] = {}
         self._bare_arrays: dict[Program, moderngl.VertexArray] = {}
 
     def unbind(self) -> None:
@@ -79,31 +77,22 @@ class Gpu:
             self._programs[key] = self._compile(defines, stages)
         return self._programs[key]
 
-    def upload(self, blocks: Mapping[str, bytes], names: Iterable[str]) -> None:
-        """Sets these uniform blocks, unless they hold their values already."""
-        for name in names:
-            if name not in blocks:
-                raise InputError(f"nothing sets the uniform block {name!r} for this pass")
-            if name not in self._blocks:
-                self._blocks[name] = self.context.buffer(blocks[name], dynamic=True), blocks[name]
-                self._blocks[name][0].bind_to_uniform_block(self._binding(name))
-            buffer, held = self._blocks[name]
-            if held != blocks[name]:
-                buffer.write(blocks[name])
-                self._blocks[name] = buffer, blocks[name]
-
     def texture(self, pixels: NDArray[np.uint8]) -> Texture:
         """From rows of bytes, top row first."""
         channels = pixels[0, 0].size
         return self.context.texture(pixels.shape[1::-1], channels, pixels[::-1].tobytes())
 
     def draw_generated(
-        self, program: Program, mode: int = moderngl.TRIANGLES, vertices: int = 3
+        self,
+        program: Program,
+        mode: int = moderngl.TRIANGLES,
+        vertices: int = 3,
+        instances: int = 1,
     ) -> None:
         """Draws primitives whose vertices the vertex shader makes from their numbers."""
         if program not in self._bare_arrays:
             self._bare_arrays[program] = self.context.vertex_array(program.handle, [])
-        self.driver.submit(self._bare_arrays[program].render, mode, vertices)
+        self.driver.submit(self._bare_arrays[program].render, mode, vertices, 0, instances)
 
     def forget_stale_programs(self) -> None:
         """Programs whose files have changed are compiled anew when they are next asked for."""
@@ -130,10 +119,6 @@ class Gpu:
                 f"{self.name} has run out of memory; lower --size, --map-size or shadow.cascades"
             )
 
-    def _binding(self, block: str) -> int:
-        """Binding 0 is left to pyglet, which binds its own block there at every resize."""
-        return self._bindings.setdefault(block, len(self._bindings) + 1)
-
     def _stale(self) -> list[_Key]:
         changed = stale(self._programs.values())
         return [key for key, program in self._programs.items() if program in changed]
@@ -156,23 +141,13 @@ class Gpu:
             source = stages["vertex"] if "vertex_shader" in str(error) else last
             raise InputError(first_mistake(str(error), source)) from error
 
-    def _link_relayed(
-        self, stages: Mapping[str, Source]
-    ) -> moderngl.Program | moderngl.ComputeShader:
-        try:
-            return self._link(relayed(**stages))
-        except InputError:  # a mistake is reported in the shader as it is written
-            return self._link(stages)
-
     def _compile(self, defines: Mapping[str, Any], stages: Mapping[str, Any]) -> Program:
         version = 430 if "compute" in stages else 410
         built = {stage: assemble(list(files), version, defines) for stage, files in stages.items()}
         last = list(built.values())[-1]
-        relays = self.is_software and "gpu/kernel.frag" in stages.get("fragment", ())
-        handle = self._link_relayed(built) if relays else self._link(built)
-        program = Program(handle, last.origins[0], self.state)
+        program = Program(self._link(built), last.origins[0], self.state)
         for block in program.blocks:
-            program.handle[block].binding = self._binding(block)
+            program.handle[block].binding = self.uniforms.binding(block)
         program.stamps = {name: stamp(name) for each in built.values() for name in each.files}
         return program
 

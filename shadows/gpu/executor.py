@@ -4,22 +4,26 @@ It allocates their targets, skips a kept pass whose inputs are unchanged, ping-p
 lets a Job pause between two passes.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from numpy.typing import NDArray
 
 from shadows.errors import InputError
-from shadows.gpu.cache import Chain, kept_chains
+from shadows.gpu.cache import Chain, kept_chains, note_writes
 from shadows.gpu.context import Gpu, Texture
 from shadows.gpu.jobs import pause_if_due
-from shadows.gpu.launch import BoundPass, Run, Tile, compile_kernel
-from shadows.gpu.passes import Pass, Size, storage
+from shadows.gpu.launch import BoundPass, blocks_of
+from shadows.gpu.passes import Pass, storage
 from shadows.gpu.profile import Profile
+from shadows.gpu.programs import kernel_program
 from shadows.gpu.readback import Readback
+from shadows.gpu.run import Run, Turn
 from shadows.gpu.shaders import Program, stale
-from shadows.gpu.targets import Copy, Targets
+from shadows.gpu.targets import Copy, Pool, Targets
 from shadows.gpu.timers import PassTimer
 
 _PLAIN = Run()
@@ -28,32 +32,37 @@ _PLAIN = Run()
 class Executor:
     """The targets and programs of one list of passes."""
 
-    def __init__(self, gpu: Gpu) -> None:
-        self.gpu, self.targets, self.readback = gpu, Targets(gpu), Readback(gpu)
+    def __init__(self, gpu: Gpu, pool: Pool | None = None) -> None:
+        self.gpu, self.targets, self.readback = gpu, Targets(gpu, pool), Readback(gpu)
         self.profile, self.backend = Profile(), "fragment"
-        self.crops: dict[Size, Tile] = {}  # fragment passes of a size draw only this part
-        self.before_run: Callable[[Pass, Run], None] | None = None
+        self.after_run: Callable[[Pass, Run, range], None] | None = None  # is told the views too
         self._kernels: dict[str, Program] = {}  # this and the next two are by the pass's name
         self._inputs: dict[str, dict[str, str]] = {}
         self._chains: dict[str, Chain] = {}
-        self._bound: dict[tuple[str, int, int], BoundPass] = {}  # by name, slot and light
+        self._bound: dict[object, Any] = {}  # passes and chains, joined to their copies
         self._timer: PassTimer | None = None
 
     def load(
-        self, passes: Sequence[Pass], profile: Profile, backend: str, kept_views: int = 0
+        self,
+        passes: Sequence[Pass],
+        profile: Profile,
+        backend: str,
+        shared: Collection[str] = (),
+        rows: int = 1,
     ) -> None:
         """If a program is refused, nothing has changed. If memory runs out, load another list."""
         kernels, inputs, written = {}, {}, set[str]()
         for step in passes:
             inputs[step.name] = step.inputs
             if step.shader and not step.draw:
-                kernel = kernels[step.name] = compile_kernel(self.gpu, step, backend)
+                kernel = kernels[step.name] = self._compile(step, backend)
                 inputs[step.name] = _samplers(step, kernel, written)
             written.update(target.name for target in step.targets)
         self.profile, self.backend = profile, backend
         self._kernels, self._inputs, self._bound = kernels, inputs, {}
-        self._chains = kept_chains(passes, kernels, inputs)
-        self.targets.allocate(storage(passes), kept_views)
+        chains = [Chain(members, kernels, inputs) for members in kept_chains(passes)]
+        self._chains = {step.name: chain for chain in chains for step in chain.passes}
+        self.targets.allocate(storage(passes), shared, rows)
 
     def release(self) -> None:
         self.targets.allocate({})
@@ -62,7 +71,7 @@ class Executor:
     def invalidate(self) -> None:
         """Makes every pass run the next time that it is asked for."""
         for chain in self._chains.values():
-            chain.finished.clear()
+            chain.ran.clear()
 
     @property
     def is_stale(self) -> bool:
@@ -83,78 +92,130 @@ class Executor:
         """The rest of the `timing` block does not count."""
         self._timer = None
 
-    def run(self, step: Pass, run: Run = _PLAIN) -> None:
-        """Runs one of the loaded passes, unless its targets hold that very result already.
-
-        If they differ from it only by what has moved, a draw is cut down to the patch round that.
-        """
-        slot, chain = self.targets.slot(run.view, run.owner), self._chains.get(step.name)
-        crop, may_patch = self.crops.get(step.size), False
-        if chain:
-            copies = [self._copy(name, run) for name in chain.targets]
-            own_slot, inputs = slot if step.per_view else 0, chain.inputs(step, run, copies, crop)
-            if chain.finished.get(own_slot) == inputs:
-                return
-            last = chain.finished.pop(own_slot, None)
-            may_patch = last is not None and last.still == inputs.still
-
-        if self.before_run:
-            self.before_run(step, run)
-        if not (bound := self._bound.get(key := (step.name, slot, run.light))):
-            reads = {name: self._copy(each, run) for name, each in self._inputs[step.name].items()}
-            writes = [self._copy(target.name, run) for target in step.targets]
-            kernel = self._kernels.get(step.name)
-            bound = BoundPass(step, kernel, self.profile, reads, writes, self.targets)
-            self._bound[key] = bound
-        with self._timed(step):
-            bound.launch(run, crop, may_patch)
-
-        if chain and step.name == chain.last:
-            chain.finished[own_slot] = inputs
-        pause_if_due(self.gpu.driver.finish)
+    def run(self, steps: Sequence[Pass], run: Run = _PLAIN) -> None:
+        """Runs some of the loaded passes. A kept one skips the views whose result it holds."""
+        for chain, members in groupby(steps, lambda step: self._chains.get(step.name)):
+            if chain:
+                self._run_kept(chain, list(members), run)
+                continue
+            for step in members:
+                for page in _pages(step, run):
+                    note_writes(self._launch([step], run, Turn(page)).outputs)
 
     def write(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
         """Runs a pass on the CPU: `texels` gives its target's contents, bottom row first."""
         with self._timed(step):
-            self.targets.copy(step.targets[0].name).for_writing().write(texels())
+            self._for_writing(step.targets[0].name).write(texels())
         pause_if_due(self.gpu.driver.finish)
 
     def clear(self, name: str, value: float) -> None:
-        """Fills a shared target, in place of the passes that write it."""
-        texture = self.targets.copy(name).for_writing()
-        framebuffer = self.targets.framebuffer([texture])
+        """Fills a target that is no atlas, in place of the passes that write it."""
+        framebuffer = self.targets.framebuffer([texture := self._for_writing(name)])
         self.gpu.driver.submit(framebuffer.clear, value, viewport=(0, 0, *texture.size))
 
-    def texture(self, name: str, run: Run = _PLAIN) -> Texture:
-        return self._copy(name, run).textures[0]
+    def texture(self, name: str, run: Run = _PLAIN, view: int = 0) -> Texture:
+        return self.targets.copy(name, run, view // run.rows).texture
 
-    def read(self, name: str, run: Run = _PLAIN) -> NDArray[Any]:
-        """A target as rows × columns × channels, in its own type, bottom row first."""
-        return self.readback.now(self.texture(name, run))
+    def read(self, name: str, run: Run = _PLAIN, view: int = 0) -> NDArray[Any]:
+        """One view's part of a target as rows × columns × channels, bottom row first."""
+        texels = self.readback.now(self.texture(name, run, view))
+        return _part(texels, self.targets.storage[name].size[1], view)
 
-    def probe(self, step: Pass, run: Run) -> NDArray[Any]:
-        """Runs a kernel that is not in the list, on the targets as they stand, and reads it."""
-        return self.probe_later(step, run)()
+    def probe(self, step: Pass, run: Run, view: int = 0) -> Callable[[], NDArray[Any]]:
+        """Runs a kernel that is not in the list, for one view, on the targets as they stand.
 
-    def probe_later(self, step: Pass, run: Run) -> Callable[[], NDArray[Any]]:
-        """As `probe`, but it does not wait. Call the result once, a frame later."""
+        Call the result once, to read what it gave. A frame later, that need not wait.
+        """
+        target = replace(step.targets[0], scratch=not step.in_atlas)
+        step = replace(step, targets=(target,), per_view=True, additive=False)
         step, scratch = self.profile.adapted(step), Targets(self.gpu)
-        kernel = compile_kernel(self.gpu, step, "fragment")
+        kernel, page = self._compile(step, "fragment"), view // run.rows
         inputs = _samplers(step, kernel, set(self.targets.storage))
-        reads = {sampler: self._copy(name, run) for sampler, name in inputs.items()}
+        reads = {sampler: self.targets.copy(n, run, page) for sampler, n in inputs.items()}
         try:
-            scratch.allocate(storage([step]))
-            result = scratch.copy(step.targets[0].name)
-            BoundPass(step, kernel, self.profile, reads, [result], scratch).launch(run)
-            return self.readback.later(result.textures[0])
+            scratch.allocate(storage([step]), rows=run.rows)
+            result = scratch.copy(target.name, Run(rows=run.rows))
+            bound = BoundPass(step, kernel, self.profile, reads, [result], scratch, run.rows)
+            bound.launch(run, turn := Turn(range(view, view + 1)), blocks_of(run, turn))
+            collect = self.readback.later(result.texture)
+            return lambda: _part(collect(), step.size[1], view)
         finally:
             scratch.allocate({})
 
-    def _copy(self, name: str, run: Run) -> Copy:
-        return self.targets.copy(name, self.targets.slot(run.view, run.owner), run.light)
+    def _run_kept(self, chain: Chain, steps: Sequence[Pass], run: Run) -> None:
+        may_patch = bool(chain.first.draw and not (chain.passes[1:] or self.profile.discarded))
+        for page in _pages(chain.first, run):
+            if (key := (chain, _place(run, page))) not in self._bound:
+                self._bound[key] = [self._copies(n, run, page) for n in (chain.reads, chain.writes)]
+            reads, writes = self._bound[key]
+            result = writes[0]
+            for turn, inputs in chain.due(run, page, reads, result, may_patch).items():
+                last = [result.made_from.pop(view, None) for view in turn.views]
+                # A ping-pong must end in the texture that holds the other views.
+                for copy in {*writes} - {*reads} if steps[0].name == chain.first.name else ():
+                    copy.front = 0
+                self._launch(steps, run, turn)
+                if steps[-1].name == chain.passes[-1].name:
+                    result.made_from.update(zip(turn.views, inputs, strict=True))
+                    chain.ran.update((result, view) for view in turn.views)
+                    if last != inputs:
+                        note_writes(
+                            writes, turn.views if steps[-1].in_atlas else None, not turn.patch
+                        )
+
+    def _launch(self, steps: Sequence[Pass], run: Run, turn: Turn) -> BoundPass:
+        blocks, place = blocks_of(run, turn), _place(run, turn.views)
+        for step in steps:
+            bound: BoundPass = self._bound.get((step.name, place)) or self._bind(step, run, turn)
+            if self._timer:
+                with self._timed(step):
+                    bound.launch(run, turn, blocks)
+            else:
+                bound.launch(run, turn, blocks)
+            if self.after_run:
+                self.after_run(step, run, turn.views)
+            pause_if_due(self.gpu.driver.finish)
+        return bound
+
+    def _bind(self, step: Pass, run: Run, turn: Turn) -> BoundPass:
+        inputs, kernel = self._inputs[step.name], self._kernels.get(step.name)
+        reads = dict(zip(inputs, self._copies(inputs.values(), run, turn.views), strict=True))
+        writes = self._copies([target.name for target in step.targets], run, turn.views)
+        bound = BoundPass(step, kernel, self.profile, reads, writes, self.targets, run.rows)
+        self._bound[step.name, _place(run, turn.views)] = bound
+        return bound
+
+    def _copies(self, names: Collection[str], run: Run, views: range) -> list[Copy]:
+        return [self.targets.copy(name, run, views.start // run.rows) for name in names]
+
+    def _for_writing(self, name: str) -> Texture:
+        note_writes([copy := self.targets.copy(name, _PLAIN)])
+        return copy.texture
+
+    def _compile(self, step: Pass, backend: str) -> Program:
+        defines, stages = kernel_program(step, backend)
+        return self.gpu.program(defines, **stages)
 
     def _timed(self, step: Pass) -> AbstractContextManager[None]:
         return self._timer.measuring(step.name, bool(step.shader)) if self._timer else nullcontext()
+
+
+def _pages(step: Pass, run: Run) -> list[range]:
+    """The views for which it runs, page by page of their atlases."""
+    count = len(run.views) if step.per_view else 1
+    if count <= run.rows:
+        return [range(count)]
+    return [range(first, min(first + run.rows, count)) for first in range(0, count, run.rows)]
+
+
+def _place(run: Run, views: range) -> tuple[object, ...]:
+    """All that decides which copies a pass takes."""
+    return run.rows, run.owner, run.light, run.shares, views.start // run.rows
+
+
+def _part(texels: NDArray[Any], height: int, view: int) -> NDArray[Any]:
+    bottom = view * height % len(texels)
+    return texels[bottom : bottom + height]
 
 
 def _samplers(step: Pass, kernel: Program, written: set[str]) -> dict[str, str]:

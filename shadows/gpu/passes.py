@@ -3,15 +3,18 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from shadows.errors import InputError, unknown
 
 Size = tuple[int, int]
+Tile = tuple[int, int, int, int]  # left, bottom, width and height
 Rgba = tuple[float, float, float, float]
 Uniforms = Mapping[str, Any]
 
 MASK_TILE = 16
+MOST_VIEWS = 8  # as in shaders/uniforms
 
 
 class Format(Enum):
@@ -44,7 +47,7 @@ class Target:
     format: Format
     smooth: bool = False  # sampled bilinearly
     history: bool = False  # it may be read before it is written, and holds what was written last
-    scratch: bool = False  # no later pass reads it, so all the views share one
+    scratch: bool = False  # the views take turns in one copy, from its first pass to its last
 
 
 class Blend(StrEnum):
@@ -61,8 +64,7 @@ class Draw(NamedTuple):
     clear: Rgba = (0.0, 0.0, 0.0, 1.0)
     cull_back_faces: bool = False  # if not, gl_FrontFacing means counter-clockwise
     blend: Blend | None = None
-    glass: bool | None = False  # it draws only glass, or only the rest; None draws both
-    least_radius: float = 0.0  # in texels: a view with no wider penumbra has nothing to draw
+    subject: str = "opaque"  # which of the frame's draw lists it takes
 
 
 @dataclass(frozen=True)
@@ -78,21 +80,35 @@ class Pass:
     reads: Mapping[str, str] = field(default_factory=dict)  # sampler → target; see `reading`
     mask: str = ""  # a target with one texel per MASK_TILE² of this pass; tiles at 0 are skipped
     fill: float | None = None  # what skipped tiles hold in their first channel; None leaves them
-    per_view: bool = False  # it runs once for each view, and each has its own copy of the targets
-    per_light: bool = False  # each light has its own copy of its history targets
+    per_view: bool = False  # it runs for each view, and each has its own part of the targets
+    per_light: bool = False  # each light has its own copy of the targets that outlast a frame
     additive: bool = False  # the views add up in one target instead, which `fill` clears first
     view_mask: str = ""  # like `mask`; a view skips the tiles in which its own bit is clear
     draw: Draw | None = None
     splats: int = 0  # if any, its shader places so many points, which add up; see gpu/splat.vert
     kept: bool = False  # its targets last from frame to frame, so it runs only if an input changes
     coarse: bool = False  # it is kept for as long as its run's `epoch` stays, whatever it reads
-    stage: str = ""  # the part of the frame that it belongs to
+    stage: str = ""  # a label, under which its time is added up
 
     def also_reading(self, *targets: Target, **renamed: str) -> "Pass":
         return replace(self, reads={**self.reads, **reading(*targets, **renamed)})
 
     def also_defining(self, **defines: int) -> "Pass":
         return replace(self, defines={**self.defines, **defines})
+
+    @property
+    def is_of_one_view(self) -> bool:
+        """Whether each view writes texels of its own. Such a draw looks from the light."""
+        return self.per_view and not self.additive
+
+    @property
+    def in_atlas(self) -> bool:
+        return self.is_of_one_view and not self.targets[0].scratch
+
+    @cached_property
+    def recipe(self) -> str:
+        """The same for two draws whose programs are the same."""
+        return repr((self.shader, self.defines, self.per_view, self.in_atlas))
 
     @property
     def inputs(self) -> dict[str, str]:
@@ -145,7 +161,7 @@ class Storage(NamedTuple):
 
     target: Target
     size: Size
-    per_view: bool
+    in_atlas: bool
     per_light: bool
     textures: int  # of one view: 2 if it ping-pongs
 
@@ -157,14 +173,14 @@ class Storage(NamedTuple):
 def storage(passes: Sequence[Pass]) -> dict[str, Storage]:
     """What the passes' targets take, by name."""
     writes = [(step, target) for step in passes for target in step.targets]
-    own = {target.name for step, target in writes if step.per_view and not step.additive}
+    own = {target.name for step, target in writes if step.in_atlas}
     doubled = {target.name for step, target in writes if target.name in step.reads.values()}
     return {
         target.name: Storage(
             target,
             step.size,
-            per_view=target.name in own and not target.scratch,
-            per_light=target.history and step.per_light,
+            in_atlas=target.name in own,
+            per_light=step.per_light and (target.history or step.kept),
             textures=1 + (target.name in doubled),
         )
         for step, target in writes
@@ -172,5 +188,5 @@ def storage(passes: Sequence[Pass]) -> dict[str, Storage]:
 
 
 def tile_count(size: Size, side: int) -> Size:
-    """How many blocks of `side`² texels cover `size`."""
+    """How many tiles of `side`² texels cover `size`."""
     return -(-size[0] // side), -(-size[1] // side)

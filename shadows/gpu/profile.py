@@ -17,10 +17,7 @@ class Profile:
     megabytes: float = math.inf  # of memory for targets
     tile_width: Callable[[Pass], int] = lambda step: step.size[0]  # a pass is drawn once a tile
     discarded: Rgba | None = None  # fills a target as it is bound
-    blends: bool = (
-        True  # if not, an additive pass overwrites, and must discard what is not its own;
-    )
-    # and glass is drawn with the rest, clipped
+    blends: bool = True  # if not, an additive pass overwrites, and must discard what is not its own
 
     def adapted(self, step: Pass) -> Pass:
         """The pass with this machine's formats, reads and defines."""
@@ -29,7 +26,6 @@ class Profile:
         return replace(
             step,
             targets=tuple(targets),
-            draw=step.draw if self.blends else step.draw and step.draw._replace(glass=None),
             reads={other(key, key): other(name, name) for key, name in step.reads.items()},
             defines={**self.defines, **step.defines},
         )

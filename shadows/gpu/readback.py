@@ -1,5 +1,6 @@
 """Brings a texture's contents to the host: at once, or a frame late and with no wait."""
 
+import math
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -8,8 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shadows.gpu.context import Gpu, Texture
-
-_NUMPY_TYPES = {"f1": np.uint8, "nu2": np.uint16, "u4": np.uint32, "f2": np.float16}
 
 
 class Readback:
@@ -25,8 +24,7 @@ class Readback:
 
     def later(self, texture: Texture) -> Callable[[], NDArray[Any]]:
         """Copies it now. The result gives that copy once, and waits only if it is not there."""
-        buffer = self._gpu.context.buffer(reserve=_bytes_of(texture), dynamic=True)
-        self._gpu.driver.submit(texture.read_into, buffer)
+        buffer = self._filled(texture)
 
         def collect() -> NDArray[Any]:
             data = buffer.read()
@@ -37,27 +35,22 @@ class Readback:
 
     def relayed(self, texture: Texture, key: Hashable, late: bool) -> NDArray[Any]:
         """What it holds now; or if `late`, what it held at the last call with this key."""
-        if key in self._buffers and late:
-            texels = _array(texture, self._buffers[key].read())
-        else:
-            texels = self.now(texture)
-        if key not in self._buffers:
-            self._buffers[key] = self._gpu.context.buffer(reserve=texels.nbytes, dynamic=True)
-        self._gpu.driver.submit(texture.read_into, self._buffers[key])
+        buffer = self._buffers.get(key := (key, texture.extra))
+        texels = _array(texture, buffer.read()) if buffer and late else self.now(texture)
+        self._buffers[key] = self._filled(texture, buffer)
         return texels
+
+    def _filled(self, texture: Texture, buffer: moderngl.Buffer | None = None) -> moderngl.Buffer:
+        shape, number = texture.extra
+        buffer = buffer or self._gpu.context.buffer(reserve=math.prod(shape) * number.itemsize)
+        self._gpu.driver.submit(texture.read_into, buffer)
+        return buffer
 
     def release(self) -> None:
         while self._buffers:
             self._buffers.popitem()[1].release()
 
 
-def _bytes_of(texture: Texture) -> int:
-    number = np.dtype(_NUMPY_TYPES.get(texture.dtype, np.float32))
-    return texture.width * texture.height * texture.components * number.itemsize
-
-
 def _array(texture: Texture, data: bytes) -> NDArray[Any]:
-    width, height = texture.size
-    return np.frombuffer(data, _NUMPY_TYPES.get(texture.dtype, np.float32)).reshape(
-        height, width, -1
-    )
+    shape, number = texture.extra  # as targets.py notes them
+    return np.frombuffer(data, number).reshape(shape)

@@ -1,81 +1,27 @@
 """A scene on the GPU: its buffers and textures, posed for one moment and drawn in batches."""
 
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple, Self
+from collections.abc import Callable, Hashable
+from functools import cache
+from typing import Self
 
 import moderngl
 import numpy as np
+from numpy.typing import NDArray
 
 from shadows.errors import InputError
 from shadows.gpu.context import Gpu
 from shadows.gpu.drawable import Drawable, Selection
-from shadows.gpu.materials import sampled_pixels
-from shadows.gpu.passes import Blend, Draw, Pass, Uniforms
-from shadows.scene.culling import Culler, cropped
+from shadows.scene.culling import Culler
 from shadows.scene.facets import drawn_vertices
-from shadows.scene.instances import WIND_PERIOD, Group, Pose
+from shadows.scene.instances import Batch, Group, Pose
+from shadows.scene.materials import sampled_pixels
+from shadows.scene.merging import merged_casters
 from shadows.scene.model import Material, Mesh, Texture
 from shadows.scene.scene import Scene
-from shadows.scene.transforms import Array
 
 _SRGB8_ALPHA8, _RGBA8 = 0x8C43, 0x8058
-_ONE, _ADD = moderngl.ONE, moderngl.FUNC_ADD
-_BLENDS = {
-    Blend.SUM: (_ADD, (_ONE, _ONE)),
-    Blend.LEAST: (moderngl.MIN, (_ONE, _ONE)),
-    Blend.FILTER: ((_ADD, moderngl.MIN), (moderngl.ZERO, moderngl.SRC_COLOR, _ONE, _ONE)),
-}
 
 Origin = tuple[float, float, float]  # positions on the GPU are relative to it
-
-
-class DrawList(NamedTuple):
-    """What one view draws of a scene at one moment."""
-
-    scene: "GpuScene"
-    clip_from_world: Array
-    time: float
-    origin: Origin
-    viewer: Hashable
-    casters: bool  # whether it leaves out what casts no shadow
-    visible: bytes  # as Culler gives it
-    selections: Sequence[tuple[Drawable, Selection]]
-    moves: bool  # whether any of it does
-    last_time: float | None = None  # a draw with motion vectors also poses it at this time
-
-    @property
-    def selected(self) -> Hashable:
-        """Two lists that agree in this and in their `moment` draw the same triangles."""
-        return self.scene, self.origin, self.visible
-
-    @property
-    def moment(self) -> Hashable:
-        return (self.time, self.last_time) if self.moves else None
-
-    def moving_corners(self) -> Array:
-        """Of the part of the view in which anything moves, as fractions of its sides."""
-        return self.scene.culler.moving_corners(self.clip_from_world, self.visible)
-
-    def within(self, low: Array, high: Array, name: str) -> "DrawList":
-        """What lies between these corners of the view."""
-        matrix = cropped(self.clip_from_world, low, high)
-        part = self.scene.cull(matrix, self.time, self.origin, (self.viewer, name), self.casters)
-        return part._replace(last_time=self.last_time)
-
-    def draw(self, step: Pass, how: Draw, uniforms: Uniforms) -> None:
-        self.scene.pose(self.time, self.origin, self.last_time)
-        clock = {"time": self.time % WIND_PERIOD, "last_time": (self.last_time or 0) % WIND_PERIOD}
-        state, uniforms = self.scene.gpu.state, {**uniforms, **clock}
-        flags = moderngl.DEPTH_TEST | moderngl.BLEND * bool(how.blend)
-        if how.blend:
-            equation, factors = _BLENDS[how.blend]
-            state.enable(flags, blend_equation=equation, blend_func=factors)
-        for drawable, selection in self.selections:
-            if how.glass not in (None, drawable.is_glass):
-                continue
-            culling, front = drawable.culling if how.cull_back_faces else (0, "ccw")
-            state.enable(flags | culling, front_face=front)
-            drawable.render(step, selection, uniforms)
 
 
 class GpuScene:
@@ -104,12 +50,14 @@ class GpuScene:
                 f"{gpu.max_texture_size:,}"
             )
         self._alphas: dict[Texture, moderngl.Texture] = {}
-        for mesh in meshes:
-            arrays = (mesh.triangles, drawn_vertices(mesh), mesh.influences)
+        self._merged = dict(merged_casters(scene.batches))  # and the members of each
+        for mesh in (*meshes, *(batch.part.mesh for batch in self._merged)):
+            vertices = drawn_vertices(mesh) if mesh in meshes else mesh.vertices
+            arrays = (mesh.triangles, vertices, mesh.influences)
             self._buffers[mesh] = [
                 gpu.context.buffer(np.ascontiguousarray(a)) for a in arrays if a is not None
             ]
-        for batch in scene.batches:
+        for batch in (*self._merged, *scene.batches):
             mesh = batch.part.mesh
             drawable = Drawable(gpu, batch, self._buffers[mesh], self._textures_of(mesh.material))
             self._groups.setdefault(batch.group, []).append(drawable)
@@ -118,7 +66,8 @@ class GpuScene:
         drawables = [drawable for members in self._groups.values() for drawable in members]
         self._drawables = sorted(drawables, key=lambda drawable: drawable.defines["CLIPPED"])
         self.culler = Culler([drawable.batch for drawable in self._drawables])
-        self._draw_lists: dict[Hashable, DrawList] = {}
+        self._selections: dict[Hashable, tuple[bytes, list[tuple[Drawable, Selection]]]] = {}
+        self.pieces_of = cache(self._pieces_of)
 
     def invalidate(self) -> None:
         """Makes the next pose upload everything that moves, as if time had passed."""
@@ -140,28 +89,29 @@ class GpuScene:
                 for drawable in drawables:
                     drawable.pose(now, last, np.array(origin))
 
-    def cull(
-        self,
-        clip_from_world: Array,
-        time: float,
-        origin: Origin,
-        viewer: Hashable,
-        casters: bool = True,
-    ) -> DrawList:
-        """What a view sees, or its `casters`. A `viewer` keeps its buffers while that stays."""
-        visible, last = self.culler.visible(clip_from_world), self._draw_lists.get(viewer)
-        if last and last.visible == visible:
-            return last._replace(clip_from_world=clip_from_world, time=time, origin=origin)
-        selections = [
-            (drawable, drawable.select(visible[span], viewer))
-            for drawable, span in zip(self._drawables, self.culler.spans, strict=True)
-            if 1 in visible[span] and (drawable.batch.casts or not casters)
-        ]
-        moves = self.culler.any_moves(visible)
-        self._draw_lists[viewer] = DrawList(
-            self, clip_from_world, time, origin, viewer, casters, visible, selections, moves
+    def select(
+        self, visible: NDArray[np.bool_], viewer: Hashable
+    ) -> list[tuple[Drawable, Selection]]:
+        """The draw calls for the pieces that each view sees."""
+        key, last = visible.tobytes(), self._selections.get(viewer)
+        if not (last and last[0] == key):
+            seen = visible.any(axis=0).tobytes()
+            calls = [
+                (drawable, selection)
+                for drawable, span in zip(self._drawables, self.culler.spans, strict=True)
+                if 1 in seen[span]
+                for selection in drawable.select(visible[:, span], viewer)
+            ]
+            last = self._selections[viewer] = key, calls
+        return last[1]
+
+    def _pieces_of(self, is_wanted: Callable[[Batch], bool], merges: bool) -> NDArray[np.bool_]:
+        """For each piece, whether its batch is wanted. If it `merges`, materials are lost."""
+        spare = (
+            {m for members in self._merged.values() for m in members} if merges else self._merged
         )
-        return self._draw_lists[viewer]
+        wanted = [is_wanted(each.batch) and each.batch not in spare for each in self._drawables]
+        return np.array(wanted, bool).repeat([span.stop - span.start for span in self.culler.spans])
 
     def release(self) -> None:
         for drawable in self._drawables:

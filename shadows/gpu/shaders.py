@@ -17,7 +17,7 @@ from shadows.gpu.passes import Uniforms
 from shadows.gpu.state import State
 
 _INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]+)"')
-_WRAPPERS = "gpu/kernel."
+_WRAPPERS = "gpu/"
 # Mesa writes "0:12(5): error: …", NVIDIA "0(12) : error …" and the others "ERROR: 0:12: …".
 _LOGGED_ERROR = re.compile(r"^(?!.*warning)\D*0[:(](\d+)[^:\n]*:(.*)", re.IGNORECASE | re.MULTILINE)
 _CONDITION = re.compile(r"^[ \t]*#[ \t]*(?:el)?if\b(.*?)(?://|/\*|$)", re.MULTILINE)
@@ -136,7 +136,7 @@ def _writer(member: Any) -> Callable[[Any], None]:
 
 
 class Program:
-    """A linked program, and the names of its blocks, samplers and loose uniforms."""
+    """A linked program, and the names of its inputs, blocks, samplers and loose uniforms."""
 
     def __init__(
         self, handle: moderngl.Program | moderngl.ComputeShader, name: str, state: State
@@ -146,6 +146,7 @@ class Program:
         self.name, self.is_compute = name, isinstance(handle, moderngl.ComputeShader)
         self.stamps: dict[str, object] = {}  # of the files that it was compiled from
         self.blocks = [name for name in handle if isinstance(handle[name], moderngl.UniformBlock)]
+        self.inputs = {name for name in handle if isinstance(handle[name], moderngl.Attribute)}
         self.samplers: dict[str, int] = {}  # and the texture unit of each
         self.uniforms: dict[str, Callable[[Any], None]] = {}  # and what writes each
         uniforms = (name for name in handle if isinstance(handle[name], moderngl.Uniform))
@@ -161,14 +162,16 @@ class Program:
 
     def bind(self, values: Uniforms) -> None:
         """Binds every sampler, and sets every loose uniform that does not hold its value yet."""
-        name = ""
+        name, bound, sent = "", self._state.textures, self._sent
         try:
             for name, unit in self.samplers.items():
-                self._state.bind(values[name], unit)
+                if bound[unit] is not (texture := values[name]):
+                    texture.use(unit)
+                    bound[unit] = texture
             for name, write in self.uniforms.items():
-                if self._sent[name] != values[name]:
-                    write(values[name])
-                    self._sent[name] = values[name]
+                if sent[name] != (value := values[name]):
+                    write(value)
+                    sent[name] = value
         except KeyError:
             raise InputError(f"{self.name}: its pass does not set the uniform {name!r}") from None
         except (struct.error, TypeError, moderngl.Error) as error:

@@ -1,70 +1,80 @@
 """The textures behind a list of passes' targets."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import count
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import moderngl
+import numpy as np
 
 from shadows.errors import UnavailableError
 from shadows.gpu.context import Gpu
-from shadows.gpu.passes import Format, Storage
+from shadows.gpu.passes import MOST_VIEWS, Format, Storage
+from shadows.gpu.run import Run
 
-_VERSIONS = count(1)
+_NUMPY_TYPES = {"f1": "u1", "nu2": "u2", "u4": "u4", "f2": "f2"}
 
 
-@dataclass
+@dataclass(eq=False)
 class Copy:
-    """One copy of a target. The first texture holds its contents, and any second is the spare."""
+    """One copy of a target: a texture, and a spare if it ping-pongs."""
 
     textures: list[moderngl.Texture]
-    version: int = 0  # of the last write
-    whole_version: int = 0  # of the last that was more than a patch round the things that move
+    megabytes: float
+    front: int = 0  # which of them holds its contents
+    holders: int = 0
+    # For each view: its last write, its last that was more than a patch, and what that drew on.
+    versions: list[tuple[int, int]] = field(default_factory=lambda: [(0, 0)] * MOST_VIEWS)
+    made_from: dict[int, Any] = field(default_factory=dict)
 
-    def for_writing(self, ping_pongs: bool = False, is_patch: bool = False) -> moderngl.Texture:
-        self.version = next(_VERSIONS)
-        if not is_patch:
-            self.whole_version = self.version
-        if ping_pongs:
-            self.textures.reverse()
-        return self.textures[0]
+    @property
+    def texture(self) -> moderngl.Texture:
+        return self.textures[self.front]
+
+
+Pool = dict[Hashable, Copy]  # the copies that several executors have in common
 
 
 class Targets:
-    """A *slot* is one copy of all the per-view targets. Each is made when it is first used."""
+    """Each copy is made when it is first used."""
 
-    def __init__(self, gpu: Gpu) -> None:
+    def __init__(self, gpu: Gpu, pool: Pool | None = None) -> None:
         self.storage: Mapping[str, Storage] = {}
-        self.gpu, self._kept_views = gpu, 0
-        self._copies: dict[tuple[str, int, int], Copy] = {}  # by name, slot and light
-        self._owners: dict[Hashable, int] = {}
+        self.gpu, self._pool = gpu, {} if pool is None else pool
+        self._shared: Collection[str] = ()
+        self._copies: dict[tuple[Any, ...], Copy] = {}
         self._framebuffers: dict[tuple[moderngl.Texture, ...], moderngl.Framebuffer] = {}
 
-    def allocate(self, storage: Mapping[str, Storage], kept_views: int = 0) -> None:
-        """Makes slot 0 and the shared targets, and reuses those that already fit."""
+    def allocate(
+        self, storage: Mapping[str, Storage], shared: Collection[str] = (), rows: int = 1
+    ) -> None:
+        """Makes a first copy of each, unless it has one that fits. `shared` ones are the pool's."""
         self.gpu.unbind()
         while self._framebuffers:
             self._framebuffers.popitem()[1].release()
-        for name, slot, light in list(self._copies):
-            if slot or light or storage.get(name) != self.storage[name]:
-                for texture in self._copies.pop((name, slot, light)).textures:
+        self.storage, self._shared, first = storage, shared, Run(rows=rows)
+        wanted = {self._key(name, first, 0) for name in storage}
+        for key in self._copies.keys() - wanted:
+            copy = self._copies.pop(key)
+            copy.holders -= 1
+            if not copy.holders:
+                if self._pool.get(key) is copy:
+                    del self._pool[key]
+                for texture in copy.textures:
                     texture.release()
-        self.storage, self._kept_views, self._owners = storage, kept_views, {}
         for name in storage:
-            self.copy(name)
+            self.copy(name, first)
 
-    def slot(self, view: int, owner: Hashable) -> int:
-        """The first `kept_views` owners get a slot each. All other views take turns in the rest."""
-        if owner is not None and len(self._owners) < self._kept_views:
-            self._owners.setdefault(owner, len(self._owners))
-        return self._owners.get(owner, self._kept_views + view)
-
-    def copy(self, name: str, slot: int = 0, light: int = 0) -> Copy:
-        stored = self.storage[name]
-        key = name, slot if stored.per_view else 0, light if stored.per_light else 0
-        copy = self._copies.get(key) or self._copies.setdefault(key, Copy([]))
-        while len(copy.textures) < stored.textures:
-            copy.textures.append(self._texture(stored))
+    def copy(self, name: str, run: Run, page: int = 0) -> Copy:
+        if not (copy := self._copies.get(key := self._key(name, run, page))):
+            stored, is_shared, rows, *_ = key
+            copy = self._pool.get(key) or Copy([], rows * stored.megabytes)
+            self._copies[key] = copy
+            copy.holders += 1
+            if is_shared:
+                self._pool[key] = copy
+        while len(copy.textures) < key[0].textures:
+            copy.textures.append(self._texture(key[0], key[2]))
         return copy
 
     def framebuffer(self, textures: Sequence[moderngl.Texture]) -> moderngl.Framebuffer:
@@ -76,10 +86,22 @@ class Targets:
 
     @property
     def megabytes(self) -> float:
-        return sum(self.storage[name].megabytes for name, *_ in self._copies)
+        """A copy that several executors hold is divided among them."""
+        return sum(copy.megabytes / copy.holders for copy in self._copies.values())
 
-    def _texture(self, stored: Storage) -> moderngl.Texture:
-        context, (target, size, *_) = self.gpu.context, stored
+    def _key(self, name: str, run: Run, page: int) -> tuple[Any, ...]:
+        stored, is_shared = self.storage[name], name in self._shared
+        if stored.in_atlas:
+            return stored, is_shared and run.shares, run.rows, run.owner, page
+        whose = run.light if stored.target.history else run.owner
+        return stored, is_shared, 1, whose if stored.per_light else None
+
+    def _texture(self, stored: Storage, rows: int) -> moderngl.Texture:
+        context, target, size = (
+            self.gpu.context,
+            stored.target,
+            (stored.size[0], rows * stored.size[1]),
+        )
         if target.format is Format.DEPTH:
             texture = context.depth_texture(size)
             texture.compare_func = ""
@@ -91,6 +113,8 @@ class Targets:
             texture.release()
             raise
         texture.filter = (moderngl.LINEAR if target.smooth else moderngl.NEAREST,) * 2
+        number = np.dtype(_NUMPY_TYPES.get(target.format.dtype, "f4"))
+        texture.extra = (size[1], size[0], target.format.channels), number  # for reading it back
         texture.repeat_x = texture.repeat_y = False
         if target.history:
             self.framebuffer([texture]).clear()

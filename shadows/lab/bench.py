@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from shadows.gpu.context import headless
-from shadows.gpu.launch import Run
 from shadows.gpu.passes import Format, Pass, Target
+from shadows.gpu.run import Run
 from shadows.gpu.scene import GpuScene
 from shadows.lab.moving_costs import moving_costs
-from shadows.pipeline.frame import TECHNIQUE_STAGES
+from shadows.pipeline.passes import Stage
 from shadows.pipeline.plan import Plan
 from shadows.pipeline.renderer import Renderer
 from shadows.scene.scene import Progress, Shot, quietly
@@ -87,21 +87,22 @@ def taps_per_pixel(renderer: Renderer, gpu_scene: GpuScene, shot: Shot) -> float
     """
     if renderer.plan.technique.progressive:
         return None
-    executor, taps = renderer.executor, []
+    executor, taps = renderer.executor, list[float]()
 
-    def count(step: Pass, run: Run) -> None:
-        if step.stage in TECHNIQUE_STAGES and not (step.draw or step.splats):
-            counting = replace(step, targets=(_TAP_COUNTS,), fill=0.0, additive=False)
-            taps.append(
-                executor.probe(counting.also_defining(NOTES=1, COUNT_TAPS=1), run).sum(dtype=float)
+    def count(step: Pass, run: Run, views: range) -> None:
+        if step.stage == Stage.TECHNIQUE and not (step.draw or step.splats):
+            counts = replace(_TAP_COUNTS, scratch=step.targets[0].scratch)
+            counting = replace(step, targets=(counts,), fill=0.0).also_defining(
+                NOTES=1, COUNT_TAPS=1
             )
+            taps.extend(executor.probe(counting, run, view)().sum(dtype=float) for view in views)
 
     executor.invalidate()
-    executor.before_run = count
+    executor.after_run = count
     try:
         renderer.draw(gpu_scene, shot)
     finally:
-        executor.before_run = None
+        executor.after_run = None
     return round(float(sum(taps)) / math.prod(renderer.settings.surface_size), 2)
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from shadows.pipeline.frame import Stage
 from shadows.pipeline.plan import Plan
 from shadows.scene.scene import Shot
 from shadows.xbox.edram import MEMORY_MEGABYTES, Budget
@@ -29,19 +28,21 @@ class FrameCost(NamedTuple):
 
 
 def frame_cost(plan: Plan, shot: Shot) -> FrameCost:
-    faces = [light.faces for light in shot.lights if light.shadows]
-    views = sum(each if each > 1 else plan.settings.cascades for each in faces)
-    runs: dict[str, int] = {
-        Stage.GBUFFER: 1,
-        Stage.RECEIVERS: sum(faces),
-        Stage.SURVEY: faces.count(1),
-        Stage.SUM: len(shot.lights) - 1,
-        Stage.PICTURE: 1,
-    }
-    tiles = sum(
-        runs.get(step.stage, views if step.per_view else len(faces)) * (budget(step).tiles or 0)
-        for step in plan.passes
-    )
+    lists, views = plan.lists, 0
+    runs = [(step, 1) for step in (*lists.camera, *lists.antialias)]
+    for number, light in enumerate(shot.lights):
+        own = lists.lights.get((light.faces > 1, number == plan.settings.image.light))
+        if not own:  # a debug view shows one light alone
+            continue
+        count = plan.views_of(light.faces) if light.shadows else 0
+        runs += [(step, light.faces) for step in lists.receivers]
+        runs += [
+            (step, count if step.per_view else min(count, 1))
+            for step in (*own.maps, *lists.technique)
+        ]
+        runs += [(step, 1) for step in own.shade]
+        views += count
+    tiles = sum(count * (budget(step).tiles or 0) for step, count in runs)
     return FrameCost(views, tiles, plan.megabytes_with(min(views, plan.views + plan.kept_views)))
 
 

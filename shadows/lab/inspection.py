@@ -13,9 +13,9 @@ from scipy.ndimage import gaussian_filter
 
 from shadows.errors import InputError
 from shadows.gpu.passes import Format, Pass, Target
+from shadows.gpu.run import Run
 from shadows.gpu.scene import GpuScene
 from shadows.pipeline.composite import plain
-from shadows.pipeline.frame import Stage
 from shadows.pipeline.light_frame import LightFrame
 from shadows.pipeline.renderer import Renderer
 from shadows.scene.light_space import LightSpace
@@ -117,7 +117,7 @@ def inspect(
     rays = _rays(shot, settings.image.light, size, settings.leaves.threshold, texel)
 
     probe = Pass("receivers", (3, 3), (_FACTS,), "viewer/receivers.glsl", {"inspected": texel})
-    receivers = frame.probe(probe)
+    receivers = [collect() for collect in frame.probe(probe)]
     view = max(range(len(receivers)), key=lambda n: receivers[n][1, 1, 3])
     places, is_served = receivers[view][..., :2], frame.casts and receivers[view][1, 1, 3] > 0
     traced = _on_the_light(rays, shot.eye, frame.views[view].space)
@@ -126,7 +126,7 @@ def inspect(
     if technique.floods_screen:
         place, ground, taps = np.add(texel, 0.5), picture[::-1], np.zeros((0, 3))
     else:
-        depths = frame.executor.read(LIGHT_DEPTH.name, frame.view_runs[view])
+        depths = frame.executor.read(LIGHT_DEPTH.name, frame.own_run, view)
         place, ground = places[1, 1].astype(float), 1 - depths[..., 0]
         taps = _taps(notes[0], settings.map_size)
     jumps, steps = _jumps(frame, view, place) if is_served else (np.zeros((0, 2)), [])
@@ -182,7 +182,7 @@ def _of_kind(notes: Array, kind: Note) -> Array:
 def _shared_notes(frame: LightFrame, view: int, texel: Pixel, places: Array) -> list[Array]:
     """The pixel's own notes, then those of the neighbours that take samples for it."""
     size = frame.plan.settings.surface_size
-    shading = [s for s in frame.plan.of(Stage.CAMERA) if "DENOISE" in s.defines and s.size == size]
+    shading = [s for s in frame.plan.lists.technique if "DENOISE" in s.defines and s.size == size]
     if not shading:
         return [np.zeros((0, 4))]
 
@@ -191,8 +191,8 @@ def _shared_notes(frame: LightFrame, view: int, texel: Pixel, places: Array) -> 
         own_texel = {"target_texel": (1 / size[0], 1 / size[1])}
         step = shading[-1].also_defining(NOTES=_NOTES_SIDE)
         step = replace(step, size=(_NOTES_SIDE,) * 2, targets=(_FACTS,), mask="", view_mask="")
-        step = replace(step, uniforms={**step.uniforms, **own, **own_texel}, additive=False)
-        notes = frame.executor.probe(step, frame.view_runs[view]).reshape(-1, 4).astype(float)
+        step = replace(step, uniforms={**step.uniforms, **own, **own_texel})
+        notes = frame.executor.probe(step, frame.own_run, view)().reshape(-1, 4).astype(float)
         notes[notes[:, 3] == Note.TEST, :2] -= places[y + 1, x + 1]
         return np.asarray(notes[notes[:, 3] > 0])
 
@@ -248,14 +248,23 @@ def _jumps(frame: LightFrame, view: int, place: Array) -> tuple[Array, list[int]
     passes = [step for step in frame.plan.passes if name in (t.name for t in step.targets)]
     if not passes:
         return np.zeros((0, 2)), []
-    run, reach = frame.view_runs[view], sum(step.uniforms.get("jump", 0) for step in passes)
+    reach = sum(step.uniforms.get("jump", 0) for step in passes)
     last = np.subtract(passes[0].size, 1)
     cell = np.clip(place // side, 0, last).astype(int)
     low, high, floods = np.maximum(cell - reach, 0), np.minimum(cell + reach, last), []
+
+    def keep_flood(step: Pass, run: Run, views: range) -> None:
+        if step in passes and (view in views or not step.per_view):
+            texels = executor.read(name, run, view if step.in_atlas else 0)
+            floods.append(texels[low[1] : high[1] + 1, low[0] : high[0] + 1].copy())
+
     executor.invalidate()
-    for step in passes:
-        executor.run(step, run)
-        floods.append(executor.read(name, run)[low[1] : high[1] + 1, low[0] : high[0] + 1].copy())
+    executor.after_run = keep_flood
+    try:
+        frame.run(*frame.passes.maps)
+        frame.run(*(step for step in passes if step not in frame.passes.maps))
+    finally:
+        executor.after_run = None
     path, steps = [cell - low], []
     seed = floods[-1][tuple(path[0][::-1])]
     if not seed[-1] > 0:

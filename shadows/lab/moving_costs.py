@@ -3,12 +3,14 @@
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from math import ceil
 from statistics import fmean
 from time import perf_counter
 from types import FrameType
 from typing import Any
 
 from shadows.gpu.scene import GpuScene
+from shadows.pipeline.history import COARSE_FRAMES
 from shadows.pipeline.renderer import Renderer
 from shadows.scene.scene import Shot
 from shadows.settings import Settings
@@ -26,16 +28,18 @@ _STALLS = "Context.finish", "Texture.read", "Framebuffer.read", "Query.elapsed"
 def moving_costs(
     gpu_scene: GpuScene, shot: Shot, settings: Settings, rounds: int
 ) -> dict[str, Any]:
-    """Mean times of frames in which one thing moves; calls and waits of one in which all do."""
+    """Mean times of frames in which one thing moves; calls and waits of those in which all do."""
     costs: dict[str, Any] = {}
     with Renderer(gpu_scene.gpu, settings, moving=True) as renderer:
         if renderer.plan.technique.progressive:
             return costs
         renderer.draw(gpu_scene, shot)
-        for _ in range(2):  # the first may have to make things
+        frames = []
+        for _ in range(1 + COARSE_FRAMES):  # the first makes things, and some passes take turns
             for move in MOVES.values():
                 shot = move(shot)
-            costs |= costs_of(renderer.advance, gpu_scene, shot, True)
+            frames.append(costs_of(renderer.advance, gpu_scene, shot, True))
+        costs |= {key: ceil(fmean(each[key] for each in frames[1:])) for key in frames[0]}
 
         for name, move in MOVES.items():
             if name == "casters" and not shot.scene.moves:

@@ -5,11 +5,15 @@ scene/cascades.py does the fitting between the two.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from shadows.gpu.executor import Executor
-from shadows.gpu.launch import Run
 from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, reading, tile_count
-from shadows.scene.cascades import BLEND_FRACTION, MAX_RADIUS_FRACTION, Receivers, survey_cell
+from shadows.gpu.run import Run
+from shadows.pipeline.lighting import Lighting
+from shadows.scene.cascades import BLEND_FRACTION, MAX_RADIUS_FRACTION, Receivers, coarse_cell
 from shadows.scene.transforms import Array
 from shadows.settings import Settings, schedule
 from shadows.techniques.flood import CELL_FLOOD, edge_cells, flood_passes
@@ -26,80 +30,87 @@ _BOX_TILE, _COLUMNS, _ROWS = 8, 40, 32
 
 def receiver_passes(settings: Settings) -> list[Pass]:
     """Reduces the G-buffer to one small target, which `read_receivers` reads back."""
-    own, depth = {"gbuffer_size": settings.surface_size}, reading(GBUFFER_DEPTH)
-    size, shader = (
+    boxes = Pass(
+        "receiver boxes",
         tile_count(settings.surface_size, _BOX_TILE),
+        (_BOXES,),
         "shadow/cascades/receiver_boxes.glsl",
-    )
-    boxes = Pass("receiver boxes", size, (_BOXES,), shader, own, {"TILE": _BOX_TILE}, depth)
-    size, shader = (_COLUMNS, 2 * _ROWS), "shadow/cascades/receiver_samples.glsl"
-    return [
-        boxes,
-        Pass("receiver samples", size, (_SAMPLES,), shader, own, {}, depth | reading(_BOXES)),
-    ]
-
-
-def read_receivers(executor: Executor, face: Run, origin: Array, late: bool) -> Receivers:
-    """If `late`, they are the last frame's, with a margin, and nothing waits for the GPU."""
-    texture = executor.texture(_SAMPLES.name, face)
-    texels = executor.readback.relayed(texture, (face.light, face.view, texture.dtype), late)
-    samples, boxes = texels.reshape(2, -1, 4).astype("f4", copy=False)
-    left, bottom, minus_right, minus_top = boxes.T.copy().min(axis=1).tolist()
-    found = Receivers(origin, (left, bottom, -minus_right, -minus_top), samples)
-    return found.grown() if late else found
-
-
-def survey_passes(settings: Settings, fine: bool = False) -> list[Pass]:
-    """A very coarse flood over cascade 0, which tells each pixel how wide its penumbra is.
-
-    A rectangle lights nearly half of all directions, so it needs a `fine` one.
-    """
-    cell = survey_cell(settings.map_size)
-    seeds = edge_cells(settings, "survey", cell // 4 if fine and cell % 8 == 0 else cell, "survey")
-    steps = schedule((seeds.size[0] - 1).bit_length() + 1)[1:]  # they cross the whole map
-    return flood_passes(seeds, CELL_FLOOD, steps, name="survey", NEAREST=0)
-
-
-def cascade_pass(settings: Settings, survey: Pass, technique: Technique) -> Pass:
-    """Gives each pixel its cascade."""
-    size, map_size = settings.surface_size, settings.map_size
-    return Pass(
-        "cascade levels",
-        size,
-        (CASCADE_LEVEL,),
-        "shadow/cascades/levels.glsl",
-        {
-            "widest_texels": min(technique.widest_texels, MAX_RADIUS_FRACTION * map_size),
-            "filter_texels": technique.filter_texels,
-            "blend_texels": BLEND_FRACTION * map_size,
-        },
-        {"CELL": survey.defines["CELL"], "FINER_CASCADES": settings.shadow.cascades - 1},
-        reading(GBUFFER_DEPTH, flood=survey.targets[0].name),
-    )
-
-
-def face_pass(settings: Settings, faces: int) -> Pass:
-    """Gives each pixel its face of a cube."""
-    return Pass(
-        "face levels",
-        settings.surface_size,
-        (CASCADE_LEVEL,),
-        "shadow/cascades/faces.glsl",
-        defines={"FACES": faces},
+        uniforms={"gbuffer_size": settings.surface_size},
+        defines={"TILE": _BOX_TILE},
         reads=reading(GBUFFER_DEPTH),
+        per_view=True,
     )
+    shader, size = "shadow/cascades/receiver_samples.glsl", (_COLUMNS, 2 * _ROWS)
+    samples = replace(boxes, name="receiver samples", size=size, targets=(_SAMPLES,), shader=shader)
+    return [boxes, samples.also_reading(_BOXES)]
 
 
-def tile_pass(settings: Settings) -> Pass:
-    """Lists for each tile of the picture the views that serve its pixels."""
-    return Pass(
-        "cascade tiles",
-        tile_count(settings.surface_size, MASK_TILE),
-        (_CASCADE_TILES,),
-        "shadow/cascades/tiles.glsl",
-        defines={"TILE": MASK_TILE},
-        reads=reading(CASCADE_LEVEL),
-    )
+def read_receivers(
+    executor: Executor, run: Run, origins: Sequence[Array], late: bool
+) -> list[Receivers]:
+    """Of each face. If `late`, they are the last frame's with a margin, so the GPU goes on."""
+    pages = [
+        executor.readback.relayed(
+            executor.texture(_SAMPLES.name, run, face), (run.light, face), late
+        )
+        for face in range(0, len(origins), run.rows)
+    ]
+    faces = np.concatenate(pages, dtype="f4").reshape(len(origins), 2, -1, 4)
+    boxes = (faces[:, 1].transpose(0, 2, 1).copy().min(axis=2) * (1, 1, -1, -1)).tolist()
+    found = map(Receivers, origins, map(tuple, boxes), faces[:, 0])
+    return [each.grown() if late else each for each in found]
+
+
+class Choice(NamedTuple):
+    """How a point is given its view: what shadow/cascades/choice.glsl needs, and its passes."""
+
+    uniforms: dict[str, float]
+    defines: dict[str, int]
+    reads: dict[str, str]
+    flood: list[Pass]  # a very coarse one over cascade 0, which tells how wide each penumbra is
+    passes: list[Pass]  # give each pixel its view, and list the views of each tile
+
+    @classmethod
+    def of(cls, settings: Settings, lighting: Lighting, technique: Technique) -> "Choice":
+        size, cell, finer = settings.map_size, coarse_cell(settings.map_size), settings.cascades - 1
+        if lighting.shaped and cell % 8 == 0:  # a rectangle lights nearly half of all directions
+            cell //= 4
+        uniforms = {
+            "widest_texels": min(technique.widest_texels, MAX_RADIUS_FRACTION * size),
+            "filter_texels": technique.filter_texels,
+            "blend_texels": BLEND_FRACTION * size,
+        }
+        faces = lighting.faces if lighting.faces > 1 else 0
+        defines = {"CASCADE_CELL": cell, "FINER_CASCADES": finer, "FACES": faces}
+        if lighting.views(settings) == 1:
+            return cls(uniforms, defines, {}, [], [])
+
+        seeds = edge_cells(settings, "cascade seeds", cell, "cascade_flood")
+        seeds = replace(seeds, kept=True, coarse=True, per_light=True)
+        steps = schedule((seeds.size[0] - 1).bit_length() + 1)[1:]  # they cross the whole map
+        flood = (
+            flood_passes(seeds, CELL_FLOOD, steps, name="cascade flood", NEAREST=0) if finer else []
+        )
+        reads = reading(*seeds.targets) if finer else {}
+        levels = Pass(
+            "cascade levels",
+            settings.surface_size,
+            (CASCADE_LEVEL,),
+            "shadow/cascades/levels.glsl",
+            uniforms=uniforms,
+            defines=defines,
+            reads=reads | reading(GBUFFER_DEPTH),
+            kept=True,
+        )
+        tiles = Pass(
+            "cascade tiles",
+            tile_count(settings.surface_size, MASK_TILE),
+            (_CASCADE_TILES,),
+            "shadow/cascades/tiles.glsl",
+            defines={"TILE": MASK_TILE},
+            reads=reading(CASCADE_LEVEL),
+        )
+        return cls(uniforms, defines, reads, flood, [levels, tiles])
 
 
 def shared_among(views: int, passes: Sequence[Pass], settings: Settings) -> Iterator[Pass]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from shadows.gpu.scene import GpuScene
-from shadows.pipeline.renderer import Renderer
+from shadows.pipeline.renderer import WHOLE, Renderer
 from shadows.pipeline.truth import heat_map, scoring_settings, weights_of
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, quietly
@@ -36,6 +36,12 @@ def sides(settings: Settings) -> list[Settings]:
     right = parse_setup(settings.split.right, left, "split.right").settings
     shared = {"image.size": left.image.size, "image.supersample": left.image.supersample}
     return [left, changed(right, shared)]
+
+
+def columns_of(settings: Settings) -> list[tuple[float, float]]:
+    """What is seen of each side, as fractions of the width."""
+    divider = settings.split.position
+    return [(0.0, divider), (divider, 1.0)] if settings.split.enabled else [WHOLE]
 
 
 def label(settings: Settings) -> list[str]:
@@ -75,7 +81,9 @@ class Compositor:
             tracer, _ = self._drawn("truth", shot, scoring_settings(each[0]), False, progress)
             truth = tracer.read_visibility(), weights_of(tracer.read_picture())
         for number, side in enumerate(each):
-            renderer, milliseconds = self._drawn(number, shot, side, timed, progress)
+            # Times and errors are those of whole pictures.
+            columns = WHOLE if timed or judged else columns_of(settings)[number]
+            renderer, milliseconds = self._drawn(number, shot, side, timed, progress, columns)
             labels.append([*label(side), *[f"shadows {milliseconds:.1f} ms"] * timed])
             if judged:
                 heat = Image.fromarray(heat_map(renderer.read_visibility(), *truth))
@@ -90,13 +98,20 @@ class Compositor:
         return _labelled(whole, labels, settings.split.position)
 
     def _drawn(
-        self, side: object, shot: Shot, settings: Settings, timed: bool, progress: Progress
+        self,
+        side: object,
+        shot: Shot,
+        settings: Settings,
+        timed: bool,
+        progress: Progress,
+        columns: tuple[float, float] = WHOLE,
     ) -> tuple[Renderer, float]:
         gpu_scene, key = self._gpu_scene, side if self._moving else None
         if key not in self._renderers:
             self._renderers[key] = Renderer(gpu_scene.gpu, settings, self._moving)
         renderer = self._renderers[key]
         renderer.adjust(settings)
+        renderer.columns = columns
         progress(f"Drawing {settings.technique}", 0.0)
         with renderer.executor.timing(timed) as timer:
             if timed:

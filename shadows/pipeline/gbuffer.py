@@ -26,4 +26,5 @@ def gbuffer_pass(settings: Settings, with_motion: bool, with_emission: bool) -> 
         "scene/gbuffer.frag",
         defines={"NORMAL_MAPS": settings.shows("normal_maps"), "MOTION": with_motion},
         draw=Draw(clear=(0, 0, 0, 0), cull_back_faces=True),
+        kept=True,
     )

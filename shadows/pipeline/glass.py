@@ -1,78 +1,83 @@
 """Glass: how it tints any technique's shadows, and how it is seen. It is in no G-buffer or map."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
-from shadows.gpu.passes import Blend, Draw, Format, Pass, Target, reading, tile_count
-from shadows.pipeline.cascades import shared_among
+from shadows.gpu.passes import Blend, Draw, Format, Pass, Size, Target, reading, tile_count
+from shadows.pipeline.cascades import Choice, shared_among
 from shadows.settings import Settings
-from shadows.techniques.inputs import ABSORBED, GBUFFER_DEPTH, MAP_READS
-from shadows.techniques.technique import receiver_pass
+from shadows.techniques.inputs import ABSORBED, GBUFFER_DEPTH, GLASS, MAP_READS
+from shadows.techniques.technique import denoise_pass, receiver_pass
 
 FRONT = Target("glass_front", Format.VECTOR4)
 STACK = Target("glass_stack", Format.HALFVECTOR4)
 LIGHT = Target("glass_light", Format.HALFVECTOR4)
 PANES = [Target(f"glass_{layer}", Format.VECTOR4) for layer in range(3)]
-FILTERING = Draw(clear=(1, 1, 1, 1), blend=Blend.FILTER, glass=True)
 
 _CELLS, _BOUNDS = Target("glass_cells", Format.VECTOR2), Target("glass_bounds", Format.VECTOR2)
 _NOISY = Target("noisy_absorbed", Format.VECTOR4)
 _CELL = 32  # of the map's texels
-_NEAREST = Draw(clear=(0, 0, 0, 0), glass=True)
+_NEAREST = Draw(clear=(0, 0, 0, 0), subject=GLASS)
+_FILTERING = Draw(clear=(1, 1, 1, 1), blend=Blend.FILTER, subject=GLASS)
+_PCSS = {"blocker_taps": 12, "filter_taps": 24, "denoise_pixels": 0}
 
 
 def in_view_passes(settings: Settings) -> list[Pass]:
     """From the camera: the nearest pane, and the product of them all."""
-    size, reads = settings.surface_size, reading(GBUFFER_DEPTH)
-    nearest, filtering = (how._replace(cull_back_faces=True) for how in (_NEAREST, FILTERING))
-    front = FRONT, Target("glass_front_depth", Format.DEPTH)
-    return [
-        Pass("glass front", size, front, "glass/front.frag", reads=reads, draw=nearest),
-        Pass("glass stack", size, (STACK,), "glass/stack.frag", reads=reads, draw=filtering),
-    ]
+    nearest, filtering = (how._replace(cull_back_faces=True) for how in (_NEAREST, _FILTERING))
+    targets, reads = (FRONT, Target("glass_front_depth", Format.DEPTH)), reading(GBUFFER_DEPTH)
+    front = Pass("glass front", settings.surface_size, targets, "glass/front.frag", reads=reads)
+    stack = replace(front, name="glass stack", targets=(STACK,), shader="glass/stack.frag")
+    return [replace(front, draw=nearest, kept=True), replace(stack, draw=filtering, kept=True)]
 
 
-def map_passes(settings: Settings) -> list[Pass]:
-    """From the light, at half the map's size: two panes are peeled off, and the rest multiply."""
-    size, passes = tile_count(settings.map_extent, 2), []
-    for layer, target in enumerate(PANES):
-        is_rest = target is PANES[-1]
-        depth = [Target(f"{target.name}_depth", Format.DEPTH)] * (not is_rest)
+def pane_passes(size: Size, prefix: str = "") -> list[Pass]:
+    """Depth peeling from the light: two panes are peeled off, and the rest multiply."""
+    passes = []
+    for layer, pane in enumerate(PANES):
+        is_rest, target = pane is PANES[-1], replace(pane, name=prefix + pane.name)
+        depth = [] if is_rest else [Target(f"{target.name}_depth", Format.DEPTH)]
         passes.append(
             Pass(
-                f"glass map {layer}",
+                f"{prefix.replace('_', ' ')}glass map {layer}",
                 size,
                 (target, *depth),
                 "glass/pane.frag",
                 defines={"LAYER": layer},
-                reads=reading(above=PANES[layer - 1].name) if layer else {},
-                draw=FILTERING if is_rest else _NEAREST,
+                reads=reading(above=prefix + PANES[layer - 1].name) if layer else {},
+                draw=_FILTERING if is_rest else _NEAREST,
+                per_view=True,
+                kept=True,
             )
         )
-    cells, side = tile_count(settings.map_extent, _CELL), {"CELL": _CELL}
-    return [
-        *passes,
-        Pass("glass cells", cells, (_CELLS,), "glass/cells.glsl", {}, side, reading(*PANES)),
-        Pass("glass bounds", cells, (_BOUNDS,), "glass/bounds.glsl", {}, side, reading(_CELLS)),
-    ]
+    return passes
+
+
+def map_passes(settings: Settings) -> list[Pass]:
+    """The panes at half the map's size, and the heights of those that can shade each cell."""
+    size, shader = tile_count(settings.map_extent, _CELL), "glass/cells.glsl"
+    cells = Pass(
+        "glass cells", size, (_CELLS,), shader, defines={"CELL": _CELL}, per_view=True, kept=True
+    )
+    bounds = replace(cells, name="glass bounds", targets=(_BOUNDS,), shader="glass/bounds.glsl")
+    panes = pane_passes(tile_count(settings.map_extent, 2))
+    return [*panes, cells.also_reading(*PANES), bounds.also_reading(_CELLS)]
 
 
 def tint_passes(settings: Settings, views: int) -> list[Pass]:
     tint = receiver_pass(settings, "tint", _NOISY, "glass/tint.glsl", CELL=_CELL)
     (tint,) = shared_among(views, [tint.also_reading(*PANES, _BOUNDS)], settings)
-    reads = reading(_NOISY, GBUFFER_DEPTH)
-    gather = Pass("tint denoise", tint.size, (ABSORBED,), "glass/denoise.glsl", reads=reads)
-    return [replace(tint, fill=0.0), gather]
+    return [replace(tint, fill=0.0), denoise_pass("tint denoise", tint, ABSORBED)]
 
 
-def light_pass(settings: Settings, defines: Mapping[str, int]) -> Pass:
+def light_pass(settings: Settings, choice: Choice) -> Pass:
     return Pass(
         "glass light",
         settings.surface_size,
         (LIGHT,),
         "glass/light.frag",
-        defines=defines,
-        reads=MAP_READS | reading(GBUFFER_DEPTH, FRONT, *PANES),
+        uniforms=choice.uniforms | _PCSS,
+        defines=choice.defines | {"DENOISE": 0},
+        reads=MAP_READS | choice.reads | reading(GBUFFER_DEPTH, FRONT, *PANES),
         per_view=True,
         additive=True,
         draw=_NEAREST._replace(cull_back_faces=True, blend=Blend.SUM),

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from shadows.settings import Settings
 from shadows.techniques.inputs import GBUFFER_ALBEDO, GBUFFER_DEPTH, MOTION, VISIBILITY
 
 STEADIED = Target("steadied", Format.RG32, history=True)  # visibility, and how fast it changes
-_COARSE_FRAMES = 4  # that a coarse pass is kept for, in a live frame
+COARSE_FRAMES = 4  # that a coarse pass is kept for, in a live frame
 _RIM = (1, 0), (0, 1), (-1, 0), (0, -1)
 
 
@@ -28,7 +29,27 @@ class Kind(Enum):
     ALONE = auto()  # it is the whole picture
     SAMPLE = auto()  # it is one of those whose mean is a still
     FILM = auto()  # it follows the last frame, and is one of those whose mean is a film's picture
-    LIVE = auto()  # it follows the last frame, and is blended with it; it never waits for the GPU
+    LIVE = auto()  # it follows the last frame, and is blended with it; the GPU is never idle
+
+
+class Blending(NamedTuple):
+    """How frames are blended with each other. Neither the console nor a truth does any of it."""
+
+    has_history: bool  # a moving frame draws on the last one's visibility
+    is_temporal: bool  # and on its shaded picture
+    samples: int  # frames in the mean that is a still
+
+    @classmethod
+    def of(cls, settings: Settings, is_progressive: bool, moving: bool) -> "Blending":
+        image = settings.image
+        may_blend = settings.on_screen and not (settings.xbox.enabled or is_progressive)
+        has_history = may_blend and moving and image.history
+        smooths = may_blend and image.view == "shaded" and image.antialias
+        return cls(has_history, has_history and smooths, image.samples if smooths else 1)
+
+    def accumulates(self, kind: Kind) -> bool:
+        """Whether the shaded picture of such a frame is blended with others."""
+        return self.is_temporal if kind in (Kind.LIVE, Kind.ALONE) else self.samples > 1
 
 
 @dataclass(frozen=True)
@@ -39,7 +60,7 @@ class History:
     last: Shot | None = None
     views: Mapping[int, Sequence[ShadowView]] = field(default_factory=dict)  # of each light
     number: int = 0  # of frames since the one that drew on nothing
-    era: object = field(default_factory=object)  # stands for that one
+    identity: object = field(default_factory=object)  # the same for all since that one
     jitter: tuple[float, float] = (0.0, 0.0)  # pixels by which the picture is shifted
     last_jitter: tuple[float, float] = (0.0, 0.0)
     sample: int = 0  # how many of the mean's frames came before it
@@ -51,22 +72,21 @@ class History:
         views: Mapping[int, Sequence[ShadowView]],
         kind: Kind,
         step: float,
-        sample: int = 0,
+        turns: int,
     ) -> "History":
         """That of the next frame, once this one has drawn `shot` with these `views`.
 
-        The jitter moves across by `step` of a pixel in each frame, and not at all if that is 0.
+        The jitter has moved so many `turns`, each across by `step` of a pixel; or not if that is 0.
         """
-        number = self.number + 1
-        turns = number if kind is Kind.LIVE else sample
+        number, sample = self.number + 1, 0 if kind is Kind.LIVE else turns
         x, y = ((0.5 + turns * by) % 1 - 0.5 for by in (step, 0.618034 * bool(step)))
-        return History(kind, shot, views, number, self.era, (x, y), self.jitter, sample)
+        return History(kind, shot, views, number, self.identity, (x, y), self.jitter, sample)
 
     def epoch(self, view: int) -> object:
         """Changes when a view's coarse passes are due again. Live views take turns."""
         if self.kind is Kind.LIVE:
-            return self.era, (self.number + view) // _COARSE_FRAMES
-        return self.era, self.number - self.sample
+            return self.identity, (self.number + view) // COARSE_FRAMES
+        return self.identity, self.number - self.sample
 
 
 def is_cut(last: Shot, shot: Shot) -> bool:

@@ -1,23 +1,21 @@
-"""One light's turn through the frame: its shadow views, and what each run of a pass is given."""
+"""What the passes of a frame are given: by the camera, and by each light with its views."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, groupby, zip_longest
 from typing import Any
 
 from numpy.typing import NDArray
 
 from shadows.errors import InputError
-from shadows.gpu.blocks import Blocks
 from shadows.gpu.executor import Executor
-from shadows.gpu.launch import Run
-from shadows.gpu.passes import Pass
+from shadows.gpu.passes import Pass, Size, Tile
+from shadows.gpu.run import Run, View
 from shadows.gpu.scene import GpuScene
 from shadows.pipeline import uniforms
-from shadows.pipeline.air import air_views
 from shadows.pipeline.cascades import read_receivers
-from shadows.pipeline.frame import MAP_STAGES, Stage
+from shadows.pipeline.draws import Draws
+from shadows.pipeline.fog import fog_views
 from shadows.pipeline.history import History, Kind
 from shadows.pipeline.plan import Plan
 from shadows.pipeline.shadow_views import Face, ShadowView, fit_shadow_views, light_faces
@@ -29,213 +27,162 @@ from shadows.scene.scene import Shot
 
 
 @dataclass(frozen=True)
-class LightFrame:
-    """It is also the `Frame` that a technique's `resolve` is given."""
+class Frame:
+    """All that the lights of one frame have in common."""
 
     executor: Executor
     plan: Plan
     gpu_scene: GpuScene
     shot: Shot
-    number: int  # of the light
-    light: Light
-    is_first: bool
-    is_last: bool
-    camera_run: Run  # a draw from the camera
-    blocks: Blocks  # those of the frame and of the light
     history: History
-    focus: Window | None = None
-    point: Light | None = None  # of the light, from which the maps are drawn instead
-    jitter_texels: tuple[float, float] = (0.0, 0.0)
+    crops: Mapping[Size, Tile]
+    tile_fraction: float
+    focus: Window | None  # what a picture of the light's map shows, if no cascade
+    owner_of: Callable[[int], int | None]  # of a light's atlases; None if it takes turns in a set
+    views_beside: Mapping[int, Sequence[ShadowView]] | None  # of the other side of a split
+
+    @cached_property
+    def reprojection(self) -> NDArray[Any]:
+        return uniforms.last_pixel_from_world(self.history, self.plan)
+
+    @cached_property
+    def draws(self) -> Draws:
+        shot, plan, history = self.shot, self.plan, self.history
+        matrix = uniforms.clip_from_world(shot, plan.settings, history.jitter)
+        last_time = history.last.time if history.last and plan.blending.has_history else None
+        return Draws(self.gpu_scene, shot, plan.settings, matrix, self.reprojection, last_time)
+
+    @cached_property
+    def camera_run(self) -> Run:
+        shot, plan, history = self.shot, self.plan, self.history
+        is_blended = history.kind is Kind.SAMPLE or plan.blending.has_history
+        blocks = uniforms.frame_block(shot, plan.settings, history, is_blended)
+        blocks |= uniforms.look_block(shot, plan.settings, self.tile_fraction)
+        blocks |= self.history_block(plan.settings.image.light)
+        clock = {"time": shot.time % WIND_PERIOD}  # for techniques that want it
+        return Run(blocks, clock, crops=self.crops, draw_list=self.draws.of_views(None, ()))
+
+    def history_block(self, light: int) -> dict[str, bytes]:
+        movers, shot = self.gpu_scene.culler.moving_spheres, self.shot
+        return uniforms.history_block(
+            shot, light, self.history, self.plan, movers, self.reprojection
+        )
+
+
+class LightFrame:
+    """One light in one frame. It is the `Frame` that a technique's `resolve` is given."""
+
+    def __init__(
+        self,
+        frame: Frame,
+        number: int,
+        has_other_lights: bool,
+        point: Light | None = None,
+        jitter_texels: tuple[float, float] = (0.0, 0.0),
+    ) -> None:
+        """Finds its receivers, and fits its views. They may look from one `point` of it."""
+        self._frame, self.number, self._has_other_lights = frame, number, has_other_lights
+        self.executor, self.plan, self.shot = frame.executor, frame.plan, frame.shot
+        settings, self.light = frame.plan.settings, frame.shot.lights_now[number]
+        self.is_last = number == settings.image.light
+        self.passes = self.plan.lists.lights[self.light.faces > 1, self.is_last]
+        self._history = history = History() if point else frame.history
+        self._blocks = {
+            **frame.camera_run.blocks,
+            **uniforms.light_block(self.light, self.shot.eye, has_other_lights),
+            **({} if self.is_last else frame.history_block(number)),
+        }
+
+        last, technique = history.views.get(number, ()), self.plan.technique
+        self._faces = faces = light_faces(
+            point or self.light, self.light, self.shot, settings, technique
+        )
+        if history.sample and (last or not self.is_last):  # all samples have the first one's views
+            self.views, self.reaches_receivers = tuple(last), bool(last)
+        else:
+            receivers = self._receivers(
+                faces, history.kind is Kind.LIVE and number in history.views
+            )
+            self.views = fit_shadow_views(
+                faces, receivers, settings, last, jitter_texels, frame.focus
+            )
+            self.reaches_receivers = not receivers or any(each.exist for each in receivers)
+        is_needed = self.reaches_receivers or not self.plan.lighting.several
+        self.casts = (self.light.shadows and is_needed) or not settings.on_screen
 
     def run(self, *steps: Pass, **uniforms: Any) -> None:
-        for step, run in self._in_turn(map(self._planned, steps)):
-            own = run._replace(uniforms={**run.uniforms, **uniforms}) if uniforms else run
-            self.executor.run(step, own)
+        run = self.own_run
+        if uniforms:
+            run = run._replace(uniforms={**run.uniforms, **uniforms})
+        self.executor.run(list(map(self._planned, steps)), run)
 
-    def _in_turn(self, steps: Iterable[Pass]) -> Iterator[tuple[Pass, Run]]:
-        """Passes that keep to their own view go view by view, which spares binding each again."""
-        for keep_to_a_view, group in groupby(steps, lambda s: s.per_view and not s.additive):
-            each = ([(step, run) for run in self.runs(step)] for step in group)
-            yield from filter(
-                None, chain.from_iterable(zip_longest(*each) if keep_to_a_view else each)
-            )
-
-    def _planned(self, step: Pass) -> Pass:
-        if step.name not in self.plan.by_name:
-            raise InputError(f"{step.name}: the technique runs this pass, but does not list it")
-        return self.plan.by_name[step.name]
+    def run_in_fog(self, *steps: Pass) -> None:
+        """With the views that the fog is seen in."""
+        self.executor.run(steps, self._fog_run)
 
     def compute(self, step: Pass, texels: Callable[[], NDArray[Any]]) -> None:
         self.executor.write(step, texels)
 
     def from_point(self, point: Light, jitter_texels: tuple[float, float]) -> "LightFrame":
-        frame = replace(self, point=point, jitter_texels=jitter_texels, history=History())
-        frame.run_stages(*MAP_STAGES)
-        return frame
+        light = LightFrame(self._frame, self.number, self._has_other_lights, point, jitter_texels)
+        light.run(*light.passes.maps)
+        return light
 
-    def probe(self, step: Pass) -> list[NDArray[Any]]:
-        """What a kernel that is no part of the frame gives for each view."""
-        return [collect() for collect in self.probe_later(step)]
-
-    def probe_later(self, step: Pass) -> list[Callable[[], NDArray[Any]]]:
+    def probe(self, step: Pass) -> list[Callable[[], NDArray[Any]]]:
+        """What a kernel that is no part of the frame gives for each view; see Executor.probe."""
         step = step.also_defining(**self.plan.lighting.defines(self.plan.settings))
-        return [self.executor.probe_later(step, run) for run in self.view_runs]
+        return [self.executor.probe(step, self.own_run, view) for view in range(len(self.views))]
 
-    def run_stages(self, *stages: Stage) -> None:
-        for stage, passes in self.plan.stages:
-            if stage in stages:
-                self.run(*passes)
-
-    def runs(self, step: Pass) -> Sequence[Run]:
-        """How often a pass runs for this light, and with what."""
-        if step.draw and not step.per_view:
-            return [self.camera_run]
-        if step.stage == Stage.RECEIVERS:
-            return () if self._is_later_sample else self._face_runs
-        if not self._needs(step.stage):
-            return []
-        if step.stage == Stage.MOTION:  # which comes before there are views
-            return [Run(self.blocks)]
-        if step.stage == Stage.AIR:
-            return self._drawing(self._air_views, self._air_runs) if step.draw else self._air_runs
-        if step.stage == Stage.GLASS:  # the camera's draw, with each view's maps
-            blocks, drawn = self.camera_run.blocks, self.camera_run.draw_list
-            return [
-                r._replace(blocks={**r.blocks, **blocks}, draw_list=drawn) for r in self.view_runs
-            ]
-        runs = self._draw_runs if step.draw else self.view_runs
-        if step.draw and (least := step.draw.least_radius):
-            runs = [
-                run if view.widest_texels >= least else run._replace(draw_list=None)
-                for view, run in zip(self.views, runs, strict=True)
-            ]
-        return runs if step.per_view and step.stage != Stage.SURVEY else runs[:1]
-
-    def _needs(self, stage: str) -> bool:
-        match stage:
-            case Stage.MOTION:
-                return self.is_first
-            case Stage.SURVEY:
-                return self.casts and self._is_cascaded and self.views[0].space.penumbra_scale > 0
-            case Stage.CASCADES:
-                return self.casts and self._is_cascaded
-            case Stage.FACES:
-                return self.casts and not self._is_cascaded
-            case Stage.AIR:
-                return self.casts and self.light.faces > 1
-            case Stage.HISTORY | Stage.GLASS:
-                return self.reaches_receivers or self.is_last
-            case Stage.ANTIALIAS:
-                return self.is_last and not self.plan.accumulates(self.history.kind)
-            case Stage.ACCUMULATE:
-                return self.is_last and self.plan.accumulates(self.history.kind)
-            case Stage.SHOW:
-                return self._needs(Stage.ACCUMULATE) and self.history.is_shown
-            case Stage.SUM:
-                return self.reaches_receivers and not self.is_last
-            case Stage.PICTURE:
-                return self.is_last
-        return self.casts
+    def all_blocks(self) -> Iterator[bytes]:
+        yield from self.own_run.blocks.values()
+        yield from self._fog_run.blocks.values()
 
     @cached_property
-    def views(self) -> tuple[ShadowView, ...]:
-        """They are planned when the first pass needs them, which is after the receiver passes."""
-        last = self.history.views.get(self.number, ()) if self.plan.settings.on_screen else ()
-        if self._is_later_sample and last:
-            return tuple(last)
-        return fit_shadow_views(
-            self._faces,
-            self._receivers,
-            self.plan.settings,
-            last,
-            self.jitter_texels,
-            self.focus,
+    def own_run(self) -> Run:
+        rows = self.plan.atlas_rows(self.light.faces, self.executor.gpu.max_texture_size)
+        beside = self._frame.views_beside
+        windows = [view.window for view in (beside or {}).get(self.number, self.views)]
+        run = self._run_for(self.views, "light", rows)
+        return run._replace(shares=windows == [view.window for view in self.views])
+
+    @cached_property
+    def _fog_run(self) -> Run:
+        if not self.passes.fog_maps:
+            return self.own_run
+        views = fog_views(self._faces)
+        return self._run_for(views, "fog", len(views))
+
+    def _run_for(self, views: Sequence[ShadowView], purpose: str, rows: int) -> Run:
+        frame, shot, number, settings = self._frame, self.shot, self.number, self.plan.settings
+        (maps, own_maps), (places, own_places) = uniforms.view_blocks(
+            views, shot, settings, self.casts
+        )
+        regions = uniforms.regions_block(views, shot.eye, is_cube=self.light.faces > 1)
+        each = [
+            View(map | place, (self._history.epoch(view.number), view.window, number, self.light))
+            for view, map, place in zip(views, own_maps, own_places, strict=True)
+        ]
+        return frame.camera_run._replace(
+            blocks=self._blocks | maps | places | regions,
+            views=each,
+            rows=rows,
+            light=number,
+            owner=frame.owner_of(number),
+            draw_list=frame.draws.of_views((number, purpose), views),
         )
 
-    @property
-    def _is_later_sample(self) -> bool:
-        """All the samples of a still have the first one's views."""
-        return self.history.sample > 0
-
-    @cached_property
-    def reaches_receivers(self) -> bool:
-        if self._is_later_sample:
-            return bool(self.history.views[self.number])
-        return not self._receivers or any(each.exist for each in self._receivers)
-
-    @cached_property
-    def casts(self) -> bool:
-        """Whether the light's maps are drawn."""
-        needed = self.reaches_receivers or not self.plan.lighting.several
-        return (self.light.shadows and needed) or not self.plan.settings.on_screen
-
-    @cached_property
-    def view_runs(self) -> list[Run]:
-        """A kernel's run for each view."""
-        regions = uniforms.regions_block(self.views, self.shot.eye, self._is_cascaded)
-        clock = {"time": self.shot.time % WIND_PERIOD}  # for techniques that want it
-        return [
-            Run(
-                self._view_blocks(view) | regions,
-                clock,
-                index,
-                owner=(self.number, view.number),
-                light=self.number,
-                epoch=(self.history.epoch(view.number), view.window, self.number, self.light),
-            )
-            for index, view in enumerate(self.views)
-        ]
-
-    @cached_property
-    def _air_views(self) -> list[ShadowView]:
-        return air_views(self._faces)
-
-    @cached_property
-    def _air_runs(self) -> list[Run]:
-        return [Run(self._view_blocks(view), view=view.number) for view in self._air_views]
-
-    def _view_blocks(self, view: ShadowView) -> Blocks:
-        own = uniforms.map_block(view, self.shot, self.plan.settings)
-        return self.blocks | own | uniforms.view_block(view, self.shot.eye, self.casts)
-
-    @cached_property
-    def _draw_runs(self) -> list[Run]:
-        return self._drawing(self.views, self.view_runs)
-
-    def _drawing(self, views: Sequence[ShadowView], kernel_runs: Sequence[Run]) -> list[Run]:
-        """A draw of the casters for each view. It gets no block that depends on the camera."""
-        shot, runs = self.shot, []
-        for view, run in zip(views, kernel_runs, strict=True):
-            matrix = view.space.clip_from_world
-            casters = self.gpu_scene.cull(matrix, shot.time, shot.origin, run.owner)
-            blocks = uniforms.draw_block(matrix, casters, self.plan.settings)
-            blocks["MapUniforms"] = run.blocks["MapUniforms"]
-            runs.append(run._replace(blocks=blocks, draw_list=casters))
-        return runs
-
-    @cached_property
-    def _faces(self) -> list[Face]:
-        plan, light = self.plan, self.point or self.light
-        return light_faces(light, self.light, self.shot, plan.settings, plan.technique)
-
-    @cached_property
-    def _face_runs(self) -> list[Run]:
-        planes = (uniforms.plane_block(face, self.shot.eye) for face in self._faces)
-        return [
-            Run(self.blocks | plane, view=n, light=self.number) for n, plane in enumerate(planes)
-        ]
-
-    @cached_property
-    def _receivers(self) -> list[Receivers]:
+    def _receivers(self, faces: Sequence[Face], late: bool) -> list[Receivers]:
         """Of each face, read back from the GPU; none if the frame has no passes that find them."""
-        if self._is_later_sample or not self.plan.of(Stage.RECEIVERS):
+        if not (passes := self.plan.lists.receivers):
             return []
-        late = self.history.kind is Kind.LIVE and self.number in self.history.views
-        return [
-            read_receivers(self.executor, run, face.projection.seen_from(self.shot.eye)[1], late)
-            for face, run in zip(self._faces, self._face_runs, strict=True)
-        ]
+        planes, origins = uniforms.plane_block(faces, self.shot.eye)
+        rows = 1 if self.plan.settings.xbox.enabled else len(faces)
+        run = Run(self._blocks | planes, views=[View()] * len(faces), rows=rows, light=self.number)
+        self.executor.run(passes, run)
+        return read_receivers(self.executor, run, origins, late)
 
-    @property
-    def _is_cascaded(self) -> bool:
-        return self.light.faces == 1 and self.plan.settings.cascades > 1
+    def _planned(self, step: Pass) -> Pass:
+        """A technique holds its passes as it declared them, without the plan's defines."""
+        if step.name not in self.plan.by_name:
+            raise InputError(f"{step.name}: the technique runs this pass, but does not list it")
+        return self.plan.by_name[step.name]

@@ -32,10 +32,6 @@ class Lighting(NamedTuple):
         """The most shadow views of any one light."""
         return max(settings.cascades, self.faces) if settings.on_screen else 1
 
-    def has_glow(self, settings: Settings) -> bool:
-        """Whether a bulb lights the fog."""
-        return self.faces > 1 and settings.shows("light_shafts")
-
     def defines(self, settings: Settings) -> dict[str, bool]:
         """Those of every kernel."""
         own = {"SHAPED": self.shaped, "SEVERAL": self.several, "GLASS": self.glass}
@@ -51,6 +47,8 @@ def drawing_order(shot: Shot, settings: Settings) -> list[int]:
     `image.light` comes last, so that the targets end with its maps and its visibility.
     """
     *others, shown = _taken(shot, settings)
+    if not others:
+        return [shown]
     view, lights = shot.clip_from_world(settings.aspect), shot.lights_now
     return [*(n for n in others if lights[n].intensity and lights[n].may_reach(view)), shown]
 

@@ -2,21 +2,13 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from itertools import groupby
 
 from shadows.errors import UnavailableError
-from shadows.gpu.passes import Pass, check_passes, storage
+from shadows.gpu.passes import MASK_TILE, Pass, check_passes, storage, tile_count
 from shadows.gpu.profile import Profile
-from shadows.pipeline.frame import (
-    MAP_STAGES,
-    TECHNIQUE_STAGES,
-    TINT_STAGES,
-    Blending,
-    Stage,
-    frame_passes,
-)
-from shadows.pipeline.history import Kind
+from shadows.pipeline.history import Blending, History
 from shadows.pipeline.lighting import ONE_ROUND_LIGHT, Lighting
+from shadows.pipeline.passes import Stage, frame_lists
 from shadows.settings import FLOOD_VIEWS, Settings
 from shadows.techniques import CLASSIC, TECHNIQUES
 from shadows.xbox.profile import XBOX_360, why_refused
@@ -46,22 +38,30 @@ class Plan:
         self.settings, self.lighting, self.technique = settings, lighting, kind(settings)
         self.profile = XBOX_360 if settings.xbox.enabled else Profile()
         self.views = lighting.views(settings)
-        self.blending = Blending.of(settings, self.technique, moving)
-        self.passes = frame_passes(settings, lighting, self.technique, self.profile, self.blending)
-        self.stages = [(stage, [*each]) for stage, each in groupby(self.passes, lambda p: p.stage)]
+        self.blending = Blending.of(settings, kind.progressive, moving)
+        self.lists = frame_lists(settings, lighting, self.technique, self.profile, self.blending)
+        self.passes = self.lists.all
         self.by_name = {step.name: step for step in self.passes}
-        check_passes(self.passes, looping=self.of(Stage.CAMERA) if kind.progressive else ())
+        check_passes(self.passes, looping=self.lists.technique if kind.progressive else ())
+        self._atlases = [each for each in storage(self.passes).values() if each.in_atlas]
 
-    def of(self, *stages: Stage) -> list[Pass]:
-        return [step for step in self.passes if step.stage in stages]
+    def finish(self, history: History) -> list[Pass]:
+        """The last list of such a frame. A sample that is not shown only joins the mean."""
+        if not self.blending.accumulates(history.kind):
+            return self.lists.antialias
+        return self.lists.accumulate if history.is_shown else self.lists.accumulate[:1]
 
-    def accumulates(self, kind: Kind) -> bool:
-        """Whether the shaded picture of such a frame is blended with others."""
-        return (
-            self.blending.is_temporal
-            if kind in (Kind.LIVE, Kind.ALONE)
-            else self.blending.samples > 1
-        )
+    def views_of(self, faces: int) -> int:
+        """The most views that a light with so many faces may have."""
+        return 1 if not self.settings.on_screen else faces if faces > 1 else self.settings.cascades
+
+    def atlas_rows(self, faces: int, most_texels: int) -> int:
+        """How many of those lie in one texture, whose side may have so many texels."""
+        if self.profile is XBOX_360 or not self.technique.uses_atlas:
+            return 1
+        tallest = max(tile_count(each.size, MASK_TILE)[1] for each in self._atlases) * MASK_TILE
+        pages = -(-self.views_of(faces) // max(most_texels // tallest, 1))
+        return -(-self.views_of(faces) // pages)
 
     @property
     def over_budget(self) -> str | None:
@@ -81,9 +81,10 @@ class Plan:
         """For `xbox.show_tiles`: a tile's part of the width, in the pass that is on show."""
         if not (self.profile is XBOX_360 and self.settings.xbox.show_tiles):
             return 0.0
-        name = "surfaces" if self.settings.on_screen else "occluders"
-        name = "seeds" if self.settings.image.view in FLOOD_VIEWS else name
-        shown = next(step for step in self.passes if step.name == name)
+        view, lists = self.settings.image.view, self.lists
+        shown = (lists.camera if self.settings.on_screen else lists.lights[False, True].maps)[0]
+        if view in FLOOD_VIEWS:
+            shown = next(s for s in self.passes if s.targets[0].name == self.technique.flood_result)
         return self.profile.tile_width(shown) / shown.size[0]
 
     @property
@@ -92,24 +93,25 @@ class Plan:
         return self.megabytes_with(self.views)
 
     def megabytes_with(self, views: int) -> float:
-        stored = storage(self.passes).values()
-        return sum(each.megabytes * (views if each.per_view else 1) for each in stored)
+        once = sum(each.megabytes for each in storage(self.passes).values())
+        return once + (views - 1) * self.view_megabytes
+
+    @property
+    def view_megabytes(self) -> float:
+        return sum(each.megabytes for each in self._atlases)
 
     @cached_property
     def kept_views(self) -> int:
-        """How many views may keep targets of their own. All further ones take turns in one set."""
-        if not self.lighting.several:
-            return 0
+        """How many views of further lights may keep their maps. The rest take turns in one set."""
         budget = min(self.settings.shadow.kept_megabytes, self.profile.megabytes - self.megabytes)
-        return int(max(budget, 0) / (self.megabytes_with(2) - self.megabytes_with(1)))
+        return int(max(budget, 0) / self.view_megabytes) if self.lighting.several else 0
 
     def maps_ms(self, pass_ms: Mapping[str, float]) -> float:
-        """What all techniques share: to draw the maps, to give each pixel its own, and to tint."""
-        return sum(pass_ms.get(step.name, 0.0) for step in self.of(*MAP_STAGES, *TINT_STAGES))
+        return sum(pass_ms.get(step.name, 0.0) for step in self.passes if step.stage == Stage.MAPS)
 
     def shadow_ms(self, pass_ms: Mapping[str, float]) -> float:
         """What the technique takes beyond the maps and the G-buffer."""
-        return sum(pass_ms.get(step.name, 0.0) for step in self.of(*TECHNIQUE_STAGES))
+        return sum(pass_ms.get(s.name, 0.0) for s in self.passes if s.stage == Stage.TECHNIQUE)
 
     def total_ms(self, pass_ms: Mapping[str, float]) -> float:
         """Both together: what having shadows costs."""

@@ -1,7 +1,7 @@
-"""Draws pictures: goes down the frame's list of passes, once for each light."""
+"""Draws stills and moving frames under one set of settings. frame.py has the frame itself."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from time import monotonic
@@ -13,27 +13,28 @@ from numpy.typing import NDArray
 from shadows.errors import InputError, UnavailableError
 from shadows.gpu.context import Gpu, Texture
 from shadows.gpu.executor import Executor
-from shadows.gpu.launch import Run
+from shadows.gpu.passes import Size, Tile, tile_count
+from shadows.gpu.run import Run
 from shadows.gpu.scene import GpuScene
+from shadows.gpu.targets import Pool
 from shadows.limits import MAX_IMAGE_PIXELS
-from shadows.pipeline import uniforms
-from shadows.pipeline.frame import MAP_STAGES, TINT_STAGES, Stage
+from shadows.pipeline.frame import Resolve, draw_frame, shade
 from shadows.pipeline.history import STEADIED, History, Kind, is_cut
-from shadows.pipeline.light_frame import LightFrame
+from shadows.pipeline.light_frame import Frame, LightFrame
 from shadows.pipeline.lighting import ONE_ROUND_LIGHT, Lighting, drawing_order
 from shadows.pipeline.plan import Plan
 from shadows.pipeline.shading import PICTURE
 from shadows.pipeline.shadow_views import ShadowView
-from shadows.scene.culling import cropped
 from shadows.scene.light_space import Window
 from shadows.scene.scene import Progress, Shot, quietly
-from shadows.scene.transforms import Array
 from shadows.settings import Settings
 from shadows.techniques import TECHNIQUES
 from shadows.techniques.inputs import ABSORBED, VISIBILITY
 
-_PICTURE_STAGES = *TINT_STAGES, Stage.GLASS, Stage.PICTURE, Stage.ANTIALIAS
+WHOLE = 0.0, 1.0
+
 _JITTER_STEP = 0.754878  # of a pixel, from each moving frame to the next
+_CROP_MARGIN = 32  # pixels; the filters after a technique reach less far together
 _LOOKS_ALONE = {"fog", "look", "image", "split", "lab", "viewer"}  # sections that no shadow heeds
 
 
@@ -44,19 +45,26 @@ class Renderer:
     plan: Plan
     frame: LightFrame  # the last light's, of the last picture
 
-    def __init__(self, gpu: Gpu, settings: Settings, moving: bool = False) -> None:
-        self.gpu, self.executor, self.moving = gpu, Executor(gpu), moving
+    def __init__(
+        self, gpu: Gpu, settings: Settings, moving: bool = False, pool: Pool | None = None
+    ) -> None:
+        """Renderers with one `pool` share their G-buffer and their maps, and draw those once."""
+        self.gpu, self.executor, self.moving = gpu, Executor(gpu, pool), moving
         self.focus: Window | None = None  # what a picture of the light's map shows, if no cascade
+        self.columns = WHOLE  # that it must fill, as fractions of the width
+        self.beside: Renderer | None = None  # has the pool's maps, if its views are other ones
         self.has_picture = False  # whether `complete` has written one
-        self._lighting = ONE_ROUND_LIGHT
-        self._parts_done, self._part_count = 0, 1  # each light of each sample is a part
+        self._lighting, self._faces = ONE_ROUND_LIGHT, 1
+        self._views: dict[int, Sequence[ShadowView]] = {}  # none for a light that reaches nothing
+        self._kept: dict[int, int] = {}  # the lights that keep their maps, and how many each has
+        self._done, self._number = 0.0, 0  # of a still; and of the last frame, in its history
         self._next: Callable[..., History] | None = None  # once a frame is whole
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
         """Switches to `settings`. If they are refused, nothing has changed."""
         self._load(Plan(settings, self._lighting, self.moving))
-        self.tile_fraction, self.executor.crops = self.plan.tile_fraction, {}
+        self.tile_fraction = self.plan.tile_fraction
 
     def adjust(self, settings: Settings) -> None:
         """As `configure`, but a change of the look alone keeps the maps and the history."""
@@ -72,16 +80,12 @@ class Renderer:
 
     def replan_for_lights(self, shot: Shot) -> None:
         """Changes the plan if the shot's lights need other passes. Drawing does this itself."""
-        if (lighting := Lighting.of(shot, self.settings)) != self.plan.lighting:
+        lighting = Lighting.of(shot, self.settings)
+        faces = shot.lights[self.settings.image.light].faces
+        if (lighting, faces) != (self.plan.lighting, self._faces):
+            self._faces = faces
             self._load(Plan(self.settings, lighting, self.moving))
             self._lighting = lighting
-
-    def crop(self, left: float, right: float) -> None:
-        """Draws only the columns between these fractions of the width, until it is configured."""
-        width, height = size = self.settings.surface_size
-        first, last = max(int(left * width) - 3, 0), min(int(right * width) + 4, width)
-        whole = last - first == width or size == self.settings.map_extent
-        self.executor.crops = {} if whole else {size: (first, 0, last - first, height)}
 
     def draw(self, gpu_scene: GpuScene, shot: Shot) -> None:
         """Draws one frame into `picture`, with only the first step of a progressive technique.
@@ -91,17 +95,23 @@ class Renderer:
         self.replan_for_lights(shot)
         self._draw(gpu_scene, shot, History())
 
-    def advance(self, gpu_scene: GpuScene, shot: Shot, live: bool = False) -> bool:
+    def advance(
+        self, gpu_scene: GpuScene, shot: Shot, live: bool = False, tick: int | None = None
+    ) -> bool:
         """Draws the frame that follows the last one; or if none can, nothing, and returns False.
 
-        A `live` frame never waits for the GPU: its maps are fitted to the last one's receivers.
+        A `live` frame's maps are fitted to the last one's receivers, so the GPU is never idle.
+        Renderers that are given the same `tick` jitter alike.
         """
         self.replan_for_lights(shot)
         if not self._next or is_cut(self.frame.shot, shot):
             return False
         blending = self.plan.blending
         if live:
-            self._draw(gpu_scene, shot, self._next(Kind.LIVE, _JITTER_STEP * blending.is_temporal))
+            turns = self._number + 1 if tick is None else tick
+            self._draw(
+                gpu_scene, shot, self._next(Kind.LIVE, _JITTER_STEP * blending.is_temporal, turns)
+            )
         else:
             for sample in range(blending.samples):
                 self._draw(gpu_scene, shot, self._next(Kind.FILM, 1 / blending.samples, sample))
@@ -118,108 +128,101 @@ class Renderer:
 
         Until then `picture` is refreshed this often, if at all. Only the first sample is timed.
         """
+        for _ in self.samples(gpu_scene, shot, progress, refresh_seconds):
+            pass
 
-        def refine(frame: LightFrame) -> None:
+    def samples(
+        self, gpu_scene: GpuScene, shot: Shot, progress: Progress, refresh_seconds: float
+    ) -> Iterator[None]:
+        """As `complete`, but it yields between two samples."""
+
+        def refine(light: LightFrame) -> None:
             technique, due = self.plan.technique, 0.0
+            technique.resolve(light)
             while technique.progress < 1:
-                if frame.is_last and monotonic() > due:
-                    frame.run_stages(*MAP_STAGES, *_PICTURE_STAGES)
+                if light.is_last and monotonic() > due:
+                    light.run(*light.passes.maps)  # it may have drawn those of some point instead
+                    shade(light)
+                    light.run(*self.plan.lists.antialias)
                     self.has_picture, due = True, monotonic() + refresh_seconds
-                technique.resolve(frame)
+                technique.resolve(light)
                 self.gpu.driver.finish()  # or the bar would run ahead
-                progress(f"Refining {self.settings.technique}", self.progress)
-            if technique.progressive:  # it may have drawn other maps, and shading reads the light's
-                frame.run_stages(*MAP_STAGES)
+                self._done = (order.index(light.number) + technique.progress) / len(order)
+                progress(f"Refining {self.settings.technique}", self._done)
+            light.run(*light.passes.maps)
 
         self.replan_for_lights(shot)
-        self.has_picture, samples = False, self.plan.blending.samples
-        for number in range(samples):
-            history = (
-                self._next(Kind.SAMPLE, 1 / samples, number)
-                if number and self._next
-                else History(Kind.SAMPLE)
-            )
-            is_shown = refresh_seconds < math.inf or number == samples - 1
-            self._draw(gpu_scene, shot, replace(history, is_shown=is_shown), refine)
+        order, count = drawing_order(shot, self.settings), self.plan.blending.samples
+        self.has_picture, self._done, history = False, 0.0, History(Kind.SAMPLE)
+        for number in range(count):
+            if number and self._next:
+                yield
+                history = self._next(Kind.SAMPLE, 1 / count, number)
+            is_shown = refresh_seconds < math.inf or number == count - 1
+            own = refine if self.plan.technique.progressive else None
+            self._draw(gpu_scene, shot, replace(history, is_shown=is_shown), own)
             self.executor.stop_timing()
-            self.has_picture = is_shown
-            progress(f"Drawing {self.settings.technique}", self.progress)
+            self.has_picture, self._done = is_shown, (number + 1) / count
+            progress(f"Drawing {self.settings.technique}", self._done)
 
     def _draw(
-        self,
-        gpu_scene: GpuScene,
-        shot: Shot,
-        history: History,
-        refine: Callable[[LightFrame], None] = lambda frame: None,
+        self, gpu_scene: GpuScene, shot: Shot, history: History, refine: Resolve | None = None
     ) -> None:
-        plan, settings, technique = self.plan, self.settings, self.plan.technique
-        technique.check(shot.scene)
-        is_sample, order = history.kind is Kind.SAMPLE, drawing_order(shot, settings)
-        blocks = uniforms.frame_block(
-            shot, settings, history, is_sample or plan.blending.has_history
+        self.plan.technique.check(shot.scene)
+        frame = Frame(
+            self.executor,
+            self.plan,
+            gpu_scene,
+            shot,
+            history,
+            crops=self._crops(),
+            tile_fraction=self.tile_fraction,
+            focus=self.focus,
+            owner_of=partial(self._owner_of, shot),
+            views_beside=self.beside._views if self.beside else None,
         )
-        blocks |= uniforms.look_block(shot, settings, self.tile_fraction)
-        reprojection = uniforms.last_pixel_from_world(history, plan)
-        camera_run = self._camera_run(gpu_scene, shot, history, reprojection)
-        movers = gpu_scene.culler.moving_spheres
-        self._part_count = len(order) * (plan.blending.samples if is_sample else 1)
-        self._parts_done, self._next = len(order) * history.number * is_sample, None
+        self._next, self._number = None, history.number
+        lights = draw_frame(frame, refine or self.plan.technique.resolve)
+        self._views = {each.number: each.views if each.reaches_receivers else () for each in lights}
+        self.frame, self._next = lights[-1], partial(history.then, shot, self._views)
 
-        views: dict[int, Sequence[ShadowView]] = {}  # none for a light that reaches nothing
-        for number in order:
-            light = shot.lights_now[number]
-            own = uniforms.light_block(light, shot.eye, has_other_lights=any(views.values()))
-            own |= uniforms.history_block(shot, number, history, plan, movers, reprojection)
-            frame = LightFrame(
-                *(self.executor, plan, gpu_scene, shot, number, light),
-                is_first=number == order[0],
-                is_last=number == order[-1],
-                camera_run=camera_run,
-                blocks=blocks | own,
-                history=history,
-                focus=self.focus,
-            )
-            technique.restart()
-            for stage, passes in plan.stages:
-                if stage != Stage.CAMERA:
-                    frame.run(*passes)
-                elif frame.casts:
-                    technique.resolve(frame)
-                    refine(frame)
-                elif frame.reaches_receivers or frame.is_last:
-                    self.executor.clear(VISIBILITY.name, 1.0)
-                    if plan.lighting.glass:
-                        self.executor.clear(ABSORBED.name, 0.0)
-            self.frame, views[number] = frame, frame.views * frame.reaches_receivers
-            self._parts_done += 1
-        self._next = partial(history.then, shot, views)
+    def _owner_of(self, shot: Shot, light: int) -> int | None:
+        """The shown light has the first set of maps. Others get their own while there is room."""
+        views = self.plan.views_of(shot.lights[light].faces)
+        is_room = sum(self._kept.values()) + views <= self.plan.kept_views
+        if is_room and light != self.settings.image.light:
+            self._kept.setdefault(light, views)
+        return light if light in self._kept else None
 
-    def _camera_run(
-        self, gpu_scene: GpuScene, shot: Shot, history: History, reprojection: Array
-    ) -> Run:
-        settings, size = self.settings, self.settings.surface_size
-        matrix = uniforms.clip_from_world(shot, settings, history.jitter)
-        first, _, drawn, _ = self.executor.crops.get(size, (0, 0, *size))
-        seen = cropped(matrix, (first / size[0], 0), ((first + drawn) / size[0], 1))
-        surfaces = gpu_scene.cull(seen, shot.time, shot.origin, "camera", casters=False)
-        if history.last and self.plan.blending.has_history:
-            surfaces = surfaces._replace(last_time=history.last.time)
-        blocks = uniforms.draw_block(matrix, surfaces, settings, shot.eye, reprojection)
-        return Run(blocks, draw_list=surfaces)
+    def _crops(self) -> dict[Size, Tile]:
+        """The columns to draw, at the full and at half the size. A plug-in may read anywhere."""
+        technique, size = self.plan.technique, self.settings.surface_size
+        if self.columns == WHOLE or (technique.file and technique.file.suffix.lower() == ".py"):
+            return {}
+        margin, crops = _CROP_MARGIN + technique.reach_texels * technique.floods_screen, {}
+        for pixels, (width, height) in ((1, size), (2, tile_count(size, 2))):
+            left = max(int(self.columns[0] * width) - margin // pixels, 0)
+            right = min(int(self.columns[1] * width) + margin // pixels, width)
+            crops[width, height] = left, 0, right - left, height
+        return crops
 
     def _load(self, plan: Plan) -> None:
         settings = plan.settings
         self._check_sizes(settings)
         plan.check_profile()
         backend = self.gpu.backend("fragment" if settings.xbox.enabled else settings.image.backend)
+        drawn = *plan.lists.camera, plan.lists.lights[False, True].maps[0]
+        shared = [target.name for step in drawn if step.kept for target in step.targets]
+        rows = plan.atlas_rows(self._faces, self.gpu.max_texture_size)
         try:
-            self.executor.load(plan.passes, plan.profile, backend, plan.kept_views)
+            self.executor.load(plan.passes, plan.profile, backend, shared, rows)
         except UnavailableError:  # out of memory, and the last targets are gone
             self.release()
             if last := vars(self).pop("plan", None):
                 self._load(last)
             raise
         self.settings, self.plan, self.has_picture, self._next = settings, plan, False, None
+        self._kept.clear()
 
     @property
     def is_stale(self) -> bool:
@@ -230,10 +233,7 @@ class Renderer:
     @property
     def progress(self) -> float:
         """How much of the picture is finished, from 0 to 1."""
-        technique = self.plan.technique
-        return min(
-            (self._parts_done + technique.progress * technique.progressive) / self._part_count, 1.0
-        )
+        return self._done
 
     @property
     def picture(self) -> Texture:

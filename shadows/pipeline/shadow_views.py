@@ -72,6 +72,7 @@ def fit_shadow_views(
     The `last` frame's views give the cascades their hysteresis. A picture of the light's map needs
     only the view that it shows, whose window is `focus` if that is given.
     """
+    last = last if settings.on_screen else ()
     size, fits, first = settings.map_size, settings.fit == "receivers", faces[0]
     if not receivers:
         placed = [(0, first, first.scene_window)]

@@ -6,18 +6,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from shadows.gpu.blocks import Blocks, block
-from shadows.gpu.scene import DrawList
+from shadows.gpu.blocks import Blocks, PerView, block, per_view_block
+from shadows.gpu.passes import MOST_VIEWS
 from shadows.pipeline.history import History, Kind, light_radius, most_change
 from shadows.pipeline.plan import Plan
 from shadows.pipeline.shadow_views import Face, ShadowView
 from shadows.scene import transforms
-from shadows.scene.culling import cropped
 from shadows.scene.light import Light
+from shadows.scene.light_space import map_from_clip
 from shadows.scene.model import linear
 from shadows.scene.scene import Shot
 from shadows.scene.transforms import Array, triple
-from shadows.settings import MAX_CASCADES, Settings
+from shadows.settings import Settings
 
 _BODY_RADIANCE = 6.0  # at most: a light that is seen directly should keep a trace of its colour
 _CORNFLOWER_BLUE = (100 / 255, 149 / 255, 237 / 255)
@@ -30,8 +30,9 @@ _ANY_LIGHT |= {"rect_across": _ZERO, "rect_up": _ZERO, "rect_gain": 0, "has_inne
 
 def clip_from_world(shot: Shot, settings: Settings, jitter: tuple[float, float]) -> Array:
     """The camera's, with the picture shifted by so many pixels."""
-    shift = np.divide(jitter, settings.surface_size)
-    return cropped(shot.clip_from_world(settings.aspect), -shift, 1 - shift)
+    matrix, (width, height) = shot.clip_from_world(settings.aspect), settings.surface_size
+    matrix[:2] += [[2 * jitter[0] / width], [2 * jitter[1] / height]] * matrix[3]
+    return matrix
 
 
 def last_pixel_from_world(history: History, plan: Plan) -> Array:
@@ -117,77 +118,102 @@ def history_block(
         sample_weight=1 / (history.sample + 1) if history.kind in (Kind.SAMPLE, Kind.FILM) else 0.0,
         has_past=bool(last),
         light_has_past=bool(last and history.views.get(number)),
-        accumulates=plan.accumulates(history.kind),
+        accumulates=plan.blending.accumulates(history.kind),
     )
 
 
-def plane_block(face: Face, eye: Array) -> Blocks:
-    matrix, (x, y) = face.projection.seen_from(eye)
-    left, bottom, right, top = face.projection.own_bounds or face.projection.bounds
-    bounds, distance = (left - x, bottom - y, right - x, top - y), min(face.fade_distance, 1e18)
-    return block("plane", plane_from_offset=matrix, plane_bounds=bounds, fade_distance=distance)
-
-
-def map_block(view: ShadowView, shot: Shot, settings: Settings) -> Blocks:
-    space, (floor, ceiling) = view.space, shot.scene.levels
-    return block(
-        "map",
-        map_size=space.size,
-        map_texel=1 / space.size,
-        texel_width=space.texel_width,
-        texel_heights=space.texel_height,
-        penumbra_scale=space.penumbra_scale,
-        far_over_near=space.far_over_near,
-        edge_texels=settings.flood.edge_texels,
-        outline_axes=space.outline.axes,
-        outline_is_square=space.outline.is_square,
-        corner_tangents=space.corner,
-        sphere_radius=space.outline.sphere_radius,
-        scene_floor=space.level_plane(floor) or _ZERO,
-        scene_ceiling=space.level_plane(ceiling) or (0.0, 0.0, 1.0),
-    )
-
-
-def view_block(view: ShadowView, eye: Array, has_maps: bool) -> Blocks:
-    matrix = view.space.map_from_world @ transforms.translation(eye)
-    return block(
-        "view",
-        map_from_offset=matrix,
-        offset_from_map=np.linalg.inv(matrix),
-        fade_distance=min(view.space.fade_distance, 1e30),
-        scene_texel=view.face.scene_window.texel / view.space.texel_width,
-        has_maps=has_maps,
-    )
-
-
-def regions_block(views: Sequence[ShadowView], eye: Array, cascaded: bool) -> Blocks:
-    """Regions that no view serves are put out of every pixel's reach."""
-    if not cascaded:
-        values = [x for view in views for x in view.face.projection.seen_from(eye)[0][3].tolist()]
-        return block(
-            "regions", view_regions=values + [0, 0, 0, -1e30] * (MAX_CASCADES - len(views))
+def plane_block(faces: Sequence[Face], eye: Array) -> tuple[Blocks, list[Array]]:
+    """And the origin on each face's plane."""
+    planes, origins = [], []
+    for face in faces:
+        matrix, origin = face.projection.seen_from(eye)
+        (x, y), box = origin.tolist(), face.projection.own_bounds or face.projection.bounds
+        planes.append(
+            {"from_offset": matrix, "bounds": (box[0] - x, box[1] - y, box[2] - x, box[3] - y)}
         )
+        origins.append(origin)
+    return per_view_block("plane", planes, fade_distance=min(faces[0].fade_distance, 1e18))[
+        0
+    ], origins
+
+
+def view_blocks(
+    views: Sequence[ShadowView], shot: Shot, settings: Settings, has_maps: bool
+) -> tuple[PerView, PerView]:
+    """MapUniforms, and ViewUniforms."""
+    first, (floor, ceiling) = views[0].space, shot.scene.levels
+    map_from_world = map_from_clip(first.size) @ [view.space.clip_from_world for view in views]
+    world_from_map = np.linalg.inv(map_from_world)
+    to_map = map_from_world @ transforms.translation(shot.eye)
+    from_map = transforms.translation(-shot.eye) @ world_from_map
+    spaces, places = [], []
+    for (_, face, _, space), (y, w), there, back in zip(
+        views, world_from_map[:, 1::2].tolist(), to_map, from_map, strict=True
+    ):
+        spaces.append(
+            {
+                "scene_floor": _level_plane(y, w, floor) or _ZERO,
+                "scene_ceiling": _level_plane(y, w, ceiling) or (0.0, 0.0, 1.0),
+                "texel_width": space.texel_width,
+                "texel_heights": space.texel_height,
+                "penumbra_scale": space.penumbra_scale,
+                "corner_tangents": space.corner,
+                "far_over_near": space.far_over_near,
+            }
+        )
+        texel = face.scene_window.texel / space.texel_width
+        places.append({"map_from_offset": there, "offset_from_map": back, "scene_texel": texel})
+    maps = per_view_block(
+        "map",
+        spaces,
+        map_size=first.size,
+        map_texel=1 / first.size,
+        edge_texels=settings.flood.edge_texels,
+        outline_axes=first.outline.axes,
+        outline_is_square=first.outline.is_square,
+        sphere_radius=first.outline.sphere_radius,
+    )
+    distance = min(first.fade_distance, 1e30)
+    return maps, per_view_block("view", places, fade_distance=distance, has_maps=has_maps)
+
+
+def _level_plane(y: list[float], w: list[float], level: float) -> tuple[float, ...] | None:
+    """A level plane as height = a × texel x + b × texel y + c; None unless the light is above it.
+
+    `y` and `w` are those rows of world_from_map.
+    """
+    a, b, rise, c = (row - level * other for row, other in zip(y, w, strict=True))
+    return (-a / rise, -b / rise, -c / rise) if rise > 1e-3 * abs(c) else None
+
+
+def regions_block(views: Sequence[ShadowView], eye: Array, is_cube: bool) -> Blocks:
+    """Regions that no view serves are put out of every pixel's reach."""
+    if is_cube:
+        values = (
+            (np.array([v.space.clip_from_world[3] for v in views]) @ transforms.translation(eye))
+            .ravel()
+            .tolist()
+        )
+        return block("regions", view_regions=values + [0, 0, 0, -1e30] * (MOST_VIEWS - len(views)))
     (x0, y0, texel0, _), *finer = (view.window for view in views)
     middle, values = views[0].space.size / 2, []
     for x, y, texel, _ in finer:
         values += [(x - x0) / texel0 + middle, (y - y0) / texel0 + middle, texel0 / texel, 0]
-    return block("regions", view_regions=values + [1e9, 1e9, 1, 0] * (MAX_CASCADES - len(finer)))
+    return block("regions", view_regions=values + [1e9, 1e9, 1, 0] * (MOST_VIEWS - len(finer)))
 
 
 def draw_block(
-    matrix: Array,
-    drawn: DrawList,
-    settings: Settings,
-    eye: Array | None = None,
-    reprojection: Array = _NO_MATRIX,
-) -> Blocks:
-    """What the draw does not depend on is zero, so that its result can be kept."""
-    world_from_origin = transforms.translation(drawn.origin)
-    return block(
+    matrices: Array, shot: Shot, settings: Settings, reprojection: Array | None = None
+) -> PerView:
+    """Only the camera has a `reprojection`. A light's block is free of it, so it can be kept."""
+    world_from_origin, from_light = transforms.translation(shot.origin), reprojection is None
+    return per_view_block(
         "draw",
-        clip_from_world=matrix @ world_from_origin,
-        last_pixel_from_world=reprojection @ world_from_origin,
-        eye=_ZERO if eye is None else eye - drawn.origin,
+        [{"clip_from_world": matrix} for matrix in matrices @ world_from_origin],
+        last_pixel_from_world=_NO_MATRIX
+        if reprojection is None
+        else reprojection @ world_from_origin,
+        eye=_ZERO if from_light else shot.eye - shot.origin,
         leaf_threshold=settings.leaves.threshold,
     )
 

@@ -30,7 +30,6 @@ class Track:
         following = min(key + 1, last)
         span = float(self.times[following] - self.times[key])
         t = max(time - float(self.times[key]), 0.0) / span if span > 0 else 0.0
-        value: Array
         if self.interpolation == "STEP":
             value = self.values[key]
         elif self.interpolation == "CUBICSPLINE":
@@ -40,10 +39,13 @@ class Track:
             tangents = span * t * (1 - t) * ((1 - t) * leaving - t * arriving)
             value = (1 - ease) * start + ease * end + tangents
         elif self.path == "rotation":
-            value = _slerp(self.values[key], self.values[following], t)
+            start, end, angle = (each[key] for each in self._arcs)
+            value = (
+                np.sin((1 - t) * angle) * start + np.sin(t * angle) * end
+            )  # `compose` normalises
         else:
             value = (1 - t) * self.values[key] + t * self.values[following]
-        return value
+        return np.asarray(value)
 
     @cached_property
     def control_points(self) -> Array:
@@ -71,26 +73,27 @@ class Track:
         return np.asarray((legs.cumsum(axis=0) - legs)[keys] + under_way)
 
     @cached_property
+    def _arcs(self) -> tuple[Array, Array, Array]:
+        """From each key to the next, the shorter way round: unit quaternions, and their angle."""
+        starts, ends = unit(self.control_points)
+        cosine = (starts * ends).sum(axis=-1, keepdims=True)
+        return (
+            starts,
+            np.where(cosine < 0, -ends, ends),
+            np.arccos(np.minimum(abs(cosine), 1 - 1e-12)),
+        )
+
+    @cached_property
     def _legs(self) -> Array:
         """Keys × nodes: its greatest speed on the way to the next key, times the time it takes."""
         points = self.control_points
         if self.path == "rotation" and self.interpolation != "CUBICSPLINE":
-            cosine = np.abs((unit(points[0]) * unit(points[1])).sum(axis=-1))
-            return np.asarray(2 * np.arccos(np.minimum(cosine, 1)))
+            return 2 * self._arcs[2][..., 0]
         legs: Array = (len(points) - 1) * np.linalg.norm(np.diff(points, axis=0), axis=-1).max(0)
         if self.path == "rotation":  # the shorter a quaternion gets, the faster its rotation turns
             shortest = (points * unit(points.sum(axis=0))).sum(axis=-1).min(axis=0)
             return np.asarray(2 * legs / np.maximum(shortest, 1e-6))
         return legs
-
-
-def _slerp(start: Array, end: Array, t: float) -> Array:
-    """The shorter way round. The result is not of unit length: `compose` normalises."""
-    start, end = unit(start), unit(end)
-    cosine = (start * end).sum(axis=-1, keepdims=True)
-    angle = np.arccos(np.minimum(np.abs(cosine), 1 - 1e-12))
-    result: Array = np.sin((1 - t) * angle) * start + np.copysign(np.sin(t * angle), cosine) * end
-    return result
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +138,7 @@ class Rig:
                 state[track.path][track.nodes] = track.sample(time)
         pose = self.matrices @ compose(state["translation"], state["rotation"], state["scale"])
         for nodes in self.generations[1:]:
-            pose[nodes] = pose[self.parents[nodes]] @ pose[nodes]
+            pose[nodes] = pose.take(self.parents[nodes], axis=0) @ pose.take(nodes, axis=0)
         return pose
 
     def with_descendants(self, roots: Sequence[int]) -> NDArray[np.bool_]:

@@ -68,7 +68,7 @@ class Camera(Aimed):
 
     @property
     def view_from_world(self) -> Array:
-        return transforms.look_along(self.position, self.forward)
+        return transforms.look_along(self.position, np.subtract(self.target, self.position))
 
     def half_extent(self, aspect: float) -> Array:
         """Half the width and height of the picture, one metre ahead."""
@@ -77,9 +77,9 @@ class Camera(Aimed):
 
     def clip_from_world(self, aspect: float, near: float) -> Array:
         """Its z only clips, at `near`. There is no far plane: gbuffer.frag writes the depth."""
-        across, up = 1 / self.half_extent(aspect)
+        across, up = (1 / self.half_extent(aspect)).tolist()
         rows = (across, 0, 0, 0), (0, up, 0, 0), (0, 0, 0, -near), (0, 0, -1, 0)
-        return np.array(np.array(rows) @ self.view_from_world)
+        return np.asarray(np.array(rows) @ self.view_from_world)
 
     def carried(self, matrix: Array) -> Self:
         position, target = map(triple, transforms.apply(matrix, [self.position, self.target]))

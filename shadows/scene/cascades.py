@@ -20,7 +20,7 @@ from shadows.scene.transforms import Array
 
 MAX_RADIUS_FRACTION = 0.25  # of a map: a wider penumbra takes a wider cascade, if there is one
 BLEND_FRACTION = 1 / 32  # of a map: the band along its border that blends into the next wider one
-SURVEY_CELLS = 64  # along a side of cascade 0, which moves in whole cells
+COARSE_CELLS = 64  # along a side of cascade 0, which moves in whole cells
 
 _MARGIN_FRACTION = 1 / 16  # of a finer cascade's receivers; a wider penumbra takes the next one
 _MOVE_TEXELS = 8  # a finer cascade moves in whole cells of the sweep, so its seeds hold still too
@@ -89,7 +89,7 @@ def fit_cascades(
     # Entry i of each is of the box round the i + 1 samples with the smallest pixels.
     lows, highs = np.minimum.accumulate(samples[:2], 1), np.maximum.accumulate(samples[:2], 1)
     widths, middles = np.maximum(*(highs - lows)), (lows + highs) / 2
-    move = min(_MOVE_TEXELS, survey_cell(size) // 2)
+    move = min(_MOVE_TEXELS, coarse_cell(size) // 2)
     for rung in _rungs(round(math.log2(windows[0].texel)), round(finest), count - 1):
         texel = math.exp2(rung)
         usable = texel * (size * (1 - 2 * BLEND_FRACTION) - move - 2)
@@ -115,16 +115,16 @@ def fit_face(
     return Window.snapped((left + right) / 2, (bottom + top) / 2, texel, math.inf, _MOVE_TEXELS)
 
 
-def survey_cell(size: int) -> int:
+def coarse_cell(size: int) -> int:
     """The side of one of cascade 0's cells, as an even number of texels."""
-    return 2 * math.ceil(size / SURVEY_CELLS / 2)
+    return 2 * math.ceil(size / COARSE_CELLS / 2)
 
 
 def _widest_window(
     projection: Projection, box: Box, size: int, fade_distance: float, last: Sequence[Window]
 ) -> Window:
     """The window that holds the box."""
-    margin, move = projection.widest_penumbra, survey_cell(size)
+    margin, move = projection.widest_penumbra, coarse_cell(size)
     left, bottom, right, top = box
     width = max(right - left, top - bottom, margin / MAX_RADIUS_FRACTION)
     needed = max(width / (size - 2 * BORDER_TEXELS - move), _finest_texel(projection))

@@ -5,14 +5,14 @@ from functools import cached_property
 from itertools import accumulate, pairwise, product
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from shadows.scene import hulls, transforms
 from shadows.scene.instances import WIND_REACH, Batch
 from shadows.scene.transforms import Array
 
 MOST_SPHERES = 8  # as in uniforms/history.glsl
-_RUN_TRIANGLES, _MAX_RUNS = 1024, 128
+_RUN_TRIANGLES, _MAX_RUNS = 4096, 128
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
@@ -47,8 +47,8 @@ class Culler:
         ]
         self._moving = np.concatenate([np.zeros(0, bool), *moving])
 
-    def any_moves(self, visible: bytes) -> bool:
-        return bool(np.frombuffer(visible, bool) @ self._moving)
+    def any_moves(self, visible: NDArray[np.bool_]) -> bool:
+        return bool(visible @ self._moving)
 
     @cached_property
     def moving_spheres(self) -> Array:
@@ -64,9 +64,9 @@ class Culler:
             groups = [*(g for g in groups if g is not widest), widest[first], widest[~first]]
         return np.array(list(map(_sphere, groups))).reshape(-1, 4)
 
-    def moving_corners(self, clip_from_world: Array, visible: bytes) -> Array:
+    def moving_corners(self, clip_from_world: Array, visible: NDArray[np.bool_]) -> Array:
         """The lower left and the upper right of all that moves, as fractions of the view."""
-        boxes = self._boxes.T[np.frombuffer(visible, bool) & self._moving]
+        boxes = self._boxes.T[visible & self._moving]
         corners = (boxes[:, None, :3] + _CORNERS * boxes[:, None, 4:]).reshape(-1, 3)
         clip = corners @ clip_from_world[:, :3].T + clip_from_world[:, 3]
         if not len(clip) or clip[:, 3].min() <= 0:  # a box reaches behind the eye
@@ -74,11 +74,11 @@ class Culler:
         places = (0.5 + 0.5 * clip[:, :2] / clip[:, 3:]).clip(0, 1)
         return np.array([places.min(axis=0), places.max(axis=0)])
 
-    def visible(self, clip_from_world: Array) -> bytes:
-        """For each piece, 1 if it may lie in the view's frustum, else 0."""
-        planes = transforms.FRUSTUM @ clip_from_world
-        deepest = np.concatenate((planes, np.abs(planes[:, :3])), axis=1) @ self._boxes
-        return bytes((deepest.min(axis=0) >= 0).tobytes())
+    def visible(self, matrices: ArrayLike) -> NDArray[np.bool_]:
+        """For each view's clip_from_world and each piece, whether that may lie in its frustum."""
+        planes = transforms.FRUSTUM @ np.asarray(matrices)
+        deepest = np.concatenate((planes, np.abs(planes[..., :3])), axis=2) @ self._boxes
+        return np.asarray(deepest.min(axis=1) >= 0)
 
 
 def _sphere(boxes: Array) -> Array:

@@ -19,15 +19,16 @@ INSTANCE = np.dtype(
 )
 WIND_REACH = 0.3  # metres that a wind of strength 1 moves a vertex at most; see wind.glsl
 WIND_PERIOD = 200 * np.pi  # seconds after which every wave of it repeats
+# The entries of a turn about y that are its cosine, its sine, and 1.
+_YAW_PARTS = np.array(
+    [np.diag([1, 0, 1, 0]), np.diag([1, 0], 2) - np.diag([1, 0], -2), np.diag([0, 1, 0, 1])], float
+).reshape(3, 16)
 _TURNS = 32  # at which the hull of a spinning object is taken
 
 
 def _yaw(radians: Array) -> Array:
-    matrices = np.tile(np.eye(4), (len(radians), 1, 1))
-    matrices[:, 0, 0] = matrices[:, 2, 2] = np.cos(radians)
-    matrices[:, 0, 2] = np.sin(radians)
-    matrices[:, 2, 0] = -matrices[:, 0, 2]
-    return matrices
+    turns = np.array([np.cos(radians), np.sin(radians), np.ones(len(radians))])
+    return np.asarray((turns.T @ _YAW_PARTS).reshape(-1, 4, 4))
 
 
 def _copies(item: Object) -> tuple[Array, Array]:
@@ -169,15 +170,21 @@ class Batch:
 
     def instances(self, local_from_model: Array, pose: Array, origin: Array) -> Records:
         """INSTANCE records. Positions are relative to `origin`, which float32 needs far out."""
-        group = self.group
-        rows = (local_from_model[self.copies] @ self.part.model_from_mesh(pose)[self.nodes])[:, :3]
-        places = group.places[self.copies]
-        records = np.empty(len(rows), INSTANCE)
-        records["tint"] = group.tints[self.copies]
-        wind = records["wind"]
-        wind[:, 0] = group.winds[self.copies]
-        wind[:, 1] = places @ (0.31, 0.0, 0.17) % (20 * np.pi)  # gusts travel across the scene
-        wind[:, 2] = rows[:, 1, 3]
+        rows = (
+            local_from_model.take(self.copies, 0)
+            @ self.part.model_from_mesh(pose).take(self.nodes, 0)
+        )[:, :3]
+        numbers, places = self._fixed[0].copy(), self._fixed[1]
+        numbers[:, -1] = rows[:, 1, 3]
         rows[:, :, 3] += places - origin
-        records["row0"], records["row1"], records["row2"] = rows[:, 0], rows[:, 1], rows[:, 2]
-        return records
+        numbers[:, :12] = rows.reshape(-1, 12)
+        return numbers.view(INSTANCE)[:, 0]
+
+    @cached_property
+    def _fixed(self) -> tuple[Records, Array]:
+        """The numbers of its records that no pose changes, and each instance's place."""
+        records, places = np.zeros(len(self.copies), INSTANCE), self.group.places[self.copies]
+        records["tint"] = self.group.tints[self.copies]
+        records["wind"][:, 0] = self.group.winds[self.copies]
+        records["wind"][:, 1] = places @ (0.31, 0.0, 0.17) % (20 * np.pi)  # gusts travel across
+        return records.view("f4").reshape(len(records), -1), places

@@ -8,7 +8,7 @@ the near plane and 0 at the far one. Planes stay planes in it, and for every lig
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -98,23 +98,15 @@ class LightSpace:
     outline: Outline = ROUND
     corner: tuple[float, float] = (0.0, 0.0)  # a perspective map's first, as tangents
 
-    @cached_property
-    def world_from_map(self) -> Array:
-        return np.linalg.inv(self.map_from_world).astype(np.float64)
-
-    @cached_property
+    @property
     def map_from_world(self) -> Array:
-        half = self.size / 2
-        rows = half, 0, 0, half, 0, half, 0, half, 0, 0, -0.5, 0.5, 0, 0, 0, 1
-        return np.array(rows, np.float64).reshape(4, 4) @ self.clip_from_world
+        return map_from_clip(self.size) @ self.clip_from_world
 
-    def level_plane(self, y: float) -> tuple[float, float, float] | None:
-        """The world's plane at `y`, as height = a × texel x + b × texel y + c.
 
-        None unless the light is above it.
-        """
-        a, b, rise, c = (self.world_from_map[1] - y * self.world_from_map[3]).tolist()
-        return (-a / rise, -b / rise, -c / rise) if rise > 1e-3 * abs(c) else None
+@cache
+def map_from_clip(size: int) -> Array:
+    half = size / 2
+    return np.array([(half, 0, 0, half), (0, half, 0, half), (0, 0, -0.5, 0.5), (0, 0, 0, 1)])
 
 
 class Projection(ABC):

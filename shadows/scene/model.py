@@ -31,6 +31,7 @@ VERTEX = np.dtype(
 INFLUENCE = np.dtype([("joints", "f4", 4), ("weights", "f4", 4)])
 
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])  # of linear red, green and blue
+_UNMOVED = np.eye(4)[None]
 _LOOSENESS = 0.03  # of a model's size, by which the hull of its clip may well be too large
 
 Records = NDArray[Any]  # an array of one of the structured types
@@ -167,7 +168,7 @@ class Skin:
 
     def palette(self, pose: Array) -> Array:
         """model_from_mesh for each joint."""
-        return pose[self.joints] @ self.joint_from_mesh
+        return pose.take(self.joints, axis=0) @ self.joint_from_mesh
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,7 +211,7 @@ class Part:
     casts: bool = True  # a shadow
 
     def model_from_mesh(self, pose: Array) -> Array:
-        return np.eye(4)[None] if self.skin else pose[self.nodes, :]
+        return _UNMOVED if self.skin else pose.take(self.nodes, axis=0)
 
     def is_mirrored(self, pose: Array) -> NDArray[np.bool_]:
         """For each of its nodes. A skin is mirrored if most of its joints are."""

@@ -1,6 +1,7 @@
 """4×4 float64 matrices that multiply column vectors. pyrr's row-vector matrices stay in here."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -41,14 +42,14 @@ def triple(vector: Array) -> tuple[float, float, float]:
 
 
 def translation(offset: ArrayLike) -> Array:
+    """pyrr's own inspects its signature at every call, which would take a fifth of a frame."""
     matrix = _IDENTITY.copy()
     matrix[:3, 3] = offset
     return matrix
 
 
 def scaling(factors: ArrayLike) -> Array:
-    matrix = np.eye(4)
-    matrix[:3, :3] *= np.asarray(factors)
+    matrix: Array = matrix44.create_from_scale(np.broadcast_to(factors, 3), np.float64)
     return matrix
 
 
@@ -92,29 +93,28 @@ def scale_of(matrix: Array) -> float:
 
 def look_along(eye: ArrayLike, forward: ArrayLike) -> Array:
     """view_from_world for an upright camera. Looking straight up or down is fine."""
-    x, y, z = direction(forward)
-    level = math.hypot(x, z)
-    right_x, right_z = (-z / level, x / level) if level > 1e-9 else (1.0, 0.0)
-    up = -right_z * y, right_z * x - right_x * z, right_x * y
-    turn: Array = np.array((right_x, 0, right_z, 0, *up, 0, -x, -y, -z, 0, 0, 0, 0, 1)).reshape(
-        4, 4
-    )
-    return turn @ translation(np.negative(eye))
+    return np.asarray(_facing(direction(forward)) @ translation(np.negative(eye)))
+
+
+@lru_cache(256)
+def _facing(forward: tuple[float, float, float]) -> Array:
+    x, y, z = forward
+    up = Y if math.hypot(x, z) > 1e-9 else (0.0, 0.0, y)
+    matrix: Array = matrix44.create_look_at(np.zeros(3), np.array(forward), np.array(up)).T
+    return matrix
 
 
 def orthographic(low: Pair, high: Pair, near: float, far: float) -> Array:
     """clip_from_view for the box whose cross-section runs from `low` to `high`."""
-    (x, x0), (y, y0), (z, z0) = map(_to_clip, (*low, near), (*high, far))
-    return np.array((x, 0, 0, x0, 0, y, 0, y0, 0, 0, -z, z0, 0, 0, 0, 1)).reshape(4, 4)
+    sides = low[0], high[0], low[1], high[1]
+    matrix: Array = matrix44.create_orthogonal_projection(*sides, near, far, np.float64).T
+    return matrix
 
 
 def perspective(low: Pair, high: Pair, near: float, far: float) -> Array:
     """clip_from_view for the frustum whose section at distance 1 runs from `low` to `high`."""
-    (x, x0), (y, y0), (z, z0) = map(_to_clip, (*low, near), (*high, far))
-    rows = x, 0, -x0, 0, 0, y, -y0, 0, 0, 0, z0, -z * near * far, 0, 0, -1, 0
-    return np.array(rows).reshape(4, 4)
-
-
-def _to_clip(low: float, high: float) -> tuple[float, float]:
-    """The scale and offset that take low to −1 and high to 1."""
-    return 2 / (high - low), (low + high) / (low - high)
+    sides = (near * tangent for tangent in (low[0], high[0], low[1], high[1]))
+    matrix: Array = matrix44.create_perspective_projection_from_bounds(
+        *sides, near, far, np.float64
+    ).T
+    return matrix

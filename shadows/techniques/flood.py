@@ -34,7 +34,9 @@ def widest_followed(settings: Settings) -> int:
 def edge_cells(settings: Settings, name: str, side: int, target: str) -> Pass:
     """The pass that finds which cells of `side`² texels hold an edge, and how high each is."""
     size, targets = tile_count(settings.map_extent, side), (Target(target, Format.VECTOR4),)
-    return Pass(name, size, targets, "techniques/cell_seeds.glsl", {}, {"CELL": side}, MAP_READS)
+    return Pass(
+        name, size, targets, "techniques/cell_seeds.glsl", defines={"CELL": side}, reads=MAP_READS
+    )
 
 
 def flood_passes(

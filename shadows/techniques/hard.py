@@ -8,6 +8,7 @@ class Hard(Technique):
     """What the others start from, and the least that a shadow can cost."""
 
     summary = "One depth test: no penumbra at all."
+    uses_atlas = True
     hardens = False
 
     def __init__(self, settings: Settings) -> None:

@@ -14,3 +14,9 @@ ABSORBED = Target("absorbed", Format.VECTOR4)  # the share of that light which g
 
 MAP_READS = reading(LIGHT_DEPTH)  # of shadow/map.glsl
 RECEIVER_READS = reading(GBUFFER_ALBEDO, GBUFFER_GEOMETRIC_NORMAL, GBUFFER_DEPTH)
+
+# What a pass may draw, besides all that is opaque; see Draw.subject.
+GLASS = "glass"
+CASTERS = "casters"  # for a shader that needs no material but the alpha test
+WIDE_PENUMBRAE = "wide penumbrae"  # the casters of the views in which a radius may be this wide:
+WIDE_TEXELS = 6

@@ -17,6 +17,7 @@ class JfaEye(Technique):
     """A boundary that is hidden, or outside the picture, gives no seed and so no penumbra."""
 
     summary = "The hard shadows' boundaries seed a flood across the picture."
+    uses_atlas = True
     variations: ClassVar[Mapping[str, Changes]] = {"nearest": {"flood.rule": "nearest"}}
     flood_unit_texels = 1
     floods_screen = True

@@ -60,6 +60,7 @@ class JfaSweep(Technique):
     """The project's own method; docs/algorithm.md derives it."""
 
     summary = "A coarse flood finds each penumbra; bit masks over the light resolve it."
+    uses_atlas = True
     options = SweepOptions
     variations: ClassVar[Mapping[str, Changes]] = {
         "no-flood": {"sweep.flood": False},

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from shadows.gpu.passes import MASK_TILE, Blend, Draw, Format, Pass, Target, reading, tile_count
 from shadows.settings import Settings
-from shadows.techniques.flood import flood_passes
-from shadows.techniques.inputs import MAP_READS
+from shadows.techniques.flood import CELL_FLOOD, flood_passes
+from shadows.techniques.inputs import MAP_READS, WIDE_PENUMBRAE
 
 CUTS = Target("cuts", Format.VECTOR4, smooth=True)
 LAYERS = Target("layers", Format.VECTOR4)
 LOWER_FLOOD = Target("lower_flood", Format.VECTOR4)
 
-_LEAST_RADIUS = 8  # texels; one layer is enough for a narrower penumbra
-# A seed stands for a whole cell, so it may seem a little higher than it is.
-_LEAST_BOUND = 0.75 * _LEAST_RADIUS
-_LAYER_TEXEL, _LOWER_CELL = 2, 16  # as in cut.glsl and lower_seed.glsl
+# In texels: one layer is enough for a narrower penumbra. It is more than WIDE_TEXELS, as a seed
+# stands for a whole cell, and so may seem a little higher than it is.
+_LEAST_RADIUS = 8
+_LAYER_TEXEL, _LOWER_CELL = 2, 16  # as in cut.glsl
 _COLUMNS, _ROWS = 160, 90  # of the receivers that place the cut
 
 
@@ -36,19 +36,21 @@ def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
     draw = Pass(
         "layers",
         size,
-        (LAYERS, Target("layers_mask", Format.DEPTH, scratch=True)),
+        (LAYERS, Target("layers_mask", Format.DEPTH)),
         "scene/layers.frag",
         reads=MAP_READS | reading(CUTS),
         mask=CUTS.name,
-        draw=Draw(clear=(1, 1, 1, 1), blend=Blend.LEAST, least_radius=_LEAST_BOUND),
+        draw=Draw(clear=(1, 1, 1, 1), blend=Blend.LEAST, subject=WIDE_PENUMBRAE),
     )
+    columns, rows = tile_count(settings.map_extent, _LOWER_CELL)
     seeds = Pass(
         "lower seeds",
-        tile_count(settings.map_extent, _LOWER_CELL),
+        (2 * columns, rows),  # the middle layer's, and beside them the lowest's
         (LOWER_FLOOD,),
-        "techniques/sweep/lower_seeds.glsl",
+        "techniques/cell_seeds.glsl",
+        defines={"CELL": _LOWER_CELL, "LOWER": 1},
         reads=reading(CUTS, LAYERS),
     )
     steps = [step // _LAYER_TEXEL for step in settings.flood.steps if step > 1] or [1]
-    flood = flood_passes(seeds, "techniques/sweep/lower_flood.glsl", steps, name="lower flood")
+    flood = flood_passes(seeds, CELL_FLOOD, steps, name="lower flood", NEAREST=0)
     return [replace(step, per_view=True, kept=True) for step in (cut, draw, *flood)]

@@ -25,6 +25,7 @@ class Moments(Technique):
     """The rival whose cost does not grow with the penumbra."""
 
     summary = "Reads four moments of depth from a summed-area table, for search and filter alike."
+    uses_atlas = True
     options = MomentsOptions
     budgets = ("shadow.map_size=1024", "shadow.map_size=512")  # its cost lies in the tables
     console_lacks = "integer targets"
@@ -35,7 +36,7 @@ class Moments(Technique):
         layout = {"FINE": _FINE, "COARSE": _COARSE, "PYRAMID_SIDE": pyramid_side(settings)}
         reads = MAP_READS | reading(PYRAMID)
         shader = "techniques/moments/write.glsl"
-        passes = [Pass("moments", size, (_TABLES,), shader, {}, layout, reads)]
+        passes = [Pass("moments", size, (_TABLES,), shader, defines=layout, reads=reads)]
         for axis, (name, length) in enumerate(zip(("across", "up"), size, strict=True)):
             stride = 1
             while stride < length:

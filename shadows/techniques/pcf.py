@@ -20,6 +20,7 @@ class Pcf(Technique):
     """Blurs the hard shadow, by the same width everywhere."""
 
     summary = "Depth tests over a disc of fixed size: equally soft everywhere."
+    uses_atlas = True
     options = PcfOptions
     hardens = False
     numbers = ("pcf.taps",)

@@ -22,6 +22,7 @@ class Pcss(Technique):
     """The usual way to contact-hardening shadows, and the rival that times are held against."""
 
     summary = "Searches for blockers, then filters as widely as their mean depth asks."
+    uses_atlas = True
     options = PcssOptions
     numbers = ("pcss.blocker_taps", "pcss.filter_taps")
     budgets = ("16/32", "64/128")

@@ -156,6 +156,7 @@ def _python_technique(path: Path, name: str, text: str) -> type[Technique]:
     kind = own[-1]
     if kind.options and not hasattr(kind.options, "section"):
         kind.options.section = name
+    kind.uses_atlas = vars(kind).get("uses_atlas", False)  # a parent's shaders vouch for no others
     declare = kind.__init__
 
     def declare_and_check(technique: Technique, settings: Settings) -> None:

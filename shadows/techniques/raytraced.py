@@ -29,6 +29,7 @@ class Raytraced(Technique):
     """What every other technique is judged against."""
 
     summary = "The truth: rays toward the light, traced by Embree."
+    uses_atlas = True
     options = RaytracedOptions
     numbers = ("raytraced.samples",)
     progressive = True

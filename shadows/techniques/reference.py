@@ -24,6 +24,7 @@ class Reference(Technique):
     """The slow and obvious way: it has the maps' resolution, but no blocker is hidden from it."""
 
     summary = "The mean of many hard shadows over the light's disc."
+    uses_atlas = True
     options = ReferenceOptions
     numbers = ("reference.samples",)
     progressive = True

@@ -19,6 +19,7 @@ class Smrt(Technique):
     """The rival that today's engines ship. Here the pyramid sets the length of its rays."""
 
     summary = "Marches rays through the map, toward points of the light."
+    uses_atlas = True
     options = SmrtOptions
     numbers = ("smrt.rays", "smrt.steps")
     budgets = ("36/6", "144/16")

@@ -78,10 +78,14 @@ def visibility_passes(
     )
     if not denoise:
         return [first]
-    gather = Pass(
-        "denoise", first.size, (VISIBILITY,), "shadow/denoise.glsl", reads=reading(_NOISY)
-    )
-    return [first, gather]
+    return [first, denoise_pass("denoise", first, VISIBILITY)]
+
+
+def denoise_pass(name: str, noisy: Pass, target: Target) -> Pass:
+    """Gathers interleaved samples. The last of their channels is the inverse depth."""
+    (source,) = noisy.targets
+    defines, reads = {"CHANNELS": source.format.channels - 1}, reading(noisy=source.name)
+    return Pass(name, noisy.size, (target,), "shadow/denoise.glsl", defines=defines, reads=reads)
 
 
 class Technique:
@@ -100,6 +104,8 @@ class Technique:
     progressive: ClassVar[bool] = False  # it refines over frames, so it is not real-time
     hardens: ClassVar[bool] = True  # its penumbrae follow the light's size and the blocker's height
     uses_maps: ClassVar[bool] = True  # if not, their size and reach do not change its result
+    # Whether its shaders read per-view targets through gpu/atlas.glsl, so views can share one.
+    uses_atlas: ClassVar[bool] = False
     console_lacks: ClassVar[str] = ""  # what it needs that the Xbox 360 does not have
     flood_unit_texels: ClassVar[int] = 0  # what a flood step of 1 spans; 0 without a flood
     floods_screen: ClassVar[bool] = False  # its flood's texels are the picture's pixels

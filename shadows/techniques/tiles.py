@@ -24,7 +24,9 @@ def skipping_tiles(
         return list(passes)
     size, side = tile_count(settings.surface_size, MASK_TILE), {"TILE": MASK_TILE}
     depth, first = reading(GBUFFER_DEPTH), passes[0]
-    planes = Pass("plane tiles", size, (_PLANE_TILES,), "shadow/plane_tiles.glsl", {}, side, depth)
+    planes = Pass(
+        "plane tiles", size, (_PLANE_TILES,), "shadow/plane_tiles.glsl", defines=side, reads=depth
+    )
     tiles = receiver_pass(settings, "shadow tiles", _SHADOW_TILES, shader, uniforms)
     tiles = replace(tiles, size=size, defines={**first.defines, **side})
     masked = [replace(step, mask=_SHADOW_TILES.name, fill=1.0) for step in passes]

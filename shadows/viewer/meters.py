@@ -63,7 +63,9 @@ class Meters:
     def cut_off_in(self, shot: Shot) -> Spot | None:
         return self._cut_off if self._view == (shot.camera, shot.lights) else None
 
-    def draw(self, renderer: Renderer, gpu_scene: GpuScene, shot: Shot, seconds: float) -> None:
+    def draw(
+        self, renderer: Renderer, gpu_scene: GpuScene, shot: Shot, seconds: float, tick: int
+    ) -> None:
         """Draws a frame, and now and then measures it. `seconds` is how long the last one took."""
         self._recent.append(seconds * 1e3)
         self._collect()
@@ -77,7 +79,7 @@ class Meters:
             measuring = self.measuring(renderer, is_late and not is_lost)
         self._last_view = view
         with measuring:
-            if not renderer.advance(gpu_scene, shot, live=True):
+            if not renderer.advance(gpu_scene, shot, live=True, tick=tick):
                 renderer.draw(gpu_scene, shot)
 
     @contextmanager
@@ -90,7 +92,7 @@ class Meters:
         renderer.executor.invalidate()
         with renderer.executor.timing() as timer:
             yield
-        radii = renderer.frame.probe_later(_PROBE) if renderer.settings.on_screen else []
+        radii = renderer.frame.probe(_PROBE) if renderer.settings.on_screen else []
         self._pending = _Measurement(timer, renderer.frame, radii)
         self._due = monotonic() + max(_INTERVAL_SECONDS, _INTERVAL_FRAMES * self.frame_ms / 1e3)
         if not is_late and (grids := self._collect()) is not None:

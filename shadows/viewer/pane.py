@@ -1,13 +1,18 @@
 """One side of the window: quick while things move, and at full quality once they are still."""
 
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, closing
+from itertools import zip_longest
 from math import inf
 from time import monotonic
 
+from shadows.errors import ShadowsError
 from shadows.gpu.context import Gpu
 from shadows.gpu.jobs import Job
 from shadows.gpu.scene import GpuScene
-from shadows.pipeline.renderer import Renderer
-from shadows.scene.scene import Shot
+from shadows.gpu.targets import Pool
+from shadows.pipeline.renderer import WHOLE, Renderer
+from shadows.scene.scene import Shot, quietly
 from shadows.settings import Settings
 from shadows.viewer.meters import Meters
 
@@ -15,16 +20,47 @@ _SETTLE_SECONDS = 0.2  # of stillness, before the finished picture is begun
 _REFRESH_SECONDS = 1.5  # between the pictures of a technique that is still refining
 
 
+class Sides:
+    """What the panes have in common. They finish together, so a sample's G-buffer serves both."""
+
+    def __init__(self) -> None:
+        self.pool: Pool = {}
+        self.tick = 0  # counts the window's frames
+        self._job: Job | None = None
+        self.moved_at = 0.0  # when the last quick picture was done
+
+    def refine(
+        self, panes: Sequence["Pane"], gpu_scene: GpuScene, shot: Shot, seconds: float
+    ) -> None:
+        """Works on their finished pictures for about this long."""
+        if monotonic() > self.moved_at + _SETTLE_SECONDS:
+            if self._job is None:
+                self._job = Job(lambda: self._finish(panes, gpu_scene, shot))
+            if self._job.advance(seconds):
+                self._job = None
+
+    def stop(self) -> None:
+        """Call it before a pane draws anything else."""
+        if self._job is not None:
+            self._job.throw()
+            self._job = None
+
+    def _finish(self, panes: Sequence["Pane"], gpu_scene: GpuScene, shot: Shot) -> None:
+        with ExitStack() as held:
+            each = [held.enter_context(closing(pane.finishing(gpu_scene, shot))) for pane in panes]
+            for _ in zip_longest(*each):
+                pass
+
+
 class Pane(Renderer):
     """A renderer at full quality, with a `draft` to stand in for it if it is slow."""
 
-    def __init__(self, gpu: Gpu, settings: Settings) -> None:
+    def __init__(self, gpu: Gpu, settings: Settings, sides: Sides) -> None:
         self.draft: Renderer | None = None
-        self.meters = Meters()
-        self._job: Job | None = None
+        self.meters, self._sides = Meters(), sides
+        self.is_finished = False
         self._showing: object = None  # all that the quick picture depends on
-        self._since = 0.0
-        super().__init__(gpu, settings, moving=True)
+        super().__init__(gpu, settings, moving=True, pool=sides.pool)
 
     @property
     def quick(self) -> Renderer:
@@ -39,66 +75,60 @@ class Pane(Renderer):
         """Whether `quick` holds a picture of its present settings."""
         return self._showing is not None
 
-    @property
-    def is_finished(self) -> bool:
-        return self.is_drawn and self._job is None
-
     def set_up(self, settings: Settings, draft: Settings | None) -> None:
         """If either is refused, the caller sets the last good ones again."""
         if (settings, draft) == (self.settings, self.draft and self.draft.settings):
             return
-        self._stop()
-        self._showing = None
+        self._sides.stop()
+        self._showing, self.is_finished = None, False
         self.moving = draft is None
         self.configure(settings)
         if self.draft and not draft:
             self.draft.release()
             self.draft = None
         elif draft:
-            self.draft = self.draft or Renderer(self.gpu, draft, moving=True)
+            self.draft = self.draft or Renderer(self.gpu, draft, True, self._sides.pool)
             self.draft.configure(draft)
             self.draft.tile_fraction = self.tile_fraction  # a small picture would fit in one tile
         self.meters.invalidate()
 
     def show(
-        self, gpu_scene: GpuScene, shot: Shot, seconds: float, columns: tuple[float, float]
+        self,
+        gpu_scene: GpuScene,
+        shot: Shot,
+        seconds: float,
+        columns: tuple[float, float],
+        is_cropped: bool,
     ) -> bool:
         """Draws the quick picture if anything has moved, and says whether it has.
 
-        A draft fills only the `columns` that are on show, as fractions of the width.
+        The `columns` are on show, as fractions of the width.
         """
-        moment = shot.time if shot.scene.moves else None
-        showing = gpu_scene, shot.camera, shot.lights_now, moment, self.draft and columns
+        moment, drawn = shot.time if shot.scene.moves else None, columns if is_cropped else WHOLE
+        showing = gpu_scene, shot.camera, shot.lights_now, moment, drawn
         moved, self.meters.columns = showing != self._showing, columns
         if moved:
-            self._stop()
-            self._showing, self.has_picture = showing, False
-            if self.draft:
-                self.draft.crop(*columns)
-            self.meters.draw(self.quick, gpu_scene, shot, seconds)
-            self._since = monotonic()
-            self._job = Job(lambda: self._finish(gpu_scene, shot))
+            self._sides.stop()
+            self._showing, self.has_picture, self.is_finished = showing, False, False
+            self.columns = self.quick.columns = drawn
+            self.meters.draw(self.quick, gpu_scene, shot, seconds, self._sides.tick)
+            self._sides.moved_at = monotonic()
         return moved
 
-    def refine(self, seconds: float) -> None:
-        """Works on the finished picture for about this long."""
-        settled = monotonic() > self._since + _SETTLE_SECONDS
-        if self._job is not None and settled and self._job.advance(seconds):
-            self._job = None
+    def finishing(self, gpu_scene: GpuScene, shot: Shot) -> Generator[None, None, None]:
+        # Its first samples are better than a draft, but not than a frame with a history.
+        refresh_seconds = _REFRESH_SECONDS if self.draft else inf
+        try:
+            with self.meters.measuring(self):
+                yield from self.samples(gpu_scene, shot, quietly, refresh_seconds)
+        except ShadowsError:
+            self.is_finished = True  # it is not tried again
+            raise
+        self.is_finished = True
 
     def release(self) -> None:
-        self._stop()
+        self._sides.stop()
         self.meters.invalidate()
         if self.draft:
             self.draft.release()
         super().release()
-
-    def _finish(self, gpu_scene: GpuScene, shot: Shot) -> None:
-        with self.meters.measuring(self):
-            # Its first samples are better than a draft, but not than a frame with a history.
-            self.complete(gpu_scene, shot, refresh_seconds=_REFRESH_SECONDS if self.draft else inf)
-
-    def _stop(self) -> None:
-        if self._job is not None:
-            self._job.throw()
-            self._job = None

@@ -29,10 +29,9 @@ def present(session: Session, size: Size, pointer: tuple[float, float]) -> None:
     )
     screen.viewport = (0, 0, *size)
     screen.use()
-    gpu.state.enable(gpu.context.NOTHING)
+    gpu.state.forget()
     for pane, (left, right) in zip(session.panes, ((0, divider), (divider, size[0])), strict=False):
         screen.scissor = (left, 0, right - left, size[1])
         program.bind(uniforms | {"pane": shown(pane), "left_pane": shown(session.main)})
         gpu.draw_generated(program)
     screen.scissor = (0, 0, *size)
-    gpu.state.forget()  # the widgets are drawn next

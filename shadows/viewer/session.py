@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -16,7 +15,7 @@ from shadows.gpu.context import Gpu
 from shadows.gpu.passes import Size
 from shadows.gpu.scene import GpuScene
 from shadows.pipeline import quality
-from shadows.pipeline.composite import sides
+from shadows.pipeline.composite import columns_of, sides
 from shadows.scene.description import SceneFile
 from shadows.scene.light import Light
 from shadows.scene.scene import Shot
@@ -27,7 +26,7 @@ from shadows.viewer.flood_lesson import FloodLesson
 from shadows.viewer.inspector import Inspector, Spot
 from shadows.viewer.judge import Judge
 from shadows.viewer.meters import Meters
-from shadows.viewer.pane import Pane
+from shadows.viewer.pane import Pane, Sides
 
 _LEAST_DIAGRAM_PIXELS = 360
 _SLOW_SECONDS, _SLOW_FRAMES = 1 / 15, 6  # so many such frames in a row, and drafts take over
@@ -73,6 +72,7 @@ class Session:
         self.mistakes: dict[str, str] = {}  # in files that were saved since, by kind
         self._worker = ThreadPoolExecutor(1)
         self._arriving: tuple[str, Future[tuple[Shot, Overrides]]] | None = None
+        self._sides = Sides()
         self.panes: list[Pane] = []  # the whole picture, or the left side and the right
         self._apply()
         self.gpu_scene = GpuScene(gpu, shot.scene)
@@ -250,7 +250,7 @@ class Session:
             return True
         try:
             if unfinished:
-                unfinished[0].refine(self.slice_seconds)
+                self._sides.refine(unfinished, self.gpu_scene, self.shot, self.slice_seconds)
             elif self.judge and not moved:
                 self.judge.update(self.gpu_scene, self.shot, self.panes, self.slice_seconds)
         except ShadowsError as error:  # a scene that is too large for the ray tracer
@@ -279,10 +279,13 @@ class Session:
         return inspector.is_working
 
     def _show(self, seconds: float) -> bool:
-        borders = pairwise([0.0, *[self.split] * bool(self.rival), 1.0])
-        moved = False
-        for pane, columns in zip(self.panes, borders, strict=True):
-            moved |= pane.show(self.gpu_scene, self.shot, seconds, columns)
+        self._sides.tick += 1
+        moved, is_cropped = (
+            False,
+            not (self.magnifying or self.judge),
+        )  # those look past the divider
+        for pane, columns in zip(self.panes, columns_of(self.settings), strict=True):
+            moved |= pane.show(self.gpu_scene, self.shot, seconds, columns, is_cropped)
         return moved
 
     def _note_progress(self, doing: str, share: float) -> None:
@@ -305,10 +308,13 @@ class Session:
         self._begin_lesson(full)
         while len(self.panes) > len(full):
             self.panes.pop().release()
-        self.panes += [Pane(self.gpu, side) for side in full[len(self.panes) :]]
+        self.panes += [Pane(self.gpu, side, self._sides) for side in full[len(self.panes) :]]
         for pane, side, quick in zip(self.panes, full, low, strict=True):
             pane.set_up(side, quality.draft_of(side, quick))
             pane.replan_for_lights(self.shot)
+        if rival := self.rival:
+            rival.beside = self.main
+            rival.quick.beside = self.main.quick
         if settings.image.heat_map:
             self.judge = self.judge or Judge(self.gpu, full[0])
             self.judge.configure(full[0])
@@ -329,6 +335,7 @@ class Session:
         if steps_alone and self.lesson and self.lesson.is_waiting:
             return  # two presses within one frame
         self._end_lesson()
+        self._sides.stop()
         if steps_alone and all(pane.is_drawn and pane.settings.on_screen for pane in self.panes):
             self.lesson = FloodLesson(self.panes, self.gpu_scene, self.shot)
 

@@ -7,11 +7,12 @@
 uniform sampler2D receiver_boxes;
 
 vec4 box_of(ivec2 block, ivec2 grid) {
-    ivec2 tiles = textureSize(receiver_boxes, 0), span = (tiles + grid - 1) / grid;
+    ivec2 tiles = ivec2(view_size(receiver_boxes)), span = (tiles + grid - 1) / grid;
     vec4 box = vec4(1e30);
     for (int y = 0; y < span.y; y++) {
         for (int x = 0; x < span.x; x++) {
-            box = min(box, texelFetch(receiver_boxes, min(block * span + ivec2(x, y), tiles - 1), 0));
+            ivec2 tile = min(block * span + ivec2(x, y), tiles - 1) + ivec2(0, int(atlas_row) * tiles.y);
+            box = min(box, texelFetch(receiver_boxes, tile, 0));
         }
     }
     return box;

@@ -24,7 +24,8 @@ vec2 corner_near(vec2 position, float side) {
 // Their greatest heights if `row` is 0, and their least if it is PYRAMID_SIDE.
 vec4 cells_round(vec2 position, float side, float row) {
     vec2 corner = corner_near(position, side) + vec2(cells_across(side), row);
-    return gather(pyramid, corner, vec2(0.5 / float(PYRAMID_SIDE)));
+    float size = 2.0 * float(PYRAMID_SIDE);
+    return gather(pyramid, corner + vec2(0.0, atlas_row * size), vec2(1.0, atlas_share) / size);
 }
 
 // A bound on the penumbra's radius for all points within `extent` of `position` and above

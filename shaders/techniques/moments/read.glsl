@@ -22,6 +22,7 @@ vec4 box_moments(vec2 centre, vec2 halves) {
     vec3 across = vec3(1.0 - fract(low.x), 1.0, fract(high.x));
     vec3 up = vec3(1.0 - fract(low.y), 1.0, fract(high.y));
     vec2 texel = 1.0 / vec2(textureSize(summed_moments, 0));
+    ys += round(atlas_row * atlas_share / texel.y);
     uvec4 sums[16];
     for (int i = 0; i < 16; i++) {
         sums[i] = textureLod(summed_moments, (vec2(xs[i & 3], ys[i >> 2]) + 0.5) * texel, 0.0);

@@ -7,7 +7,7 @@ uvec4 kernel(ivec2 texel) {
     uvec4 sum = uvec4(0u);
     for (int i = 0; i < RADIX; i++) {
         ivec2 there = texel - i * stride;
-        uvec4 term = textureLod(partial_sums, (vec2(there) + 0.5) * target_texel, 0.0);
+        uvec4 term = textureLod(partial_sums, clamped_uv(there), 0.0);
         if (min(there.x, there.y) >= 0) sum += term;
     }
     return sum;

@@ -5,12 +5,20 @@
 const vec2 CUT_FRACTIONS = vec2(0.5, 0.125);  // of the way from a receiver to its highest blocker
 const float LAYER_TEXEL = 2.0;  // of the map's texels: the width of one of the lower layers'
 const float CUT_CELL = 32.0;    // and of one of the cuts'
+const float LOWER_CELL = 16.0;  // and of a cell of their flood
 
-uniform sampler2D cuts;  // weighted sums of the heights that receivers ask for, and the weight
+uniform sampler2D cuts;    // weighted sums of the heights that receivers ask for, and the weight
+uniform sampler2D layers;  // see scene/layers.frag
 
 // 0 in a cell for which no wide penumbra has asked. The layers are not drawn there.
 vec2 cut_heights(vec2 position) {
-    vec3 sums = textureLod(cuts, position * map_texel, 0.0).xyz;
-    ivec2 cell = clamp(ivec2(position / CUT_CELL), ivec2(0), textureSize(cuts, 0) - 1);
-    return min(texelFetch(cuts, cell, 0).z, sums.z) > 0.0 ? sums.xy / sums.z : vec2(0.0);
+    vec2 size = view_size(cuts), cell = clamp(floor(position / CUT_CELL), vec2(0.0), size - 1.0);
+    vec3 sums = textureLod(cuts, in_atlas(position * map_texel, 0.51 / size.y), 0.0).xyz;
+    float own = texelFetch(cuts, ivec2(cell + vec2(0.0, atlas_row * size.y)), 0).z;
+    return min(own, sums.z) > 0.0 ? sums.xy / sums.z : vec2(0.0);
+}
+
+// The heights of the middle layer and of the lowest.
+vec2 lower_tops(vec2 position) {
+    return 1.0 - textureLod(layers, atlas_uv(position), 0.0).rg;
 }

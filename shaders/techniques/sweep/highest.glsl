@@ -3,7 +3,7 @@
 
 #include "shadow/pyramid/search.glsl"
 #include "techniques/cone.glsl"
-#include "techniques/sweep/lower_seed.glsl"
+#include "techniques/sweep/cut.glsl"
 
 uniform float scouting_radius;  // past this many texels, the flood may not have brought any seed
 
@@ -12,9 +12,9 @@ const vec3 UPPER = vec3(1, 0, 0), MIDDLE = vec3(0, 1, 0), LOWEST = vec3(0, 0, 1)
 
 // The cone's seed in one `layer`, whose flood is `seeds`.
 Seed layer_seed(sampler2D seeds, vec3 layer, vec2 position) {
-    if (layer == UPPER) return cone_seed(seeds, float(CELL), position);
-    vec4 both = flooded_at(seeds, LOWER_CELL, position);
-    return unpack_lower_seed(layer == MIDDLE ? both.rg : both.ba);
+    if (layer == UPPER) return cone_seed(position);
+    vec2 uv = atlas_cell_uv(clamp(position, 0.5, map_size - 0.5), LOWER_CELL);
+    return unpack_seed(textureLod(seeds, vec2(0.5 * (uv.x + layer.z), uv.y), 0.0));
 }
 
 // A surface that the light grazes rises far within a cell, but is no blocker to itself.

@@ -2,7 +2,6 @@
 // A vec3 holds one number for each, in that order, and a `layer` picks one by a dot product.
 
 #include "techniques/sweep/cut.glsl"
-#include "techniques/sweep/lower_tops.glsl"
 #include "techniques/sweep/plain.glsl"
 #include "techniques/sweep/stretch.glsl"
 
@@ -65,7 +64,7 @@ bool is_hidden_blocker(Walk walk, float rise, float least, float plane) {
 // What the light sees under the layer's ceiling is known at the map's full size.
 Tap tap_at(Receiver r, Walk walk, float t) {
     vec2 centre = floor(r.position + walk.spoke * t) + 0.5;
-    vec4 stored = textureLod(layers, centre * map_texel, 0.0);
+    vec4 stored = textureLod(layers, atlas_uv(centre), 0.0);
     float seen = height_at(centre) - r.height, plane = dot(walk.slope, centre - r.position);
     float top = seen < walk.ceiling ? seen : walk.far - (walk.is_lowest ? stored.g : stored.r);
     // Beside an edge, a texel of the layers may take what the light sees for the next surface. It stays
@@ -84,7 +83,8 @@ Tap tap_at(Receiver r, Walk walk, float t) {
 }
 
 Layers layers_of(Receiver r, Cone cone) {
-    vec2 cuts = cut_heights(r.position) - r.height, corner = corner_of(r, LAYER_TEXEL) * map_texel;
+    vec2 cuts = cut_heights(r.position) - r.height;
+    vec2 corner = in_atlas(corner_of(r, LAYER_TEXEL) * map_texel, LAYER_TEXEL * map_texel);
     vec3 lit = vec3(cone.hard), rise = vec3(cone.hub_rise);
     lit.y = filtered_test(r, LAYER_TEXEL, 1.0 - textureGather(layers, corner), rise.y);
     lit.z = filtered_test(r, LAYER_TEXEL, 1.0 - textureGatherOffset(layers, corner, ivec2(0), 1), rise.z);

@@ -13,7 +13,7 @@ float radius_of(Receiver r) {
 #if LAYERED
     return upper_radius(r, 0.0);
 #elif FLOOD  // with no scouts: a wider radius would leave low blockers too few taps
-    Seed seed = cone_seed(flood, float(CELL), r.position);
+    Seed seed = cone_seed(r.position);
     return seed_radius(seed, float(CELL), vec3(r.position, r.height), 0.0);
 #else
     return widest_penumbra(r);

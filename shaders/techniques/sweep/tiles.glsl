@@ -10,7 +10,7 @@ bool is_clear(vec2 position, float extent, float lowest) {
     if (tile_radius(position, extent, lowest) > scouting_radius) return false;
     // Gaps are between whole cells, so that of another point may be a cell's diagonal less.
     extent += 1.5 * float(CELL);
-    Seed seed = cone_seed(flood, float(CELL), position);
+    Seed seed = cone_seed(position);
     float radius = max(penumbra_scale * (seed.height - lowest), 0.0);
     radius += SHAPED == 1 && outline_is_square ? extent / max(narrowest(mat2(outline_axes)), THINNEST)
                                                : extent;

@@ -48,9 +48,10 @@ def passes(inputs: dict[str, Any], side: int, screen: tuple[int, int]) -> Iterat
     if inputs["lower_steps"]:
         yield Pass("cuts", "cuts", cells(32))
         yield Pass("layers", "layers", cells(2))
-        yield Pass("lower_seeds", "lower_flood", cells(2 * CELL))
+        both = 2 * cells(2 * CELL)[0], cells(2 * CELL)[1]  # two layers, side by side
+        yield Pass("lower_seeds", "lower_flood", both)
         for jump in inputs["lower_steps"]:
-            yield Pass("lower_flood", "lower_flood", cells(2 * CELL), jump=jump)
+            yield Pass("lower_flood", "lower_flood", both, jump=jump)
     yield Pass("sweep", "noisy_visibility", screen, 2)
     if (HERE / "denoise.frag").exists():
         yield Pass("denoise", "visibility", screen, 1)

@@ -6,11 +6,12 @@
  * @typedef {{defines: Record<string, number>, vertex: string, fragment: string}} ProgramSource
  * @typedef {{name: string, format: string, smooth: boolean}} Target
  * @typedef {{clear: Vector, cull_back_faces: boolean, blend: string | null, glass: boolean,
- *   least_radius: number}} Draw
- * @typedef {{stage: string, size: Vector | {per: number}, targets: Target[], program: ProgramSource,
+ *   least_radius: number, cover: ProgramSource | null}} Draw
+ * @typedef {{size: Vector | {per: number}, targets: Target[], program: ProgramSource,
  *   uniforms: Record<string, any>, inputs: Record<string, string>, masked: boolean, draw: Draw | null,
  *   fill: number | null, per_view: boolean, additive: boolean, splats: number}} Pass
- * @typedef {{passes: number[], perView: string[], mapSize: number, cascades: number,
+ * @typedef {{lists: Record<"camera" | "receivers" | "shadow" | "finish", number[]>,
+ *   perView: string[], mapSize: number, cascades: number,
  *   fitsReceivers: boolean, shownCascade: number | null, filterTexels: number, widestTexels: number,
  *   steps: number[], settings: Record<string, unknown>}} Plan
  * @typedef {{image: Span, format: "R8" | "RGBA8" | "SRGB8_ALPHA8", repeat: boolean[], smooth: boolean}} Image
@@ -32,9 +33,10 @@
  *   levels: Vector, fadeDistance: number, fitDistance: number, edgeTexels: number,
  *   leafThreshold: number}} Scene
  * @typedef {{stride: number, fields: {name: string, offset: number, size: number, bytes: number}[]}} Layout
- * @typedef {{passes: Pass[], cover: ProgramSource, sources: Record<string, string>, scenes: Scene[],
+ * @typedef {{size: number, end: number, members: Record<string, [string, number]>}} Members
+ * @typedef {{passes: Pass[], sources: Record<string, string>, scenes: Scene[],
  *   views: string[], mostPasses: number, layouts: Record<"vertices" | "influences" | "instances", Layout>,
- *   blocks: Record<string, {size: number, members: Record<string, [string, number]>}>,
+ *   blocks: Record<string, Members & {entry: Members}>,
  *   keyword: string, constants: Record<string, number>}} Bundle
  * @typedef {{scene: Scene, camera: Camera, light: Light, time: number}} Shot
  */

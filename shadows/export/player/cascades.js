@@ -23,7 +23,7 @@ export function fitCascades(projection, texels, { mapSize: size, cascades: count
     const seen = sign * origin[side % 2] + Math.min(0, ...boxes.map((box) => box[side]));
     return sign * (Math.max(seen - margin, sign * bounds[side]) - extra);
   });
-  const cell = 2 * Math.ceil(size / constants.SURVEY_CELLS / 2);
+  const cell = 2 * Math.ceil(size / constants.COARSE_CELLS / 2);
   const least = constants.FLOAT_STEP * Math.max(bounds[2] - bounds[0], bounds[3] - bounds[1], 1e-6);
   const width = Math.max(right - left, top - bottom, margin / constants.MAX_RADIUS_FRACTION);
   const followed = Math.min(margin / widestTexels, projection.sceneWindow.texel);

@@ -78,12 +78,12 @@ export class Device {
       const block = this.#blocks[name];
       if (block.held === values) continue;
       block.held = values;
-      for (const [member, value] of Object.entries(values)) {
-        const [kind, offset] = bundle.blocks[name].members[member];
-        const numbers =
-          value instanceof DOMMatrix ? value.toFloat32Array().slice(0, kind === "mat3" ? 12 : 16) : [value].flat();
-        (kind === "bool" ? new Uint32Array(block.data.buffer) : block.data).set(numbers, offset / 4);
-      }
+      const { members, end, entry } = bundle.blocks[name];
+      const { each = [], ...shared } = values;
+      write(block.data, members, 0, shared);
+      each.forEach((/** @type {object} */ own, view = 0) =>
+        write(block.data, entry.members, end + view * entry.size, own),
+      );
       gl.bindBuffer(gl.UNIFORM_BUFFER, block.buffer);
       gl.bufferSubData(gl.UNIFORM_BUFFER, 0, block.data);
     }
@@ -164,7 +164,7 @@ export class Device {
       gl.attachShader(handle, shader);
       return [shader];
     });
-    ATTRIBUTES.forEach((name, location) => gl.bindAttribLocation(handle, location, name));
+    [...ATTRIBUTES, "in_view"].forEach((name, location) => gl.bindAttribLocation(handle, location, name));
     gl.linkProgram(handle);
     if (!gl.getProgramParameter(handle, gl.LINK_STATUS)) {
       const log = shaders.map((shader) => gl.getShaderInfoLog(shader)).join("") || gl.getProgramInfoLog(handle);
@@ -186,5 +186,15 @@ export class Device {
         program.uniforms.push([name, (value) => setter.call(gl, location, [value ?? 0].flat().map(Number))]);
     }
     return program;
+  }
+}
+
+/** @type {(data: Float32Array, members: Record<string, [string, number]>, start: number, values: object) => void} */
+function write(data, members, start, values) {
+  for (const [member, value] of Object.entries(values)) {
+    const [kind, offset] = members[member];
+    const numbers =
+      value instanceof DOMMatrix ? value.toFloat32Array().slice(0, kind === "mat3" ? 12 : 16) : [value].flat();
+    (kind === "bool" ? new Uint32Array(data.buffer) : data).set(numbers, (start + offset) / 4);
   }
 }

@@ -1,22 +1,27 @@
-// Goes down a plan's list of passes, as light_frame.py and launch.py do on the desktop.
+// Runs a plan's lists of passes, as frame.py and launch.py do on the desktop. WebGL 2 cannot clip a
+// triangle to its part of an atlas, so here each view has textures of its own.
 
 import { bundle, constants } from "player/bundle.js";
 import { fitCascades } from "player/cascades.js";
 import { scaled } from "player/geometry.js";
 import { orbited, projectionOf } from "player/light.js";
 import { pose } from "player/scene.js";
-import { clipFromWorld, drawBlock, frameBlocks, regionsBlock, viewBlocks } from "player/uniforms.js";
+import { clipFromWorld, drawBlock, frameBlocks, viewBlocks } from "player/uniforms.js";
 
 /** @import {Draw, Pass, Plan, Shot, Vector} from "player/bundle.js" */
 /** @import {Device} from "player/device.js" */
+/** @import {MapWindow} from "player/light.js" */
 /** @import {Drawable} from "player/scene.js" */
 /** @import {Blocks} from "player/uniforms.js" */
-/** @typedef {{number: number, blocks: Blocks, widestTexels: number}} View */
 
-const AROUND_THE_SHADOWS = ["G-buffer", "glass", "picture", "antialias"];
+const ATLAS = Array.from({ length: 8 }, (_, view) => ({ first_view: view, atlas_rows: 1 }));
+/** @param {Pass} pass */
+const isOfOneView = (pass) => pass.per_view && !pass.additive;
 
 export class Frame {
-  /** @type {View[]} */ views = [];
+  /** @type {MapWindow[]} */ windows = [];
+  /** @type {Blocks} */ blocks = {};
+  /** @type {Blocks[]} */ #draws = []; // from the camera, and from the light
 
   /** @param {Device} device @param {Drawable[]} drawables @param {Plan} plan @param {Shot} shot @param {Vector} size */
   constructor(device, drawables, plan, shot, size) {
@@ -26,7 +31,9 @@ export class Frame {
     this.drawables = drawables;
     this.plan = plan;
     this.size = size;
-    this.passes = plan.passes.map((number) => bundle.passes[number]);
+    this.passes = Object.values(plan.lists)
+      .flat()
+      .map((number) => bundle.passes[number]);
     this.projection = projectionOf(this.shot, plan.mapSize, size[0] / size[1]);
     this.projection.widestPenumbra = Math.max(
       this.projection.widestPenumbra,
@@ -39,22 +46,22 @@ export class Frame {
     const { device, shot, size } = this;
     if (!shadowsAlone) for (const drawable of this.drawables) pose(device.gl, drawable, shot.time);
     device.upload(frameBlocks(shot, size, this.projection));
-    const camera = {
-      number: 0,
-      blocks: drawBlock(shot, clipFromWorld(shot, size[0] / size[1])),
-      widestTexels: Infinity,
-    };
-    this.views = [];
-    for (const pass of this.passes) {
-      if (shadowsAlone && AROUND_THE_SHADOWS.includes(pass.stage)) continue;
-      const comesBeforeViews = pass.stage === "G-buffer" || pass.stage === "receivers";
-      if (!comesBeforeViews && !this.views.length) this.#fitViews();
-      const views = comesBeforeViews || (pass.draw && !pass.per_view) ? [camera] : this.views;
-      for (const view of pass.per_view && pass.stage !== "survey" ? views : views.slice(0, 1)) {
-        // The glass itself is the camera's draw, with each view's maps.
-        this.#run(pass, pass.stage === "glass" ? { ...view, blocks: { ...view.blocks, ...camera.blocks } } : view);
-      }
-    }
+    const camera = clipFromWorld(shot, size[0] / size[1]);
+    const { lists, mapSize } = this.plan;
+    this.windows = [this.projection.sceneWindow];
+    this.#draws = [drawBlock(shot, Array(this.plan.cascades).fill(camera))];
+    if (!shadowsAlone) this.#runAll(lists.camera);
+    this.#runAll(lists.receivers);
+    this.windows = this.#fitted();
+    this.#draws.push(
+      drawBlock(
+        shot,
+        this.windows.map((window) => this.projection.space(window).clipFromWorld),
+      ),
+    );
+    device.upload((this.blocks = viewBlocks(shot, mapSize, this.windows, this.projection)));
+    this.#runAll(lists.shadow);
+    if (!shadowsAlone) this.#runAll(lists.finish);
   }
 
   /** Copies the picture onto the canvas, from this column on. @param {number} left */
@@ -75,21 +82,29 @@ export class Frame {
     return texels;
   }
 
-  #fitViews() {
+  #fitted() {
     const { plan, projection } = this;
-    const receivers = plan.fitsReceivers && this.passes.findLast((pass) => pass.stage === "receivers");
     let windows = [projection.sceneWindow];
-    if (receivers) {
-      const texels = this.read(receivers.targets[0].name, this.#sized(receivers.size));
-      windows = fitCascades(projection, texels, plan);
+    if (plan.fitsReceivers) {
+      const { targets, size } = bundle.passes[plan.lists.receivers[1]];
+      windows = fitCascades(projection, this.read(targets[0].name, this.#sized(size)), plan);
     }
-    if (plan.shownCascade !== null) windows = [windows[Math.min(plan.shownCascade, windows.length - 1)]];
-    this.device.upload(regionsBlock(windows, plan.mapSize));
-    this.views = windows.map((window, number) => ({
-      number,
-      blocks: viewBlocks(this.shot, plan.mapSize, window, projection.space(window), projection.sceneWindow.texel),
-      widestTexels: projection.widestPenumbra / window.texel,
-    }));
+    return plan.shownCascade === null ? windows : [windows[Math.min(plan.shownCascade, windows.length - 1)]];
+  }
+
+  /** Passes that write each view's own texels go view by view, as they may share scratch targets.
+   * @param {number[]} numbers */
+  #runAll(numbers) {
+    /** @type {Pass[][]} */
+    const groups = [];
+    for (const pass of numbers.map((number) => bundle.passes[number])) {
+      const last = groups.at(-1);
+      if (last && isOfOneView(pass) && isOfOneView(last[0])) last.push(pass);
+      else groups.push([pass]);
+    }
+    for (const group of groups)
+      for (let view = 0; view < (group[0].per_view ? this.windows.length : 1); view++)
+        for (const pass of group) this.#run(pass, view);
   }
 
   /** @param {any} value which may stand for a size that follows the picture's */
@@ -107,32 +122,33 @@ export class Frame {
     throw new Error(`No pass writes ${name}.`);
   }
 
-  /** @type {(pass: Pass, view: View) => void} */
+  /** @type {(pass: Pass, view: number) => void} */
   #run(pass, view) {
     const { device } = this;
     const gl = device.gl;
     const size = this.#sized(pass.size);
     const own = Object.entries(pass.uniforms).map(([name, value]) => [name, this.#sized(value)]);
-    const clock = { time: this.shot.time % constants.WIND_PERIOD, view_index: view.number };
+    const clock = { time: this.shot.time % constants.WIND_PERIOD };
     const values = {
       ...clock,
       target_size: size,
+      row_height: size[1],
       target_texel: [1 / size[0], 1 / size[1]],
       ...Object.fromEntries(own),
     };
     const swapped = pass.targets.map(({ name }) => name).filter((name) => Object.values(pass.inputs).includes(name));
-    for (const name of swapped) this.#surfaces(name, view.number, 2).reverse();
+    for (const name of swapped) this.#surfaces(name, view, 2).reverse();
     /** @param {string} sampler */
     const sampled = (sampler, name = pass.inputs[sampler] ?? sampler) =>
-      this.#surfaces(name, view.number)[Number(swapped.includes(name))].texture;
+      this.#surfaces(name, view)[Number(swapped.includes(name))].texture;
 
-    device.upload(view.blocks);
-    const colors = this.#bindTargets(pass, view.number);
+    device.upload({ AtlasUniforms: ATLAS[view], ...(pass.draw && this.#draws[Number(isOfOneView(pass))]) });
+    const colors = this.#bindTargets(pass, view);
     const tiles = size.map((/** @type {number} */ side) => Math.ceil(side / constants.MASK_TILE));
     // A point is clipped by its centre, so the viewport holds partial tiles whole.
     const [width, height] = pass.masked ? scaled(tiles, constants.MASK_TILE) : size;
     const cleared = pass.draw?.clear ?? (pass.fill === null ? null : [pass.fill, 0, 0, 0]);
-    if (cleared && !(pass.additive && view.number)) colors.forEach((_, i) => gl.clearBufferfv(gl.COLOR, i, cleared));
+    if (cleared && !(pass.additive && view)) colors.forEach((_, i) => gl.clearBufferfv(gl.COLOR, i, cleared));
     for (const flag of [gl.BLEND, gl.DEPTH_TEST, gl.CULL_FACE]) gl.disable(flag);
     gl.bindVertexArray(null);
     gl.viewport(0, 0, width, height);
@@ -140,16 +156,16 @@ export class Frame {
       if (pass.additive || pass.splats) this.#blend("sum");
       device.use(pass.program, values, (name) => sampled(name));
       const points = pass.splats || (pass.masked ? tiles[0] * tiles[1] : 0);
-      gl.drawArrays(points ? gl.POINTS : gl.TRIANGLES, 0, points || 3);
+      gl.drawArrays(points ? gl.POINTS : gl.TRIANGLE_STRIP, 0, points || 4);
       return;
     }
     gl.depthMask(true);
     gl.clearBufferfv(gl.DEPTH, 0, [1]);
     gl.enable(gl.DEPTH_TEST);
-    if (view.widestTexels < pass.draw.least_radius) return;
-    if (pass.masked) {
+    if (this.projection.widestPenumbra / this.windows[view].texel < pass.draw.least_radius) return;
+    if (pass.draw.cover) {
       gl.drawBuffers([]);
-      device.use(bundle.cover, values, (name) => sampled(name));
+      device.use(pass.draw.cover, values, (name) => sampled(name));
       gl.drawArrays(gl.POINTS, 0, tiles[0] * tiles[1]);
       gl.drawBuffers(colors);
       gl.depthMask(false);
@@ -187,7 +203,7 @@ export class Frame {
     const gl = this.device.gl;
     if (draw.blend) this.#blend(draw.blend);
     for (const { batch, array, textures } of this.drawables) {
-      if (batch.isGlass !== draw.glass || (pass.per_view && !pass.additive && !batch.casts)) continue;
+      if (batch.isGlass !== draw.glass || (isOfOneView(pass) && !batch.casts)) continue;
       gl[draw.cull_back_faces && !batch.doubleSided ? "enable" : "disable"](gl.CULL_FACE);
       gl.frontFace(draw.cull_back_faces && batch.clockwise ? gl.CW : gl.CCW);
       const program = { ...pass.program, defines: { ...pass.program.defines, ...batch.defines } };

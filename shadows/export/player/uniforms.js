@@ -5,7 +5,7 @@ import { forwardOf, isSun } from "player/light.js";
 
 /** @import {Shot, Vector} from "player/bundle.js" */
 /** @import {MapWindow, Projection, Space} from "player/light.js" */
-/** @typedef {Record<string, Record<string, number | Vector | DOMMatrix>>} Blocks */
+/** @typedef {Record<string, Record<string, any>>} Blocks the members; under `each`, those of each view */
 
 /** @param {Shot} shot */
 const viewAxes = ({ camera }) => cameraAxes(unit(minus(camera.target, camera.position)));
@@ -45,24 +45,45 @@ export function frameBlocks(shot, [width, height], { bounds, origin, planeFromOf
       bodies: isSun(light) ? [] : [...place, ...radii],
     },
     PlaneUniforms: {
-      plane_from_offset: planeFromOffset,
-      plane_bounds: bounds.map((side, i) => side - origin[i % 2]),
+      each: [{ from_offset: planeFromOffset, bounds: bounds.map((side, i) => side - origin[i % 2]) }],
       fade_distance: Math.min(fade, 1e18),
     },
   };
 }
 
-/** @type {(shot: Shot, matrix: DOMMatrix) => Blocks} */
-export const drawBlock = ({ scene, camera }, matrix) => ({
+/** @type {(shot: Shot, matrices: DOMMatrix[]) => Blocks} */
+export const drawBlock = ({ scene, camera }, matrices) => ({
   DrawUniforms: {
-    clip_from_world: matrix.translate(...scene.origin),
+    each: matrices.map((matrix) => ({ clip_from_world: matrix.translate(...scene.origin) })),
     eye: minus(camera.position, scene.origin),
     leaf_threshold: scene.leafThreshold,
   },
 });
 
-/** @type {(shot: Shot, size: number, window: MapWindow, space: Space, sceneTexel: number) => Blocks} */
-export function viewBlocks(shot, size, { x, y, texel, fade }, space, sceneTexel) {
+/** @type {(shot: Shot, size: number, windows: MapWindow[], projection: Projection) => Blocks} */
+export function viewBlocks(shot, size, windows, projection) {
+  const views = windows.map((window) =>
+    viewMembers(shot, size, window, projection.space(window), projection.sceneWindow.texel),
+  );
+  return {
+    MapUniforms: {
+      each: views.map(({ map }) => map),
+      map_size: size,
+      map_texel: 1 / size,
+      edge_texels: shot.scene.edgeTexels,
+      outline_axes: [1, 0, 0, 1],
+    },
+    ViewUniforms: {
+      each: views.map(({ view }) => view),
+      fade_distance: Math.min(windows[0].fade ?? Infinity, 1e30),
+      has_maps: 1,
+    },
+    ...regionsBlock(windows, size),
+  };
+}
+
+/** @type {(shot: Shot, size: number, window: MapWindow, space: Space, sceneTexel: number) => {map: object, view: object}} */
+function viewMembers(shot, size, { x, y, texel }, space, sceneTexel) {
   const half = size / 2;
   const mapFromWorld = rows([half, 0, 0, half], [0, half, 0, half], [0, 0, -0.5, 0.5], [0, 0, 0, 1]).multiply(
     space.clipFromWorld,
@@ -74,32 +95,21 @@ export function viewBlocks(shot, size, { x, y, texel, fade }, space, sceneTexel)
     return rise > 1e-3 * Math.abs(c) ? scaled([a, b, c], -1 / rise) : null;
   });
   return {
-    MapUniforms: {
-      map_size: size,
-      map_texel: 1 / size,
+    map: {
       texel_width: texel,
       texel_heights: space.texelHeights,
       penumbra_scale: space.penumbraScale,
       far_over_near: space.farOverNear,
-      edge_texels: shot.scene.edgeTexels,
-      outline_axes: [1, 0, 0, 1],
       corner_tangents: isSun(shot.light) ? [0, 0] : [x - half * texel, y - half * texel],
       scene_floor: floor ?? [0, 0, 0],
       scene_ceiling: ceiling ?? [0, 0, 1],
     },
-    ViewUniforms: {
-      map_from_offset: mapFromOffset,
-      offset_from_map: mapFromOffset.inverse(),
-      fade_distance: Math.min(fade ?? Infinity, 1e30),
-      scene_texel: sceneTexel / texel,
-      has_maps: 1,
-    },
-    ...drawBlock(shot, space.clipFromWorld),
+    view: { map_from_offset: mapFromOffset, offset_from_map: mapFromOffset.inverse(), scene_texel: sceneTexel / texel },
   };
 }
 
 /** @type {(windows: MapWindow[], size: number) => Blocks} */
-export function regionsBlock([widest, ...finer], size) {
+function regionsBlock([widest, ...finer], size) {
   const regions = Array.from({ length: 8 }, (_, i) => {
     if (!finer[i]) return [1e9, 1e9, 1, 0];
     const { x, y, texel } = finer[i];

@@ -7,8 +7,6 @@ import numpy as np
 from shadows.scene.instances import Batch
 from shadows.scene.model import Material, Pixels, Texture
 
-MESH_SHADER = "scene/mesh.vert"
-
 
 def batch_defines(batch: Batch) -> dict[str, int]:
     material = batch.part.mesh.material

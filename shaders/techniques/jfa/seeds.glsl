@@ -4,9 +4,9 @@
 #include "techniques/seed.glsl"
 
 vec4 kernel(ivec2 texel) {
-    vec4 occluder = fetch(occluders, texel);
     vec2 centre = vec2(texel) + 0.5;
-    float height = height_of(occluder.a);
+    vec4 occluder = occluder_at(centre);
+    float height = height_at(centre);
     vec2 before = vec2(height_at(centre - vec2(1, 0)), height_at(centre - vec2(0, 1)));
     vec2 after = vec2(height_at(centre + vec2(1, 0)), height_at(centre + vec2(0, 1)));
 

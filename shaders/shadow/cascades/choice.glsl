@@ -1,0 +1,60 @@
+// Which of a light's views serves a point. The G-buffer, the glass and the fog all ask here.
+
+#include "frame/light.glsl"
+#include "techniques/gap.glsl"
+#include "uniforms/regions.glsl"
+#include "uniforms/view.glsl"
+
+uniform sampler2D cascade_flood;  // a very coarse one, over cascade 0
+uniform float widest_texels;      // the radius up to which the technique follows a cone
+uniform float filter_texels;      // the radius that it reads whatever the cone
+uniform float blend_texels;
+
+const float BLEND_STEPS = 64.0;  // a power of two, so that the parts add up to exactly 1
+
+// The face of a bulb's cube. Its margins hold all that its own points need, so nothing is blended.
+int face_of(vec3 offset) {
+    int face = 0;
+    float deepest = -1e29;
+    for (int i = 0; i < FACES; i++) {
+        float along = dot(view_regions[i], vec4(offset, 1.0));
+        face = along > deepest ? i : face;
+        deepest = max(along, deepest);
+    }
+    return face;
+}
+
+#if FINER_CASCADES
+float cone_radius(vec3 point) {
+    const float SIDE = float(CASCADE_CELL);
+    Seed seed = unpack_seed(textureLod(cascade_flood, point.xy / (ceil(map_size / SIDE) * SIDE), 0.0));
+    float radius = min(penumbra_scale * (seed.height - point.z), widest_penumbra(point.xy, point.z));
+    return exists(seed) && gap_to(seed, SIDE, point.xy) < radius ? radius : 0.0;
+}
+#endif
+
+// The point's face; or the finest cascade that holds its whole cone toward the light, where 1.25 is
+// three parts of cascade 1 and one of cascade 2. View 0 must be in use.
+float level_of(vec3 offset) {
+    float level = 0.0;
+#if FINER_CASCADES
+    vec4 projected = map_from_offset * vec4(offset, 1.0);
+    vec3 point = projected.xyz / projected.w;
+    float radius = penumbra_scale > 0.0 ? max(cone_radius(point), filter_texels * scene_texel) : 0.0;
+    float held = float(projected.w > 0.0);
+    for (int i = 0; i < FINER_CASCADES; i++) {
+        vec3 window = view_regions[i].xyz;
+        vec2 away = abs(point.xy - window.xy) * window.z;
+        float to_border = 0.5 * map_size - 1.0 - max(away.x, away.y);
+        float own_radius = radius * window.z;
+        float inside = (to_border - own_radius) / blend_texels;
+        float followed = 8.0 * (1.0 - own_radius / widest_texels);  // blends over the last eighth
+        held = clamp(min(inside, followed), 0.0, held);
+        level += held;
+    }
+#endif
+#if FACES
+    if (glow_radius > 0.0) level = float(face_of(offset));
+#endif
+    return floor(level * BLEND_STEPS) / BLEND_STEPS;
+}
