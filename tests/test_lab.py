@@ -188,7 +188,7 @@ def test_bench_prints_json_alone(command):
     ]
     assert len({row["backend"] for row in report["results"]}) == 1
     for row in report["results"]:
-        maps = ("occluders", "receiver", "survey", "cascade")
+        maps = ("occluders", "receiver", "cascade")
         shared = ("surfaces", "shade", "antialias", "soft", *maps)
         own = [ms for name, ms in row["passes"].items() if not name.startswith(shared)]
         placing = [ms for name, ms in row["passes"].items() if name.startswith(maps)]

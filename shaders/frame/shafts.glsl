@@ -5,8 +5,8 @@
 // Plain fog is sunlit already, so for a sun this counts the shaded fog instead, and is negative.
 vec3 shafts(vec3 ray, float distance_metres, float jitter) {
     bool is_sun = light_place.w == 0.0;
-    float reach = min(min(distance_metres, air_bounds.y), 4.0 / max(fog_density, 1e-9));
-    if (is_sun && ray.y > 0.0) reach = min(reach, max(air_bounds.x, 0.0) / ray.y);
+    float reach = min(min(distance_metres, fog_bounds.y), 4.0 / max(fog_density, 1e-9));
+    if (is_sun && ray.y > 0.0) reach = min(reach, max(fog_bounds.x, 0.0) / ray.y);
     // Only the stretch of the ray within the light's range.
     float closest = dot(light_place.xyz, ray), first = max(closest - light_range, 0.0);
     reach = max(min(reach, closest + light_range) - first, 0.0);

@@ -1,7 +1,8 @@
-// The light's second draw, at half the map's size. Each channel keeps its least value:
-// red and green are the depths of the middle and the lowest layer, the highest surfaces under the
-// two cuts; blue is the thickness of the solid that the light sees, or 0 if it sees none; alpha is
-// the depth of the next surface below the one that it sees, which is not the back of a solid.
+// Depth peeling by height, in one draw from the light at half the map's size. Each channel keeps
+// its least value:
+//   red, green  the depths of the middle and the lowest layer: the highest surfaces under the cuts
+//   blue        the thickness of the solid that the light sees, or 0 if it sees none
+//   alpha       the depth of the next surface below that one, which is not the back of a solid
 
 #include "scene/material.glsl"
 #include "techniques/sweep/cut.glsl"

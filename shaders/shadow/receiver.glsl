@@ -126,16 +126,16 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     // The excess of the wall's plane, at the receiver's four texels and at the wall's own.
     vec4 near = rise + dot(steeper, corner - r.position) + steeper.x * QUAD_X + steeper.y * QUAD_Y;
     vec4 far = near + dot(steeper, outward);
-    float doubt = per_texel / 16.0;
+    float tolerance = per_texel / 16.0;
     // Two high texels and two beyond a drop make a plane, but no wall. Nor is it one where the light
     // sees through it, as into the joint between two stones.
-    is_wall = is_wall && smallest(far) > -noise && largest(near - excess) < doubt;
-    bool is_alone = largest(excess - max(near, 0.0)) < doubt;  // nothing else stands out
+    is_wall = is_wall && smallest(far) > -noise && largest(near - excess) < tolerance;
+    bool is_alone = largest(excess - max(near, 0.0)) < tolerance;  // nothing else stands out
 
-    // In doubt, the receiver is on the same side of the wall as the eye that sees it.
+    // Within that tolerance, the receiver is on the same side of the wall as the eye that sees it.
     vec4 eye = map_from_offset[3];
     float eye_above = eye.z - (r.height + rise) * eye.w - dot(slope, eye.xy - r.position * eye.w);
-    rise -= sign(eye_above) * doubt;
+    rise -= sign(eye_above) * tolerance;
     return is_wall && rise < 1.5 * per_texel && (rise > 0.0 || is_alone) ? rise : 0.0;
 }
 

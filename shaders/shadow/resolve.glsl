@@ -57,8 +57,8 @@ float sharper(float radius_texels, float rise) {
     return rise > 0.0 ? min(radius_texels, 1.25 * penumbra_scale * rise) : radius_texels;
 }
 
-float sharpest_radius(Receiver r, float radius_texels, float hub_rise) {
-    float radius = sharper(radius_texels, hub_rise);
+float sharpest_radius(Receiver r, float radius_texels, float centre_rise) {
+    float radius = sharper(radius_texels, centre_rise);
     for (int i = 0; i < 4; i++) radius = sharper(radius, blocker_rise(r, probe_position(r, i)));
     return radius;
 }

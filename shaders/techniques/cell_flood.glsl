@@ -5,7 +5,7 @@
 
 // The third number is the cell's layer.
 vec3 place_of(ivec2 cell) {
-    int layer = cell.x / target_size.y;
+    int layer = LOWER * int(cell.x >= target_size.y);
     return vec3((vec2(cell.x - layer * target_size.y, cell.y) + 0.5) * float(CELL), layer);
 }
 

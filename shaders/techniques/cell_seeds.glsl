@@ -28,7 +28,7 @@ vec4 tops_round(vec2 corner, float layer) {
 vec4 kernel(ivec2 texel) {
     // Quads from one height before the cell to one after it, so that no edge hides on a border.
     const float STEP = float(STRIDE), SPAN = float(CELL + STRIDE);
-    int quads = CELL / STRIDE / 2 + 1, layer = texel.x / target_size.y;
+    int quads = CELL / STRIDE / 2 + 1, layer = LOWER * int(texel.x >= target_size.y);
     vec2 centre = (vec2(texel.x - layer * target_size.y, texel.y) + 0.5) * float(CELL);
     // At the map's border they shift inward, or a slope would seem to end there.
     vec2 first = clamp(centre - 0.5 * float(CELL), STEP, map_size - SPAN), start = first - 0.5 * STEP;

@@ -8,7 +8,7 @@
 Shadow shadow(Receiver r, ivec2 pixel) {
     Cone cone = cone_of(r);
     if (cone.radius <= MIN_SOFT_TEXELS) return Shadow(cone.hard, false);
-    float sharpest = sharpest_radius(r, cone.radius, cone.hub_rise);
+    float sharpest = sharpest_radius(r, cone.radius, cone.centre_rise);
 #if LAYERED
     Layers layered = layers_of(r, cone);
     if (r.faces_light && in_hard_umbra(layered)) return Shadow(0.0, false);

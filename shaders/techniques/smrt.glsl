@@ -30,11 +30,11 @@ bool is_blocked(Receiver r, vec2 way, float top, float count, float jitter) {
 }
 
 Shadow shadow(Receiver r, ivec2 pixel) {
-    float radius = search_radius(r), hub_rise, hard = hard_test(r, hub_rise);
+    float radius = search_radius(r), centre_rise, hard = hard_test(r, centre_rise);
     if (radius <= MIN_SOFT_TEXELS) return Shadow(hard, false);
 
     // As in the sweep, a narrow penumbra gets fewer rays and steps, and a block shares its rays.
-    float block = share_samples(r, sharpest_radius(r, radius, hub_rise));
+    float block = share_samples(r, sharpest_radius(r, radius, centre_rise));
     float wanted = useful_taps(r, radius, max(float(rays * steps) / 64.0, 4.0)) * max(block / 3.0, 1.0);
     float effort = min(sqrt(wanted / float(rays * steps)), 1.0);
     float own_rays = ceil(effort * float(rays) / block), all_rays = own_rays * block;

@@ -14,7 +14,7 @@ layout(std140) uniform LookUniforms {
     bool tone_map;
     vec3 ambient_tint;
     float occlusion_radius;  // in metres
-    vec2 air_bounds;      // the scene's ceiling above the eye, and the distance to its far side
+    vec2 fog_bounds;      // the scene's ceiling above the eye, and the distance to its far side
     float tile_fraction;  // an EDRAM tile's width over the whole width; 0 hides the borders
     vec4 bodies[128];     // four to a lamp: centre and shape, the ways to its side and top, radiance
 };

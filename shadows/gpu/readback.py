@@ -33,7 +33,7 @@ class Readback:
 
         return collect
 
-    def relayed(self, texture: Texture, key: Hashable, late: bool) -> NDArray[Any]:
+    def latest(self, texture: Texture, key: Hashable, late: bool) -> NDArray[Any]:
         """What it holds now; or if `late`, what it held at the last call with this key."""
         buffer = self._buffers.get(key := (key, texture.extra))
         texels = _array(texture, buffer.read()) if buffer and late else self.now(texture)

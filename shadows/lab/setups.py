@@ -65,7 +65,7 @@ def real_time(base: Settings) -> list[str]:
 
 
 def to_compare(base: Settings, techniques: Sequence[str], passes: Sequence[int]) -> list[Setup]:
-    """The set-ups of a comparison. With nothing chosen, a survey of everything.
+    """The set-ups of a comparison. With nothing chosen, all of them.
 
     Pass counts vary the chosen techniques that flood, or else `jfa`. In Xbox mode, each set-up that
     the console can run appears both with and without its limits.

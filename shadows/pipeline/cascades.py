@@ -50,7 +50,7 @@ def read_receivers(
 ) -> list[Receivers]:
     """Of each face. If `late`, they are the last frame's with a margin, so the GPU goes on."""
     pages = [
-        executor.readback.relayed(
+        executor.readback.latest(
             executor.texture(_SAMPLES.name, run, face), (run.light, face), late
         )
         for face in range(0, len(origins), run.rows)
@@ -67,12 +67,16 @@ class Choice(NamedTuple):
     uniforms: dict[str, float]
     defines: dict[str, int]
     reads: dict[str, str]
-    flood: list[Pass]  # a very coarse one over cascade 0, which tells how wide each penumbra is
-    passes: list[Pass]  # give each pixel its view, and list the views of each tile
+    # A very coarse flood over cascade 0 tells how wide each penumbra is. Then each pixel gets its
+    # view, and each tile a list of views.
+    passes: list[Pass]
 
     @classmethod
-    def of(cls, settings: Settings, lighting: Lighting, technique: Technique) -> "Choice":
-        size, cell, finer = settings.map_size, coarse_cell(settings.map_size), settings.cascades - 1
+    def of(
+        cls, settings: Settings, lighting: Lighting, technique: Technique, is_bulb: bool
+    ) -> "Choice":
+        size, cell = settings.map_size, coarse_cell(settings.map_size)
+        finer, faces = (0, lighting.faces) if is_bulb else (settings.cascades - 1, 0)
         if lighting.shaped and cell % 8 == 0:  # a rectangle lights nearly half of all directions
             cell //= 4
         uniforms = {
@@ -80,10 +84,9 @@ class Choice(NamedTuple):
             "filter_texels": technique.filter_texels,
             "blend_texels": BLEND_FRACTION * size,
         }
-        faces = lighting.faces if lighting.faces > 1 else 0
         defines = {"CASCADE_CELL": cell, "FINER_CASCADES": finer, "FACES": faces}
         if lighting.views(settings) == 1:
-            return cls(uniforms, defines, {}, [], [])
+            return cls(uniforms, defines, {}, [])
 
         seeds = edge_cells(settings, "cascade seeds", cell, "cascade_flood")
         seeds = replace(seeds, kept=True, coarse=True, per_light=True)
@@ -93,7 +96,7 @@ class Choice(NamedTuple):
         )
         reads = reading(*seeds.targets) if finer else {}
         levels = Pass(
-            "cascade levels",
+            "face levels" if is_bulb else "cascade levels",
             settings.surface_size,
             (CASCADE_LEVEL,),
             "shadow/cascades/levels.glsl",
@@ -110,7 +113,7 @@ class Choice(NamedTuple):
             defines={"TILE": MASK_TILE},
             reads=reading(CASCADE_LEVEL),
         )
-        return cls(uniforms, defines, reads, flood, [levels, tiles])
+        return cls(uniforms, defines, reads, [*flood, levels, tiles])
 
 
 def shared_among(views: int, passes: Sequence[Pass], settings: Settings) -> Iterator[Pass]:

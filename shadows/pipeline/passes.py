@@ -86,35 +86,33 @@ def frame_lists(
     receivers = cascades.receiver_passes(settings) if finds_receivers else []
 
     casters = planned(Stage.MAPS, [_map_pass(settings, technique)])
-    choice = cascades.Choice.of(settings, lighting, technique)
-    flood, levels = (planned(Stage.MAPS, part) for part in (choice.flood, choice.passes))
     on_maps = planned(Stage.TECHNIQUE, technique.light_passes, per_view=True, kept=True)
     resolving = cascades.shared_among(views, technique.camera_passes, settings) if on_screen else []
-    tint, surfaces = [], []
+    tint = []
     if lighting.glass:
         resolving = [*resolving, *technique.tint_passes]
         tint = glass.map_passes(settings)
         tint += [] if technique.tint_passes else glass.tint_passes(settings, views)
-    if lighting.glass and settings.image.view == "shaded":
-        shown = defines | shading.effects(settings, lighting)
-        surfaces.append(glass.light_pass(settings, choice).also_defining(**shown))
-    if has_history:
-        surfaces.append(history.steadying_pass(settings))
-    tint, surfaces = planned(Stage.MAPS, tint), planned(Stage.PICTURE, surfaces)
 
     lights = {}
     for is_bulb, is_last in product({False, lighting.faces > 1}, {True, not lighting.several}):
+        choice, surfaces = cascades.Choice.of(settings, lighting, technique, is_bulb), []
+        if lighting.glass and settings.image.view == "shaded":
+            shown = defines | shading.effects(settings, lighting)
+            surfaces.append(glass.light_pass(settings, choice, is_bulb).also_defining(**shown))
+        if has_history:
+            surfaces.append(history.steadying_pass(settings))
         glows = is_bulb and settings.shows("light_shafts")
         fog_maps = fog.map_passes(lighting.glass) if glows else []
         in_fog = fog.soft_light_passes(settings, lighting, glows, is_last)
         shade = shading.shading_pass(settings, technique, lighting, has_history, in_fog, is_last)
         lights[is_bulb, is_last] = LightPasses(
-            [*casters, *([] if is_bulb else flood), *levels, *on_maps],
-            tint,
-            planned(Stage.PICTURE, fog_maps),
-            surfaces,
-            planned(Stage.PICTURE, in_fog),
-            planned(Stage.PICTURE, [shade]),
+            maps=[*casters, *on_maps, *planned(Stage.MAPS, choice.passes)],
+            tint=planned(Stage.MAPS, tint),
+            fog_maps=planned(Stage.PICTURE, fog_maps),
+            surfaces=planned(Stage.PICTURE, surfaces),
+            fog=planned(Stage.PICTURE, in_fog),
+            shade=planned(Stage.PICTURE, [shade]),
         )
 
     antialias = [shading.antialias_pass(settings)] if settings.image.view == "shaded" else []

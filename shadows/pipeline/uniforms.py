@@ -85,7 +85,7 @@ def look_block(shot: Shot, settings: Settings, tile_fraction: float) -> Blocks:
         bounce_color=_linear(key.color, key.intensity) if key.faces == 1 else _ZERO,
         ambient_tint=_linear(look.ambient_color, look.ambient_level),
         occlusion_radius=look.occlusion_radius,
-        air_bounds=(shot.scene.levels[1] - eye[1], math.dist(eye, centre) + radius),
+        fog_bounds=(shot.scene.levels[1] - eye[1], math.dist(eye, centre) + radius),
         exposure=settings.image.exposure,
         tone_map=settings.image.tone_map,
         tile_fraction=tile_fraction,

@@ -71,7 +71,7 @@ def fit_cascades(
     """
     x, y = receivers.origin.tolist()
     left, bottom, right, top = receivers.box
-    # With the origin, it holds the air between the eye and the receivers too, for light shafts.
+    # With the origin, it holds the fog between the eye and the receivers too, for light shafts.
     box = x + min(left, 0), y + min(bottom, 0), x + max(right, 0), y + max(top, 0)
     box = _with_margins(projection, box, receivers.depth)
     windows = [_widest_window(projection, box, size, fade_distance, last)]

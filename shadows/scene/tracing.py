@@ -14,7 +14,7 @@ from shadows.scene.tracer import Floats, Mask, Tracer
 
 _BATCH_RAYS = 1 << 16  # between two chances to stop
 _SCOUTS = 16  # rays that every pixel gets
-_NEIGHBOURHOOD = 9  # pixels; one gets more rays unless all the scouts this near it agree
+_NEIGHBOURHOOD = 9  # pixels; one gets more rays unless all the first rays this near it agree
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 

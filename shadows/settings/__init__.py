@@ -1,7 +1,7 @@
 """The settings, their layers and their validation. Techniques bring their own options."""
 
 from shadows.settings.catalog import CATALOG, Options
-from shadows.settings.layers import Changes, Overrides, changed, defaults, flatten, layered
+from shadows.settings.overrides import Changes, Overrides, changed, defaults, flatten, layered
 from shadows.settings.tables import (
     BACKENDS,
     EFFECTS,

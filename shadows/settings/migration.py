@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from shadows.settings.layers import Changes, flatten
+from shadows.settings.overrides import Changes, flatten
 
 # Formats 1 and 2 had these. Each only turned a correction off.
 _RETIRED = (

@@ -103,13 +103,13 @@ class JfaSweep(Technique):
         self.light_passes = _upper_layer(settings)
         self.flood_result = "seeds"
         sweep = sweep.also_reading(PYRAMID, flood=self.flood_result)
-        # Too few passes should show as a cut-off, so only a whole flood is scouted past its reach.
-        scouts = layers == 2 and self.reach_texels == self.widest_texels
-        scouting = {"scouting_radius": self.reach_texels if scouts else 1e30}
+        # Too few passes should show as a cut-off, so only a whole flood is searched past its reach.
+        searches = layers == 2 and self.reach_texels == self.widest_texels
+        search = {"search_beyond": self.reach_texels if searches else 1e30}
         sure = {"sure_reach": CELL * _gapless_reach(settings.flood.steps)}
-        sweep = replace(sweep, uniforms={**sweep.uniforms, **scouting})
+        sweep = replace(sweep, uniforms={**sweep.uniforms, **search})
         shader = "techniques/sweep/tiles.glsl"
-        passes = skipping_tiles(settings, [sweep, *denoise], shader, sure | scouting)
+        passes = skipping_tiles(settings, [sweep, *denoise], shader, sure | search)
         if layers == 2 and not settings.on_screen:
             self.light_passes = [*self.light_passes, *layer_passes(settings, sweep)]
         elif layers == 2:

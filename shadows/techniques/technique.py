@@ -98,7 +98,7 @@ class Technique:
     options: ClassVar[type[Options] | None] = None  # its own table of settings
     numbers: ClassVar[tuple[str, ...]] = ()  # the settings that a set-up such as pcss:16/32 sets
     variations: ClassVar[Mapping[str, Changes]] = {}  # what words such as `:fast` change
-    budgets: ClassVar[tuple[str, ...]] = ()  # variations that trade time for error, for the survey
+    budgets: ClassVar[tuple[str, ...]] = ()  # variations that trade time for error, for `compare`
     choices: ClassVar[Mapping[str, Sequence[str | int]]] = {}  # what the panel puts up front
     default_fit: ClassVar[str] = "receivers"
     progressive: ClassVar[bool] = False  # it refines over frames, so it is not real-time

@@ -14,7 +14,7 @@ from shadows.formats.request import read_settings, split_layer, with_shot_change
 from shadows.gpu import shaders
 from shadows.scene.scene import Shot
 from shadows.settings import Overrides, defaults, flatten, layered
-from shadows.settings.layers import read_defaults
+from shadows.settings.overrides import read_defaults
 from shadows.techniques import plugins
 from shadows.viewer.session import Session
 

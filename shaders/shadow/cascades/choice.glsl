@@ -54,7 +54,7 @@ float level_of(vec3 offset) {
     }
 #endif
 #if FACES
-    if (glow_radius > 0.0) level = float(face_of(offset));
+    level = float(face_of(offset));
 #endif
     return floor(level * BLEND_STEPS) / BLEND_STEPS;
 }

@@ -2,7 +2,6 @@
 
 #include "frame/gbuffer.glsl"
 #include "frame/light.glsl"
-#include "gpu/view.glsl"
 #include "shadow/rect_reach.glsl"
 #include "uniforms/plane.glsl"
 
@@ -15,9 +14,8 @@ struct OnPlane {
     bool is_receiver;
 };
 
-OnPlane on_plane(vec2 pixel_centre, float depth) {
+OnPlane on_plane(LightPlane plane, vec2 pixel_centre, float depth) {
     vec3 offset = ray_from_pixel * vec3(pixel_centre, 1.0) * depth;
-    LightPlane plane = planes[view_index];
     vec4 point = plane.from_offset * vec4(offset, 1.0);
     vec2 position = point.xy / point.w;
 #if SHAPED

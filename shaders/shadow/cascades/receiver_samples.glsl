@@ -22,6 +22,6 @@ vec4 kernel(ivec2 point) {
     ivec2 grid = target_size / ivec2(1, 2);
     if (point.y >= grid.y) return box_of(point - ivec2(0, grid.y), grid);
     ivec2 pixel = point * (gbuffer_size - 1) / (grid - 1);
-    OnPlane p = on_plane(vec2(pixel) + 0.5, gbuffer_at(gbuffer_depth, pixel).r);
+    OnPlane p = on_plane(planes[view_index], vec2(pixel) + 0.5, gbuffer_at(gbuffer_depth, pixel).r);
     return p.is_receiver ? vec4(p.position, p.pixel, p.depth) : vec4(0.0);
 }

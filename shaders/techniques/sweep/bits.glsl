@@ -6,7 +6,7 @@ const float BITS = 31.0;  // along a spoke; each stands for an equal area of the
 const uint ALL_BITS = 0x7fffffffu;
 
 #ifdef NOTES
-const float HORIZON = 3.0;  // in a note, it stands beside the layers 0, 1 and 2
+const float HORIZON = 3.0;  // the inspector shows the horizon as a fourth layer
 
 uint noted_bits(uint hidden, float layer) {
     take_note(NOTE_BITS, vec3(hidden & 0xffffu, hidden >> 16, layer));

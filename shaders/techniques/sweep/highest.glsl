@@ -5,9 +5,9 @@
 #include "techniques/cone.glsl"
 #include "techniques/sweep/cut.glsl"
 
-uniform float scouting_radius;  // past this many texels, the flood may not have brought any seed
+uniform float search_beyond;  // past this many texels, the flood may not have brought any seed
 
-const float SCOUTS = 12.0;
+const float SEARCH_TAPS = 12.0;
 const vec3 UPPER = vec3(1, 0, 0), MIDDLE = vec3(0, 1, 0), LOWEST = vec3(0, 0, 1);
 
 // The cone's seed in one `layer`, whose flood is `seeds`.
@@ -28,11 +28,11 @@ float widest_radius(sampler2D seeds, vec3 layer, Receiver r, float bound, float 
     float side = layer == UPPER ? float(CELL) : LOWER_CELL;
     float widest = seed_radius(layer_seed(seeds, layer, r.position), side, point, extent);
     vec2 heading = vec2(1.0, 0.0);
-    bool may_be_wider = bound > 1.1 * widest && (widest > 0.0 || bound > scouting_radius);
-    for (float i = may_be_wider ? 0.5 : SCOUTS; i < SCOUTS; i++) {
-        vec2 there = r.position + rim_of(r, heading) * bound * (i + 1.0) / SCOUTS;
+    bool may_be_wider = bound > 1.1 * widest && (widest > 0.0 || bound > search_beyond);
+    for (float i = may_be_wider ? 0.5 : SEARCH_TAPS; i < SEARCH_TAPS; i++) {
+        vec2 there = r.position + rim_of(r, heading) * bound * (i + 1.0) / SEARCH_TAPS;
         Seed seed = layer_seed(seeds, layer, there);
-        // The seed is the nearest part of its blocker to the scout, and not quite so to the receiver.
+        // The seed is the nearest part of its blocker to the tap, and not quite so to the receiver.
         float slack = extent + 0.1 * penumbra_scale * (seed.height - r.height);
         if (clears_own_plane(r, seed, side)) widest = max(widest, seed_radius(seed, side, point, slack));
         heading = rotated(heading, GOLDEN_TURN);

@@ -16,7 +16,7 @@ const float GRAZED_RADIUS = 4.0;  // in texels; a plane that seems to throw more
 struct Layers {
     vec3 radii;
     vec3 ceilings;  // how far above the receiver each layer ends
-    vec3 hub_lit, hub_rise;  // each layer's hard shadow, and the rise of its blocker
+    vec3 centre_lit, centre_rise;  // each layer's hard shadow, and the rise of its blocker
 };
 
 // What the taps of one spoke through one layer have in common. Heights are rises above the receiver.
@@ -26,7 +26,7 @@ struct Walk {
     bool is_upper, is_lowest;
     float far;    // the rise of depth 0
     float least;  // of any blocker
-    float doubt;
+    float tolerance;  // see tolerance_of
     vec2 slope;   // of the receiver's plane
     float bias;   // how far above that plane a surface that the light sees must be
     vec2 own;     // a hidden surface between these heights above the plane is no blocker
@@ -34,7 +34,7 @@ struct Walk {
 };
 
 // How far a lower layer's height may be off, as the centre of its texel lies aside.
-float doubt_of(Receiver r) {
+float tolerance_of(Receiver r) {
     return 0.5 * (abs(r.slope.x) + abs(r.slope.y));
 }
 
@@ -48,17 +48,17 @@ Walk walk_of(Receiver r, Layers cone, vec3 layer, vec2 rim_point) {
     walk.is_lowest = layer.z > 0.0;
     walk.far = 1.0 - r.height;
     walk.least = max(r.least_rise, -r.height);
-    walk.doubt = doubt_of(r);
+    walk.tolerance = tolerance_of(r);
     // A face that is turned from the light is itself in these layers. Its slope points the other way.
     walk.slope = r.faces_light ? r.slope : -r.slope;
     walk.bias = r.faces_light ? r.bias : -1e9;
-    walk.own = r.faces_light ? vec2(-1e9, r.bias + walk.doubt) : vec2(-3.0, 3.0) * walk.doubt;
+    walk.own = r.faces_light ? vec2(-1e9, r.bias + walk.tolerance) : vec2(-3.0, 3.0) * walk.tolerance;
     walk.sunk = r.faces_light ? 0.0 : horizon_along(r, rim_point);
     return walk;
 }
 
 bool is_hidden_blocker(Walk walk, float rise, float least, float plane) {
-    return rise > least + walk.doubt && (rise - plane < walk.own.x || rise - plane > walk.own.y);
+    return rise > least + walk.tolerance && (rise - plane < walk.own.x || rise - plane > walk.own.y);
 }
 
 // What the light sees under the layer's ceiling is known at the map's full size.
@@ -85,7 +85,7 @@ Tap tap_at(Receiver r, Walk walk, float t) {
 Layers layers_of(Receiver r, Cone cone) {
     vec2 cuts = cut_heights(r.position) - r.height;
     vec2 corner = in_atlas(corner_of(r, LAYER_TEXEL) * map_texel, LAYER_TEXEL * map_texel);
-    vec3 lit = vec3(cone.hard), rise = vec3(cone.hub_rise);
+    vec3 lit = vec3(cone.hard), rise = vec3(cone.centre_rise);
     lit.y = filtered_test(r, LAYER_TEXEL, 1.0 - textureGather(layers, corner), rise.y);
     lit.z = filtered_test(r, LAYER_TEXEL, 1.0 - textureGatherOffset(layers, corner, ivec2(0), 1), rise.z);
     for (int i = 0; i < 2; i++) {  // a blocker under a cut is the next layer's
@@ -108,7 +108,7 @@ Layers layers_of(Receiver r, Cone cone) {
 
 // Whether a blocker too low for a penumbra hides all of the light, whatever lies above it.
 bool in_hard_umbra(Layers cone) {
-    return cone.hub_lit.z == 0.0 && penumbra_scale * cone.hub_rise.z <= MIN_SOFT_TEXELS;
+    return cone.centre_lit.z == 0.0 && penumbra_scale * cone.centre_rise.z <= MIN_SOFT_TEXELS;
 }
 
 // In a narrow cone the light's rim sees little more than its centre does, but for the lower layers.
@@ -118,11 +118,11 @@ bool needs_layers(Layers cone) {
 
 // The radius of the narrowest penumbra that the lower layers throw here, if it is under the cone's.
 float sharpest_in_layers(Receiver r, Layers cone) {
-    float radius = sharper(sharper(cone.radii.x, cone.hub_rise.y), cone.hub_rise.z);
+    float radius = sharper(sharper(cone.radii.x, cone.centre_rise.y), cone.centre_rise.z);
     for (int i = 0; i < 4; i++) {
         vec2 centre = floor(probe_position(r, i)) + 0.5;
         vec2 tops = lower_tops(centre);
-        vec2 rises = (tops - r.height) * step(blocking_height(r, centre) + doubt_of(r), tops);
+        vec2 rises = (tops - r.height) * step(blocking_height(r, centre) + tolerance_of(r), tops);
         radius = sharper(sharper(radius, rises.x), rises.y);
     }
     // A blocker beyond the probes throws only the faint outer part of its penumbra here.
@@ -136,10 +136,10 @@ float sharpest_in_layers(Receiver r, Layers cone) {
 // lies between them: the next taps halve that stretch, mark its even half, and keep the other.
 uint hidden_in_layer(Receiver r, Layers cone, vec3 layer, vec2 rim_point, float stride, vec2 jitter) {
     Walk walk = walk_of(r, cone, layer, rim_point);
-    // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
-    bool is_blocked = r.faces_light && jitter.y >= dot(layer, cone.hub_lit);
-    float hub = magnification(walk.highest, is_blocked ? dot(layer, cone.hub_rise) : 0.0);
-    Tap a = Tap(0.0, hub, hub, 0.0), b = a, farthest = a;  // the stretch from a to b is not marked yet
+    // The centre ray is blocked for as many spokes as the hard test says, which smooths contacts.
+    bool is_blocked = r.faces_light && jitter.y >= dot(layer, cone.centre_lit);
+    float centre = magnification(walk.highest, is_blocked ? dot(layer, cone.centre_rise) : 0.0);
+    Tap a = Tap(0.0, centre, centre, 0.0), b = a, farthest = a;  // the stretch from a to b is not marked yet
     uint hidden = 0u;
     float u = jitter.x * stride, shortest = LEAST_SPLIT / length(walk.spoke), splits = 0.0, slope = 0.0;
     bool was_clear = false;

@@ -1,5 +1,5 @@
-// Places the cuts. Each of a grid of visible receivers asks for them all over its cone toward the light,
-// part of the way up to the highest blocker there. The lowest has the widest cone, and counts most.
+// Places the cuts. Each receiver of a grid splats the two heights that it needs over its cone toward the
+// light: part of the way up to its highest blocker. The widest cones get the most weight.
 
 #include "gpu/splat.glsl"
 #include "shadow/cascades/blend.glsl"

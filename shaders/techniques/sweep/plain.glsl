@@ -6,13 +6,13 @@
 // What lies in a receiver's cone toward the light.
 struct Cone {
     float radius;  // in texels; 0 if it holds no edge, or no gap
-    float hard, hub_rise;  // the hard shadow, and the rise of its blocker
+    float hard, centre_rise;  // the hard shadow, and the rise of its blocker
 };
 
 float radius_of(Receiver r) {
 #if LAYERED
     return upper_radius(r, 0.0);
-#elif FLOOD  // with no scouts: a wider radius would leave low blockers too few taps
+#elif FLOOD  // with no search taps: a wider radius would leave low blockers too few taps
     Seed seed = cone_seed(r.position);
     return seed_radius(seed, float(CELL), vec3(r.position, r.height), 0.0);
 #else
@@ -22,7 +22,7 @@ float radius_of(Receiver r) {
 
 Cone cone_of(Receiver r) {
     Cone cone;
-    cone.hard = hard_test(r, cone.hub_rise);
+    cone.hard = hard_test(r, cone.centre_rise);
     cone.radius = r.in_map ? radius_of(r) : 0.0;
 #if FLOOD
     if (in_umbra(r, cone.radius)) cone.radius = 0.0;
@@ -35,8 +35,8 @@ uint hidden_in_map(Receiver r, Cone cone, vec2 rim_point, float stride, vec2 jit
     uint hidden = 0u;
     vec2 spoke = rim_point * cone.radius;
     float highest = cone.radius / penumbra_scale;
-    // The hub is blocked for as many spokes as the hard test says, which smooths contacts.
-    float last = magnification(highest, jitter.y >= cone.hard ? cone.hub_rise : 0.0);
+    // The centre ray is blocked for as many spokes as the hard test says, which smooths contacts.
+    float last = magnification(highest, jitter.y >= cone.hard ? cone.centre_rise : 0.0);
     float last_t = 0.0, u = jitter.x * stride;
     do {
         float t = along_spoke(u), middle = along_spoke(max(u - 0.5 * stride, 0.5 * u));

@@ -4,10 +4,10 @@
 #include "techniques/cone.glsl"
 
 uniform float sure_reach;  // in texels: within it, the flood has passed over no seed
-uniform float scouting_radius;  // see highest.glsl
+uniform float search_beyond;  // see highest.glsl
 
 bool is_clear(vec2 position, float extent, float lowest) {
-    if (tile_radius(position, extent, lowest) > scouting_radius) return false;
+    if (tile_radius(position, extent, lowest) > search_beyond) return false;
     // Gaps are between whole cells, so that of another point may be a cell's diagonal less.
     extent += 1.5 * float(CELL);
     Seed seed = cone_seed(position);

@@ -41,7 +41,7 @@ export function frameBlocks(shot, [width, height], { bounds, origin, planeFromOf
     LightUniforms: { light_place: place, light_forward: forward },
     LookUniforms: {
       sun_forward: forward,
-      air_bounds: [scene.levels[1] - camera.position[1], farSide(shot)],
+      fog_bounds: [scene.levels[1] - camera.position[1], farSide(shot)],
       bodies: isSun(light) ? [] : [...place, ...radii],
     },
     PlaneUniforms: {
