@@ -40,7 +40,9 @@ def figures(path, **changes):
 def test_no_fault_can_be_seen_where_one_map_has_a_plain_one(path):
     assert figures(path)["penumbra_error"] < 0.011
     assert figures(path)["worst_patch"] < 0.05
-    assert figures(path, shadow__layers=1)["worst_patch"] > 0.1
+    # Exact triangles mend some of these scenes too, and must not stand in for the layers here.
+    alone, plain = (figures(path, sweep__edge_on=0, shadow__layers=n) for n in (2, 1))
+    assert alone["worst_patch"] < 0.05 < 0.1 < plain["worst_patch"]
 
 
 def test_both_backends_have_the_layers():
@@ -96,7 +98,9 @@ def test_a_solids_sides_cast_though_they_are_edge_on_to_the_light(mirror):
         [FLOOR | {"scale": 0.4}, box((0, 0, 0), (2 * mirror, 2, 0.2))], WIDE_SUN, BESIDE
     )
     truth = traced_truth(shot)
-    plain, layered = (truth.worst_patch(visibility(shot, shadow__layers=n)) for n in (1, 2))
+    plain, layered = (
+        truth.worst_patch(visibility(shot, shadow__layers=n, sweep__edge_on=0)) for n in (1, 2)
+    )
     assert layered < 0.08 < 0.15 < plain
 
 

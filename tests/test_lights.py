@@ -162,7 +162,9 @@ def test_only_the_views_that_have_changed_and_have_receivers_are_drawn():
     far_off = BULB | {"position": (0, 2, 60), "range": 5}
     facing_away = SPOT | {"target": (0, 9, -3)}
     shot = make_shot(THINGS, [SPOT, overhead, far_off, facing_away], looking_down(5, 2))
-    with studio(shot, settings_for(shot, shadow__map_size=128, shadow__cascades=1)) as parts:
+    # The first edge-on triangle would change the plan, which draws every map again.
+    own = {"shadow__map_size": 128, "shadow__cascades": 1, "sweep__edge_on": 0}
+    with studio(shot, settings_for(shot, **own)) as parts:
         assert maps_drawn(*parts, shot) == 2  # the spot, and one face
         assert maps_drawn(*parts, replace(shot, time=1.0)) == 0
         moved = shot.with_light(0, shot.light.orbited(5, 0))

@@ -10,7 +10,7 @@ vec4 gbuffer_at(sampler2D target, ivec2 pixel) {
     return textureLod(target, (vec2(pixel) + 0.5) * gbuffer_texel, 0.0);
 }
 
-// The albedo's alpha is 1 on a leaf, and elsewhere the sine of facets.py, which is below a half.
+// 1 on a leaf or a card, which takes the light from either side.
 float leafiness(vec4 albedo) {
     return step(0.5, albedo.a);
 }

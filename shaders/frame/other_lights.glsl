@@ -1,5 +1,6 @@
 // The light that reaches the eye from the frame's light, and from those that were drawn before it.
 #include "frame/surface.glsl"
+#include "glass/optical_depth.glsl"
 
 uniform sampler2D visibility, soft_light, other_lights;
 uniform sampler2D absorbed, glass_stack, glass_light, tinted_shafts;  // see pipeline/glass.py
@@ -48,7 +49,7 @@ vec3 all_lights(Surface s, ivec2 pixel, float depth, vec3 horizon, vec3 shafts) 
     // A history keeps 16 bits of it, and a still must be the same with one or without.
     radiance *= round(fetch(visibility, pixel).r * 65535.0) / 65535.0;
 #if GLASS
-    radiance *= (1.0 - fetch(absorbed, pixel).rgb) * fetch(glass_stack, pixel).rgb;
+    radiance *= (1.0 - fetch(absorbed, pixel).rgb) * passed_by(fetch(glass_stack, pixel).rgb);
     radiance += fetch(glass_light, pixel).rgb;
 #endif
     radiance += shafts * (light_place.w == 0.0 ? (1.0 - SKYS_PART * min(ambient_tint, 1.0)) * horizon : SCATTERED * light_color);

@@ -29,5 +29,5 @@ vec3 unpack_emission(vec3 stored) {
     return stored * stored / max(1.0 - stored * stored, 1e-3);
 }
 
-// In the albedo's alpha: more than any facet's sine, and less than a leaf's.
-const float UNLIT_ALPHA = 0.45;
+// The albedo's alpha is the sine of facets.py, which is less than any of these kinds.
+const float UNLIT_ALPHA = 0.45, CARD_ALPHA = 0.75, LEAF_ALPHA = 1.0;

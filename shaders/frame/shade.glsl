@@ -42,7 +42,7 @@ vec4 kernel(ivec2 pixel) {
     if (depth == 0.0) radiance = sky(ray, horizon);
     float front = 0.0;
 #if GLASS  // the fog before each pane is in glass/light.frag's sum
-    through = fetch(glass_stack, pixel).rgb;
+    through = passed_by(fetch(glass_stack, pixel).rgb);
     front = fetch(glass_front, pixel).r * length(pixel_ray(pixel));
     radiance = mix(horizon, radiance, through);
 #endif

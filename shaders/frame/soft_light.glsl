@@ -47,7 +47,8 @@ vec4 kernel(ivec2 texel) {
 #if LIGHT_SHAFTS
     vec3 ray = pixel_ray(pixel);
 #if GLASS
-    before_the_eye = vec4(gbuffer_at(glass_stack, pixel).rgb, gbuffer_at(glass_front, pixel).r * length(ray));
+    before_the_eye = vec4(passed_by(gbuffer_at(glass_stack, pixel).rgb),
+                          gbuffer_at(glass_front, pixel).r * length(ray));
 #endif
     vec3 light = shafts(normalize(ray), depth > 0.0 ? length(ray) * depth : 1e30, jitter.x);
     result.xyz = GLASS == 1 ? light : vec3(result.x, light.yz);

@@ -6,9 +6,8 @@ vec4 kernel(ivec2 cell) {
     vec2 bounds = vec2(0.0, 1.0);
     for (int y = 1; y < CELL; y += 2) {
         for (int x = 1; x < CELL; x += 2) {
-            vec3 heights = heights_of(panes_at(vec2(cell * CELL + ivec2(x, y))));
-            float lowest = heights.z > 0.0 ? heights.z : heights.y > 0.0 ? heights.y : heights.x;
-            if (lowest > 0.0) bounds = vec2(max(bounds.x, heights.x), min(bounds.y, lowest));
+            vec4 heights = heights_of(panes_at(vec2(cell * CELL + ivec2(x, y))));
+            bounds = vec2(max(bounds.x, heights.x), min(bounds.y, smallest(heights + 1.0 - sign(heights))));
         }
     }
     return vec4(bounds, 0.0, 0.0);

@@ -17,11 +17,13 @@ const float GROUP_RATIO = 1.2;     // between the rises of two groups, at least
 
 // How far above the receiver each pane is; 0 for one that is not. The texel of a pane that lies close
 // over a slanting receiver may be lower than the receiver itself, so all that close count as one rise.
-vec3 rises_of(Receiver r, vec2 position, mat3x4 panes) {
-    vec3 heights = heights_of(panes), rises = heights - r.height;
-    float close = r.least_rise + 4.0 * min(length(r.slope), 4.0 * texel_height(r.height));
-    float plane = r.faces_light ? r.bias + dot(r.slope, pane_texel_centre(position) - r.position) : close;
-    return max(rises, close) * step(max(plane, -close), rises) * sign(heights);
+vec4 rises_of(Receiver r, vec2 position, mat4 panes) {
+    vec4 heights = heights_of(panes), rises = heights - r.height;
+    float texel = texel_height(r.height), close = r.least_rise + 4.0 * min(length(r.slope), 4.0 * texel);
+    // Glass cannot give an opaque surface acne, so the bias and the normal offset are taken back.
+    float lift = bias_texels * texel + normal_offset_texels * length(vec3(r.slope, texel));
+    float plane = r.bias - lift + dot(r.slope, pane_texel_centre(position) - r.position);
+    return max(rises, close) * step(r.faces_light ? max(plane, -close) : close, rises) * sign(heights);
 }
 
 // A new group goes in front, so the empty ones, which are 0, come last.
@@ -34,10 +36,10 @@ vec3 joined(vec3 groups, float rise) {
 vec3 find_groups(Receiver r, vec2 bounds, vec2 heading) {
     vec3 groups = vec3(0.0);
     float radius = penumbra_scale * (bounds.x - r.height) + LEAST_RADIUS;
-    for (float i = bounds.x > r.height ? 0.0 : SEARCH_TAPS; i < SEARCH_TAPS; i++) {
+    for (float i = bounds.x > 0.0 && radius > 0.0 ? 0.0 : SEARCH_TAPS; i < SEARCH_TAPS; i++) {
         vec2 position = r.position + rim_of(r, heading) * radius * i / (SEARCH_TAPS - 1.0);
-        vec3 rises = rises_of(r, position, panes_at(position));
-        groups = joined(joined(joined(groups, rises.x), rises.y), rises.z);
+        vec4 rises = rises_of(r, position, panes_at(position));
+        groups = joined(joined(joined(joined(groups, rises.x), rises.y), rises.z), rises.w);
         heading = rotated(heading, GOLDEN_TURN);
     }
     // The taps may all miss a pane that has only just entered the cone.
@@ -45,11 +47,11 @@ vec3 find_groups(Receiver r, vec2 bounds, vec2 heading) {
 }
 
 // Which of these rises lie nearer to the group's own than to any other's.
-bvec3 belong(vec3 rises, float own, vec3 groups) {
-    vec3 gaps = abs(rises - own), least = min(abs(rises - groups.x), abs(rises - groups.y));
+bvec4 belong(vec4 rises, float own, vec3 groups) {
+    vec4 gaps = abs(rises - own), least = min(abs(rises - groups.x), abs(rises - groups.y));
     if (groups.y == 0.0) least = gaps;
     if (groups.z > 0.0) least = min(least, abs(rises - groups.z));
-    return bvec3(step(gaps, least) * sign(rises));
+    return bvec4(step(gaps, least) * sign(rises));
 }
 
 // What the ray toward this `point` of the light gets through the glass, and in alpha how much it counts.
@@ -59,14 +61,14 @@ vec4 along_ray(Receiver r, vec2 point, vec3 groups) {
     do {
         float own = groups[group], rise = own;
         vec2 position;
-        mat3x4 panes;
-        bvec3 chosen;
+        mat4 panes;
+        bvec4 chosen;
         for (int i = 0; i < 2; i++) {  // a slanting pane is tapped again, at the height first found
             position = r.position + point * length(vec2(penumbra_scale * rise, LEAST_RADIUS));
             panes = panes_at(position);
-            vec3 rises = rises_of(r, position, panes);
+            vec4 rises = rises_of(r, position, panes);
             chosen = belong(rises, own, groups);
-            rise = chosen.x ? rises.x : chosen.y ? rises.y : chosen.z ? rises.z : rise;
+            rise = chosen.x ? rises.x : chosen.y ? rises.y : chosen.z ? rises.z : chosen.w ? rises.w : rise;
         }
         ray.rgb *= product_of(panes, chosen);
         // A window's frame has already been counted as visibility, and must not whiten its edge.

@@ -7,6 +7,7 @@ uniform sampler2D lit;  // its alpha is how fast the shadows on it change
 uniform sampler2D accumulated;
 
 const float LEAST_WEIGHT = 0.1;   // of the new frame
+const float NEARER = 1.02;        // a ratio of depths, for another surface
 const float SHADOW_HASTE = 20.0;  // a moving shadow has no motion vector, so there the new frame wins
 
 // Between a lit grey and a dark one, a box in RGB would let any hue through.
@@ -34,12 +35,20 @@ vec4 kernel(ivec2 pixel) {
     float weight = sample_weight;
 #if MOTION
     vec3 least = vec3(1.0), most = vec3(-1.0);
+    // A pixel moves with the nearest surface round it, or a thin line would lose its history to what
+    // lies behind it, in each frame that misses it.
+    ivec2 nearest = pixel;
+    float nearness = texelFetch(motion, pixel, 0).w * NEARER;
     for (int i = 0; i < 9; i++) {
-        vec3 there = texelFetch(lit, clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), target_size - 1), 0).rgb;
+        ivec2 beside = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), target_size - 1);
+        vec3 there = texelFetch(lit, beside, 0).rgb;
         least = min(least, TO_YCOCG * (there * there));
         most = max(most, TO_YCOCG * (there * there));
+        float own = texelFetch(motion, beside, 0).w;
+        if (own > nearness) nearest = beside, nearness = own;
     }
-    Past past = past_of(pixel);
+    Past past = past_of(nearest);
+    past.uv += vec2(pixel - nearest) * target_texel;
     vec3 moved = TO_YCOCG * history_at(past.uv + jitter_step * target_texel);
     moved = max(FROM_YCOCG * clamp(moved, least, most), 0.0);
     if (sample_weight == 0.0) {

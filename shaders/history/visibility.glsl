@@ -3,16 +3,17 @@
 
 #include "frame/gbuffer.glsl"
 #include "frame/light.glsl"
+#include "glass/optical_depth.glsl"
 #include "history/past.glsl"
 
-uniform sampler2D visibility, steadied;
+uniform sampler2D visibility, steadied, absorbed, glass_stack;
 
 const float KEPT = 0.9;         // of a change that cannot be true, in each frame
 const float KEPT_GRAIN = 0.85;
 const float GRAIN = 0.04;       // a change much larger than this is detail
 const float LEAF_CHANGE = 0.1;  // a trail does not show on foliage, and a sparkle does
 // Between pixels, the history is known only as well as it is smooth.
-const float CONTRAST_DOUBT = 0.8, DETAIL_DOUBT = 100.0;
+const float CONTRAST_TOLERANCE = 1.5, DETAIL_TOLERANCE = 100.0;
 
 // Whether anything that moves lies in the cone from this point toward the light.
 bool is_under_a_mover(vec3 offset) {
@@ -40,6 +41,28 @@ vec2 history_at(vec2 uv, out vec2 f) {
                 dot(vec4(1.0 - f.x, 1.0, 1.0, f.x), rows * vec4(1.0 - f.y, 1.0, 1.0, f.y)) / 9.0);
 }
 
+#if GLASS
+// One number for all that glass does to the pixel: on the light's way, and on the eye's.
+float glass_at(ivec2 pixel) {
+    vec3 passed = (1.0 - fetch(absorbed, pixel).rgb) * passed_by(fetch(glass_stack, pixel).rgb);
+    return dot(passed, vec3(0.3, 0.55, 0.15));
+}
+
+// Neither glass nor its tint has a motion vector. They have moved where the last frame's is like none here.
+float glass_change(ivec2 pixel, Past past) {
+    float old = textureLod(steadied, past.uv, 0.0).b, least = 1.0, most = 0.0;
+    for (int i = 0; i < 9; i++) {
+        float there = glass_at(pixel + ivec2(i % 3, i / 3) - 1);
+        least = min(least, there);
+        most = max(most, there);
+    }
+    return past.trust * abs(old - clamp(old, least, most));
+}
+#else
+#define glass_at(pixel) 0.0
+#define glass_change(pixel, past) 0.0
+#endif
+
 vec4 kernel(ivec2 pixel) {
     float now = fetch(visibility, pixel).r, least = now, most = now, sum = 0.0;
     for (int i = 0; i < 9; i++) {
@@ -56,15 +79,15 @@ vec4 kernel(ivec2 pixel) {
     bool is_stirred = is_under_a_mover(pixel_ray(pixel) * fetch(gbuffer_depth, pixel).r);
     float bound = most_change + (is_stirred ? (is_leaf ? LEAF_CHANGE : 1.0) : 0.0);
     float true_drift = clamp(change.y, -bound, bound);
-    bound += CONTRAST_DOUBT * between * (most - least);
+    bound += CONTRAST_TOLERANCE * between * (most - least);
 
     // What is past the bound is aliasing, and what is small and not shared by the neighbours is grain.
     float allowed = clamp(change.x, -bound, bound), drift = clamp(change.y, -bound, bound);
     // But a narrow penumbra's pixels truly differ from their neighbours, the more so as it moves.
     float detail = (most - least) * (0.3 + 4.0 * min(most_change + float(is_stirred), 0.3));
     float size = (abs(allowed - drift) + abs(drift) + detail) / GRAIN;
-    float grain = (allowed - drift) / (1.0 + size * size + DETAIL_DOUBT * between * abs(old.x - old.y));
+    float grain = (allowed - drift) / (1.0 + size * size + DETAIL_TOLERANCE * between * abs(old.x - old.y));
     float steady = now - past.trust * (KEPT * (change.x - allowed) + KEPT_GRAIN * grain);
     float speed = is_leaf ? 0.0 : past.trust * min(abs(true_drift), abs(allowed));
-    return vec4(clamp(steady, least, most), speed, 0.0, 0.0);
+    return vec4(clamp(steady, least, most), max(speed, glass_change(pixel, past)), glass_at(pixel), 0.0);
 }

@@ -33,7 +33,8 @@ void find_normals(out vec3 geometric, out vec3 shading) {
     geometric = cross(along_x, along_y);
     geometric = dot(geometric, geometric) > 1e-30 ? normalize(geometric) : -normalize(offset);
     float agreement = dot(normal, geometric);
-    shading = bumped(abs(agreement) > 1e-3 ? normal * sign(agreement) : geometric, along_x, along_y);
+    shading = abs(agreement) > 1e-3 ? normal * sign(agreement) : geometric;
+    shading = bumped(facet > 0.5 ? normal : shading, along_x, along_y);  // a card keeps its normals
 }
 
 // What the camera's passes write as their depth. A logarithm is as precise near as far, so nothing

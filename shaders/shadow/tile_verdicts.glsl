@@ -22,8 +22,9 @@ vec4 kernel(ivec2 tile) {
     Receiver centre = receiver_at((first + last) / 2);
     float extent = 0.0, lowest = centre.height, nearest = centre.distance, farthest = nearest;
     vec2 facing = vec2(1.0, 0.0);  // the least and the most of the light that is above the horizon
+    Receiver corners[4];
     for (int i = 0; i < 4; i++) {
-        Receiver corner = receiver_at(first + (last - first) * ivec2(i & 1, i >> 1));
+        Receiver corner = corners[i] = receiver_at(first + (last - first) * ivec2(i & 1, i >> 1));
         extent = max(extent, distance(corner.position, centre.position));
         lowest = min(lowest, corner.height);
         nearest = min(nearest, corner.distance);
@@ -31,6 +32,9 @@ vec4 kernel(ivec2 tile) {
         facing = vec2(min(facing.x, above_horizon(corner)), max(facing.y, above_horizon(corner)));
     }
     bool uniform_light = centre.in_map && is_clear(centre.position, extent, lowest);
+#if EDGE_ON
+    uniform_light = uniform_light && !any_triangle_over(corners);
+#endif
     bool unshadowed = uniform_light && is_lit(centre, centre.position) > 0.0;
     bool beyond = nearest > fade_distance || centre.position != clamp(centre.position, -extent, map_size + extent);
     bool lit = centre.depth == 0.0 || (facing.x == 1.0 && (unshadowed || beyond));

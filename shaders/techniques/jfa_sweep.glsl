@@ -7,20 +7,29 @@
 
 Shadow shadow(Receiver r, ivec2 pixel) {
     Cone cone = cone_of(r);
-    if (cone.radius <= MIN_SOFT_TEXELS) return Shadow(cone.hard, false);
+    uint triangles = 0u;
+#if EDGE_ON
+    rays = rays_of(r);
+    triangles = r.in_map ? triangles_over(r, rays) : 0u;
+#endif
+    bool is_hard = cone.radius <= MIN_SOFT_TEXELS;
+    if (is_hard && (triangles == 0u || cone.hard == 0.0)) return Shadow(cone.hard, false);
     float sharpest = sharpest_radius(r, cone.radius, cone.centre_rise);
 #if LAYERED
     Layers layered = layers_of(r, cone);
-    if (r.faces_light && in_hard_umbra(layered)) return Shadow(0.0, false);
+    if (!is_hard && r.faces_light && in_hard_umbra(layered)) return Shadow(0.0, false);
     sharpest = min(sharpest, sharpest_in_layers(r, layered));
 #endif
     // A face that is turned from the light's centre has its own object close above it, to no effect.
     float block = share_samples(r, r.faces_light ? sharpest : cone.radius);
-    Fan fan = fan_of(r, pixel, cone.radius, block);
+    Fan fan = fan_of(r, pixel, triangles == 0u ? cone.radius : map_size, block, triangles);
 
 #if LAYERED
-    if (needs_layers(layered)) return swept_in_layers(r, layered, fan);
+    if (!is_hard && needs_layers(layered)) return swept_in_layers(r, layered, fan);
     fan.stride *= 0.5;  // a plain tap costs a quarter as much, and more of them find more twigs
 #endif
-    return swept_in_map(r, cone, fan);
+    if (is_hard) fan.stride = 1.0, cone.radius = 0.0;  // only the triangles are left to test
+    Shadow result = swept_in_map(r, cone, fan);
+    result.visibility *= is_hard ? cone.hard : 1.0;
+    return result;
 }

@@ -75,6 +75,7 @@ _AS_THE_KIT = {
     "shadow.fit": "scene",
     "shadow.distance": 1e6,
     "sweep.flood": True,
+    "sweep.edge_on": 0,
     "xbox.enabled": False,
     "image.view": "visibility",
     "image.light": 0,

@@ -122,7 +122,7 @@ def _scene(
     for name in own:
         _check_as_es(shot, changed(base, {"shadow.technique": name}))
     right = settings.split.right.partition(":")[0]
-    blocks = uniforms.frame_block(shot, base, History(), False) | uniforms.look_block(shot, base, 0)
+    blocks = uniforms.frame_block(shot, base, History(), 0) | uniforms.look_block(shot, base, 0)
     blocks |= uniforms.light_block(shot.light, shot.eye, has_other_lights=False)
     usual = changed(base, {"shadow.technique": DEFAULT})
     record = record_of(path, shot, usual).model_dump(mode="json")

@@ -20,10 +20,6 @@ _ONE, _ADD = moderngl.ONE, moderngl.FUNC_ADD
 _BLENDS: dict[Blend, dict[str, Any]] = {
     Blend.SUM: {"blend_equation": _ADD, "blend_func": (_ONE, _ONE)},
     Blend.LEAST: {"blend_equation": moderngl.MIN, "blend_func": (_ONE, _ONE)},
-    Blend.FILTER: {
-        "blend_equation": (_ADD, moderngl.MIN),
-        "blend_func": (moderngl.ZERO, moderngl.SRC_COLOR, _ONE, _ONE),
-    },
 }
 _PATCH_MARGIN = 2  # texels, as a draw may read its inputs a little to the side
 _LARGEST_PATCH = 0.6  # of a view; past that, drawing it whole with the others is cheaper
@@ -51,8 +47,11 @@ class DrawList:
         return self.scene.culler.any_moves(self.visible[view]) and (self.time, self.last_time)
 
     def patch(self, view: int, size: Size) -> Tile | None:
-        """The texels that whatever moves can cover, unless that is most of them."""
-        corners = self.scene.culler.moving_corners(self.matrices[view], self.visible[view])
+        """The texels that whatever moves can cover, unless that is most of them.
+
+        What is not in this list counts too, as the draw may read a target that it is in.
+        """
+        corners = self.scene.culler.moving_corners(self.matrices[view])
         left, bottom = (
             np.maximum(np.floor(corners[0] * size) - _PATCH_MARGIN, 0).astype(int).tolist()
         )

@@ -55,7 +55,6 @@ class Blend(StrEnum):
 
     SUM = auto()
     LEAST = auto()  # in each channel
-    FILTER = auto()  # the product of the colours, and the least alpha
 
 
 class Draw(NamedTuple):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,12 +11,13 @@ import numpy as np
 
 from shadows.gpu.passes import Format, Pass, Target, reading
 from shadows.pipeline.gbuffer import GBUFFER_MOTION
+from shadows.pipeline.glass import STACK
 from shadows.pipeline.shadow_views import ShadowView
 from shadows.scene.light import Light
 from shadows.scene.scene import Shot
 from shadows.scene.transforms import Array
 from shadows.settings import Settings
-from shadows.techniques.inputs import GBUFFER_ALBEDO, GBUFFER_DEPTH, MOTION, VISIBILITY
+from shadows.techniques.inputs import ABSORBED, GBUFFER_ALBEDO, GBUFFER_DEPTH, MOTION, VISIBILITY
 
 STEADIED = Target("steadied", Format.RG32, history=True)  # visibility, and how fast it changes
 COARSE_FRAMES = 4  # that a coarse pass is kept for, in a live frame
@@ -33,7 +34,7 @@ class Kind(Enum):
 
 
 class Blending(NamedTuple):
-    """How frames are blended with each other. Neither the console nor a truth does any of it."""
+    """How frames are blended. A truth has no history, and the console no blending."""
 
     has_history: bool  # a moving frame draws on the last one's visibility
     is_temporal: bool  # and on its shaded picture
@@ -42,8 +43,8 @@ class Blending(NamedTuple):
     @classmethod
     def of(cls, settings: Settings, is_progressive: bool, moving: bool) -> "Blending":
         image = settings.image
-        may_blend = settings.on_screen and not (settings.xbox.enabled or is_progressive)
-        has_history = may_blend and moving and image.history
+        may_blend = settings.on_screen and not settings.xbox.enabled
+        has_history = may_blend and moving and image.history and not is_progressive
         smooths = may_blend and image.view == "shaded" and image.antialias
         return cls(has_history, has_history and smooths, image.samples if smooths else 1)
 
@@ -64,6 +65,7 @@ class History:
     jitter: tuple[float, float] = (0.0, 0.0)  # pixels by which the picture is shifted
     last_jitter: tuple[float, float] = (0.0, 0.0)
     sample: int = 0  # how many of the mean's frames came before it
+    rests: int = 0  # frames for which nothing has moved
     is_shown: bool = True  # if not, the last picture stays while a still gathers its samples
 
     def then(
@@ -80,7 +82,14 @@ class History:
         """
         number, sample = self.number + 1, 0 if kind is Kind.LIVE else turns
         x, y = ((0.5 + turns * by) % 1 - 0.5 for by in (step, 0.618034 * bool(step)))
-        return History(kind, shot, views, number, self.identity, (x, y), self.jitter, sample)
+        jitters = (x, y), self.jitter
+        return History(kind, shot, views, number, self.identity, *jitters, sample, self.rests + 1)
+
+    def at(self, shot: Shot) -> "History":
+        """For the frame that draws this shot."""
+        if self.last and self.last.moment == shot.moment:
+            return self
+        return replace(self, rests=0)
 
     def epoch(self, view: int) -> object:
         """Changes when a view's coarse passes are due again. Live views take turns."""
@@ -115,6 +124,9 @@ def most_change(last: Light, light: Light) -> float:
     """
     if last == light:
         return 0.0
+    old, new = (each.shading(np.zeros(3)) for each in (last, light))
+    if any(old.get(key) != new.get(key) for key in ("light_range", "cone_cosines")):
+        return 1.0  # no shadow was worked out where it did not reach
     rim = _rim_points(light)
     shift = float(np.linalg.norm(rim - _rim_points(last), axis=1).max())
     radius = float(np.linalg.norm(rim[:2] - rim[2:], axis=1).min()) / 2
@@ -141,8 +153,10 @@ def motion_pass(settings: Settings) -> Pass:
     return Pass("motion", settings.surface_size, (MOTION,), "history/motion.glsl", reads=reads)
 
 
-def steadying_pass(settings: Settings) -> Pass:
-    """Blends the technique's result with the light's last one."""
+def steadying_pass(settings: Settings, with_glass: bool) -> Pass:
+    """Blends the technique's result with the light's last one. It also keeps what glass passes."""
+    target = replace(STEADIED, format=Format.RGBA64) if with_glass else STEADIED
     reads = reading(VISIBILITY, STEADIED, MOTION, GBUFFER_ALBEDO, GBUFFER_DEPTH)
+    reads |= reading(ABSORBED, STACK) if with_glass else {}
     size, shader = settings.surface_size, "history/visibility.glsl"
-    return Pass("history", size, (STEADIED,), shader, reads=reads, per_light=True)
+    return Pass("history", size, (target,), shader, reads=reads, per_light=True)

@@ -24,6 +24,7 @@ from shadows.scene.instances import WIND_PERIOD
 from shadows.scene.light import Light
 from shadows.scene.light_space import Window
 from shadows.scene.scene import Shot
+from shadows.techniques.technique import Share
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,7 @@ class Frame:
     @cached_property
     def camera_run(self) -> Run:
         shot, plan, history = self.shot, self.plan, self.history
-        is_blended = history.kind is Kind.SAMPLE or plan.blending.has_history
-        blocks = uniforms.frame_block(shot, plan.settings, history, is_blended)
+        blocks = uniforms.frame_block(shot, plan.settings, history, plan.turns(history))
         blocks |= uniforms.look_block(shot, plan.settings, self.tile_fraction)
         blocks |= self.history_block(plan.settings.image.light)
         clock = {"time": shot.time % WIND_PERIOD}  # for techniques that want it
@@ -86,6 +86,8 @@ class LightFrame:
         settings, self.light = frame.plan.settings, frame.shot.lights_now[number]
         self.is_last = number == settings.image.light
         self.passes = self.plan.lists.lights[self.light.faces > 1, self.is_last]
+        frames = self.plan.blending.samples if frame.history.kind is Kind.SAMPLE else 1
+        self.share = Share(frame.history.sample, frames, frame.history.jitter)
         self._history = history = History() if point else frame.history
         self._blocks = {
             **frame.camera_run.blocks,
@@ -94,8 +96,15 @@ class LightFrame:
         }
 
         last, technique = history.views.get(number, ()), self.plan.technique
+        if self.plan.lighting.edge_on:
+            self._blocks |= uniforms.edge_on_block(self.shot, number, technique.edge_on_triangles)
         self._faces = faces = light_faces(
-            point or self.light, self.light, self.shot, settings, technique
+            point or self.light,
+            self.light,
+            self.shot,
+            settings,
+            technique,
+            self.shot.clearance(number),
         )
         if history.sample and (last or not self.is_last):  # all samples have the first one's views
             self.views, self.reaches_receivers = tuple(last), bool(last)

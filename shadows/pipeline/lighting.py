@@ -15,6 +15,7 @@ class Lighting(NamedTuple):
     bodies: int = 0  # how many are seen in the picture
     glass: bool = False  # the scene has some, and the view shows it
     emission: bool = False  # some material gives off light
+    edge_on: bool = False  # the technique is given triangles; see scene/edge_on.py
 
     @classmethod
     def of(cls, shot: Shot, settings: Settings) -> "Lighting":

@@ -88,6 +88,7 @@ def frame_lists(
     casters = planned(Stage.MAPS, [_map_pass(settings, technique)])
     on_maps = planned(Stage.TECHNIQUE, technique.light_passes, per_view=True, kept=True)
     resolving = cascades.shared_among(views, technique.camera_passes, settings) if on_screen else []
+    resolving = [step.also_defining(EDGE_ON=lighting.edge_on) for step in resolving]
     tint = []
     if lighting.glass:
         resolving = [*resolving, *technique.tint_passes]
@@ -101,7 +102,7 @@ def frame_lists(
             shown = defines | shading.effects(settings, lighting)
             surfaces.append(glass.light_pass(settings, choice, is_bulb).also_defining(**shown))
         if has_history:
-            surfaces.append(history.steadying_pass(settings))
+            surfaces.append(history.steadying_pass(settings, lighting.glass))
         glows = is_bulb and settings.shows("light_shafts")
         fog_maps = fog.map_passes(lighting.glass) if glows else []
         in_fog = fog.soft_light_passes(settings, lighting, glows, is_last)

@@ -6,7 +6,7 @@ from functools import cached_property
 from shadows.errors import UnavailableError
 from shadows.gpu.passes import MASK_TILE, Pass, check_passes, storage, tile_count
 from shadows.gpu.profile import Profile
-from shadows.pipeline.history import Blending, History
+from shadows.pipeline.history import Blending, History, Kind
 from shadows.pipeline.lighting import ONE_ROUND_LIGHT, Lighting
 from shadows.pipeline.passes import Stage, frame_lists
 from shadows.settings import FLOOD_VIEWS, Settings
@@ -35,7 +35,9 @@ class Plan:
             )
         if settings.image.view in FLOOD_VIEWS and not kind.flood_unit_texels:
             kind = TECHNIQUES[CLASSIC]
-        self.settings, self.lighting, self.technique = settings, lighting, kind(settings)
+        self.settings, self.technique = settings, kind(settings)
+        edge_on = lighting.edge_on and self.technique.edge_on_triangles > 0
+        self.lighting = lighting = lighting._replace(edge_on=edge_on)
         self.profile = XBOX_360 if settings.xbox.enabled else Profile()
         self.views = lighting.views(settings)
         self.blending = Blending.of(settings, kind.progressive, moving)
@@ -43,6 +45,7 @@ class Plan:
         self.passes = self.lists.all
         self.by_name = {step.name: step for step in self.passes}
         check_passes(self.passes, looping=self.lists.technique if kind.progressive else ())
+        self._gathers = any(each.history for s in self.lists.technique for each in s.targets)
         self._atlases = [each for each in storage(self.passes).values() if each.in_atlas]
 
     def finish(self, history: History) -> list[Pass]:
@@ -50,6 +53,14 @@ class Plan:
         if not self.blending.accumulates(history.kind):
             return self.lists.antialias
         return self.lists.accumulate if history.is_shown else self.lists.accumulate[:1]
+
+    def turns(self, history: History) -> int:
+        """Of the pattern of samples. It holds still while things move, as the history could not
+        average all of the new noise, unless the technique gathers its samples itself.
+        """
+        if history.kind is not Kind.SAMPLE and not self.blending.has_history:
+            return 0
+        return history.number if self._gathers else history.rests
 
     def views_of(self, faces: int) -> int:
         """The most views that a light with so many faces may have."""

@@ -81,6 +81,10 @@ class Renderer:
     def replan_for_lights(self, shot: Shot) -> None:
         """Changes the plan if the shot's lights need other passes. Drawing does this itself."""
         lighting = Lighting.of(shot, self.settings)
+        # Once on, it stays on, or a light that is dragged would change the plan to and fro.
+        if self.plan.technique.edge_on_triangles:
+            edge_on = self._lighting.edge_on or any(map(len, shot.edge_on))
+            lighting = lighting._replace(edge_on=edge_on)
         faces = shot.lights[self.settings.image.light].faces
         if (lighting, faces) != (self.plan.lighting, self._faces):
             self._faces = faces
@@ -140,14 +144,15 @@ class Renderer:
             technique, due = self.plan.technique, 0.0
             technique.resolve(light)
             while technique.progress < 1:
-                if light.is_last and monotonic() > due:
+                if light.is_last and not light.share.number and monotonic() > due:
                     light.run(*light.passes.maps)  # it may have drawn those of some point instead
                     shade(light)
                     light.run(*self.plan.lists.antialias)
                     self.has_picture, due = True, monotonic() + refresh_seconds
                 technique.resolve(light)
                 self.gpu.driver.finish()  # or the bar would run ahead
-                self._done = (order.index(light.number) + technique.progress) / len(order)
+                lights = (order.index(light.number) + technique.progress) / len(order)
+                self._done = (light.share.number + lights) / count
                 progress(f"Refining {self.settings.technique}", self._done)
             light.run(*light.passes.maps)
 
@@ -162,13 +167,15 @@ class Renderer:
             own = refine if self.plan.technique.progressive else None
             self._draw(gpu_scene, shot, replace(history, is_shown=is_shown), own)
             self.executor.stop_timing()
-            self.has_picture, self._done = is_shown, (number + 1) / count
+            self.has_picture |= is_shown
+            self._done = (number + 1) / count
             progress(f"Drawing {self.settings.technique}", self._done)
 
     def _draw(
         self, gpu_scene: GpuScene, shot: Shot, history: History, refine: Resolve | None = None
     ) -> None:
         self.plan.technique.check(shot.scene)
+        history = history.at(shot)
         frame = Frame(
             self.executor,
             self.plan,

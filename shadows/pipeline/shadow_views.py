@@ -43,13 +43,19 @@ def scene_fit_distance(shot: Shot, settings: Settings) -> float:
 
 
 def light_faces(
-    light: Light, whole: Light, shot: Shot, settings: Settings, technique: Technique
+    light: Light,
+    whole: Light,
+    shot: Shot,
+    settings: Settings,
+    technique: Technique,
+    clearance: float = math.inf,
 ) -> list[Face]:
     """`light` is the `whole` one or a point of it."""
     shadow, distance = settings.shadow, scene_fit_distance(shot, settings)
     region, faces = Region.seen_by(shot.camera, settings.aspect, distance), []
     for number in range(light.faces):
         projection = light.projection(shot.scene.hull, whole, number)
+        projection.clearance = clearance
         window = projection.scene_window(region, settings.map_size)
         widest = max(projection.widest_penumbra, technique.filter_texels * window.texel)
         projection.widest_penumbra = widest

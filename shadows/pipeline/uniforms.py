@@ -44,7 +44,8 @@ def last_pixel_from_world(history: History, plan: Plan) -> Array:
     return matrix
 
 
-def frame_block(shot: Shot, settings: Settings, history: History, is_blended: bool) -> Blocks:
+def frame_block(shot: Shot, settings: Settings, history: History, turns: int) -> Blocks:
+    """The pattern of samples has made so many `turns`."""
     width, height = settings.surface_size
     half_width, half_height = shot.camera.half_extent(width / height).tolist()
     pixel = 2 * half_height / height
@@ -54,7 +55,7 @@ def frame_block(shot: Shot, settings: Settings, history: History, is_blended: bo
         "frame",
         ray_from_pixel=shot.camera.view_from_world[:3, :3].T @ view_from_pixel,
         gbuffer_texel=(1 / width, 1 / height),
-        phase=[history.number * step % 1 * is_blended for step in _PHASE_STEPS],
+        phase=[turns * step % 1 for step in _PHASE_STEPS],
         pixel_width=pixel,
         bias_texels=settings.shadow.bias_texels,
         normal_offset_texels=settings.shadow.normal_offset_texels,
@@ -96,6 +97,12 @@ def look_block(shot: Shot, settings: Settings, tile_fraction: float) -> Blocks:
 def light_block(light: Light, eye: Array, has_other_lights: bool) -> Blocks:
     color, own = _linear(light.color, light.intensity), _ANY_LIGHT | light.shading(eye)
     return block("light", light_color=color, has_other_lights=has_other_lights, **own)
+
+
+def edge_on_block(shot: Shot, light: int, most: int) -> Blocks:
+    corners = shot.edge_on[light][:most] - shot.eye
+    padded = np.concatenate([corners, corners[..., :1]], axis=2).ravel().tolist()
+    return block("edge_on", edge_on_count=len(corners), edge_on_corners=padded)
 
 
 def history_block(

@@ -64,9 +64,9 @@ class Culler:
             groups = [*(g for g in groups if g is not widest), widest[first], widest[~first]]
         return np.array(list(map(_sphere, groups))).reshape(-1, 4)
 
-    def moving_corners(self, clip_from_world: Array, visible: NDArray[np.bool_]) -> Array:
+    def moving_corners(self, clip_from_world: Array) -> Array:
         """The lower left and the upper right of all that moves, as fractions of the view."""
-        boxes = self._boxes.T[visible & self._moving]
+        boxes = self._boxes.T[self.visible([clip_from_world])[0] & self._moving]
         corners = (boxes[:, None, :3] + _CORNERS * boxes[:, None, 4:]).reshape(-1, 3)
         clip = corners @ clip_from_world[:, :3].T + clip_from_world[:, 3]
         if not len(clip) or clip[:, 3].min() <= 0:  # a box reaches behind the eye

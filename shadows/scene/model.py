@@ -83,6 +83,10 @@ class Texture:
     smooth: bool = True
     srgb: bool = True  # false for numbers, such as normals
 
+    @cached_property
+    def least_alpha(self) -> float:
+        return int(self.pixels[..., 3].min()) / 255
+
 
 @dataclass(frozen=True, eq=False)
 class Material:
@@ -92,6 +96,9 @@ class Material:
     texture: Texture | None = None
     cutoff: float | None = None  # alpha below this is clipped; None is opaque
     double_sided: bool = False
+    is_solid: bool = (
+        False  # though clipped, it is no leaf: it has no holes, or it encloses a volume
+    )
     unlit: bool = False  # it shows its own colour under any light
     blended: bool = False  # it covers only the share of a pixel that its alpha says
     transmission: float = 0.0  # the share of what is not metal that passes light, in its colour
@@ -129,7 +136,8 @@ class Material:
     @property
     def translucent(self) -> bool:
         """Clipped sheets, such as leaves, let light through to their far side."""
-        return self.cutoff is not None and self.double_sided and not (self.unlit or self.is_glass)
+        is_sheet = self.cutoff is not None and self.double_sided and not self.is_solid
+        return is_sheet and not (self.unlit or self.is_glass)
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,7 +64,7 @@ def _inside_out(part: Part) -> list[Indices]:
     """The triangles of each such piece."""
     if part.mesh.material.double_sided:
         return []
-    of_vertex, _, volumes = pieces(part.mesh)
+    of_vertex, _, volumes, _ = pieces(part.mesh)
     if volumes.min() >= 0:
         return []
     of_triangle = of_vertex[part.mesh.triangles[:, 0]]

@@ -1,5 +1,7 @@
 """Places vertices on the CPU, as scene/mesh.vert does on the GPU."""
 
+from typing import Any
+
 import numpy as np
 
 from shadows.scene.instances import Batch
@@ -27,6 +29,16 @@ def posed_vertices(batch: Batch, time: float, origin: Array) -> Array:
         leafy = mesh.material.cutoff is not None
         world += strength[..., None] * _wind(above_foot, phase, time, leafy)
     return world
+
+
+def resting_points(batch: Batch, points: Array, chosen: Any = slice(None)) -> Array:
+    """Instances × points × 3: the mesh's points in the `chosen` instances, at rest."""
+    group, copies = batch.group, batch.copies[chosen]
+    matrices = (
+        group.shapes[copies] @ batch.part.model_from_mesh(group.rest_pose)[batch.nodes[chosen]]
+    )
+    places = matrices[:, :3, 3] + group.places[copies]
+    return np.asarray(points @ matrices[:, :3, :3].transpose(0, 2, 1) + places[:, None])
 
 
 def _wind(above_foot: Array, phase: Array, time: float, leafy: bool) -> Array:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from shadows.errors import InputError, unknown
 from shadows.limits import MAX_PLACED_MESHES, MAX_SCENE_TRIANGLES
@@ -16,10 +17,12 @@ from shadows.scene import hulls
 from shadows.scene.animation import Clip
 from shadows.scene.camera import Camera
 from shadows.scene.description import Object, SceneFile
+from shadows.scene.edge_on import LargeTriangles
 from shadows.scene.fixtures import with_models_own
 from shadows.scene.instances import Actor, Batch, Group
 from shadows.scene.light import Light, each_of
 from shadows.scene.model import Model
+from shadows.scene.posing import resting_points
 from shadows.scene.transforms import Array, triple, unit
 
 Progress = Callable[[str, float], None]  # what is being done, and the share that is finished
@@ -27,6 +30,7 @@ Progress = Callable[[str, float], None]  # what is being done, and the share tha
 _NEAR_FRACTION = 2e-6  # of the distance to the far side of the scene
 _ORIGIN_GRID = 256.0  # metres
 _FOG_DEPTH = 0.15  # density × distance, at which a framed scene still looks clear
+_SAMPLED_VERTICES = 400_000
 _CLEAR_DISTANCE = 75.0  # metres, at which the default density gets there
 
 
@@ -56,6 +60,20 @@ class Scene:
     @cached_property
     def has_emission(self) -> bool:
         return any(any(batch.part.mesh.material.emission) for batch in self.batches)
+
+    @cached_property
+    def large_triangles(self) -> LargeTriangles:
+        return LargeTriangles.of(self.batches)
+
+    @cached_property
+    def vertices(self) -> KDTree:
+        """A sample of its casters', at rest."""
+        casters, points = [batch for batch in self.batches if batch.casts], [np.zeros((0, 3))]
+        for batch in casters:
+            positions = batch.part.mesh.vertices["position"]
+            stride = 1 + len(positions) * len(batch.copies) * len(casters) // _SAMPLED_VERTICES
+            points.append(resting_points(batch, positions[::stride]).reshape(-1, 3))
+        return KDTree(np.concatenate(points), balanced_tree=False)
 
     @cached_property
     def levels(self) -> tuple[float, float]:
@@ -129,6 +147,21 @@ class Shot:
         """The camera's near plane: as close as floats allow in a scene of this size."""
         centre, radius = self.scene.sphere
         return _NEAR_FRACTION * (math.dist(self.camera.position, centre) + radius)
+
+    @property
+    def moment(self) -> object:
+        """The same for two shots of a scene in which nothing has moved."""
+        return self.camera, self.lights_now, self.time if self.scene.moves else None
+
+    @cached_property
+    def edge_on(self) -> Sequence[Array]:
+        """For each light, the corners of the large triangles that it sees edge-on."""
+        return [self.scene.large_triangles.edge_on(light, self.eye) for light in self.lights_now]
+
+    def clearance(self, number: int) -> float:
+        """From a bulb to the nearest caster. Both are taken at rest, as a shade moves with it."""
+        light = self.lights[number]
+        return float(self.scene.vertices.query(light.place)[0]) if light.faces > 1 else math.inf
 
     def clip_from_world(self, aspect: float) -> Array:
         return self.camera.clip_from_world(aspect, self.near)

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from shadows.scene.animation import Indices
 from shadows.scene.model import Mesh
-from shadows.scene.transforms import Array
+from shadows.scene.transforms import Array, lengths
 
 
 class Pieces(NamedTuple):
@@ -19,6 +19,7 @@ class Pieces(NamedTuple):
     of_vertex: Indices
     is_closed: NDArray[np.bool_]
     volumes: Array  # as seen from its own middle: negative if it is inside out
+    is_solid: NDArray[np.bool_]  # closed, and more than the two sides of a sheet
 
 
 _KNOWN: WeakKeyDictionary[Mesh, Pieces] = WeakKeyDictionary()
@@ -28,8 +29,13 @@ def solid_signs(mesh: Mesh) -> Array:
     """For each vertex: 1 if its piece is closed, −1 if it is also inside out, else 0."""
     if mesh.material.cutoff is not None:  # it may have holes anywhere
         return np.zeros(len(mesh.vertices))
-    of_vertex, is_closed, volumes = pieces(mesh)
+    of_vertex, is_closed, volumes, _ = pieces(mesh)
     return np.array((np.sign(volumes) * is_closed)[of_vertex])
+
+
+def is_solid(mesh: Mesh) -> bool:
+    found = pieces(mesh)
+    return bool(found.is_solid[found.of_vertex[mesh.triangles]].all())
 
 
 def pieces(mesh: Mesh) -> Pieces:
@@ -57,4 +63,6 @@ def _find_pieces(mesh: Mesh) -> Pieces:
     a, b, c = (positions - middles[of_vertex])[mesh.triangles.T]
     cones = np.einsum("ij,ij->i", a, np.cross(b, c)) / 6
     volumes = np.bincount(of_place[corners[:, 0]], cones, piece_count).astype(np.float64)
-    return Pieces(of_vertex, unmatched == 0, volumes)
+    extents = np.bincount(of_place[corners[:, 0]], lengths(a) ** 3, piece_count)
+    is_closed = unmatched == 0
+    return Pieces(of_vertex, is_closed, volumes, is_closed & (np.abs(volumes) > 1e-7 * extents))

@@ -11,6 +11,7 @@ from scipy.ndimage import map_coordinates
 
 from shadows.errors import UnavailableError, needed
 from shadows.limits import MAX_TRACED_TRIANGLES
+from shadows.scene.facets import card_vertices
 from shadows.scene.instances import Batch
 from shadows.scene.model import Texture, linear
 from shadows.scene.posing import posed_vertices
@@ -101,6 +102,24 @@ class _Geometry:
         passed: Array = 1 + covered * (share * base * self.batch.group.tints[copies].T - 1)
         return passed.T.clip(0, 1)
 
+    def is_thin(self, triangles: NDArray[Any]) -> Mask:
+        """Whether light on either side counts: they are of a leaf, or of a card."""
+        corners = self.mesh.triangles[triangles % len(self.mesh.triangles), 0]
+        return np.asarray(self._cards[corners] | self.material.translucent)
+
+    @cached_property
+    def _cards(self) -> Mask:
+        return card_vertices(self.mesh)
+
+    @property
+    def facing_the_origin(self) -> NDArray[np.int32]:
+        """Its triangles, of which those that a camera there would cull have collapsed."""
+        if self.material.double_sided:
+            return self.triangles
+        normals = self.front_normals(np.arange(len(self.triangles)))
+        is_back = np.einsum("ij,ij->i", normals, self.vertices[self.triangles[:, 0]]) > 0
+        return np.where(is_back[:, None], 0, self.triangles)
+
     def front_normals(self, triangles: NDArray[Any]) -> Array:
         a, b, c = self.vertices[self.triangles[triangles]].astype(np.float64).transpose(1, 0, 2)
         return unit(np.cross(b - a, c - a)) * (-1 if self.batch.clockwise else 1)
@@ -124,15 +143,16 @@ def _sampled(texture: Texture, channel: NDArray[Any], s: Floats, t: Floats) -> F
 class _Group:
     """Geometries in one of Embree's scenes."""
 
-    def __init__(self, geometries: Sequence[_Geometry]) -> None:
+    def __init__(self, geometries: Sequence[_Geometry], cull: bool = False) -> None:
         self.geometries, self.embree = geometries, _embree("rtcore_scene").EmbreeScene(robust=True)
         for each in geometries:
-            _embree("mesh_construction").TriangleMesh(self.embree, each.vertices, each.triangles)
+            triangles = each.facing_the_origin if cull else each.triangles
+            _embree("mesh_construction").TriangleMesh(self.embree, each.vertices, triangles)
 
     def first_hits(
-        self, starts: Floats, ways: Floats, reach: Floats, cull: bool, tints: Floats | None = None
+        self, starts: Floats, ways: Floats, reach: Floats, tints: Floats | None = None
     ) -> Hits:
-        """Embree has no filter here, so a ray is sent on from a clipped texel or a culled face.
+        """Embree has no filter here, so a ray is sent on from a clipped texel.
 
         If there are `tints`, it passes through all that it meets, and each multiplies its tint.
         """
@@ -148,8 +168,6 @@ class _Group:
                 on, geometry = met & (hits["geomID"] == number), self.geometries[number]
                 triangles = hits["primID"][on]
                 passed = geometry.is_clipped(triangles, hits["u"][on], hits["v"][on])
-                if cull and not geometry.material.double_sided:
-                    passed |= (geometry.front_normals(triangles) * ways[on]).sum(axis=1) > 0
                 if tints is not None:
                     tints[rays[on]] *= geometry.transmittance(
                         triangles, hits["u"][on], hits["v"][on]
@@ -177,21 +195,20 @@ class Tracer:
         casters = [each for each in geometries if each.batch.casts]
         self._opaque = _Group([each for each in casters if each.cutoff is None])
         self._clipped = _Group([each for each in casters if each.cutoff is not None])
-        self._shadowless = _Group([each for each in geometries if not each.batch.casts])
+        # A ray that was sent on from a back face would miss a front face in the same place.
+        self._seen = _Group(geometries, cull=True)
 
     def surfaces(self, rays: Array, near: float) -> Surfaces:
         """What a camera at the origin sees along `rays`, from `near` times their length on."""
         starts, ways = (rays * near).astype(np.float32), unit(rays).astype(np.float32)
         normals, corners = np.zeros((len(rays), 3)), np.zeros((len(rays), 3, 3))
         translucent, reach = np.zeros(len(rays), bool), np.full(len(rays), 1e30, np.float32)
-        for group in (self._opaque, self._clipped, self._shadowless):  # each finds nearer hits
-            hits = group.first_hits(starts, ways, reach, True)
-            reach = hits["t"]
-            for number, geometry in enumerate(group.geometries):
-                on = np.flatnonzero(hits["geomID"] == number)
-                normals[on] = geometry.front_normals(hits["primID"][on])
-                corners[on] = geometry.vertices[geometry.triangles[hits["primID"][on]]]
-                translucent[on] = geometry.material.translucent
+        hits = self._seen.first_hits(starts, ways, reach)
+        for number, geometry in enumerate(self._seen.geometries):
+            on = np.flatnonzero(hits["geomID"] == number)
+            normals[on] = geometry.front_normals(hits["primID"][on])
+            corners[on] = geometry.vertices[geometry.triangles[hits["primID"][on]]]
+            translucent[on] = geometry.is_thin(hits["primID"][on])
         facing = (normals * rays).sum(axis=1)
         found = facing != 0
         rays, normals, corners, facing = rays[found], normals[found], corners[found], facing[found]
@@ -211,12 +228,12 @@ class Tracer:
                 self._opaque.embree.run(starts, ways, dists=reach.copy(), query="OCCLUDED") < 0
             )
         if self._clipped.geometries:
-            hits = self._clipped.first_hits(starts[is_open], ways[is_open], reach[is_open], False)
+            hits = self._clipped.first_hits(starts[is_open], ways[is_open], reach[is_open])
             is_open[is_open] = hits["geomID"] < 0
         return is_open
 
     def tints(self, starts: Floats, ways: Floats, reach: Floats) -> Floats:
         """What each ray's glass passes of red, green and blue."""
         tints = np.ones((len(starts), 3), np.float32)
-        self._glass.first_hits(starts, ways, reach, False, tints)
+        self._glass.first_hits(starts, ways, reach, tints)
         return tints

@@ -13,7 +13,7 @@ from shadows.scene.scene import Shot
 from shadows.scene.tracer import Floats, Mask, Tracer
 
 _BATCH_RAYS = 1 << 16  # between two chances to stop
-_SCOUTS = 16  # rays that every pixel gets
+_FIRST_RAYS = 16  # rays that every pixel gets
 _NEIGHBOURHOOD = 9  # pixels; one gets more rays unless all the first rays this near it agree
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
@@ -43,9 +43,11 @@ class Tracing:
         leaf_threshold: float,
         only: Mask | None = None,
         tinted: bool = False,
+        jitter: tuple[float, float] = (0.0, 0.0),
+        seed: int = 0,
     ) -> None:
         """If `only` some pixels are wanted, each of them gets all the rays."""
-        self._only = only
+        self._only, self._centre = only, 0.5 - np.array(jitter)
         self._shot, self._light, self._samples = shot, light, samples
         self._eye, self._shape = np.array(shot.camera.position), size[::-1]
         self._tracer = Tracer(shot.scene, shot.time, self._eye, leaf_threshold)
@@ -53,7 +55,7 @@ class Tracing:
         self._lit, self._cast, self._clearances = np.zeros((3, pixels), np.float32)
         self._starts, self._normals = np.zeros((2, pixels, 3), np.float32)
         self._absorbed = np.zeros((pixels * tinted, 3), np.float32)  # of open rays
-        self._shifts, self._turns = np.random.default_rng(0).random((2, pixels), np.float32)
+        self._shifts, self._turns = np.random.default_rng(seed).random((2, pixels), np.float32)
         self._steps, self.progress = self._work(), 0.0
 
     @property
@@ -88,7 +90,7 @@ class Tracing:
             order = order[:1]
         unsettled = np.flatnonzero(seen)
         for number, index in enumerate(order):
-            if number == _SCOUTS and self._only is None:
+            if number == _FIRST_RAYS and self._only is None:
                 unsettled = np.flatnonzero(seen & self._near_a_penumbra())
             batches = _batches(unsettled)
             for done, pixels in enumerate(batches):
@@ -99,7 +101,7 @@ class Tracing:
         """Notes where the rays of these pixels start, and returns those that show a surface."""
         camera, (height, width) = self._shot.camera, self._shape
         rows, columns = np.divmod(pixels, width)
-        across = np.stack([(columns + 0.5) / width, (rows + 0.5) / height], axis=1) * 2 - 1
+        across = (np.stack([columns, rows], axis=1) + self._centre) / (width, height) * 2 - 1
         in_view = np.insert(across * camera.half_extent(width / height), 2, -1, axis=1)
         found = self._tracer.surfaces(in_view @ camera.view_from_world[:3, :3], self._shot.near)
         # A leaf is lit through its thickness, so its rays leave from the side toward the light.

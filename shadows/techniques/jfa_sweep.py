@@ -38,6 +38,7 @@ class SweepOptions(Options):
     section = "sweep"
     preset: Preset = Field(description="The budget that jfa-sweep uses")
     flood: bool = Field(description="False sweeps every pixel blindly, to show what the flood buys")
+    edge_on: int = Field(ge=0, le=32, description="Most edge-on triangles that are tested exactly")
     fast: SweepBudget = Field(description="The budget for speed")
     default: SweepBudget = Field(description="The usual budget")
     best: SweepBudget = Field(description="The budget for truth")
@@ -94,7 +95,7 @@ class JfaSweep(Technique):
             LAYERED=layers == 2,
             PYRAMID_SIDE=pyramid_side(settings),
         )
-        self.camera_passes = [sweep, *denoise]
+        self.camera_passes, self.edge_on_triangles = [sweep, *denoise], options.edge_on
         if not floods:
             return
 

@@ -70,7 +70,17 @@ class Raytraced(Technique):
             settings, samples = self._settings, self._settings.options(RaytracedOptions).samples
             size, threshold = settings.surface_size, settings.leaves.threshold
             shot, light = frame.shot, frame.light
-            how = light, size, samples, threshold, None, self._is_tinted(frame)
+            rays, is_tinted = len(frame.share.of(samples)), self._is_tinted(frame)
+            how = (
+                light,
+                size,
+                rays,
+                threshold,
+                None,
+                is_tinted,
+                frame.share.jitter,
+                frame.share.number,
+            )
             key = shot.scene, shot.camera, shot.time, how
             tracing = _UNDER_WAY.get(key) or Tracing(shot, *how)
             self._tracing = _UNDER_WAY[key] = tracing

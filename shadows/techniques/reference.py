@@ -35,7 +35,10 @@ class Reference(Technique):
 
         # Halton's sequence is stratified wherever it is stopped.
         self._samples, self._done = settings.options(ReferenceOptions).samples, 0
-        self._points = Halton(5, scramble=False).random(self._samples + 1).tolist()
+        self._own = range(self._samples)  # this frame's share of them
+        self._points = (
+            Halton(5, scramble=False).random(self._samples + settings.image.samples).tolist()
+        )
         size = settings.surface_size
         self.camera_passes = [
             receiver_pass(settings, "sample", _SAMPLE, "techniques/reference.glsl"),
@@ -48,8 +51,11 @@ class Reference(Technique):
 
     def resolve(self, frame: Frame) -> None:
         sample, add, mean = self.camera_passes
-        area, turn, x, y, _ = self._points[self._done]
-        depth = self._points[self._done + 1][4]  # within a sphere; the first point is all zeros
+        self._own = frame.share.of(self._samples)
+        area, turn, x, y, _ = self._points[self._own[self._done]]
+        depth = self._points[self._own[self._done] + 1][
+            4
+        ]  # within a sphere; the first point is all zeros
         radius, angle = math.sqrt(area), math.tau * turn
         point = frame.light.point(radius * math.cos(angle), radius * math.sin(angle), depth)
         frame.from_point(point, jitter_texels=(x - 0.5, y - 0.5)).run(sample)
@@ -59,4 +65,4 @@ class Reference(Technique):
 
     @property
     def progress(self) -> float:
-        return self._done / self._samples
+        return self._done / len(self._own)

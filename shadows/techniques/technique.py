@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
@@ -18,6 +18,18 @@ __all__ = ["VISIBILITY", "Frame", "Technique", "receiver_pass", "visibility_pass
 _NOISY = Target("noisy_visibility", Format.VECTOR2)
 
 
+class Share(NamedTuple):
+    """A still is the mean of several frames, so a truth need give each only some of its samples."""
+
+    number: int
+    frames: int
+    jitter: tuple[float, float]  # pixels by which this one is shifted
+
+    def of(self, samples: int) -> range:
+        each = -(-samples // self.frames)
+        return range(self.number * each, (self.number + 1) * each)
+
+
 class Frame(Protocol):
     """What `Technique.resolve` may ask of the frame, for the light that is being drawn."""
 
@@ -26,6 +38,9 @@ class Frame(Protocol):
 
     @property
     def light(self) -> Light: ...
+
+    @property
+    def share(self) -> Share: ...
 
     def run(self, *steps: Pass, **uniforms: Any) -> None:
         """Runs some of the technique's passes; a per-view one once for each shadow view."""
@@ -117,6 +132,7 @@ class Technique:
     camera_passes: Sequence[Pass] = ()
     tint_passes: Sequence[Pass] = ()  # if its `resolve` writes ABSORBED itself where there is glass
     flood_result = ""  # the target that the seeds, flood and penumbra views show
+    edge_on_triangles = 0  # the most that it reads from uniforms/edge_on.glsl
     reach_texels = 0  # how far its flood carries a seed
     filter_texels = 0.0  # the least radius that it reads, in texels of the scene's single map
     widest_texels = math.inf  # a penumbra with a larger radius is given to a wider cascade

@@ -104,8 +104,8 @@ class Pane(Renderer):
 
         The `columns` are on show, as fractions of the width.
         """
-        moment, drawn = shot.time if shot.scene.moves else None, columns if is_cropped else WHOLE
-        showing = gpu_scene, shot.camera, shot.lights_now, moment, drawn
+        drawn = columns if is_cropped else WHOLE
+        showing = gpu_scene, shot.moment, drawn
         moved, self.meters.columns = showing != self._showing, columns
         if moved:
             self._sides.stop()

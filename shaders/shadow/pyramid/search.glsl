@@ -41,6 +41,9 @@ float bounded_radius(vec2 position, float extent, float height, float radius) {
     return radius;  // negative if there is no edge at all
 }
 
+// A surface far under the cone's side closes nothing: light comes in between it and the blocker above.
+const float CLOSING_RISE = 0.25;  // of the side's rise there
+
 // Whether every texel within the radius is a blocker. It reads cells no wider than the radius, four at
 // a time, until it finds one that the light could pass through.
 bool in_umbra(Receiver r, float radius) {
@@ -53,8 +56,9 @@ bool in_umbra(Receiver r, float radius) {
         vec2 away = side * corner_near(corner, side) - r.position;
         vec4 x = max(abs(away.x + side * QUAD_X) - 0.5 * side, 0.0);
         vec4 y = max(abs(away.y + side * QUAD_Y) - 0.5 * side, 0.0);
-        vec4 outside = x * x + y * y - radius * radius;
-        vec4 overhead = cells_round(corner, side, float(PYRAMID_SIDE)) - least;
+        vec4 gaps = sqrt(x * x + y * y), outside = gaps - radius;
+        vec4 closing = r.height + gaps * (penumbra_scale > 0.0 ? CLOSING_RISE / penumbra_scale : 0.0);
+        vec4 overhead = cells_round(corner, side, float(PYRAMID_SIDE)) - max(closing, least);
         // Without the &&, llvmpipe overwrites the answer of a pixel that has left the loop.
         is_covered = is_covered && smallest(max(overhead, outside)) > 0.0;
         corner.x += 2.0 * side;

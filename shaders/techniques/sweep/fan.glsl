@@ -2,6 +2,9 @@
 
 #include "shadow/resolve.glsl"
 #include "techniques/sweep/bits.glsl"
+#if EDGE_ON
+#include "techniques/sweep/edge_on.glsl"
+#endif
 
 uniform int spokes, taps;
 uniform float density;
@@ -14,6 +17,7 @@ struct Fan {
     float number;         // of the next spoke,
     vec2 heading, turn;   // its direction, and the angle to the one after it
     float open, above;    // the bits so far: those that are open, and all above the horizon
+    uint triangles;       // see edge_on.glsl
 };
 
 struct Spoke {
@@ -24,14 +28,14 @@ struct Spoke {
 
 // A narrow penumbra gets fewer spokes and fewer taps, in equal measure. A block of nine with a third
 // of the taps each still has three times the samples.
-Fan fan_of(Receiver r, ivec2 pixel, float radius, float block) {
+Fan fan_of(Receiver r, ivec2 pixel, float radius, float block, uint triangles) {
     float wanted = useful_taps(r, radius, density) * max(block / 3.0, 1.0);
     float effort = min(sqrt(wanted / float(spokes * taps)), 1.0);
     float own_spokes = max(round(effort * float(spokes) / block), 1.0);
     float all_spokes = own_spokes * block, first = interleave_index(pixel, block);
     float stride = 1.0 / clamp(round(wanted / all_spokes), 1.0, float(taps));
     vec2 heading = direction(2.0 * PI * (first + fract(0.5 + phase.x)) / all_spokes);
-    return Fan(block, all_spokes, stride, first, heading, direction(2.0 * PI / own_spokes), 0.0, 0.0);
+    return Fan(block, all_spokes, stride, first, heading, direction(2.0 * PI / own_spokes), 0.0, 0.0, triangles);
 }
 
 Spoke next_spoke(Receiver r, inout Fan fan) {
@@ -43,6 +47,9 @@ Spoke next_spoke(Receiver r, inout Fan fan) {
 }
 
 void count_bits(inout Fan fan, Spoke spoke, uint hidden) {
+#if EDGE_ON
+    hidden |= noted_bits(hidden_by_triangles(fan.triangles, rays, spoke.rim_point, spoke.jitter.y), 0.0);
+#endif
     fan.open += BITS - float(bitCount(spoke.sunk | hidden));
     fan.above += BITS - float(bitCount(spoke.sunk));
 }

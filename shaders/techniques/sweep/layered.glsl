@@ -140,12 +140,17 @@ uint hidden_in_layer(Receiver r, Layers cone, vec3 layer, vec2 rim_point, float 
     bool is_blocked = r.faces_light && jitter.y >= dot(layer, cone.centre_lit);
     float centre = magnification(walk.highest, is_blocked ? dot(layer, cone.centre_rise) : 0.0);
     Tap a = Tap(0.0, centre, centre, 0.0), b = a, farthest = a;  // the stretch from a to b is not marked yet
+    // Cuts serve many receivers, and may lie too low for this one. A layer that then reaches down to it
+    // also gets the taps of the layer below, and crowds them inward, where low blockers are found.
+    float bottom = dot(layer.xy, cone.ceilings.yz) / walk.highest, usual = CUT_FRACTIONS.y / CUT_FRACTIONS.x;
+    float low = walk.is_lowest ? 0.0 : clamp(1.0 - bottom / usual, 0.0, 1.0);
+    stride /= 1.0 + low;
     uint hidden = 0u;
     float u = jitter.x * stride, shortest = LEAST_SPLIT / length(walk.spoke), splits = 0.0, slope = 0.0;
     bool was_clear = false;
     do {
         float last_slope = slope;
-        Tap here = tap_at(r, walk, splits > 0.0 ? 0.5 * (a.t + b.t) : along_spoke(u)), from = a, to = b;
+        Tap here = tap_at(r, walk, splits > 0.0 ? 0.5 * (a.t + b.t) : mix(along_spoke(u), u * u, low)), from = a, to = b;
         if (splits > 0.0) {
             if (dot(jumps(a, here) - jumps(here, b), vec2(1.0, 0.5)) < 0.0) a = to = here;
             else b = from = here;

@@ -194,8 +194,8 @@ export class Frame {
   #blend(kind) {
     const gl = this.device.gl;
     gl.enable(gl.BLEND);
-    gl.blendEquationSeparate(kind === "least" ? gl.MIN : gl.FUNC_ADD, kind === "sum" ? gl.FUNC_ADD : gl.MIN);
-    gl.blendFunc(kind === "filter" ? gl.ZERO : gl.ONE, kind === "filter" ? gl.SRC_COLOR : gl.ONE);
+    gl.blendEquation(kind === "least" ? gl.MIN : gl.FUNC_ADD);
+    gl.blendFunc(gl.ONE, gl.ONE);
   }
 
   /** @type {(pass: Pass, draw: Draw, values: object, sampled: (name: string) => WebGLTexture) => void} */

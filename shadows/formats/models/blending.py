@@ -1,10 +1,11 @@
-"""Tells glass from leaves, among the materials that ask to be blended."""
+"""Tells glass, leaves and solids apart, among the materials that ask to be blended or clipped."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from shadows.scene.model import Mesh, Model
+from shadows.scene.solids import is_solid
 from shadows.scene.transforms import Array, lengths
 
 _SAMPLES = 16384
@@ -32,9 +33,27 @@ def with_blending_resolved(model: Model) -> Model:
                 mesh, material=replace(mesh.material, blended=False, cutoff=0.5)
             )
             is_changed |= bool(is_partial.any())
-    parts = [replace(part, mesh=clipped.get(part.mesh, part.mesh)) for part in model.parts]
+    meshes = {
+        mesh: _told_from_leaves(clipped.get(mesh, mesh)) for mesh in {p.mesh for p in model.parts}
+    }
+    parts = [replace(part, mesh=meshes[part.mesh]) for part in model.parts]
     note = "a blended material has only soft edges, so it is clipped at one half, as leaves are"
     return replace(model, parts=parts, notes=[*model.notes, *[note] * is_changed])
+
+
+def _told_from_leaves(mesh: Mesh) -> Mesh:
+    """Exporters ask for alpha on all sorts of things. Only an open sheet with holes is a leaf."""
+    material = mesh.material
+    if material.cutoff is None:
+        return mesh
+    least = material.color[3] * mesh.vertices["color"][:, 3].min(initial=1)
+    if least * (material.texture.least_alpha if material.texture else 1) >= max(
+        material.cutoff, _OPAQUE
+    ):
+        return replace(mesh, material=replace(material, cutoff=None))
+    if material.translucent and (_alphas(mesh)[0].min() >= material.cutoff or is_solid(mesh)):
+        return replace(mesh, material=replace(material, is_solid=True))
+    return mesh
 
 
 def _alphas(mesh: Mesh) -> Array:

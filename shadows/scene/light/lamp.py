@@ -66,6 +66,11 @@ class Lamp(Table):
     def point(self, u: float, v: float, w: float = 0.5) -> Self:
         """The sizeless light at (u, v) of its unit disc. `w`, 0 to 1, is for one with depth."""
 
+    @property
+    @abstractmethod
+    def half_axes(self) -> Array:
+        """Rows from its centre to its rim; for a sun, as tangents."""
+
     @abstractmethod
     def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
         """Unit vectors and distances, from points at `offsets` from the eye to its unit disc."""

@@ -21,6 +21,8 @@ from shadows.scene.transforms import Array
 NEAR_FRACTION = 0.005  # the closest near plane, as a fraction of the distance to the target
 _NEAREST_BLOCKER = 0.15  # of the receivers' distance: windows have room for its penumbra,
 _MOST_MARGIN = 3.0  # up to this tangent
+_SHADE_DEPTH = 0.8  # along a face's axis, of a lampshade's distance
+_MOST_SHADE_MARGIN = 1.2  # beyond the edge of the face
 
 
 class Perspective(Projection):
@@ -47,7 +49,7 @@ class Perspective(Projection):
         self._far = max(1.02 * min(farthest, light.range or math.inf), 1.1 * self._near)
         # A caster just outside the cone still shades its rim.
         cone += min(whole_radius / self._near, 2 * MAX_MARGIN_FRACTION * cone)
-        self.bounds = -cone, -cone, cone, cone
+        self._cone, self.bounds = cone, (-cone, -cone, cone, cone)
         if nearest > 0:
             tangents = (points[:2] / -points[2]).clip(-cone, cone)
             self.bounds = *tangents.min(axis=1).tolist(), *tangents.max(axis=1).tolist()
@@ -57,7 +59,10 @@ class Perspective(Projection):
         """A light that is large beside its receivers' distance has blockers far off to the side."""
         nearest = max(self._near, _NEAREST_BLOCKER * depth)
         wanted = min(self._radius * (1 / nearest - 1 / depth), _MOST_MARGIN)
-        return max(wanted - self.widest_penumbra, 0.0)
+        for_shade = min(
+            self._radius / max(_SHADE_DEPTH * self.clearance, 1e-30), _MOST_SHADE_MARGIN
+        )
+        return max(wanted - self.widest_penumbra, 1 + for_shade - self._cone if for_shade else 0, 0)
 
     def seen_from(self, eye: Array) -> tuple[Array, Array]:
         rows = self._light_from_world @ transforms.translation(eye)

@@ -57,6 +57,10 @@ class Point(LocalLamp):
         position = self.position + self.radius * np.array([u, depth, v])
         return self.model_copy(update={"position": triple(position), "radius": 0.0})
 
+    @property
+    def half_axes(self) -> Array:
+        return self.radius * np.eye(3)
+
     def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
         ways, distances = self._toward(offsets, eye, np.zeros(3))
         across = transforms.unit(np.cross(ways, np.eye(3)[np.abs(ways).argmin(axis=1)]))

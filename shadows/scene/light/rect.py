@@ -57,6 +57,10 @@ class Rect(Aimed, LocalLamp):
         (offset,) = square_from_disc(np.array([(u, v)])) @ self._halves()
         return self.shifted(offset).model_copy(update={"size": (0.0, 0.0)})
 
+    @property
+    def half_axes(self) -> Array:
+        return self._halves()
+
     def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
         return self._toward(offsets, eye, square_from_disc(on_disc) @ self._halves())
 

@@ -37,10 +37,10 @@ class Spot(Aimed, LocalLamp):
         return self._moved(matrix, radius=self.radius)
 
     def point(self, u: float, v: float, w: float = 0.5) -> Self:
-        return self.shifted(np.array([u, v]) @ self._radii).model_copy(update={"radius": 0.0})
+        return self.shifted(np.array([u, v]) @ self.half_axes).model_copy(update={"radius": 0.0})
 
     def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
-        return self._toward(offsets, eye, on_disc @ self._radii)
+        return self._toward(offsets, eye, on_disc @ self.half_axes)
 
     def projection(self, hull: Array, whole: Lamp | None = None, face: int = 0) -> Projection:
         return Perspective(
@@ -64,8 +64,8 @@ class Spot(Aimed, LocalLamp):
         }
 
     def body(self, eye: Array) -> list[float]:
-        return self._body(eye, DISC, *self._radii)
+        return self._body(eye, DISC, *self.half_axes)
 
     @property
-    def _radii(self) -> Array:
+    def half_axes(self) -> Array:
         return self.radius * light_axes(self.forward)[:2, :3]

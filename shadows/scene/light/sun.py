@@ -63,8 +63,12 @@ class Sun(Lamp):
         direction = triple(self.forward + self.spread * across)
         return self.model_copy(update={"direction": direction, "angular_diameter_degrees": 0.0})
 
+    @property
+    def half_axes(self) -> Array:
+        return self.spread * light_axes(self.forward)[:2, :3]
+
     def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
-        ways = self.spread * on_disc @ light_axes(self.forward)[:2, :3] - self.forward
+        ways = on_disc @ self.half_axes - self.forward
         return ways / transforms.lengths(ways)[:, None], np.full(len(ways), 1e30)
 
     def projection(self, hull: Array, whole: Lamp | None = None, face: int = 0) -> Projection:

@@ -1,0 +1,66 @@
+"""Finds the large triangles whose planes pass through a light, such as a fin's under a panel.
+
+No map shows them, though they hide much of that light. techniques/sweep/edge_on.glsl tests them.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from shadows.scene.instances import Batch
+from shadows.scene.light import Light
+from shadows.scene.posing import resting_points
+from shadows.scene.transforms import Array, lengths
+
+_CANDIDATES = 2048
+_LEAST_SIZE = 1e-3  # the area that the light's rim sees, over its squared distance from the eye
+
+
+class LargeTriangles(NamedTuple):
+    """The largest that are opaque and stand still."""
+
+    corners: Array  # triangles × 3 × 3
+    normals: Array
+    areas: Array
+
+    @classmethod
+    def of(cls, batches: Sequence[Batch]) -> "LargeTriangles":
+        corners = _largest(np.concatenate([np.zeros((0, 3, 3)), *map(_largest_of, batches)]))
+        normals = _area_vectors(corners)
+        areas = lengths(normals)
+        return cls(corners, normals / np.maximum(areas, 1e-300)[:, None], areas)
+
+    def edge_on(self, light: Light, eye: Array) -> Array:
+        """The corners of those that matter, the most important first."""
+        place = np.array((*light.place, 1) if light.place else light.shading(eye)["light_place"])
+        offsets = self.normals @ place[:3] - place[3] * np.vecdot(self.normals, self.corners[:, 0])
+        reaches = lengths(self.normals @ light.half_axes.T)
+        chosen = np.flatnonzero(np.abs(offsets) < reaches)
+        corners, areas = self.corners[chosen], self.areas[chosen]
+        middles, missed = corners.mean(axis=1), reaches[chosen] - np.abs(offsets[chosen])
+        sines = missed / np.hypot(missed, lengths(place[:3] - place[3] * middles))
+        sizes = sines * areas / (areas + lengths(middles - eye) ** 2)
+        order = np.argsort(-sizes, kind="stable")
+        return np.asarray(corners[order[sizes[order] > _LEAST_SIZE]])
+
+
+def _largest_of(batch: Batch) -> Array:
+    group, part, material = batch.group, batch.part, batch.part.mesh.material
+    is_plain = material.cutoff is None and not (material.is_glass or part.skin or part.morph)
+    still = ~group.moving[batch.copies] & (is_plain and batch.casts)
+    if not still.any():
+        return np.zeros((0, 3, 3))
+    count = -(-_CANDIDATES // int(still.sum()))
+    local = _largest(part.mesh.vertices["position"][part.mesh.triangles], count)
+    return resting_points(batch, local.reshape(-1, 3), still).reshape(-1, 3, 3)
+
+
+def _largest(corners: Array, count: int = _CANDIDATES) -> Array:
+    if len(corners) <= count:
+        return corners
+    return np.asarray(corners[np.argpartition(-lengths(_area_vectors(corners)), count)[:count]])
+
+
+def _area_vectors(corners: Array) -> Array:
+    return np.asarray(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2)
