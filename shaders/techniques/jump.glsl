@@ -16,9 +16,10 @@ vec4 kernel(ivec2 texel) {
     vec4 best = vec4(0.0);
     vec3 place = place_of(texel);
     float least = NEVER;
-    for (int y = -1; y <= 1; y++) {
-        for (int x = -1; x <= 1; x++) {
-            vec4 candidate = fetch(flood, texel + ivec2(x, y) * jump);
+    vec2 uv[3] = vec2[](clamped_uv(texel - jump), clamped_uv(texel), clamped_uv(texel + jump));
+    for (int y = 0; y < 3; y++) {
+        for (int x = 0; x < 3; x++) {
+            vec4 candidate = textureLod(flood, vec2(uv[x].x, uv[y].y), 0.0);
             Seed seed = unpack_seed(candidate);
             float price = exists(seed) ? cost(seed, place) : NEVER;
             if (price < least) {

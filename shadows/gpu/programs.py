@@ -12,7 +12,7 @@ def kernel_program(step: Pass, backend: str) -> Recipe:
         "TILE_MASKED": bool(step.mask),
         "VIEW_MASKED": bool(step.view_mask),
         "COVERS_TILES": bool(step.draw),
-        "DRAWS_POINTS": bool(masked or step.splats),
+        "POINTS_SPILL": bool(step.splats or (masked and step.size[1] % MASK_TILE)),
         "UINT_TARGET": format is Format.UINT4,
         "ADDITIVE_CHANNELS": step.additive * format.channels,
     }
