@@ -36,6 +36,7 @@ SETUPS = (
 BUDGETS = (
     "jfa-sweep:fast",
     "jfa-sweep:best",
+    "pcss:shadow.map_size=1280",
     "pcss:64/128",
     "smrt:144/16",
 )
