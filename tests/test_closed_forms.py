@@ -17,8 +17,8 @@ from helpers import (
     settings_for,
     stored_truth,
     traced_truth,
+    visibility,
 )
-from helpers import visibility as visibility_of
 from PIL import Image
 from scipy.ndimage import maximum_filter
 from test_glass import BLUE, RED, SUN, blended, clear, pane, radiance, transmittance
@@ -26,10 +26,9 @@ from test_glass import BLUE, RED, SUN, blended, clear, pane, radiance, transmitt
 from shadows.formats.models import read_model
 from shadows.formats.scenes import load_scene
 from shadows.lab.flicker import FlickerTest
-from shadows.pipeline import offline
 from shadows.pipeline.composite import Compositor
 from shadows.pipeline.history import most_change
-from shadows.pipeline.offline import studio
+from shadows.pipeline.offline import on_the_gpu, studio
 from shadows.scene.light import Point, Spot
 
 BOTH = pytest.mark.parametrize("technique", ["auto", "raytraced"])
@@ -138,7 +137,7 @@ def test_a_backlit_card_whose_normals_point_up_is_as_bright_as_the_floor(tmp_pat
 def test_the_ray_tracer_sees_a_sheet_of_two_opposite_faces(tmp_path):
     roof = model_of(tmp_path, sheet(LEVEL, BOTH_SIDES), position=(0, 1, 0))
     shot = make_shot([FLOOR, roof], SUN, looking_down(3, 1))
-    assert visibility_of(shot, "raytraced", size=(32, 32)).min() == 1
+    assert visibility(shot, "raytraced", size=(32, 32)).min() == 1
 
 
 @pytest.mark.parametrize("technique", ["raytraced", "reference"])
@@ -162,7 +161,7 @@ def test_a_lampshades_penumbra_runs_on_up_a_wall(technique):
     light = {"kind": "point", "position": (0, 2, 0), "radius": radius}
     camera = {"position": (2, 0.25, 0), "target": (wall, 0.25, 0), "fov_degrees": 25}
     shot = make_shot([FLOOR, shade, box((wall + 0.5, 0, 0), (1, 4, 4))], light, camera)
-    seen = visibility_of(shot, technique, size=(16, 32), shadow__map_size=1024).mean(axis=1)
+    seen = visibility(shot, technique, size=(16, 32), shadow__map_size=1024).mean(axis=1)
     heights = 0.25 + np.tan(np.radians(12.5)) * (15.5 - np.arange(32)) / 16
     ways = rim - np.stack([np.full(32, wall), heights - 2], axis=1)
     misses = (ways[:, 1] * rim[0] - ways[:, 0] * rim[1]) / np.linalg.norm(ways, axis=1)
@@ -185,7 +184,7 @@ def test_a_sheet_that_is_edge_on_to_a_panel_throws_its_shadow(tmp_path, techniqu
     corners = [(offset, 1, -9), (offset, 1, 9), (offset, 2, 9), (offset, 2, -9)]
     light = {"kind": "rect", "position": (0, 3, 0), "target": (0, 0, 0), "size": (2, 1)}
     shot = make_shot([FLOOR, model_of(tmp_path, sheet(corners))], light, looking_down(0.9, 0.1))
-    seen = visibility_of(shot, technique, size=(200, 8), shadow__map_size=512).mean(axis=0)
+    seen = visibility(shot, technique, size=(200, 8), shadow__map_size=512).mean(axis=0)
     x = (np.arange(200) - 99.5) / 40
     ends = [np.clip(x + (offset - x) * 3 / height, -1, 1) for height in (1, 2)]
     expected = 1 - np.abs(ends[0] - ends[1]) / 2
@@ -200,7 +199,7 @@ def test_a_floor_hides_the_part_of_a_bulbs_outline_that_is_sunk_in_it(technique,
     light = {"kind": "point", "position": (0, height, 0), "radius": radius}
     camera = {"position": (2, 0.5, 0), "target": (wall, 0.5, 0), "fov_degrees": 30}
     shot = make_shot([FLOOR, box((wall + 0.5, 0, 0), (1, 4, 4))], light, camera)
-    seen = visibility_of(shot, technique, size=(16, 16), shadow__map_size=512)
+    seen = visibility(shot, technique, size=(16, 16), shadow__map_size=512)
     assert np.abs(seen.mean(axis=1) - disc_fraction(height / radius)).max() < 0.03
 
 
@@ -212,7 +211,7 @@ def test_a_shade_that_is_close_to_its_bulb_leaves_no_step_between_the_cubes_face
         [FLOOR, model_of(tmp_path, drum, position=(0, 1, 0))], light, looking_down(0.9, 2)
     )
     truth = traced_truth(shot, size=(270, 270))
-    assert truth.worst_patch(visibility_of(shot, size=(270, 270))) < 0.09
+    assert truth.worst_patch(visibility(shot, size=(270, 270))) < 0.09
 
 
 def test_the_viewer_keeps_thin_lines_before_a_far_background():
@@ -242,7 +241,7 @@ def test_the_history_adds_no_flicker(technique):
             shot, technique, image__view="visibility", image__history=history, **own
         )
         with (
-            offline.on_the_gpu(shot) as gpu_scene,
+            on_the_gpu(shot) as gpu_scene,
             Compositor(gpu_scene, moving=True) as compositor,
         ):
             return test.flicker(
@@ -255,5 +254,5 @@ def test_the_history_adds_no_flicker(technique):
 @pytest.mark.parametrize(("name", "most"), [("fin", 0.02), ("pendant", 0.03), ("light-wall", 0.09)])
 def test_near_a_light_it_is_as_an_independent_tracer_has_it(name, most):
     path = ROOT / f"tests/accuracy/near/{name}.toml"
-    seen = visibility_of(load_scene(path).shot(), size=(480, 270))
+    seen = visibility(load_scene(path).shot(), size=(480, 270))
     assert stored_truth(path).worst_patch(seen) < most

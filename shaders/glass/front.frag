@@ -8,5 +8,5 @@ void main() {
     gl_FragDepth = logarithmic_depth();
     front = vec4(1.0 / gl_FragCoord.w, transmittance());
     clip_hidden();
-    if (coverage() < 0.004) discard;  // the clear part of a card is no pane
+    if (coverage() < LEAST_COVERAGE) discard;
 }

@@ -22,7 +22,7 @@ void main() {
 #if LAYER > 0
     if (flush >= texelFetch(above, ivec2(gl_FragCoord.xy), 0).a) discard;
 #endif
-    if (coverage() < 0.004) discard;
+    if (coverage() < LEAST_COVERAGE) discard;
 #if LAYER == 2
     float texels = map_size / row_height;
     vec4 own = 2.0 * height - flush + (slope.x * QUAD_X + slope.y * QUAD_Y) / texels;

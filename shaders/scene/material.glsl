@@ -25,6 +25,9 @@ float coverage() {
 #endif
 }
 
+// The clear part of a card is no pane.
+const float LEAST_COVERAGE = 0.004;
+
 // Alpha comes from the full-size level only. Smaller levels blur it toward its mean, which would
 // thin the leaves out with distance, and differently for the light and the camera.
 void clip_leaves() {

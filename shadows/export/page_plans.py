@@ -106,7 +106,7 @@ class Library:
             "program": self._program(*recipe),
             "uniforms": {name: _symbolic(value) for name, value in step.uniforms.items()},
             "inputs": step.inputs,
-            "masked": bool(step.mask or step.view_mask),
+            "masked": step.is_masked,
             "draw": draw,
             **{name: getattr(step, name) for name in ("fill", "per_view", "additive", "splats")},
         }

@@ -17,7 +17,7 @@ from shadows.scene.instances import WIND_PERIOD
 from shadows.scene.transforms import Array
 
 _ONE, _ADD = moderngl.ONE, moderngl.FUNC_ADD
-_BLENDS: dict[Blend, dict[str, Any]] = {
+BLENDS: dict[Blend, dict[str, Any]] = {
     Blend.SUM: {"blend_equation": _ADD, "blend_func": (_ONE, _ONE)},
     Blend.LEAST: {"blend_equation": moderngl.MIN, "blend_func": (_ONE, _ONE)},
 }
@@ -82,7 +82,7 @@ class DrawList:
             "time": self.time % WIND_PERIOD,
             "last_time": (self.last_time or 0) % WIND_PERIOD,
         }
-        flags, blending = (moderngl.BLEND, _BLENDS[how.blend]) if how.blend else (0, {})
+        flags, blending = (moderngl.BLEND, BLENDS[how.blend]) if how.blend else (0, {})
         gpu.state.enable(flags, front_face="ccw", **blending)
         for drawable, selection in scene.select(visible, (self.viewer, views, bool(patch))):
             if how.cull_back_faces:

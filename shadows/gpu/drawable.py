@@ -21,9 +21,8 @@ from shadows.scene.model import INFLUENCE, VERTEX
 from shadows.scene.transforms import Array
 
 _VIEW = np.dtype([("view", "f4")])
-_FLOATS = (
-    INSTANCE.itemsize // 4
-)  # a record has so many for this frame and for the last, then its view
+# A record has so many for this frame, as many for the last, and then its view.
+_FLOATS = INSTANCE.itemsize // 4
 
 
 @dataclass

@@ -8,7 +8,8 @@ import moderngl
 
 from shadows.errors import InputError
 from shadows.gpu.blocks import Blocks, block
-from shadows.gpu.passes import MASK_TILE, Draw, Pass, Tile, tile_count
+from shadows.gpu.draw_list import BLENDS
+from shadows.gpu.passes import MASK_TILE, Blend, Draw, Pass, Tile, tile_count
 from shadows.gpu.profile import Profile
 from shadows.gpu.programs import cover_program
 from shadows.gpu.run import Run, Turn
@@ -16,7 +17,6 @@ from shadows.gpu.shaders import Program
 from shadows.gpu.targets import Copy, Targets
 
 _WORKGROUP = 8  # local_size in kernel.comp
-_ADDING = {"blend_equation": moderngl.FUNC_ADD, "blend_func": (moderngl.ONE,) * 2}
 
 
 def blocks_of(run: Run, turn: Turn) -> Blocks:
@@ -54,13 +54,12 @@ class BoundPass:
             (x, 0, min(across, width - x), self._whole[3]) for x in range(0, width, across)
         ]
         # A masked kernel has a workgroup, or a point, for each tile.
-        self._is_masked = bool(step.mask or step.view_mask)
-        self._side = MASK_TILE if self._is_masked else _WORKGROUP
+        self._side = MASK_TILE if step.is_masked else _WORKGROUP
         self._groups = across, up = tile_count(step.size, self._side)
         self._shape, self._viewport = (moderngl.TRIANGLE_STRIP, 4), self._whole
         if step.splats:
             self._shape = moderngl.POINTS, step.splats
-        elif self._is_masked:  # see kernel.vert
+        elif step.is_masked:  # see kernel.vert
             self._shape = moderngl.POINTS, across * up
             self._viewport = 0, 0, across * MASK_TILE, up * MASK_TILE + (self._rows - 1) * height
 
@@ -102,7 +101,7 @@ class BoundPass:
             return
         kernel.bind(uniforms)
         if (step.additive or step.splats) and self._profile.blends:
-            gpu.state.enable(moderngl.BLEND, **_ADDING)
+            gpu.state.enable(moderngl.BLEND, **BLENDS[Blend.SUM])
         else:
             gpu.state.enable()
         for column in [crop] if crop else self._columns:
@@ -126,9 +125,8 @@ class BoundPass:
             if not (step.additive and turn.views.start):
                 cleared = column if self._columns[1:] else part
                 gpu.driver.submit(framebuffer.clear, *how.clear, viewport=cleared)
-            if (
-                step.mask
-            ):  # unwanted tiles are covered at the near plane, so nothing is shaded there
+            # Unwanted tiles are covered at the near plane, so nothing is shaded there.
+            if step.mask:
                 defines, stages = cover_program(step)
                 cover = gpu.program(defines, **stages)
                 gpu.uniforms.bind(blocks, cover.blocks)

@@ -101,6 +101,10 @@ class Pass:
         return self.per_view and not self.additive
 
     @property
+    def is_masked(self) -> bool:
+        return bool(self.mask or self.view_mask)
+
+    @property
     def in_atlas(self) -> bool:
         return self.is_of_one_view and not self.targets[0].scratch
 

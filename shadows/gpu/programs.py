@@ -6,7 +6,7 @@ Recipe = tuple[dict[str, int], dict[str, tuple[str, ...]]]  # the defines, and e
 
 
 def kernel_program(step: Pass, backend: str) -> Recipe:
-    masked, format = step.mask or step.view_mask, step.targets[0].format
+    masked, format = step.is_masked, step.targets[0].format
     defines = _defines(step) | {
         "MASK_TILE": MASK_TILE if masked else 0,
         "TILE_MASKED": bool(step.mask),

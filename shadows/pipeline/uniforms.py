@@ -139,9 +139,8 @@ def plane_block(faces: Sequence[Face], eye: Array) -> tuple[Blocks, list[Array]]
             {"from_offset": matrix, "bounds": (box[0] - x, box[1] - y, box[2] - x, box[3] - y)}
         )
         origins.append(origin)
-    return per_view_block("plane", planes, fade_distance=min(faces[0].fade_distance, 1e18))[
-        0
-    ], origins
+    blocks, _ = per_view_block("plane", planes, fade_distance=min(faces[0].fade_distance, 1e18))
+    return blocks, origins
 
 
 def view_blocks(

@@ -96,7 +96,7 @@ def _piece_boxes(batch: Batch) -> Array:
     elif part.skin:
         corners = [hulls.box(part.hull(pose))]
     else:
-        local_from_piece = local_from_piece @ part.model_from_mesh(pose)[batch.nodes]
+        local_from_piece = batch.rest_matrices
         positions, triangles = part.mesh.vertices["position"], part.mesh.triangles
         runs = pairwise(triangle_runs(batch))
         corners = [hulls.box(positions[triangles[start:end].ravel()]) for start, end in runs]

@@ -11,7 +11,7 @@ import numpy as np
 from shadows.scene.instances import Batch
 from shadows.scene.light import Light
 from shadows.scene.posing import resting_points
-from shadows.scene.transforms import Array, lengths
+from shadows.scene.transforms import Array, lengths, unit
 
 _CANDIDATES = 2048
 _LEAST_SIZE = 1e-3  # the area that the light's rim sees, over its squared distance from the eye
@@ -28,12 +28,11 @@ class LargeTriangles(NamedTuple):
     def of(cls, batches: Sequence[Batch]) -> "LargeTriangles":
         corners = _largest(np.concatenate([np.zeros((0, 3, 3)), *map(_largest_of, batches)]))
         normals = _area_vectors(corners)
-        areas = lengths(normals)
-        return cls(corners, normals / np.maximum(areas, 1e-300)[:, None], areas)
+        return cls(corners, unit(normals), lengths(normals))
 
     def edge_on(self, light: Light, eye: Array) -> Array:
         """The corners of those that matter, the most important first."""
-        place = np.array((*light.place, 1) if light.place else light.shading(eye)["light_place"])
+        place = np.array(light.shading(np.zeros(3))["light_place"])
         offsets = self.normals @ place[:3] - place[3] * np.vecdot(self.normals, self.corners[:, 0])
         reaches = lengths(self.normals @ light.half_axes.T)
         chosen = np.flatnonzero(np.abs(offsets) < reaches)
@@ -47,7 +46,7 @@ class LargeTriangles(NamedTuple):
 
 def _largest_of(batch: Batch) -> Array:
     group, part, material = batch.group, batch.part, batch.part.mesh.material
-    is_plain = material.cutoff is None and not (material.is_glass or part.skin or part.morph)
+    is_plain = material.is_opaque and not (part.skin or part.morph)
     still = ~group.moving[batch.copies] & (is_plain and batch.casts)
     if not still.any():
         return np.zeros((0, 3, 3))

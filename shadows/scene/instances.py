@@ -168,6 +168,12 @@ class Batch:
     def triangle_count(self) -> int:
         return len(self.copies) * len(self.part.mesh.triangles)
 
+    @property
+    def rest_matrices(self) -> Array:
+        """Each instance's, from its mesh to its object's place, with nothing animated."""
+        nodes = self.part.model_from_mesh(self.group.rest_pose)[self.nodes]
+        return np.asarray(self.group.shapes[self.copies] @ nodes)
+
     def instances(self, local_from_model: Array, pose: Array, origin: Array) -> Records:
         """INSTANCE records. Positions are relative to `origin`, which float32 needs far out."""
         rows = (

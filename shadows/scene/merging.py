@@ -29,9 +29,7 @@ def merged_casters(batches: Sequence[Batch]) -> Iterator[Merged]:
     cells, room = defaultdict[tuple[float, float, float], list[Batch]](list), _MOST_IN_ALL
     for batch in batches:
         material, places = batch.part.mesh.material, batch.group.places[batch.copies]
-        is_plain = material.cutoff is None and not (
-            material.is_glass or batch.group.moves or batch.part.skin
-        )
+        is_plain = material.is_opaque and not (batch.group.moves or batch.part.skin)
         is_small = batch.triangle_count <= min(_MOST_TRIANGLES, room)
         if batch.casts and is_plain and is_small and np.ptp(places, axis=0).max() < _CELL:
             cells[triple(np.round(places[0] / _CELL) * _CELL)].append(batch)
@@ -46,10 +44,7 @@ def _joined(members: Sequence[Batch], centre: Array) -> Batch:
     for batch in members:
         own = np.tile(drawn_vertices(batch.part.mesh), (len(batch.copies), 1))
         own["position"] = posed_vertices(batch, 0.0, centre)
-        matrices = batch.part.model_from_mesh(batch.group.rest_pose)[batch.nodes]
-        own["shape"][..., 1] *= np.sign(np.linalg.det(batch.group.shapes[batch.copies] @ matrices))[
-            :, None
-        ]
+        own["shape"][..., 1] *= np.sign(np.linalg.det(batch.rest_matrices))[:, None]
         firsts = count + own.shape[1] * np.arange(len(own), dtype=np.uint32)
         triangles.append((batch.part.mesh.triangles + firsts[:, None, None]).reshape(-1, 3))
         vertices.append(own.ravel())

@@ -96,9 +96,7 @@ class Material:
     texture: Texture | None = None
     cutoff: float | None = None  # alpha below this is clipped; None is opaque
     double_sided: bool = False
-    is_solid: bool = (
-        False  # though clipped, it is no leaf: it has no holes, or it encloses a volume
-    )
+    is_solid: bool = False  # though clipped, it is no leaf: it has no holes, or it is closed
     unlit: bool = False  # it shows its own colour under any light
     blended: bool = False  # it covers only the share of a pixel that its alpha says
     transmission: float = 0.0  # the share of what is not metal that passes light, in its colour
@@ -132,6 +130,11 @@ class Material:
         """Whether any light passes through it where it is not clipped."""
         is_all_metal = self.metallic == 1 and not self.roughness_map
         return self.blended or (self.transmission > 0 and not is_all_metal)
+
+    @property
+    def is_opaque(self) -> bool:
+        """Neither clipped nor glass, so its triangles alone give its shadow."""
+        return self.cutoff is None and not self.is_glass
 
     @property
     def translucent(self) -> bool:

@@ -33,11 +33,8 @@ def posed_vertices(batch: Batch, time: float, origin: Array) -> Array:
 
 def resting_points(batch: Batch, points: Array, chosen: Any = slice(None)) -> Array:
     """Instances × points × 3: the mesh's points in the `chosen` instances, at rest."""
-    group, copies = batch.group, batch.copies[chosen]
-    matrices = (
-        group.shapes[copies] @ batch.part.model_from_mesh(group.rest_pose)[batch.nodes[chosen]]
-    )
-    places = matrices[:, :3, 3] + group.places[copies]
+    matrices = batch.rest_matrices[chosen]
+    places = matrices[:, :3, 3] + batch.group.places[batch.copies[chosen]]
     return np.asarray(points @ matrices[:, :3, :3].transpose(0, 2, 1) + places[:, None])
 
 

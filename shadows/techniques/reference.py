@@ -52,10 +52,9 @@ class Reference(Technique):
     def resolve(self, frame: Frame) -> None:
         sample, add, mean = self.camera_passes
         self._own = frame.share.of(self._samples)
-        area, turn, x, y, _ = self._points[self._own[self._done]]
-        depth = self._points[self._own[self._done] + 1][
-            4
-        ]  # within a sphere; the first point is all zeros
+        index = self._own[self._done]
+        area, turn, x, y, _ = self._points[index]
+        depth = self._points[index + 1][4]  # within a sphere; the first point is all zeros
         radius, angle = math.sqrt(area), math.tau * turn
         point = frame.light.point(radius * math.cos(angle), radius * math.sin(angle), depth)
         frame.from_point(point, jitter_texels=(x - 0.5, y - 0.5)).run(sample)

@@ -280,10 +280,8 @@ class Session:
 
     def _show(self, seconds: float) -> bool:
         self._sides.tick += 1
-        moved, is_cropped = (
-            False,
-            not (self.magnifying or self.judge),
-        )  # those look past the divider
+        is_cropped = not (self.magnifying or self.judge)  # those look past the divider
+        moved = False
         for pane, columns in zip(self.panes, columns_of(self.settings), strict=True):
             moved |= pane.show(self.gpu_scene, self.shot, seconds, columns, is_cropped)
         return moved
