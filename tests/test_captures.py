@@ -90,7 +90,10 @@ def test_a_stored_capture_keeps_its_shadows(command, name):
     assert command("render", f"{stored}.png", "--set=image.view=visibility", "-o", "v.npy")[0] == 0
     seen, known = np.load("v.npy"), np.load(f"{stored}.visibility.npz")
     assert 255 * np.abs(seen - known["now"]).mean() < 0.3
-    assert (np.abs(seen - known["then"]) > 0.1).mean() < 0.02
+    traced = "--technique=raytraced", "--set=raytraced.samples=64", "--set=image.view=visibility"
+    assert command("render", f"{stored}.png", *traced, "-o", "truth.npy")[0] == 0
+    new_error, old_error = np.abs([seen, known["then"]] - np.load("truth.npy"))
+    assert ((np.abs(seen - known["then"]) > 0.1) & (new_error > old_error)).mean() < 0.02
 
 
 def test_an_old_capture_with_the_fast_preset_keeps_its_layers_and_its_map_size():

@@ -179,11 +179,17 @@ def test_a_change_of_range_or_cone_may_change_any_shadow_at_once():
 
 @BOTH
 @pytest.mark.parametrize("offset", [0, 0.1])
-def test_a_sheet_that_is_edge_on_to_a_panel_throws_its_shadow(tmp_path, technique, offset):
+@pytest.mark.parametrize("halvings", [0, 4])
+def test_a_sheet_that_is_edge_on_to_a_panel_throws_its_shadow(
+    tmp_path, technique, offset, halvings
+):
     """A long fin from 1 m to 2 m up, under a panel 2 m wide and 3 m up."""
     corners = [(offset, 1, -9), (offset, 1, 9), (offset, 2, 9), (offset, 2, -9)]
     light = {"kind": "rect", "position": (0, 3, 0), "target": (0, 0, 0), "size": (2, 1)}
-    shot = make_shot([FLOOR, model_of(tmp_path, sheet(corners))], light, looking_down(0.9, 0.1))
+    fin = sheet(corners)
+    for _ in range(halvings):
+        fin = fin.subdivide()
+    shot = make_shot([FLOOR, model_of(tmp_path, fin)], light, looking_down(0.9, 0.1))
     seen = visibility(shot, technique, size=(200, 8), shadow__map_size=512).mean(axis=0)
     x = (np.arange(200) - 99.5) / 40
     ends = [np.clip(x + (offset - x) * 3 / height, -1, 1) for height in (1, 2)]
@@ -251,8 +257,19 @@ def test_the_history_adds_no_flicker(technique):
     assert flicker(True) <= flicker(False)
 
 
-@pytest.mark.parametrize(("name", "most"), [("fin", 0.02), ("pendant", 0.03), ("light-wall", 0.09)])
+@pytest.mark.parametrize(("name", "most"), [("fin", 0.02), ("pendant", 0.03), ("light-wall", 0.08)])
 def test_near_a_light_it_is_as_an_independent_tracer_has_it(name, most):
     path = ROOT / f"tests/accuracy/near/{name}.toml"
     seen = visibility(load_scene(path).shot(), size=(480, 270))
     assert stored_truth(path).worst_patch(seen) < most
+
+
+@pytest.mark.parametrize("technique", ["auto", "pcss", "hard"])
+def test_a_groove_that_the_light_shines_straight_into_has_no_acne(technique):
+    """A texel is 4 cm wide, and a groove 7 cm wide and deep. Its sides see half the sun."""
+    slabs = [box((0.5 * n, 0, 0), (0.43, 0.07, 10)) for n in range(-4, 5)]
+    sun = {"direction": (0, -1, 0), "angular_diameter_degrees": 0.5}
+    shot = make_shot([FLOOR | {"scale": 0.5}, *slabs], sun, looking_down(8, 1))
+    seen = visibility(shot, technique, shadow__fit="scene", shadow__map_size=320)
+    assert np.minimum(1 - seen, np.abs(seen - 0.5)).max() < 0.05
+    assert (seen < 0.9).mean() < 0.01

@@ -145,7 +145,7 @@ def test_the_umbra_is_found_to_within_a_cell_and_never_too_soon(radius, tmp_path
         f"""#include "shadow/resolve.glsl"
         #include "shadow/pyramid/search.glsl"
         Shadow shadow(Receiver r, ivec2 pixel) {{
-            return Shadow(float(in_umbra(r, {radius} / texel_width)), false);
+            return Shadow(float(in_umbra(r, {radius} / texel_width, 0.0)), false);
         }}"""
     )
     roof = box((0, 3, 0), (2, 0.1, 2)) | {"rotation_degrees": 30}

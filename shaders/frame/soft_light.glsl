@@ -6,7 +6,6 @@
 #include "frame/light.glsl"
 #include "frame/occlusion.glsl"
 #include "glass/maps.glsl"
-#include "shadow/interleaving.glsl"
 #include "uniforms/view.glsl"
 
 uniform sampler2D glass_stack, glass_front;
@@ -38,7 +37,10 @@ vec3 light_at(vec3 ray, float t) {
 
 vec4 kernel(ivec2 texel) {
     ivec2 pixel = 2 * texel;
-    float depth = gbuffer_at(gbuffer_depth, pixel).r, index = interleave_index(texel);
+    // Each pixel of a 3x3 block takes other samples, which soft_blur.glsl gathers.
+    vec2 place = mod(vec2(texel) + 0.5, 3.0) - 0.5;
+    float index = 3.0 * mod(place.x + place.y, 3.0) + mod(place.x + 2.0 * place.y, 3.0);
+    float depth = gbuffer_at(gbuffer_depth, pixel).r;
     vec2 jitter = (vec2(index, mod(4.0 * index, 9.0)) + 0.5) / 9.0;
     vec4 result = vec4(1.0, 0.0, 0.0, nearness_of(depth));
 #if AMBIENT_OCCLUSION

@@ -10,8 +10,7 @@
 
 uniform sampler2D glass_bounds;
 
-const float SEARCH_TAPS = 16.0, SHARED_RAYS = 24.0, MOST_RAYS = 64.0;
-const float SHARING_PIXELS = 6.0;  // the least radius of a penumbra whose pixels share their rays
+const float SEARCH_TAPS = 16.0, MOST_RAYS = 64.0;
 const float LEAST_RADIUS = 1.3;    // in texels; it hides those of the glass
 const float GROUP_RATIO = 1.2;     // between the rises of two groups, at least
 
@@ -81,22 +80,22 @@ vec4 along_ray(Receiver r, vec2 point, vec3 groups) {
 
 vec4 kernel(ivec2 pixel) {
     Receiver r = receiver_at(pixel);
-    float level = level_at(pixel), place = interleave_index(pixel);
+    float level = level_at(pixel);
     float part = r.in_map && above_horizon(r) > 0.0 ? view_weight(level, pixel) * (1.0 - fade(r)) : 0.0;
     vec2 uv = atlas_cell_uv(r.position, float(CELL));
-    vec2 heading = direction(2.0 * PI * (place / 9.0 + phase.x));
+    vec2 noise = pixel_noise(pixel).xy, heading = direction(2.0 * PI * noise.x);
     vec3 groups = find_groups(r, part > 0.0 ? textureLod(glass_bounds, uv, 0.0).xy : vec2(0.0), heading);
 
     vec3 radii = penumbra_scale * groups, filled = mix(radii, radii.xxx, equal(groups, vec3(0.0)));
-    vec2 axes = step(SHARING_PIXELS * r.sides, vec2(narrowest(r.outline) * min(filled.x, min(filled.y, filled.z))));
-    float count = min(ceil(16.0 + 8.0 * max(radii.x, max(radii.y, radii.z))), MOST_RAYS);
-    count = groups.x == 0.0 ? 0.0 : axes == vec2(1.0) ? min(count, SHARED_RAYS) : count;
+    float sharers = share_within(narrowest(r.outline) * min(filled.x, min(filled.y, filled.z)) / r.sides);
+    float wanted = min(16.0 + 8.0 * max(radii.x, max(radii.y, radii.z)), MOST_RAYS);
+    float count = sign(groups.x) * ceil(wanted * inversesqrt(sharers));
     vec4 sum = vec4(1e-9);
-    for (float i = fract((4.0 * place + 0.5) / 9.0 + phase.y); i < count; i++) {
+    for (float i = noise.y; i < count; i++) {
         vec4 ray = along_ray(r, rim_of(r, heading) * sqrt(i / count), groups);
         sum += ray.a * vec4(ray.rgb, 1.0);
         heading = rotated(heading, GOLDEN_TURN);
     }
-    float nearness = with_shared_axes(r.depth > 0.0 ? 1.0 / r.depth : 0.0, axes * sign(count));
+    float nearness = with_shared_radii(r.depth > 0.0 ? 1.0 / r.depth : 0.0);
     return vec4(part * (1.0 - sum.rgb / sum.a), floor(level + 0.5) == float(view_index) ? nearness : 0.0);
 }

@@ -31,25 +31,12 @@ void store(ivec2 texel) {
 #endif
 }
 
-void run_group(ivec2 group) {
-#if MASK_TILE
-    // One workgroup walks one tile, or leaves at once.
-    const int SIDE = MASK_TILE / WORKGROUP;
-    int block = 0, blocks = is_wanted(group) ? SIDE * SIDE : 0;
-    do {  // shadow/resolve.glsl says why this is no `for`
-        ivec2 corner = group * MASK_TILE + ivec2(block % SIDE, block / SIDE) * WORKGROUP;
-        if (blocks > 0) store(corner + ivec2(gl_LocalInvocationID.xy));
-    } while (++block < blocks);
-#else
-    store(group * WORKGROUP + ivec2(gl_LocalInvocationID.xy));
-#endif
-}
-
 // Views that add up in one target take turns in one workgroup. Others have their own, along z.
 void main() {
+    ivec2 corner = (ivec2(gl_WorkGroupID.xy) + ivec2(first_group, 0)) * WORKGROUP;
     int view = int(gl_WorkGroupID.z);
     do {
         use_view(PER_VIEW == 1 ? int(first_view) + view : 0);
-        run_group(ivec2(gl_WorkGroupID.xy) + ivec2(first_group, 0));
+        if (is_wanted(corner / max(MASK_TILE, 1))) store(corner + ivec2(gl_LocalInvocationID.xy));
     } while (ADDITIVE_CHANNELS > 0 && ++view < view_count);
 }

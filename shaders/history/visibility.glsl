@@ -2,11 +2,11 @@
 // can truly change. What stays within that bound shows at once, so nothing trails.
 
 #include "frame/gbuffer.glsl"
-#include "frame/light.glsl"
 #include "glass/optical_depth.glsl"
-#include "history/past.glsl"
+#include "history/movers.glsl"
+#include "history/steadied.glsl"
 
-uniform sampler2D visibility, steadied, absorbed, glass_stack;
+uniform sampler2D visibility, absorbed, glass_stack;
 
 const float KEPT = 0.9;         // of a change that cannot be true, in each frame
 const float KEPT_GRAIN = 0.85;
@@ -14,32 +14,6 @@ const float GRAIN = 0.04;       // a change much larger than this is detail
 const float LEAF_CHANGE = 0.1;  // a trail does not show on foliage, and a sparkle does
 // Between pixels, the history is known only as well as it is smooth.
 const float CONTRAST_TOLERANCE = 1.5, DETAIL_TOLERANCE = 100.0;
-
-// Whether anything that moves lies in the cone from this point toward the light.
-bool is_under_a_mover(vec3 offset) {
-    vec3 way = toward_light(offset);
-    bool found = false;
-    int i = 0;
-    do {
-        vec3 away = movers[i].xyz - offset;
-        float t = max(dot(away, way) / dot(way, way), 0.0);
-        found = found || distance(away, t * way) < movers[i].w + t * light_radius;
-    } while (float(++i) < mover_count);
-    return found;
-}
-
-// The history at `uv`, and its mean over 3x3 pixels there.
-vec2 history_at(vec2 uv, out vec2 f) {
-    vec2 position = uv * vec2(target_size) - 0.5, first = floor(position);
-    f = position - first;
-    vec4 a = textureGather(steadied, first * target_texel);
-    vec4 b = textureGather(steadied, (first + vec2(2.0, 0.0)) * target_texel);
-    vec4 c = textureGather(steadied, (first + vec2(0.0, 2.0)) * target_texel);
-    vec4 d = textureGather(steadied, (first + 2.0) * target_texel);
-    mat4 rows = mat4(a.wz, b.wz, a.xy, b.xy, c.wz, d.wz, c.xy, d.xy);
-    return vec2(dot(cubic_weights(f.x), rows * cubic_weights(f.y)),
-                dot(vec4(1.0 - f.x, 1.0, 1.0, f.x), rows * vec4(1.0 - f.y, 1.0, 1.0, f.y)) / 9.0);
-}
 
 #if GLASS
 // One number for all that glass does to the pixel: on the light's way, and on the eye's.
@@ -72,11 +46,11 @@ vec4 kernel(ivec2 pixel) {
         sum += there;
     }
     Past past = past_of(pixel);
-    vec2 f, old = history_at(past.uv, f), change = vec2(now, sum / 9.0) - old;
+    vec2 f, old = steadied_at(past.uv, f), change = vec2(now, sum / 9.0) - old;
     float between = sqrt(dot(f, 1.0 - f));
 
     bool is_leaf = leafiness(fetch(gbuffer_albedo, pixel)) > 0.0;
-    bool is_stirred = is_under_a_mover(pixel_ray(pixel) * fetch(gbuffer_depth, pixel).r);
+    bool is_stirred = is_under_a_mover(pixel_ray(pixel) * fetch(gbuffer_depth, pixel).r, 0.0);
     float bound = most_change + (is_stirred ? (is_leaf ? LEAF_CHANGE : 1.0) : 0.0);
     float true_drift = clamp(change.y, -bound, bound);
     bound += CONTRAST_TOLERANCE * between * (most - least);

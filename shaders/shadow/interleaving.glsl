@@ -1,25 +1,39 @@
-// Interleaved sampling: the pixels of each 3x3 block take different samples, which a later pass
-// gathers.
+// Interleaved sampling: in a penumbra, neighbouring pixels take different samples, and denoise.glsl
+// gathers them with a filter that is as wide as the penumbra allows.
 
-// The pixel's place in its block, 0 to 8. Each row and column of a block spans the range, and has
-// each remainder by 3 once.
-float interleave_index(ivec2 pixel) {
-    vec2 p = mod(vec2(pixel) + 0.5, 3.0) - 0.5;
-    return 3.0 * mod(p.x + p.y, 3.0) + mod(p.x + 2.0 * p.y, 3.0);
+#include "uniforms/frame.glsl"
+
+const float WIDEST_SHARED = 15.0;  // the radius in pixels past which no more neighbours take part
+const float SHARED_PART = 0.47;    // of a radius: so many pixels in a row split the samples
+
+vec2 shared_radii = vec2(6.0);  // the penumbra's, in pixels across and up
+
+// Three numbers from 0 to 1, each spread evenly over any block of pixels. They are rank-1 lattices, whose
+// steps were searched for to leave the least of their harmonics and products in what the filter passes.
+vec3 pixel_noise(ivec2 pixel) {
+    const mat2x3 STEPS = mat2x3(0.2882, 0.4402, 0.3819, 0.4524, 0.7460, 0.6659);
+    bool is_filtered = max(shared_radii.x, shared_radii.y) >= 3.0;  // if not, noise would stay as grain
+    return fract(STEPS * vec2(pixel) * float(is_filtered) + phase.xyx + 0.5);
 }
 
-// Its place among the 1, 3 or 9 that share.
-float interleave_index(ivec2 pixel, float block) {
-    return mod(interleave_index(pixel) + 0.5, block) - 0.5;
+// How many pixels split the samples of a penumbra with these radii.
+float share_within(vec2 radii) {
+    shared_radii = min(radii, WIDEST_SHARED);
+    vec2 block = max(SHARED_PART * shared_radii, 1.0);
+    return block.x * block.y;
 }
 
-// The axes along which to gather travel in the last two bits of the pixel's inverse depth.
-float with_shared_axes(float nearness, vec2 axes) {
-    int bits = int(axes.x + 2.0 * axes.y);
-    return intBitsToFloat((floatBitsToInt(nearness) & ~3) | bits);
+// The pixel's place among those, from 0 to `sharers`.
+float interleave_index(ivec2 pixel, float sharers) {
+    return sharers * pixel_noise(pixel).x;
 }
 
-vec2 shared_axes_in(float nearness) {
-    int bits = floatBitsToInt(nearness);
-    return vec2(bits & 1, (bits >> 1) & 1);
+// The radii travel to the filter in the last eight bits of the pixel's inverse depth.
+float with_shared_radii(float nearness) {
+    ivec2 whole = ivec2(shared_radii);
+    return intBitsToFloat((floatBitsToInt(nearness) & ~255) | whole.x | (whole.y << 4));
+}
+
+float shared_radius_in(float nearness, int axis) {
+    return float((floatBitsToInt(nearness) >> (4 * axis)) & 15);
 }

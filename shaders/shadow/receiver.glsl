@@ -161,6 +161,14 @@ float filtered_test(Receiver r, float side, vec4 heights, out float rise) {
     return mix(rows.x, rows.y, weights.y);
 }
 
+// Where the light's centre sees the receiver's own level in one of its four texels, what stands only a
+// little higher is the rim of a groove, and no blocker. A thin caster covers all four, and keeps its shadow.
+float groove_depth(Receiver r) {
+    const float BIASES = 4.0;
+    vec4 excess = heights_round(corner_of(r, 1.0)) - r.height - climbs(r, 1.0);
+    return smallest(excess) < r.bias ? BIASES * bias_texels * texel_height(r.height) : 0.0;
+}
+
 float hard_test(Receiver r, out float rise) {
     vec2 corner = corner_of(r, 1.0);
     vec4 heights = heights_round(corner);

@@ -18,48 +18,37 @@ const float LEAST_TAPS = 16.0;      // of even the narrowest penumbra
 
 // A narrow penumbra is no truer than the few texels that it spans, so more taps would be wasted.
 // The count grows with the disc's area up to a radius of 3 texels, and then with its radius.
-float useful_taps(float radius_texels, float density) {
-    return LEAST_TAPS + density * radius_texels * min(radius_texels, 3.0);
-}
-
-// Foliage is grain already, so more would not show on it.
-const float LEAF_TAPS = 24.0;
-
 float useful_taps(Receiver r, float radius_texels, float density) {
-    float taps = useful_taps(radius_texels, density);
+    const float LEAF_TAPS = 24.0;  // foliage is grain already, so more would not show on it
+    float taps = LEAST_TAPS + density * radius_texels * min(radius_texels, 3.0);
     return r.is_leaf ? min(taps, LEAF_TAPS * sqrt(density)) : taps;
 }
 
-// Where a penumbra is many pixels wide, the pixels of each 3x3 block split the samples. On a floor
-// it is often wide enough only across the picture, and then each row of a block does.
-uniform float denoise_pixels;  // of radius; narrower penumbrae would be visibly blurred
+uniform float denoise_pixels;  // of radius; the pixels of a narrower penumbra take all their own samples
 
-vec2 shared_axes = vec2(1.0);  // 1 for each along which an interleaved result is gathered
-
-// How many pixels are to split the samples of this penumbra: 1, 3 or 9.
+// How many pixels are to split the samples of this penumbra. On a floor they are more across than up.
 float share_samples(Receiver r, float radius_texels) {
-    vec2 is_wide = step(denoise_pixels * r.sides, vec2(radius_texels * narrowest(r.outline)));
-    shared_axes = float(DENOISE) * is_wide;
-    return (1.0 + 2.0 * shared_axes.x) * (1.0 + 2.0 * shared_axes.y);
+    vec2 radii = radius_texels * narrowest(r.outline) / r.sides;
+    return share_within(float(DENOISE) * step(denoise_pixels, radii) * radii);
 }
 
 // Four probes look for low blockers, this many texels to each side of a receiver.
 float probe_reach(Receiver r) {
-    return 0.28 * denoise_pixels * min(r.sides.x, r.sides.y);
-}
-
-vec2 probe_position(Receiver r, int number) {
-    return r.position + 2.0 * probe_reach(r) * vec2(QUAD_X[number], QUAD_Y[number]);
+    const float PROBE_PIXELS = 2.8;
+    return PROBE_PIXELS * min(r.sides.x, r.sides.y);
 }
 
 // The radius of a blocker close by, if that is less. Gathering would blur its sharp shadow.
 float sharper(float radius_texels, float rise) {
-    return rise > 0.0 ? min(radius_texels, 1.25 * penumbra_scale * rise) : radius_texels;
+    return rise > 0.0 ? min(radius_texels, penumbra_scale * rise) : radius_texels;
 }
 
 float sharpest_radius(Receiver r, float radius_texels, float centre_rise) {
     float radius = sharper(radius_texels, centre_rise);
-    for (int i = 0; i < 4; i++) radius = sharper(radius, blocker_rise(r, probe_position(r, i)));
+    for (int i = 0; i < 4; i++) {
+        vec2 probe = r.position + 2.0 * probe_reach(r) * vec2(QUAD_X[i], QUAD_Y[i]);
+        radius = sharper(radius, blocker_rise(r, probe));
+    }
     return radius;
 }
 
@@ -68,6 +57,7 @@ float sharpest_radius(Receiver r, float radius_texels, float centre_rise) {
 Shadow resolved_shadow(Receiver r, ivec2 pixel, bool wanted) {
     float horizon = above_horizon(r);
     r.in_map = r.in_map && wanted && horizon > 0.0 && r.distance < fade_distance;
+    r.least_rise = max(r.least_rise, groove_depth(r));
     Shadow result = shadow(r, pixel);
     float visibility = r.in_map ? mix(result.visibility, 1.0, fade(r)) : 1.0;
     return Shadow(r.depth > 0.0 ? min(visibility, horizon) : 1.0, r.in_map && result.interleaved);
@@ -82,9 +72,9 @@ vec4 kernel(ivec2 pixel) {
     Shadow result = resolved_shadow(r, pixel, true);
 #endif
     float nearness = r.depth > 0.0 ? 1.0 / r.depth : 0.0;
-    shared_axes *= float(result.interleaved);
-    take_note(NOTE_SHARED, vec3(shared_axes, 0.0));
-    nearness = with_shared_axes(nearness, shared_axes);
+    if (!result.interleaved) shared_radii = vec2(0.0);
+    take_note(NOTE_SHARED, vec3(shared_radii, 0.0));
+    nearness = with_shared_radii(nearness);
 #if CASCADED
     return view_result(level, pixel, result.visibility, nearness);
 #else

@@ -1,12 +1,15 @@
-// Sorts the tiles of the picture. One that lies on a single plane needs no work if no edge is in
-// any of its cones, or if all of them are blocked. The including file defines `is_clear`.
+// Sorts the tiles of the picture. One needs no work if all of its cones are blocked; if it is one plane,
+// and no edge is in any of them; or if it is as in the last frame. The including file defines `is_clear`.
 
 #include "shadow/cascades/blend.glsl"
 #include "shadow/pyramid/search.glsl"
+#if EDGE_ON
+#include "techniques/sweep/edge_on.glsl"
+#endif
 
-const float WORK = 1.0, LIT = 0.0, DARK = -1.0 / 16.0;  // so one view's WORK outweighs the rest
+const float WORK = 1.0, LIT = 0.0, SETTLED = -1.0 / 16.0;  // so one view's WORK outweighs the rest
 
-uniform sampler2D plane_tiles;
+uniform sampler2D tile_shapes;
 
 // True only if no edge is in the cone of any point within `extent` texels and above `lowest`.
 bool is_clear(vec2 position, float extent, float lowest);
@@ -17,10 +20,29 @@ float tile_radius(vec2 position, float extent, float lowest) {
     return bounded_radius(position, extent + 1.0, lowest, widest);
 }
 
+// Whether all that lies between two depths in the tile is in umbra, whatever its shape.
+bool is_all_covered(ivec2 first, ivec2 last, vec2 depths) {
+    vec3 low = vec3(1e30), high = -low;
+    bool is_shaded = depths.x > 0.0 && length(pixel_ray(first)) * depths.y < 0.9 * FADE_START * fade_distance;
+    for (int i = 0; i < 8; i++) {
+        vec3 ray = pixel_ray(first + (last - first) * ivec2(i & 1, (i >> 1) & 1));
+        vec4 corner = map_from_offset * vec4(ray * depths[i >> 2], 1.0);
+        low = min(low, corner.xyz / corner.w), high = max(high, corner.xyz / corner.w);
+        is_shaded = is_shaded && corner.w > 0.0;
+    }
+    Receiver top;  // a level lid on their box
+    top.position = 0.5 * (low.xy + high.xy), top.height = high.z, top.slope = vec2(0.0);
+    top.bias = (bias_texels + normal_offset_texels) * texel_height(high.z) + height_error(high.z);
+    float extent = 0.5 * distance(low.xy, high.xy) + normal_offset_texels + 1.0;
+    float radius = max(tile_radius(top.position, extent, low.z), 0.0), reach = extent + radius;
+    return is_shaded && top.position == clamp(top.position, reach, map_size - reach) && in_umbra(top, radius, extent);
+}
+
 vec4 kernel(ivec2 tile) {
     ivec2 first = tile * TILE, last = min(first + TILE, textureSize(gbuffer_depth, 0)) - 1;
+    vec4 shape = fetch(tile_shapes, tile);
     Receiver centre = receiver_at((first + last) / 2);
-    float extent = 0.0, lowest = centre.height, nearest = centre.distance, farthest = nearest;
+    float extent = 0.0, lowest = centre.height, nearest = centre.distance;
     vec2 facing = vec2(1.0, 0.0);  // the least and the most of the light that is above the horizon
     Receiver corners[4];
     for (int i = 0; i < 4; i++) {
@@ -28,7 +50,6 @@ vec4 kernel(ivec2 tile) {
         extent = max(extent, distance(corner.position, centre.position));
         lowest = min(lowest, corner.height);
         nearest = min(nearest, corner.distance);
-        farthest = max(farthest, corner.distance);
         facing = vec2(min(facing.x, above_horizon(corner)), max(facing.y, above_horizon(corner)));
     }
     bool uniform_light = centre.in_map && is_clear(centre.position, extent, lowest);
@@ -39,12 +60,9 @@ vec4 kernel(ivec2 tile) {
     bool beyond = nearest > fade_distance || centre.position != clamp(centre.position, -extent, map_size + extent);
     bool lit = centre.depth == 0.0 || (facing.x == 1.0 && (unshadowed || beyond));
 
-    float reach = extent + max(tile_radius(centre.position, extent, lowest), 0.0) + 1.0;
-    bool inside = centre.position == clamp(centre.position, reach, map_size - reach);
-    bool covered = centre.in_map && inside && in_umbra(centre, reach);
-    bool dark = facing.y == 0.0 || (covered && farthest < FADE_START * fade_distance);
-
-    float verdict = fetch(plane_tiles, tile).r == 0.0 ? WORK : lit ? LIT : dark ? DARK : WORK;
+    bool is_plane = shape.x > 0.0, is_unchanged = shape.y > 0.0;
+    bool dark = (is_plane && facing.y == 0.0) || is_all_covered(first, last, shape.zw);
+    float verdict = is_plane && lit ? LIT : dark || is_unchanged ? SETTLED : WORK;
 #if CASCADED && XBOX  // with no blending, a view leaves alone what it does not need
     if (!view_serves_tile(tile) || verdict == LIT) discard;
     verdict = WORK;

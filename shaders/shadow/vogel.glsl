@@ -2,24 +2,22 @@
 
 #include "shadow/resolve.glsl"
 
-// Each pixel of a block turns the spiral and shifts its rings by its own amount.
+// Each pixel turns the spiral and shifts its rings by its own amount.
 struct Spiral {
     vec2 heading;
     float ring_shift;
 };
 
 Spiral spiral_for(ivec2 pixel) {
-    float place = interleave_index(pixel);
-    vec2 heading = direction(2.0 * PI * (place / 9.0 + phase.x));
-    return Spiral(heading, fract((4.0 * place + 0.5) / 9.0 + phase.y));
+    vec3 noise = pixel_noise(pixel);
+    return Spiral(direction(2.0 * PI * noise.x), noise.y);
 }
 
 // The fraction of a disc's taps that let the light pass.
 Shadow filtered(Receiver r, Spiral spiral, float radius, int taps) {
-    // A block of nine with a third of the taps each still has three times the samples.
-    bool interleaved = share_samples(r, radius) == 9.0;  // three thin spirals make no even one
+    // Eight pixels that share take half of the taps each. Fewer would save little beside the search.
     float wanted = min(float(taps), useful_taps(r, radius, max(float(taps) / 16.0, 4.0)));
-    float count = ceil(wanted / (interleaved ? 3.0 : 1.0));
+    float count = ceil(wanted * pow(share_samples(r, radius), -1.0 / 3.0));
     vec2 heading = spiral.heading;
     float ring = radius * inversesqrt(count), lit = 0.0, i = 0.0;
     float horizon = r.faces_light ? radius : -radius;  // a tap beyond it is under the surface
@@ -28,5 +26,5 @@ Shadow filtered(Receiver r, Spiral spiral, float radius, int taps) {
         lit += penumbra_scale * dot(r.slope, away) <= horizon ? is_lit(r, r.position + away) : 0.0;
         heading = rotated(heading, GOLDEN_TURN);
     } while (++i < count);
-    return Shadow(lit / count, interleaved);
+    return Shadow(lit / count, true);
 }

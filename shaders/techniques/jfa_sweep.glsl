@@ -9,8 +9,7 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     Cone cone = cone_of(r);
     uint triangles = 0u;
 #if EDGE_ON
-    rays = rays_of(r);
-    triangles = r.in_map ? triangles_over(r, rays) : 0u;
+    triangles = r.in_map ? triangles_over(r) : 0u;
 #endif
     bool is_hard = cone.radius <= MIN_SOFT_TEXELS;
     if (is_hard && (triangles == 0u || cone.hard == 0.0)) return Shadow(cone.hard, false);
@@ -21,8 +20,7 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     sharpest = min(sharpest, sharpest_in_layers(r, layered));
 #endif
     // A face that is turned from the light's centre has its own object close above it, to no effect.
-    float block = share_samples(r, r.faces_light ? sharpest : cone.radius);
-    Fan fan = fan_of(r, pixel, triangles == 0u ? cone.radius : map_size, block, triangles);
+    Fan fan = fan_of(r, pixel, cone.radius, r.faces_light ? sharpest : cone.radius, triangles);
 
 #if LAYERED
     if (!is_hard && needs_layers(layered)) return swept_in_layers(r, layered, fan);

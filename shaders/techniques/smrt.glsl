@@ -33,21 +33,20 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     float radius = search_radius(r), centre_rise, hard = hard_test(r, centre_rise);
     if (radius <= MIN_SOFT_TEXELS) return Shadow(hard, false);
 
-    // As in the sweep, a narrow penumbra gets fewer rays and steps, and a block shares its rays.
-    float block = share_samples(r, sharpest_radius(r, radius, centre_rise));
-    float wanted = useful_taps(r, radius, max(float(rays * steps) / 64.0, 4.0)) * max(block / 3.0, 1.0);
+    // As in the sweep, a narrow penumbra gets fewer rays and steps, and neighbours share their rays.
+    float sharers = share_samples(r, sharpest_radius(r, radius, centre_rise));
+    float wanted = useful_taps(r, radius, max(float(rays * steps) / 64.0, 4.0));
     float effort = min(sqrt(wanted / float(rays * steps)), 1.0);
-    float own_rays = ceil(effort * float(rays) / block), all_rays = own_rays * block;
-    float count = max(round(effort * float(steps)) - 1.0, 1.0), hidden = 0.0;
-    float number = interleave_index(pixel, block);
+    float own_rays = ceil(effort * float(rays) * inversesqrt(sharers));
+    float count = max(round(effort * float(steps)) - 1.0, 1.0), hidden = 0.0, number = 0.0;
+    vec3 noise = pixel_noise(pixel);
     do {
-        vec2 way = rim_of(r, direction(GOLDEN_ANGLE * number + 2.0 * PI * phase.x));
-        way *= radius * sqrt((number + fract(0.5 + phase.y)) / all_rays);
-        float jitter = fract(0.754878 * number + phase.y) - 0.5;
+        vec2 way = rim_of(r, direction(GOLDEN_ANGLE * number + 2.0 * PI * noise.x));
+        way *= radius * sqrt((number + noise.y) / own_rays);
+        float jitter = fract(0.754878 * number + noise.z) - 0.5;
         bool blocked = is_blocked(r, way, radius / penumbra_scale, count, jitter);
         take_note(NOTE_TEST, vec3(r.position + way, !blocked));
         hidden += float(blocked);
-        number += block;
-    } while (number < all_rays);
-    return Shadow(1.0 - hidden / own_rays, block > 1.0);
+    } while (++number < own_rays);
+    return Shadow(1.0 - hidden / own_rays, true);
 }

@@ -170,6 +170,10 @@ def compare(
         Option(metavar="X,Y,WIDTH,HEIGHT", help="A place to enlarge on the sheet; up to two."),
     ] = None,
     rounds: Rounds = 7,
+    equal_cost: Annotated[
+        bool,
+        Option("--equal-cost", help="Make each set-up as true as it gets in the first's time."),
+    ] = False,
 ) -> None:
     """Techniques, pass counts or two captures beside the truth, as a page, a sheet and tables."""
     from shadows.lab import comparison, crops, report  # slow to import
@@ -192,10 +196,12 @@ def compare(
         )
     pair = len(sources) == 2 and all(map(is_capture, sources))
     others = replace(options, config=None, set=None, plugin=None, size=None)
-    if pair and (names or counts or vary or others != Options()):
+    if pair and (names or counts or vary or equal_cost or others != Options()):
         raise InputError(
             "two captures are compared as they are; only --size, --crop, --set and --config apply"
         )
+    if equal_cost and (vary or counts):
+        raise InputError("--equal-cost chooses the budgets itself; leave out --vary and --passes")
     check_folder(output)
     with terminal.progress_bar() as progress:
         if pair:
@@ -208,8 +214,11 @@ def compare(
             for (_, base), variation in product(scenes_to_compare, variations or [{}]):
                 check(changed(base, *split_layer((variation, "--vary"))[0]))
             for shot, base in scenes_to_compare:
-                chosen = setups.to_compare(plain(base), names, counts)
-                result = comparison.compare_setups(shot, base, chosen, progress, variations, rounds)
+                own = setups.with_rivals(base, names) if equal_cost else names
+                chosen = setups.to_compare(plain(base), own, counts)
+                result = comparison.compare_setups(
+                    shot, base, chosen, progress, variations, rounds, equal_cost
+                )
                 entries += result.entries
             result = replace(result, entries=entries)
         progress("Writing the report", 0.99)

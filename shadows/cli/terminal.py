@@ -66,6 +66,8 @@ def show_comparison(results: Row) -> None:
         lights = () if row["is_truth"] else row.get("lights", ())
         rows.append(line(row["title"] + ", all lights" * bool(lights), row))
         rows += [line(f"  light {number}", each) for number, each in enumerate(lights)]
+    if results["verdict"]:
+        print(results["verdict"])
     _show(f"{', '.join(results['scenes'])} on {results['renderer']}", ["set-up", *columns], rows)
     for key, (first, second) in results["differences"].items():
         print(f"They differ in {key}: {first} and {second}")

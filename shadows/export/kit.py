@@ -48,7 +48,8 @@ _PASSES = {
     "lower_seeds": "lower seeds",
     "lower_flood": "lower flood",
     "sweep": "visibility",
-    "denoise": "denoise",
+    "denoise_across": "denoise across",
+    "denoise_up": "denoise up",
 }
 # The one uniform block, in an order that std140 packs without a gap.
 _BLOCK = {
@@ -66,7 +67,7 @@ _BLOCK = {
 }
 _SAMPLERS = (
     *("light_depth", "gbuffer_depth", "gbuffer_normal", "flood", "noisy_visibility"),
-    *("coarse_bounds", "pyramid", "cuts", "layers", "lower_flood"),
+    *("coarse_bounds", "pyramid", "cuts", "layers", "lower_flood", "noisy_visibility_across"),
 )
 # `kernel` is a keyword of Metal.
 _RENAMED = {"kernel": "result_at", "gl_VertexID": "VERTEX_NUMBER", "PYRAMID_SIDE": "pyramid_side"}

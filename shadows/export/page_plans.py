@@ -25,7 +25,13 @@ MOST_PASSES = 10
 # picture's size can be told from what does not.
 _PRIMES = 211, 101
 _SIZE = 16 * _PRIMES[0], 16 * _PRIMES[1]
-_WEBGL = Profile(formats={Format.RG32: Format.VECTOR2, Format.RGBA64: Format.VECTOR4})
+_WEBGL = Profile(
+    formats={
+        Format.RG32: Format.VECTOR2,
+        Format.RGBA64: Format.VECTOR4,
+        Format.HALFSINGLE: Format.SINGLE,
+    }
+)
 
 
 def tiers(settings: Settings) -> dict[str, tuple[float, Changes]]:

@@ -51,7 +51,8 @@ class Executor:
         rows: int = 1,
     ) -> None:
         """If a program is refused, nothing has changed. If memory runs out, load another list."""
-        kernels, inputs, written = {}, {}, set[str]()
+        kernels, inputs = {}, {}
+        written = {target.name for step in passes for target in step.targets if target.history}
         for step in passes:
             inputs[step.name] = step.inputs
             if step.shader and not step.draw:

@@ -53,9 +53,7 @@ class BoundPass:
         self._columns = [
             (x, 0, min(across, width - x), self._whole[3]) for x in range(0, width, across)
         ]
-        # A masked kernel has a workgroup, or a point, for each tile.
-        self._side = MASK_TILE if step.is_masked else _WORKGROUP
-        self._groups = across, up = tile_count(step.size, self._side)
+        across, up = tile_count(step.size, MASK_TILE)
         self._shape, self._viewport = (moderngl.TRIANGLE_STRIP, 4), self._whole
         if step.splats:
             self._shape = moderngl.POINTS, step.splats
@@ -92,11 +90,11 @@ class BoundPass:
             gpu.driver.submit(framebuffer.clear, step.fill, viewport=self._part(views))
         if kernel.is_compute:
             left, _, width, _ = crop or self._whole
-            first, last = left // self._side, -(-(left + width) // self._side)
+            first, last = left // _WORKGROUP, -(-(left + width) // _WORKGROUP)
             kernel.bind(uniforms | {"first_group": first, "view_count": len(views)})
             outputs[0].bind_to_image(0, read=step.additive, write=True)
             deep = 1 if step.additive else len(views)
-            gpu.driver.submit(kernel.handle.run, last - first, self._groups[1], deep)
+            gpu.driver.submit(kernel.handle.run, last - first, -(-step.size[1] // _WORKGROUP), deep)
             gpu.driver.submit(gpu.context.memory_barrier)
             return
         kernel.bind(uniforms)

@@ -23,6 +23,7 @@ class Format(Enum):
     COLOR = (4, "f1", 4)
     RG32 = (2, "nu2", 4)
     RGBA64 = (4, "nu2", 8)
+    HALFSINGLE = (1, "f2", 2)
     SINGLE = (1, "f4", 4)
     VECTOR2 = (2, "f4", 8)
     VECTOR4 = (4, "f4", 16)
@@ -78,6 +79,7 @@ class Pass:
     defines: Mapping[str, int] = field(default_factory=dict)
     reads: Mapping[str, str] = field(default_factory=dict)  # sampler → target; see `reading`
     mask: str = ""  # a target with one texel per MASK_TILE² of this pass; tiles at 0 are skipped
+    mask_sign: int = 1  # of the mask in the tiles that are drawn
     fill: float | None = None  # what skipped tiles hold in their first channel; None leaves them
     per_view: bool = False  # it runs for each view, and each has its own part of the targets
     per_light: bool = False  # each light has its own copy of the targets that outlast a frame

@@ -10,6 +10,7 @@ def kernel_program(step: Pass, backend: str) -> Recipe:
     defines = _defines(step) | {
         "MASK_TILE": MASK_TILE if masked else 0,
         "TILE_MASKED": bool(step.mask),
+        "MASK_SIGN": step.mask_sign,
         "VIEW_MASKED": bool(step.view_mask),
         "COVERS_TILES": bool(step.draw),
         "POINTS_SPILL": bool(step.splats or (masked and step.size[1] % MASK_TILE)),

@@ -1,6 +1,6 @@
 """A scene on the GPU: its buffers and textures, posed for one moment and drawn in batches."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import cache
 from typing import Self
 
@@ -50,7 +50,8 @@ class GpuScene:
                 f"{gpu.max_texture_size:,}"
             )
         self._alphas: dict[Texture, moderngl.Texture] = {}
-        self._merged = dict(merged_casters(scene.batches))  # and the members of each
+        mergeable = [b for b in scene.batches if not (scene.ground and b is scene.ground.batch)]
+        self._merged = dict(merged_casters(mergeable))  # and the members of each
         for mesh in (*meshes, *(batch.part.mesh for batch in self._merged)):
             vertices = drawn_vertices(mesh) if mesh in meshes else mesh.vertices
             arrays = (mesh.triangles, vertices, mesh.influences)
@@ -105,12 +106,18 @@ class GpuScene:
             last = self._selections[viewer] = key, calls
         return last[1]
 
-    def _pieces_of(self, is_wanted: Callable[[Batch], bool], merges: bool) -> NDArray[np.bool_]:
+    def _pieces_of(
+        self, is_glass: bool | None, casts: bool, merges: bool, left_out: Batch | None
+    ) -> NDArray[np.bool_]:
         """For each piece, whether its batch is wanted. If it `merges`, materials are lost."""
-        spare = (
-            {m for members in self._merged.values() for m in members} if merges else self._merged
-        )
-        wanted = [is_wanted(each.batch) and each.batch not in spare for each in self._drawables]
+        members = {member for each in self._merged.values() for member in each}
+        spare = {left_out, *(members if merges else self._merged)}
+        wanted = [
+            is_glass in (None, batch.part.mesh.material.is_glass)
+            and (batch.casts or not casts)
+            and batch not in spare
+            for batch in (drawable.batch for drawable in self._drawables)
+        ]
         return np.array(wanted, bool).repeat([span.stop - span.start for span in self.culler.spans])
 
     def release(self) -> None:

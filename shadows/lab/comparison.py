@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from shadows.formats.request import Request, split_layer, with_shot_changes
 from shadows.gpu.context import headless
 from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs, fixed_costs, summary, time_frame
+from shadows.lab.equal_cost import at_equal_cost
 from shadows.lab.flicker import FlickerTest
 from shadows.lab.metrics import Truth, flip, has_flip
 from shadows.lab.scoring import tint_truth, transmittance_error, truth_of, visibilities
@@ -62,6 +62,7 @@ class Entry:
     truth: Truth
     timing: dict[str, Any]  # with the other costs, and the flicker
     is_truth: bool = False
+    chosen_for: str = ""  # the set-up that was asked for, if its budget was then chosen
 
     def title(self, with_scene: bool = False) -> str:
         """Its label, and what its picture shows if that is not the usual."""
@@ -74,6 +75,7 @@ class Entry:
         return {
             "scene": self.shot.scene.name,
             "label": self.label,
+            **({"chosen_for": self.chosen_for} if self.chosen_for else {}),
             "view": self.settings.image.view,
             "technique": self.settings.technique,
             "pass_count": len(self.settings.flood.steps) if floods else None,
@@ -102,6 +104,7 @@ def compare_setups(
     progress: Progress = quietly,
     variations: Sequence[Variation] = (),
     rounds: int = ROUNDS,
+    equal_cost: bool = False,
 ) -> Comparison:
     """Each set-up under each variation. Those that see the same thing share one truth."""
     groups: dict[tuple[Shot, str], tuple[str, list[Subject]]] = {}
@@ -122,7 +125,7 @@ def compare_setups(
     for (seen, stored), (suffix, subjects) in groups.items():
         truth = Settings.model_validate_json(stored)
         label = truth.technique + suffix * (len(groups) > 1)
-        entries += _judge(subjects, seen, truth, label, rounds, progress)
+        entries += _judge(subjects, seen, truth, label, rounds, progress, equal_cost)
     return Comparison(headless().name, entries)
 
 
@@ -194,13 +197,14 @@ def _judge(
     truth_label: str,
     rounds: int,
     progress: Progress,
+    equal_cost: bool = False,
 ) -> list[Entry]:
     """The truth's entry, then the subjects'."""
     truth = _honestly_viewed(truth)
     with studio(shot, truth) as (renderer, gpu_scene):
-        each_side = [sides(_honestly_viewed(subject.setup.settings)) for subject in subjects]
-        for side in chain.from_iterable(each_side):  # refuses before the long wait for the truth
-            renderer.configure(side)
+        for subject in subjects:  # refuses before the long wait for the truth
+            for side in sides(_honestly_viewed(subject.setup.settings)):
+                renderer.configure(side)
         renderer.configure(truth)
         timing = summary([time_frame(renderer, gpu_scene, shot, progress)]) | fixed_costs(renderer)
         true_picture = renderer.read_picture()
@@ -215,12 +219,18 @@ def _judge(
             Entry(truth_label, shot, truth, true_picture, known.visibility, known, timing, True)
         ]
 
+        asked = [subject.setup.label * equal_cost for subject in subjects]
+        if equal_cost:
+            chosen = at_equal_cost(gpu_scene, shot, known, [s.setup for s in subjects], progress)
+            subjects = [replace(s, setup=setup) for s, setup in zip(subjects, chosen, strict=True)]
+
         progress("Tracing the frames that show flicker", 0.0)
         motion = None
         with suppress(UnavailableError):  # too large a scene to trace
             motion = FlickerTest(shot, truth, known.of(truth.image.light))
         # A split picture has the error of both sides as it shows them, and the costs of the left.
-        spent = costs(gpu_scene, shot, [each[0] for each in each_side], rounds, progress)
+        lefts = [sides(_honestly_viewed(subject.setup.settings))[0] for subject in subjects]
+        spent = costs(gpu_scene, shot, lefts, rounds, progress)
         for number, (subject, cost) in enumerate(zip(subjects, spent, strict=True)):
             label, settings = subject.setup.label, subject.setup.settings
             progress(f"Drawing {label}", number / len(subjects))
@@ -237,7 +247,8 @@ def _judge(
             exact = partial(composite, gpu_scene, shot, exact=True)
             cost |= transmittance_error(exact, shot, settings, tinted)
             each = visibilities(exact, shot, settings)
-            entries.append(Entry(label, subject.shot, settings, picture, each, known, cost))
+            entry = Entry(label, subject.shot, settings, picture, each, known, cost)
+            entries.append(replace(entry, chosen_for=asked[number]))
     return entries
 
 

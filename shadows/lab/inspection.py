@@ -180,7 +180,7 @@ def _of_kind(notes: Array, kind: Note) -> Array:
 
 
 def _shared_notes(frame: LightFrame, view: int, texel: Pixel, places: Array) -> list[Array]:
-    """The pixel's own notes, then those of the neighbours that take samples for it."""
+    """The pixel's own notes, then those of the nearest eight that take samples for it."""
     size = frame.plan.settings.surface_size
     shading = [s for s in frame.plan.lists.technique if "DENOISE" in s.defines and s.size == size]
     if not shading:
@@ -197,7 +197,7 @@ def _shared_notes(frame: LightFrame, view: int, texel: Pixel, places: Array) -> 
         return np.asarray(notes[notes[:, 3] > 0])
 
     notes = notes_of(0, 0)
-    across, up, _ = _of_kind(notes, Note.SHARED).sum(axis=0)
+    across, up, _ = _of_kind(notes, Note.SHARED).sum(axis=0) / 2  # as far as the filter reaches
     sharers = [(x, y) for x, y in _NEIGHBOURS[1:] if abs(x) <= across and abs(y) <= up]
     return [notes, *(notes_of(*each) for each in sharers)]
 

@@ -12,6 +12,7 @@ from PIL import Image
 from shadows.formats.capture import capture_bytes, encode
 from shadows.lab.comparison import Comparison
 from shadows.lab.crops import Crop
+from shadows.lab.equal_cost import verdict
 from shadows.lab.folder import INDEX, replace_report
 from shadows.lab.plots import plots
 from shadows.lab.sheet import sheet_files
@@ -48,6 +49,7 @@ def write_report(
 
     shot = comparison.entries[0].shot
     results = {
+        "verdict": verdict(rows) if any("chosen_for" in row for row in rows) else None,
         "renderer": comparison.renderer,
         "scene": shot.scene.name,
         "scenes": scenes,

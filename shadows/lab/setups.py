@@ -14,6 +14,7 @@ from shadows.techniques.setups import Setup, parse_setup
 
 Variation = dict[str, str]  # dotted keys of the settings, the light or the camera
 
+_RIVALS = "jfa-sweep", "pcss", "smrt", "moments"
 _SURVEY_PASSES = (1, 2, 3, 5, 9)
 
 
@@ -62,6 +63,12 @@ def real_time(base: Settings) -> list[str]:
         name for name, kind in TECHNIQUES.items() if not (base.xbox.enabled and kind.console_lacks)
     )
     return [name for name in able if not TECHNIQUES[name].progressive][::-1]
+
+
+def with_rivals(base: Settings, techniques: Sequence[str]) -> list[str]:
+    """A race needs several. One set-up, or else the settings' own, meets the usual rivals."""
+    first, *others = techniques or [base.technique]
+    return [first, *(others or [each for each in _RIVALS if each != first.partition(":")[0]])]
 
 
 def to_compare(base: Settings, techniques: Sequence[str], passes: Sequence[int]) -> list[Setup]:

@@ -20,7 +20,7 @@ from shadows.techniques.flood import CELL_FLOOD, edge_cells, flood_passes
 from shadows.techniques.inputs import GBUFFER_DEPTH
 from shadows.techniques.technique import Technique
 
-CASCADE_LEVEL = Target("cascade_level", Format.SINGLE)
+CASCADE_LEVEL = Target("cascade_level", Format.HALFSINGLE)
 
 _CASCADE_TILES = Target("cascade_tiles", Format.SINGLE)
 _BOXES = Target("receiver_boxes", Format.VECTOR4)
@@ -90,7 +90,7 @@ class Choice(NamedTuple):
 
         seeds = edge_cells(settings, "cascade seeds", cell, "cascade_flood")
         seeds = replace(seeds, kept=True, coarse=True, per_light=True)
-        steps = schedule((seeds.size[0] - 1).bit_length() + 1)[1:]  # they cross the whole map
+        steps = schedule((seeds.size[0] - 1).bit_length())[1:]  # they cross half the map
         flood = (
             flood_passes(seeds, CELL_FLOOD, steps, name="cascade flood", NEAREST=0) if finer else []
         )
@@ -110,7 +110,7 @@ class Choice(NamedTuple):
             tile_count(settings.surface_size, MASK_TILE),
             (_CASCADE_TILES,),
             "shadow/cascades/tiles.glsl",
-            defines={"TILE": MASK_TILE},
+            defines={"TILE": MASK_TILE, "VIEWS": lighting.views(settings)},
             reads=reading(CASCADE_LEVEL),
         )
         return cls(uniforms, defines, reads, [*flood, levels, tiles])

@@ -10,7 +10,6 @@ from shadows.gpu.passes import Pass
 from shadows.gpu.scene import GpuScene
 from shadows.pipeline import uniforms
 from shadows.pipeline.shadow_views import ShadowView
-from shadows.scene.instances import Batch
 from shadows.scene.scene import Shot
 from shadows.scene.transforms import Array
 from shadows.settings import Settings
@@ -48,7 +47,9 @@ class Draws:
                 blocks = uniforms.draw_block(matrices, shot, settings, self._reprojection)
             is_glass = None if settings.xbox.enabled else subject == GLASS  # the console clips it
             merges = subject in (CASTERS, WIDE_PENUMBRAE)
-            wanted = scene.pieces_of(_wanted(is_glass, from_light), merges)
+            ground = shot.scene.ground if subject == WIDE_PENUMBRAE else None
+            left_out = ground.batch if ground and ground.is_under(shot.eye) else None
+            wanted = scene.pieces_of(is_glass, from_light, merges, left_out)
             visible = scene.culler.visible(matrices) & wanted
             if subject == WIDE_PENUMBRAE:
                 visible[[view.widest_texels < WIDE_TEXELS for view in views]] = False
@@ -64,10 +65,3 @@ class Draws:
             )
 
         return draw_list
-
-
-@cache
-def _wanted(is_glass: bool | None, casts: bool) -> Callable[[Batch], bool]:
-    return lambda batch: (
-        is_glass in (None, batch.part.mesh.material.is_glass) and (batch.casts or not casts)
-    )

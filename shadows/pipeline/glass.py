@@ -6,7 +6,7 @@ from shadows.gpu.passes import Blend, Draw, Format, Pass, Size, Target, reading,
 from shadows.pipeline.cascades import Choice, shared_among
 from shadows.settings import Settings
 from shadows.techniques.inputs import ABSORBED, GBUFFER_DEPTH, GLASS, LIGHT_DEPTH, MAP_READS
-from shadows.techniques.technique import denoise_pass, receiver_pass
+from shadows.techniques.technique import denoise_passes, receiver_pass
 
 FRONT = Target("glass_front", Format.VECTOR4)
 STACK = Target("glass_stack", Format.HALFVECTOR4)
@@ -66,7 +66,7 @@ def map_passes(settings: Settings) -> list[Pass]:
 def tint_passes(settings: Settings, views: int) -> list[Pass]:
     tint = receiver_pass(settings, "tint", _NOISY, "glass/tint.glsl", CELL=_CELL)
     (tint,) = shared_among(views, [tint.also_reading(*PANES, _BOUNDS)], settings)
-    return [replace(tint, fill=0.0), denoise_pass("tint denoise", tint, ABSORBED)]
+    return [replace(tint, fill=0.0), *denoise_passes("tint denoise", tint, ABSORBED)]
 
 
 def light_pass(settings: Settings, choice: Choice, is_bulb: bool) -> Pass:

@@ -17,10 +17,17 @@ from shadows.scene.light import Light
 from shadows.scene.scene import Shot
 from shadows.scene.transforms import Array
 from shadows.settings import Settings
-from shadows.techniques.inputs import ABSORBED, GBUFFER_ALBEDO, GBUFFER_DEPTH, MOTION, VISIBILITY
+from shadows.techniques.inputs import (
+    ABSORBED,
+    GBUFFER_ALBEDO,
+    GBUFFER_DEPTH,
+    MOTION,
+    SHADOW_TILES,
+    VISIBILITY,
+)
 
 STEADIED = Target("steadied", Format.RG32, history=True)  # visibility, and how fast it changes
-COARSE_FRAMES = 4  # that a coarse pass is kept for, in a live frame
+COARSE_FRAMES = 4  # that a coarse pass or an unchanged tile is kept for, in live frames
 _RIM = (1, 0), (0, 1), (-1, 0), (0, -1)
 
 
@@ -66,6 +73,7 @@ class History:
     last_jitter: tuple[float, float] = (0.0, 0.0)
     sample: int = 0  # how many of the mean's frames came before it
     rests: int = 0  # frames for which nothing has moved
+    is_wider: bool = False  # it fills columns that the last frame did not
     is_shown: bool = True  # if not, the last picture stays while a still gathers its samples
 
     def then(
@@ -90,6 +98,12 @@ class History:
         if self.last and self.last.moment == shot.moment:
             return self
         return replace(self, rests=0)
+
+    @property
+    def tile_turn(self) -> int | None:
+        """Which of the unchanged tiles are worked out again; None for all, as at rest."""
+        reuses = self.kind is Kind.LIVE and not self.rests
+        return self.number % COARSE_FRAMES if reuses else None
 
     def epoch(self, view: int) -> object:
         """Changes when a view's coarse passes are due again. Live views take turns."""
@@ -153,10 +167,15 @@ def motion_pass(settings: Settings) -> Pass:
     return Pass("motion", settings.surface_size, (MOTION,), "history/motion.glsl", reads=reads)
 
 
-def steadying_pass(settings: Settings, with_glass: bool) -> Pass:
-    """Blends the technique's result with the light's last one. It also keeps what glass passes."""
+def steadying_passes(settings: Settings, with_glass: bool, has_tiles: bool) -> list[Pass]:
+    """Blend the technique's result with the light's last one. They also keep what glass passes."""
     target = replace(STEADIED, format=Format.RGBA64) if with_glass else STEADIED
     reads = reading(VISIBILITY, STEADIED, MOTION, GBUFFER_ALBEDO, GBUFFER_DEPTH)
     reads |= reading(ABSORBED, STACK) if with_glass else {}
     size, shader = settings.surface_size, "history/visibility.glsl"
-    return Pass("history", size, (target,), shader, reads=reads, per_light=True)
+    blend = Pass("history", size, (target,), shader, reads=reads, per_light=True)
+    if with_glass or not has_tiles:
+        return [blend]
+    blend = replace(blend, mask=SHADOW_TILES.name, fill=1.0)
+    copy = replace(blend, name="settled history", shader="history/settled.glsl", mask_sign=-1)
+    return [blend, replace(copy, reads=reading(VISIBILITY), fill=None)]

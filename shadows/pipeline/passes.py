@@ -13,14 +13,14 @@ from shadows.pipeline.gbuffer import gbuffer_pass
 from shadows.pipeline.history import Blending
 from shadows.pipeline.lighting import Lighting
 from shadows.settings import LAYER_VIEWS, Settings
-from shadows.techniques.inputs import CASTERS, LIGHT_DEPTH, OCCLUDERS
+from shadows.techniques.inputs import CASTERS, LIGHT_DEPTH, OCCLUDERS, SHADOW_TILES
 from shadows.techniques.technique import Technique
 
 
 class Stage(StrEnum):
     """The labels under which times are added up."""
 
-    MAPS = auto()  # what all techniques need: to draw the maps, to choose among them, and to tint
+    MAPS = auto()  # what all techniques need: to draw maps, choose among them, tint and steady
     TECHNIQUE = auto()
     PICTURE = auto()  # all that is not for the shadows
 
@@ -87,8 +87,11 @@ def frame_lists(
 
     casters = planned(Stage.MAPS, [_map_pass(settings, technique)])
     on_maps = planned(Stage.TECHNIQUE, technique.light_passes, per_view=True, kept=True)
-    resolving = cascades.shared_among(views, technique.camera_passes, settings) if on_screen else []
-    resolving = [step.also_defining(EDGE_ON=lighting.edge_on) for step in resolving]
+    resolving = [*cascades.shared_among(views, technique.camera_passes, settings)] * on_screen
+    # A user's own technique may change with time, or do more after its tiles.
+    has_tiles = not technique.file and any(SHADOW_TILES in step.targets for step in resolving)
+    own = {"EDGE_ON": lighting.edge_on, "REUSES": has_tiles and has_history}
+    resolving = [step.also_defining(**own) for step in resolving]
     tint = []
     if lighting.glass:
         resolving = [*resolving, *technique.tint_passes]
@@ -101,8 +104,7 @@ def frame_lists(
         if lighting.glass and settings.image.view == "shaded":
             shown = defines | shading.effects(settings, lighting)
             surfaces.append(glass.light_pass(settings, choice, is_bulb).also_defining(**shown))
-        if has_history:
-            surfaces.append(history.steadying_pass(settings, lighting.glass))
+        steadying = history.steadying_passes(settings, lighting.glass, has_tiles) * has_history
         glows = is_bulb and settings.shows("light_shafts")
         fog_maps = fog.map_passes(lighting.glass) if glows else []
         in_fog = fog.soft_light_passes(settings, lighting, glows, is_last)
@@ -111,7 +113,7 @@ def frame_lists(
             maps=[*casters, *on_maps, *planned(Stage.MAPS, choice.passes)],
             tint=planned(Stage.MAPS, tint),
             fog_maps=planned(Stage.PICTURE, fog_maps),
-            surfaces=planned(Stage.PICTURE, surfaces),
+            surfaces=[*planned(Stage.PICTURE, surfaces), *planned(Stage.MAPS, steadying)],
             fog=planned(Stage.PICTURE, in_fog),
             shade=planned(Stage.PICTURE, [shade]),
         )

@@ -51,7 +51,7 @@ class Renderer:
         """Renderers with one `pool` share their G-buffer and their maps, and draw those once."""
         self.gpu, self.executor, self.moving = gpu, Executor(gpu, pool), moving
         self.focus: Window | None = None  # what a picture of the light's map shows, if no cascade
-        self.columns = WHOLE  # that it must fill, as fractions of the width
+        self.columns = self._last_columns = WHOLE  # that it must fill, as fractions of the width
         self.beside: Renderer | None = None  # has the pool's maps, if its views are other ones
         self.has_picture = False  # whether `complete` has written one
         self._lighting, self._faces = ONE_ROUND_LIGHT, 1
@@ -175,7 +175,9 @@ class Renderer:
         self, gpu_scene: GpuScene, shot: Shot, history: History, refine: Resolve | None = None
     ) -> None:
         self.plan.technique.check(shot.scene)
-        history = history.at(shot)
+        (left, right), self._last_columns = self._last_columns, self.columns
+        is_wider = self.columns[0] < left or self.columns[1] > right
+        history = replace(history.at(shot), is_wider=is_wider)
         frame = Frame(
             self.executor,
             self.plan,

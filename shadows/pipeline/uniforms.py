@@ -111,9 +111,12 @@ def history_block(
     """For one light. `movers` are spheres round all that moves, and `reprojection` is
     `last_pixel_from_world`.
     """
-    follows = plan.blending.has_history and history.kind is not Kind.SAMPLE
+    follows = plan.blending.has_history and history.kind is not Kind.SAMPLE and not history.is_wider
     light, last = shot.lights_now[number], history.last if follows else None
     movers = movers - (*shot.eye, 0) if last and last.time != shot.time else movers[:0]
+    has_past = bool(last and history.views.get(number))
+    change = most_change(last.lights_now[number], light) if last else 0.0
+    turn = history.tile_turn if has_past and not change else None
     return block(
         "history",
         last_pixel_from_offset=reprojection @ transforms.translation(shot.eye),
@@ -121,10 +124,11 @@ def history_block(
         mover_count=len(movers),
         jitter_step=np.subtract(history.jitter, history.last_jitter).tolist(),
         light_radius=light_radius(light) if len(movers) else 0.0,
-        most_change=most_change(last.lights_now[number], light) if last else 0.0,
+        most_change=change,
+        tile_turn=-1 if turn is None else turn,
         sample_weight=1 / (history.sample + 1) if history.kind in (Kind.SAMPLE, Kind.FILM) else 0.0,
         has_past=bool(last),
-        light_has_past=bool(last and history.views.get(number)),
+        light_has_past=has_past,
         accumulates=plan.blending.accumulates(history.kind),
     )
 

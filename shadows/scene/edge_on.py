@@ -4,9 +4,11 @@ No map shows them, though they hide much of that light. techniques/sweep/edge_on
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import ConvexHull, QhullError
 
 from shadows.scene.instances import Batch
 from shadows.scene.light import Light
@@ -14,6 +16,7 @@ from shadows.scene.posing import resting_points
 from shadows.scene.transforms import Array, lengths, unit
 
 _CANDIDATES = 2048
+_MOST_JOINED, _SHEETS = 20_000, 8  # triangles of a mesh that is searched for sheets, and its sheets
 _LEAST_SIZE = 1e-3  # the area that the light's rim sees, over its squared distance from the eye
 
 
@@ -51,8 +54,30 @@ def _largest_of(batch: Batch) -> Array:
     if not still.any():
         return np.zeros((0, 3, 3))
     count = -(-_CANDIDATES // int(still.sum()))
-    local = _largest(part.mesh.vertices["position"][part.mesh.triangles], count)
+    local = _largest(_undivided(part.mesh.vertices["position"][part.mesh.triangles]), count)
     return resting_points(batch, local.reshape(-1, 3), still).reshape(-1, 3, 3)
+
+
+def _undivided(corners: Array) -> Array:
+    """The same surfaces, with the triangles of each large, convex sheet replaced by a few."""
+    if len(corners) > _MOST_JOINED:
+        return corners
+    normals = unit(vectors := _area_vectors(corners.astype(float)))
+    offsets = np.vecdot(normals, corners[:, 0]) / (np.ptp(corners) or 1)
+    keys = np.round(normals * 999) @ (1, 2e3, 4e6) + np.round(offsets * 9999) * 8e9
+    _, planes, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    areas, fans = np.bincount(planes, lengths(vectors)), []
+    is_kept = np.ones(len(corners), bool)
+    for plane in np.argsort(-areas * (counts > 2))[: min(_SHEETS, np.count_nonzero(counts > 2))]:
+        points = corners[own := planes == plane].reshape(-1, 3)
+        flat = np.delete(points, np.abs(normals[own][0]).argmax(), axis=1)
+        with suppress(QhullError):  # it has no area
+            rim = points[ConvexHull(flat).vertices]
+            fan = np.stack(np.broadcast_arrays(rim[0], rim[1:-1], rim[2:]), axis=1)
+            if np.isclose(lengths(_area_vectors(fan)).sum(), areas[plane], rtol=1e-3, atol=0):
+                is_kept &= ~own
+                fans.append(fan)
+    return np.concatenate([corners[is_kept], *fans])
 
 
 def _largest(corners: Array, count: int = _CANDIDATES) -> Array:

@@ -19,6 +19,7 @@ from shadows.scene.camera import Camera
 from shadows.scene.description import Object, SceneFile
 from shadows.scene.edge_on import LargeTriangles
 from shadows.scene.fixtures import with_models_own
+from shadows.scene.ground import Ground
 from shadows.scene.instances import Actor, Batch, Group
 from shadows.scene.light import Light, each_of
 from shadows.scene.model import Model
@@ -60,6 +61,10 @@ class Scene:
     @cached_property
     def has_emission(self) -> bool:
         return any(any(batch.part.mesh.material.emission) for batch in self.batches)
+
+    @cached_property
+    def ground(self) -> Ground | None:
+        return Ground.of(self.batches, self.hull)
 
     @cached_property
     def large_triangles(self) -> LargeTriangles:

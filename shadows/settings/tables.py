@@ -75,7 +75,7 @@ class Shadow(Table):
     normal_offset_texels: float = Field(
         ge=0, le=16, description="How far the receiver is lifted off its surface"
     )
-    denoise: bool = Field(description="In wide penumbrae, 3×3 pixels share their samples")
+    denoise: bool = Field(description="The pixels of a penumbra share their samples")
     denoise_pixels: float = Field(
         ge=2, le=1000, description="Least penumbra radius, in pixels, for interleaved sampling"
     )

@@ -10,6 +10,7 @@ MOTION = Target("motion", Format.HALFVECTOR4, smooth=True, history=True)  # see 
 LIGHT_DEPTH = Target("light_depth", Format.DEPTH)
 OCCLUDERS = Target("occluders", Format.VECTOR4)  # the 2007 target, drawn only if a pass reads it
 VISIBILITY = Target("visibility", Format.SINGLE)
+SHADOW_TILES = Target("shadow_tiles", Format.SINGLE)  # 0 where fully lit; see tile_verdicts.glsl
 ABSORBED = Target("absorbed", Format.VECTOR4)  # the share of that light which glass takes
 
 MAP_READS = reading(LIGHT_DEPTH)  # of shadow/map.glsl

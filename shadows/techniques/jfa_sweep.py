@@ -6,10 +6,9 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from shadows.gpu.passes import Pass
 from shadows.settings import FLOOD_VIEWS, LAYER_VIEWS, PRESETS, Changes, Options, Preset, Settings
 from shadows.techniques.flood import CELL_FLOOD, flood_passes, shown_steps, widest_followed
-from shadows.techniques.layers import CUTS, LAYERS, LOWER_FLOOD, layer_passes
+from shadows.techniques.layers import layer_passes
 from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side
 from shadows.techniques.technique import Technique, visibility_passes
 from shadows.techniques.tiles import skipping_tiles
@@ -21,13 +20,15 @@ CELL = 8
 class SweepBudget(Table):
     """The most taps and texels that the sweep may take."""
 
-    spokes: int = Field(ge=1, le=256, description="Most spokes of the light behind each result")
+    spokes: int = Field(ge=1, le=256, description="Most spokes of the light that one pixel walks")
     taps: int = Field(
         ge=1,
         le=128,
         description="Most taps along a spoke; with layers, twice that in a narrow cone",
     )
-    density: float = Field(gt=0, le=1000, description="Taps per squared texel of a narrow radius")
+    density: float = Field(
+        gt=0, le=1000, description="Spokes for each texel of a penumbra's radius"
+    )
     layers: int = Field(ge=1, le=2, description="The most that shadow.layers may be")
     map_scale: float = Field(ge=0.25, le=1, description="Its maps' side, over shadow.map_size")
 
@@ -37,7 +38,9 @@ class SweepOptions(Options):
 
     section = "sweep"
     preset: Preset = Field(description="The budget that jfa-sweep uses")
-    flood: bool = Field(description="False sweeps every pixel blindly, to show what the flood buys")
+    flood: bool = Field(
+        description="False leaves the radii to the pyramid, to show what the flood buys"
+    )
     edge_on: int = Field(ge=0, le=32, description="Most edge-on triangles that are tested exactly")
     fast: SweepBudget = Field(description="The budget for speed")
     default: SweepBudget = Field(description="The usual budget")
@@ -72,6 +75,7 @@ class JfaSweep(Technique):
         "sweep.preset": PRESETS,
         "shadow.layers": (1, 2),
     }
+    efforts = ("fast", "default:no-layers", "default:shadow.layers=2", "best:shadow.layers=2")
     budgets = ("fast", "best")
     console_lacks = "integer and bit operations"
     flood_unit_texels = CELL
@@ -84,7 +88,7 @@ class JfaSweep(Technique):
         options = settings.options(SweepOptions)
         floods = options.flood or settings.image.view in FLOOD_VIEWS
         is_seen = settings.on_screen or settings.image.view in LAYER_VIEWS
-        layers = min(settings.shadow.layers, options.budget.layers) if floods and is_seen else 1
+        layers = min(settings.shadow.layers, options.budget.layers) if is_seen else 1
         sweep, *denoise = visibility_passes(
             settings,
             "techniques/jfa_sweep.glsl",
@@ -95,34 +99,32 @@ class JfaSweep(Technique):
             LAYERED=layers == 2,
             PYRAMID_SIDE=pyramid_side(settings),
         )
-        self.camera_passes, self.edge_on_triangles = [sweep, *denoise], options.edge_on
-        if not floods:
-            return
+        seeds, *levels = pyramid_passes(settings, "seeds")
+        self.light_passes = [seeds := replace(seeds, name="seeds"), *levels]
+        self.edge_on_triangles, self.widest_texels = (
+            options.edge_on,
+            CELL * widest_followed(settings),
+        )
+        sweep, verdicts, reaches = sweep.also_reading(PYRAMID), "shadow/pyramid/tiles.glsl", {}
+        if floods:
+            nearest, steps = settings.flood.rule == "nearest", settings.flood.steps
+            _, *flood = flood_passes(seeds, CELL_FLOOD, shown_steps(settings), NEAREST=nearest)
+            self.light_passes = [*self.light_passes, *flood]
+            self.flood_result, self.reach_texels = "seeds", CELL * sum(steps)
+            # Too few passes should show as a cut-off, so only a whole flood is searched beyond.
+            searches = layers == 2 and self.reach_texels == self.widest_texels
+            search = {"search_beyond": self.reach_texels if searches else 1e30}
+            sweep = replace(
+                sweep.also_reading(flood="seeds"), uniforms={**sweep.uniforms, **search}
+            )
+            verdicts = "techniques/sweep/tiles.glsl"
+            reaches = {"sure_reach": CELL * _gapless_reach(steps), **search}
 
-        self.reach_texels = CELL * sum(settings.flood.steps)
-        self.widest_texels = CELL * widest_followed(settings)
-        self.light_passes = _upper_layer(settings)
-        self.flood_result = "seeds"
-        sweep = sweep.also_reading(PYRAMID, flood=self.flood_result)
-        # Too few passes should show as a cut-off, so only a whole flood is searched past its reach.
-        searches = layers == 2 and self.reach_texels == self.widest_texels
-        search = {"search_beyond": self.reach_texels if searches else 1e30}
-        sure = {"sure_reach": CELL * _gapless_reach(settings.flood.steps)}
-        sweep = replace(sweep, uniforms={**sweep.uniforms, **search})
-        shader = "techniques/sweep/tiles.glsl"
-        passes = skipping_tiles(settings, [sweep, *denoise], shader, sure | search)
-        if layers == 2 and not settings.on_screen:
-            self.light_passes = [*self.light_passes, *layer_passes(settings, sweep)]
-        elif layers == 2:
-            place = [step.name for step in passes].index(sweep.name)
-            layered = passes[place].also_reading(CUTS, LAYERS, LOWER_FLOOD)
-            passes[place : place + 1] = [*layer_passes(settings, sweep), layered]
-        self.camera_passes = passes
-
-
-def _upper_layer(settings: Settings) -> list[Pass]:
-    """The seeds; the pyramid that is built on them, which finds the umbra; and their flood."""
-    seeds, *levels = pyramid_passes(settings, "seeds")
-    nearest = settings.flood.rule == "nearest"
-    _, *flood = flood_passes(seeds, CELL_FLOOD, shown_steps(settings), NEAREST=nearest)
-    return [replace(seeds, name="seeds"), *levels, *flood]
+        lower = layer_passes(settings, sweep, floods) if layers == 2 else []
+        if not settings.on_screen:
+            self.light_passes, lower = [*self.light_passes, *lower], []
+        layered = sweep.also_reading(*(step.targets[0] for step in lower))
+        self.camera_passes = [
+            *lower,
+            *skipping_tiles(settings, [layered, *denoise], verdicts, reaches),
+        ]

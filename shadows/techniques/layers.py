@@ -15,10 +15,10 @@ LOWER_FLOOD = Target("lower_flood", Format.VECTOR4)
 # stands for a whole cell, and so may seem a little higher than it is.
 _LEAST_RADIUS = 8
 _LAYER_TEXEL, _LOWER_CELL = 2, 16  # as in cut.glsl
-_COLUMNS, _ROWS = 160, 90  # of the receivers that place the cut
+_COLUMNS, _ROWS = 128, 72  # of the receivers that place the cut
 
 
-def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
+def layer_passes(settings: Settings, sweep: Pass, floods: bool) -> list[Pass]:
     """They follow the upper layer's flood. `sweep` has the defines and the reads that find it."""
     size = tile_count(settings.map_extent, _LAYER_TEXEL)
     cut = Pass(
@@ -51,6 +51,7 @@ def layer_passes(settings: Settings, sweep: Pass) -> list[Pass]:
         defines={"CELL": _LOWER_CELL, "LOWER": 1},
         reads=reading(CUTS, LAYERS),
     )
-    steps = [step // _LAYER_TEXEL for step in settings.flood.steps if step > 1] or [1]
+    # Its cells are twice as wide as the upper layer's, and its penumbrae half as wide at most.
+    steps = [step // 4 for step in settings.flood.steps if step >= 4] or [1]
     flood = flood_passes(seeds, CELL_FLOOD, steps, name="lower flood", NEAREST=0)
-    return [replace(step, per_view=True, kept=True) for step in (cut, draw, *flood)]
+    return [replace(step, per_view=True, kept=True) for step in (cut, draw, *flood * floods)]

@@ -23,6 +23,7 @@ class Pcf(Technique):
     uses_atlas = True
     options = PcfOptions
     hardens = False
+    efforts = ("8", "16", "32", "64", "128", "256")
     numbers = ("pcf.taps",)
 
     def __init__(self, settings: Settings) -> None:

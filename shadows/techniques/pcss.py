@@ -25,6 +25,7 @@ class Pcss(Technique):
     uses_atlas = True
     options = PcssOptions
     numbers = ("pcss.blocker_taps", "pcss.filter_taps")
+    efforts = ("8/8", "16/16", "17/34", "32/64", "64/128", "128/256", "256/512")
     budgets = ("16/32", "64/128")
 
     def __init__(self, settings: Settings) -> None:

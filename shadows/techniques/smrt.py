@@ -22,6 +22,7 @@ class Smrt(Technique):
     uses_atlas = True
     options = SmrtOptions
     numbers = ("smrt.rays", "smrt.steps")
+    efforts = ("1/6", "7/8", "18/6", "36/6", "72/8", "100/12", "144/16", "220/20", "320/28")
     budgets = ("36/6", "144/16")
 
     def __init__(self, settings: Settings) -> None:

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
-from shadows.gpu.passes import Format, Pass, Target, Uniforms, reading
+from shadows.gpu.passes import Format, Pass, Target, Uniforms
 from shadows.scene.light import Light
 from shadows.scene.scene import Scene, Shot
 from shadows.settings import Changes, Options, Settings
@@ -93,14 +94,19 @@ def visibility_passes(
     )
     if not denoise:
         return [first]
-    return [first, denoise_pass("denoise", first, VISIBILITY)]
+    return [first, *denoise_passes("denoise", first, VISIBILITY)]
 
 
-def denoise_pass(name: str, noisy: Pass, target: Target) -> Pass:
-    """Gathers interleaved samples. The last of their channels is the inverse depth."""
+def denoise_passes(name: str, noisy: Pass, target: Target) -> list[Pass]:
+    """They gather interleaved samples, across and then up. The last channel is inverse depth."""
     (source,) = noisy.targets
-    defines, reads = {"CHANNELS": source.format.channels - 1}, reading(noisy=source.name)
-    return Pass(name, noisy.size, (target,), "shadow/denoise.glsl", defines=defines, reads=reads)
+    halfway, channels = replace(source, name=f"{source.name}_across"), source.format.channels - 1
+    across = Pass(f"{name} across", noisy.size, (halfway,), "shadow/denoise.glsl")
+    up = replace(across, name=f"{name} up", targets=(target,))
+    return [
+        across.also_defining(AXIS=0, CHANNELS=channels).also_reading(noisy=source.name),
+        up.also_defining(AXIS=1, CHANNELS=channels).also_reading(noisy=halfway.name),
+    ]
 
 
 class Technique:
@@ -114,6 +120,7 @@ class Technique:
     numbers: ClassVar[tuple[str, ...]] = ()  # the settings that a set-up such as pcss:16/32 sets
     variations: ClassVar[Mapping[str, Changes]] = {}  # what words such as `:fast` change
     budgets: ClassVar[tuple[str, ...]] = ()  # variations that trade time for error, for `compare`
+    efforts: ClassVar[tuple[str, ...]] = ()  # all that `--equal-cost` tries, the quickest first
     choices: ClassVar[Mapping[str, Sequence[str | int]]] = {}  # what the panel puts up front
     default_fit: ClassVar[str] = "receivers"
     progressive: ClassVar[bool] = False  # it refines over frames, so it is not real-time

@@ -1,16 +1,14 @@
-"""Skips the tiles of the picture that are one plane, fully lit or fully dark."""
+"""Skips the tiles of the picture that are fully lit, fully dark, or as in the last frame."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, Uniforms, reading, tile_count
 from shadows.settings import Settings
-from shadows.techniques.inputs import GBUFFER_DEPTH, VISIBILITY
+from shadows.techniques.inputs import GBUFFER_DEPTH, SHADOW_TILES, VISIBILITY
 from shadows.techniques.technique import receiver_pass
 
-_PLANE_TILES = Target("plane_tiles", Format.SINGLE)
-_SHADOW_TILES = Target("shadow_tiles", Format.SINGLE)
-_DARK_TILES = Target("dark_tiles", Format.SINGLE)
+_SHAPES = Target("tile_shapes", Format.VECTOR4)
 
 
 def skipping_tiles(
@@ -24,13 +22,12 @@ def skipping_tiles(
         return list(passes)
     size, side = tile_count(settings.surface_size, MASK_TILE), {"TILE": MASK_TILE}
     depth, first = reading(GBUFFER_DEPTH), passes[0]
-    planes = Pass(
-        "plane tiles", size, (_PLANE_TILES,), "shadow/plane_tiles.glsl", defines=side, reads=depth
+    shapes = Pass(
+        "tile shapes", size, (_SHAPES,), "shadow/tile_shapes.glsl", defines=side, reads=depth
     )
-    tiles = receiver_pass(settings, "shadow tiles", _SHADOW_TILES, shader, uniforms)
+    tiles = receiver_pass(settings, "shadow tiles", SHADOW_TILES, shader, uniforms)
     tiles = replace(tiles, size=size, defines={**first.defines, **side})
-    masked = [replace(step, mask=_SHADOW_TILES.name, fill=1.0) for step in passes]
-    shader, verdicts = "shadow/dark_tiles.glsl", reading(_SHADOW_TILES)
-    dark = Pass("dark tiles", size, (_DARK_TILES,), shader, reads=verdicts)
-    umbra = Pass("umbra", first.size, (VISIBILITY,), "shadow/umbra.glsl", mask=_DARK_TILES.name)
-    return [planes, tiles.also_reading(_PLANE_TILES, **first.reads), *masked, dark, umbra]
+    masked = [replace(step, mask=SHADOW_TILES.name, fill=1.0) for step in passes]
+    settled = Pass("settled tiles", first.size, (VISIBILITY,), "shadow/settled.glsl")
+    settled = replace(settled, mask=SHADOW_TILES.name, mask_sign=-1)
+    return [shapes, tiles.also_reading(_SHAPES, **first.reads), *masked, settled]

@@ -18,7 +18,10 @@ def budget(step: Pass) -> Budget:
 
 XBOX_360 = Profile(
     defines={"XBOX": 1},
-    formats={Format.VECTOR4: Format.HALFVECTOR4},  # it has no 128-bit target
+    formats={
+        Format.VECTOR4: Format.HALFVECTOR4,
+        Format.HALFSINGLE: Format.SINGLE,
+    },  # it has neither
     stand_ins={"light_depth": "occluders"},  # so depth comes from that target's alpha
     megabytes=MEMORY_MEGABYTES,
     tile_width=lambda step: budget(step).tile_width,

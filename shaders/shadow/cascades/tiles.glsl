@@ -6,14 +6,15 @@
 uniform sampler2D cascade_level;
 
 vec4 kernel(ivec2 tile) {
-    vec4 lowest = vec4(99.0), highest = vec4(-1.0);
+    vec4 served[VIEWS];
+    for (int view = 0; view < VIEWS; view++) served[view] = vec4(0.0);
     for (int y = 1; y < TILE; y += 2) {
         for (int x = 1; x < TILE; x += 2) {
             vec4 levels = gather(cascade_level, vec2(tile * TILE + ivec2(x, y)), gbuffer_texel);
-            lowest = min(lowest, mix(levels, vec4(99.0), lessThan(levels, vec4(0.0))));
-            highest = max(highest, levels);
+            for (int view = 0; view < VIEWS; view++) served[view] = max(served[view], 1.0 - abs(levels - float(view)));
         }
     }
-    float first = floor(smallest(lowest)), last = ceil(largest(highest));
-    return vec4(max(round(exp2(last + 1.0) - exp2(first)), 0.0));
+    float bits = 0.0;
+    for (int view = VIEWS - 1; view >= 0; view--) bits = 2.0 * bits + sign(largest(served[view]));
+    return vec4(bits);
 }

@@ -44,9 +44,10 @@ float bounded_radius(vec2 position, float extent, float height, float radius) {
 // A surface far under the cone's side closes nothing: light comes in between it and the blocker above.
 const float CLOSING_RISE = 0.25;  // of the side's rise there
 
-// Whether every texel within the radius is a blocker. It reads cells no wider than the radius, four at
-// a time, until it finds one that the light could pass through.
-bool in_umbra(Receiver r, float radius) {
+// Whether every texel within the cone is a blocker, for all points within `extent` of the receiver. It
+// reads cells no wider than that, four at a time, until it finds one that the light could pass through.
+bool in_umbra(Receiver r, float cone_radius, float extent) {
+    float radius = cone_radius + extent;
     float side = cell_side(0.25 * radius), least = r.height + r.bias + length(r.slope) * radius;
     // Only within the map: far outside it, a step would be lost in rounding, and the loop never end.
     vec2 first = side * (floor(max(r.position - radius, 0.0) / side) + 1.0);
@@ -57,7 +58,7 @@ bool in_umbra(Receiver r, float radius) {
         vec4 x = max(abs(away.x + side * QUAD_X) - 0.5 * side, 0.0);
         vec4 y = max(abs(away.y + side * QUAD_Y) - 0.5 * side, 0.0);
         vec4 gaps = sqrt(x * x + y * y), outside = gaps - radius;
-        vec4 closing = r.height + gaps * (penumbra_scale > 0.0 ? CLOSING_RISE / penumbra_scale : 0.0);
+        vec4 closing = r.height + min(gaps + extent, cone_radius) * (penumbra_scale > 0.0 ? CLOSING_RISE / penumbra_scale : 0.0);
         vec4 overhead = cells_round(corner, side, float(PYRAMID_SIDE)) - max(closing, least);
         // Without the &&, llvmpipe overwrites the answer of a pixel that has left the loop.
         is_covered = is_covered && smallest(max(overhead, outside)) > 0.0;
@@ -70,5 +71,5 @@ bool in_umbra(Receiver r, float radius) {
 // The radius to search, in texels. It is 0 in full light and in umbra, where the hard test serves.
 float search_radius(Receiver r) {
     float radius = bounded_radius(r.position, 0.0, r.height, widest_penumbra(r));
-    return r.in_map && !in_umbra(r, radius) ? max(radius, 0.0) : 0.0;
+    return r.in_map && !in_umbra(r, radius, 0.0) ? max(radius, 0.0) : 0.0;
 }

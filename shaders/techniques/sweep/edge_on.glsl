@@ -11,8 +11,6 @@ struct Rays {
     vec3 end;  // a ray has reached the light where its dot product with this is 1; 0 for a sun
 };
 
-Rays rays;  // the pixel's own
-
 Rays rays_of(Receiver r) {
     vec4 point = offset_from_map * vec4(r.position, r.height, 1.0), light = offset_from_map[2];
     vec3 origin = point.xyz / point.w, centre = light.xyz - origin * light.w;
@@ -43,7 +41,8 @@ vec4 most_in_front(mat4x3 planes, Rays rays, mat2 outline) {
 }
 
 // A bit for each triangle that may hide some of the light. The receiver's own does not count.
-uint triangles_over(Receiver r, Rays rays) {
+uint triangles_over(Receiver r) {
+    Rays rays = rays_of(r);
     float depth = offset_from_map[2].w > 0.0 ? length(rays.centre) / offset_from_map[2].w : 1.0;
     float own = (0.05 + 2.0 * normal_offset_texels) * texel_width * depth;
     uint found = 0u;
@@ -55,7 +54,8 @@ uint triangles_over(Receiver r, Rays rays) {
     return found;
 }
 
-uint hidden_by_triangles(uint triangles, Rays rays, vec2 rim_point, float rounding) {
+uint hidden_by_triangles(Receiver r, uint triangles, vec2 rim_point, float rounding) {
+    Rays rays = rays_of(r);
     uint hidden = 0u;
     for (; triangles != 0u; triangles &= triangles - 1u) {
         float side;

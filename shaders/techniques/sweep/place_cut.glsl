@@ -18,7 +18,7 @@ Splat splat(int number) {
     is_served = is_served && view_weight(level_at(pixel), pixel) > 0.0;
 #endif
     float radius = is_served ? upper_radius(r, extent) : 0.0;
-    bool needs_layers = radius >= float(LEAST_RADIUS) && !in_umbra(r, radius + extent);
+    bool needs_layers = radius >= float(LEAST_RADIUS) && !in_umbra(r, radius, extent);
     if (!needs_layers) return Splat(vec2(0.0), 0.0, vec4(0.0));
     float weight = pow(radius / 64.0, 4.0);
     vec2 wanted = r.height + CUT_FRACTIONS * radius / penumbra_scale;

@@ -10,13 +10,10 @@ struct Cone {
 };
 
 float radius_of(Receiver r) {
-#if LAYERED
-    return upper_radius(r, 0.0);
-#elif FLOOD  // with no search taps: a wider radius would leave low blockers too few taps
-    Seed seed = cone_seed(r.position);
-    return seed_radius(seed, float(CELL), vec3(r.position, r.height), 0.0);
+#if FLOOD && !LAYERED  // with no search taps: a wider radius would leave low blockers too few taps
+    return seed_radius(cone_seed(r.position), float(CELL), vec3(r.position, r.height), 0.0);
 #else
-    return widest_penumbra(r);
+    return upper_radius(r, 0.0);
 #endif
 }
 
@@ -24,9 +21,7 @@ Cone cone_of(Receiver r) {
     Cone cone;
     cone.hard = hard_test(r, cone.centre_rise);
     cone.radius = r.in_map ? radius_of(r) : 0.0;
-#if FLOOD
-    if (in_umbra(r, cone.radius)) cone.radius = 0.0;
-#endif
+    if (in_umbra(r, cone.radius, 0.0)) cone.radius = 0.0;
     return cone;
 }
 
@@ -57,7 +52,7 @@ uint hidden_in_map(Receiver r, Cone cone, vec2 rim_point, float stride, vec2 jit
 Shadow swept_in_map(Receiver r, Cone cone, Fan fan) {
     do {
         Spoke spoke = next_spoke(r, fan);
-        count_bits(fan, spoke, hidden_in_map(r, cone, spoke.rim_point, fan.stride, spoke.jitter));
-    } while (fan.number < fan.spokes);
+        count_bits(r, fan, spoke, hidden_in_map(r, cone, spoke.rim_point, fan.stride, spoke.jitter));
+    } while (++fan.number < fan.spokes);
     return shadow_of(r, fan);
 }

@@ -3,6 +3,7 @@
 #include "techniques/sweep/bits.glsl"
 
 const float LEAST_JUMP = 0.1;  // of a blocker's rise: less between two taps is only a slope
+const float NEXT_RATIO = 3.0;  // of two rises: next surfaces that differ more are two things
 
 // What a tap finds at the fraction `t` of its spoke, as magnifications.
 struct Tap {
@@ -21,14 +22,16 @@ bool are_unlike(Tap a, Tap b) {
 }
 
 // Taps on one surface hide all that lies between them. Otherwise each hides its half of the way.
-// A jump under `slope` is no edge. Next surfaces are always joined, as they stand for all the deeper
-// ones too.
+// A jump under `slope` is no edge. Next surfaces are joined far more readily, as they stand for all
+// the deeper ones too.
 uint hidden_between(Tap a, Tap b, float slope, float rounding) {
     float middle = 0.5 * (a.t + b.t), jump = jumps(a, b).x;
     bool is_joined = a.top * b.top > 0.0 && (jump < slope || jump < LEAST_JUMP * a.top);
     float outer = b.t * b.top, from = is_joined ? outer : middle * b.top;
     uint hidden = bits_between(a.t * a.top, is_joined ? outer : middle * a.foot, rounding)
                 | bits_between(from, b.t * b.foot, rounding);
-    from = a.next > 0.0 ? a.t * a.next : middle * b.next;
-    return hidden | bits_between(from, b.next > 0.0 ? b.t * b.next : middle * a.next, rounding);
+    is_joined = max(a.next, b.next) < NEXT_RATIO * min(a.next, b.next);
+    outer = b.t * b.next;
+    return hidden | bits_between(a.t * a.next, is_joined ? outer : middle * a.next, rounding)
+                  | bits_between(is_joined ? outer : middle * b.next, outer, rounding);
 }

@@ -1,9 +1,5 @@
 // The tiles that need the sweep, by its flood.
 
-#include "shadow/receiver.glsl"
-#if EDGE_ON
-#include "techniques/sweep/edge_on.glsl"
-#endif
 #include "shadow/tile_verdicts.glsl"
 #include "techniques/cone.glsl"
 

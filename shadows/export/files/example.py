@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 HERE = Path(__file__).parent
 CELL = 8
-CUT_VERTICES = 3 * 160 * 90
+CUT_VERTICES = 3 * 128 * 72
 INPUTS = "light_depth", "gbuffer_depth", "gbuffer_normal"
 MOST_DIFFERENCE = 1e-3  # in the mean; a tap on the border of two texels may fall either way
 
@@ -53,8 +53,9 @@ def passes(inputs: dict[str, Any], side: int, screen: tuple[int, int]) -> Iterat
         for jump in inputs["lower_steps"]:
             yield Pass("lower_flood", "lower_flood", both, jump=jump)
     yield Pass("sweep", "noisy_visibility", screen, 2)
-    if (HERE / "denoise.frag").exists():
-        yield Pass("denoise", "visibility", screen, 1)
+    if (HERE / "denoise_up.frag").exists():
+        yield Pass("denoise_across", "noisy_visibility_across", screen, 2)
+        yield Pass("denoise_up", "visibility", screen, 1)
 
 
 def pyramid_side(side: int) -> int:

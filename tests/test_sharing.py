@@ -1,0 +1,106 @@
+"""What pixels share with their neighbours and with the last frame, against closed forms."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import FLOOR, box, disc_fraction, make_shot, settings_for, traced_truth, visibility
+from test_motion import BOXES, CAMERA, SIZE, SUN, WALKER
+from test_penumbra import X, profile, sun
+
+from shadows.lab.bench import taps_per_pixel
+from shadows.pipeline.offline import studio
+from shadows.pipeline.plan import Plan
+from shadows.techniques.inputs import SHADOW_TILES
+
+SAMPLED = pytest.mark.parametrize("technique", ["jfa-sweep", "pcss", "smrt"])
+
+
+@SAMPLED
+@pytest.mark.parametrize("radius", [0.04, 0.08, 0.4])  # 8, 16 and 80 pixels
+def test_a_shared_penumbra_has_no_grain_no_blur_and_no_ring(technique, radius):
+    seen = profile(sun(radius), technique)[8:-8]
+    assert seen.std(axis=0).max() < (0.012 if technique == "jfa-sweep" else 0.03)
+    assert np.abs(seen.mean(axis=0) - disc_fraction(X / radius)).max() < 0.06
+    assert np.diff(seen.mean(axis=0)).min() > -0.006
+
+
+@pytest.mark.parametrize("technique", ["jfa-sweep", "smrt"])
+def test_sharing_saves_most_of_the_reads(technique):
+    wide = BOXES.lit_by([BOXES.light.resized(16)])
+    taps = []
+    for denoise in (True, False):
+        settings = settings_for(wide, technique, (1280, 720), shadow__denoise=denoise)
+        with studio(wide, settings) as (renderer, gpu_scene):
+            taps.append(taps_per_pixel(renderer, gpu_scene, wide))
+    assert taps[0] < 0.5 * taps[1]
+
+
+def live(shots, columns=None, **changes):
+    """The viewer's last frame, and how many tiles each frame has worked out."""
+    settings = settings_for(shots[0], size=SIZE, image__view="visibility", **changes)
+    with studio(shots[0], settings, moving=True) as (renderer, gpu_scene):
+        worked = []
+        for number, shot in enumerate(shots):
+            renderer.columns = columns[number] if columns else renderer.columns
+            if not renderer.advance(gpu_scene, shot, live=True):
+                renderer.draw(gpu_scene, shot)
+            worked.append((renderer.executor.read(SHADOW_TILES.name) > 0).sum())
+        return renderer.read_visibility(), worked
+
+
+def orbit(shot, frames):
+    return [replace(shot, camera=shot.camera.orbited(0.3 * n, 0)) for n in range(frames)]
+
+
+def test_while_only_the_camera_moves_tiles_take_turns_and_stay_true():
+    shots = orbit(BOXES, 14)
+    seen, worked = live(shots)
+    truth = traced_truth(shots[-1], 1024, size=SIZE)
+    fresh = truth.penumbra_error(visibility(shots[-1], size=SIZE))
+    assert np.mean(worked[1:]) < 0.75 * worked[0]
+    assert truth.penumbra_error(seen) < fresh + 0.001
+    assert truth.worst_patch(seen) < 0.03
+
+
+@pytest.mark.parametrize("what", ["light", "caster"])
+def test_no_tile_keeps_a_shadow_that_has_moved(what):
+    first = make_shot([FLOOR, WALKER, box((-3, 0, 0), (0.3, 2, 1))], SUN, CAMERA)
+    shots = [
+        first.with_lights_turned(3 * n) if what == "light" else first.at(n / 8) for n in range(6)
+    ]
+    now = visibility(shots[-1], size=SIZE)
+    assert (np.abs(visibility(shots[-2], size=SIZE) - now) > 0.3).sum() > 100
+    assert (np.abs(live(shots)[0] - now) > 0.3).sum() < 20
+
+
+def test_columns_that_a_divider_uncovers_are_worked_out_at_once():
+    shots, wide = orbit(BOXES, 6), (0.0, 1.0)
+    seen, _ = live(shots, [wide, wide, *[(0.0, 0.1)] * 3, wide])
+    assert (np.abs(seen - visibility(shots[-1], size=SIZE)) > 0.3).sum() < 10
+
+
+def test_without_its_flood_the_sweep_keeps_its_layers():
+    """A pole stands under a roof's edge, where the light's centre cannot see it."""
+    objects = [FLOOR, box((-2.8, 6, -3), (6, 0.05, 8)), box((0, 0, 0), (0.15, 1, 0.15))]
+    light = {"direction": (0, -1, 0.5), "angular_diameter_degrees": 12}
+    shot = make_shot(objects, light, CAMERA)
+    truth = traced_truth(shot, size=SIZE)
+    blind, plain = (
+        truth.worst_patch(visibility(shot, size=SIZE, **changes))
+        for changes in ({"sweep__flood": False}, {"shadow__layers": 1})
+    )
+    assert blind < 0.5 * plain
+    names = [step.name for step in Plan(settings_for(shot, sweep__flood=False)).passes]
+    assert not [name for name in names if "flood" in name and "cascade" not in name]
+
+
+def test_only_a_slab_under_the_whole_scene_and_under_the_eye_is_its_ground():
+    slab, prop = box((0, -1, 0), (20, 1, 20)), {"model": "builtin:sphere"}
+    ground = make_shot([prop, slab]).scene.ground
+    assert ground.high[1] == pytest.approx(0)
+    assert ground.is_under(np.array([3, 1, 3]))
+    assert not ground.is_under(np.array([3, -2, 3]))
+    assert not ground.is_under(np.array([13, 1, 3]))
+    assert not make_shot([prop, slab | {"rotation_degrees": 30}]).scene.ground
+    assert not make_shot([prop | {"position": (15, 0, 0)}, slab]).scene.ground
