@@ -85,7 +85,7 @@ def test_a_plug_in_gets_its_taps_and_the_truth(folder, command):
     figures = json.loads(out)
     command("render", *small, "--view", "visibility", "-o", "seen.npy")
     assert figures["visibility"] == np.load("seen.npy")[70, 80]
-    assert figures["taps"] == 2
+    assert figures["taps"] == 2 + 1  # every receiver looks for a groove
     assert 0 <= figures["truth"] <= 1
     assert Image.open("Pixel é.PNG").width > 1000
 

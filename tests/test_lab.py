@@ -12,6 +12,7 @@ from helpers import ROOT, SMALL, refusal, settings_for, traced_truth, visibility
 from PIL import Image, ImageDraw
 from playwright.sync_api import sync_playwright
 
+import shadows
 from shadows.formats.request import Request
 from shadows.formats.scenes import load_scene
 from shadows.lab.comparison import compare_captures
@@ -204,7 +205,7 @@ def test_taps_are_counted_exactly(command, folder):
     plain = ("--set", "shadow.denoise=false", "--set", "shadow.fit=scene", "--rounds", 1, "--json")
     _, out, _ = command("bench", "floor.toml", *SMALL, "--techniques", "hard,pcf:8,pcf:20", *plain)
     taps = [row["taps_per_pixel"] for row in json.loads(out)["results"]]
-    assert taps == [3 + 2, 3 + 8, 3 + 20]  # after three reads of the G-buffer
+    assert taps == [4 + 2, 4 + 8, 4 + 20]  # after three of the G-buffer, and one for grooves
 
 
 def test_flicker_is_the_change_of_error_and_not_of_the_picture():
@@ -354,3 +355,13 @@ def test_two_captures_are_cropped_where_they_differ_at_the_size_asked_for(folder
 
 def test_the_sheets_rows_are_even():
     assert [row_lengths(n) for n in (3, 5, 6, 9, 11)] == [[3], [5], [3, 3], [5, 4], [4, 4, 3]]
+
+
+def test_a_shaded_comparison_has_the_errors_of_the_whole_unshifted_truth(command):
+    own = {"shadow.map_size": 512, "raytraced.samples": 64}
+    options = [f"--set={key}={value}" for key, value in own.items()]
+    options += "--size", "160x90", "--rounds", "1", "--techniques", "jfa-sweep"
+    assert command("compare", "contact", *options)[0] == 0
+    with shadows.Studio("contact", size=(160, 90), settings=own) as studio:
+        expected = studio.errors()["penumbra_error"]
+    assert results()["results"][1]["penumbra_error"] == pytest.approx(expected, rel=0.01)

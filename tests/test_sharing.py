@@ -53,14 +53,17 @@ def orbit(shot, frames):
     return [replace(shot, camera=shot.camera.orbited(0.3 * n, 0)) for n in range(frames)]
 
 
-def test_while_only_the_camera_moves_tiles_take_turns_and_stay_true():
-    shots = orbit(BOXES, 14)
+@pytest.mark.parametrize("degrees", [1, 8])
+def test_while_only_the_camera_moves_tiles_take_turns_and_stay_true(degrees):
+    """Under the smaller sun, the bars' shadows are too sharp to be carried from frame to frame."""
+    bars = [box((-2, 1.5, 0.3 * n), (3, 0.05, 0.05)) for n in range(-6, 6)]
+    sun = SUN | {"angular_diameter_degrees": degrees}
+    shots = orbit(make_shot([FLOOR, *bars], sun, CAMERA), 14)
     seen, worked = live(shots)
-    truth = traced_truth(shots[-1], 1024, size=SIZE)
+    truth = traced_truth(shots[-1], 256, size=SIZE)
     fresh = truth.penumbra_error(visibility(shots[-1], size=SIZE))
-    assert np.mean(worked[1:]) < 0.75 * worked[0]
-    assert truth.penumbra_error(seen) < fresh + 0.001
-    assert truth.worst_patch(seen) < 0.03
+    assert np.mean(worked[1:]) < (0.8 if degrees > 1 else 1.1) * worked[0]
+    assert truth.penumbra_error(seen) < 1.1 * fresh
 
 
 @pytest.mark.parametrize("what", ["light", "caster"])

@@ -83,6 +83,7 @@ vec4 kernel(ivec2 pixel) {
     float level = level_at(pixel);
     float part = r.in_map && above_horizon(r) > 0.0 ? view_weight(level, pixel) * (1.0 - fade(r)) : 0.0;
     vec2 uv = atlas_cell_uv(r.position, float(CELL));
+    shared_radii = USUAL_RADII;
     vec2 noise = pixel_noise(pixel).xy, heading = direction(2.0 * PI * noise.x);
     vec3 groups = find_groups(r, part > 0.0 ? textureLod(glass_bounds, uv, 0.0).xy : vec2(0.0), heading);
 

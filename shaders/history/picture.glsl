@@ -1,6 +1,7 @@
 // Blends the lit picture with those before it, each of which was shifted by part of a pixel.
 // A still is their plain mean. Colours are squared, which is near enough to linear light.
 
+#include "frame/gbuffer.glsl"
 #include "history/past.glsl"
 
 uniform sampler2D lit;  // its alpha is how fast the shadows on it change
@@ -38,13 +39,13 @@ vec4 kernel(ivec2 pixel) {
     // A pixel moves with the nearest surface round it, or a thin line would lose its history to what
     // lies behind it, in each frame that misses it.
     ivec2 nearest = pixel;
-    float nearness = texelFetch(motion, pixel, 0).w * NEARER;
+    float nearness = nearness_of(fetch(gbuffer_depth, pixel).r) * NEARER;
     for (int i = 0; i < 9; i++) {
         ivec2 beside = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), target_size - 1);
         vec3 there = texelFetch(lit, beside, 0).rgb;
         least = min(least, TO_YCOCG * (there * there));
         most = max(most, TO_YCOCG * (there * there));
-        float own = texelFetch(motion, beside, 0).w;
+        float own = nearness_of(fetch(gbuffer_depth, beside).r);
         if (own > nearness) nearest = beside, nearness = own;
     }
     Past past = past_of(nearest);

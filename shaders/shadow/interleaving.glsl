@@ -5,8 +5,9 @@
 
 const float WIDEST_SHARED = 15.0;  // the radius in pixels past which no more neighbours take part
 const float SHARED_PART = 0.47;    // of a radius: so many pixels in a row split the samples
+const vec2 USUAL_RADII = vec2(6.0);  // until a technique says what they are
 
-vec2 shared_radii = vec2(6.0);  // the penumbra's, in pixels across and up
+vec2 shared_radii = USUAL_RADII;  // the penumbra's, in pixels across and up
 
 // Three numbers from 0 to 1, each spread evenly over any block of pixels. They are rank-1 lattices, whose
 // steps were searched for to leave the least of their harmonics and products in what the filter passes.

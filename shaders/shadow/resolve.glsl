@@ -55,29 +55,30 @@ float sharpest_radius(Receiver r, float radius_texels, float centre_rise) {
 // The technique's result, with the surface's own horizon, and the fade at the shadows' far end.
 // A receiver that is not `wanted` costs the technique no work.
 Shadow resolved_shadow(Receiver r, ivec2 pixel, bool wanted) {
-    float horizon = above_horizon(r);
+    float horizon = above_horizon(r), faded = fade(r);
+    bool is_seen = r.depth > 0.0;
     r.in_map = r.in_map && wanted && horizon > 0.0 && r.distance < fade_distance;
     r.least_rise = max(r.least_rise, groove_depth(r));
     Shadow result = shadow(r, pixel);
-    float visibility = r.in_map ? mix(result.visibility, 1.0, fade(r)) : 1.0;
-    return Shadow(r.depth > 0.0 ? min(visibility, horizon) : 1.0, r.in_map && result.interleaved);
+    float visibility = r.in_map ? mix(result.visibility, 1.0, faded) : 1.0;
+    return Shadow(is_seen ? min(visibility, horizon) : 1.0, r.in_map && result.interleaved);
 }
 
 vec4 kernel(ivec2 pixel) {
     Receiver r = receiver_at(pixel);
+    float nearness = r.depth > 0.0 ? 1.0 / r.depth : 0.0;
+    shared_radii = USUAL_RADII;  // a compute shader runs this for one view after another
 #if CASCADED
     float level = level_at(pixel);
     Shadow result = resolved_shadow(r, pixel, view_weight(level, pixel) > 0.0);
 #else
     Shadow result = resolved_shadow(r, pixel, true);
 #endif
-    float nearness = r.depth > 0.0 ? 1.0 / r.depth : 0.0;
-    if (!result.interleaved) shared_radii = vec2(0.0);
+    shared_radii *= float(result.interleaved);
     take_note(NOTE_SHARED, vec3(shared_radii, 0.0));
-    nearness = with_shared_radii(nearness);
 #if CASCADED
-    return view_result(level, pixel, result.visibility, nearness);
+    return view_result(level, pixel, result.visibility, with_shared_radii(nearness));
 #else
-    return vec4(result.visibility, nearness, 0.0, 0.0);
+    return vec4(result.visibility, with_shared_radii(nearness), 0.0, 0.0);
 #endif
 }

@@ -6,7 +6,10 @@
 #include "history/movers.glsl"
 #include "history/past.glsl"
 
+uniform sampler2D steadied;
+
 const float MAX_BEND = 1e-4;  // of the inverse depth
+const float MOST_STEP = 0.25;  // of visibility between two pixels; a sharper edge would blur as it is carried
 const int TURN_TILES = 4;     // across a block of tiles that have their turn together, as the filter ends at its sides
 
 float nearness_at(ivec2 pixel) {
@@ -29,6 +32,8 @@ vec4 kernel(ivec2 tile) {
     vec2 ends = vec2(nearness_at(ivec2(last.x, first.y)), nearness_at(ivec2(first.x, last.y)));
     vec2 slope = (ends - origin) / vec2(max(last - first, 1));
     vec4 off_plane = vec4(0.0), trust = vec4(1.0), nearest = vec4(1e30), farthest = vec4(0.0);
+    vec4 steps = vec4(0.0);
+    vec2 moved = past_of((first + last) / 2).uv - (vec2((first + last) / 2) + 0.5) * gbuffer_texel;
     for (int i = 0; i < TILE * TILE / 4; i++) {
         vec2 corner = vec2(min(first + 2 * ivec2(i % (TILE / 2), i / (TILE / 2)) + 1, last));
         vec2 along = corner - vec2(first) - 0.5;
@@ -38,9 +43,12 @@ vec4 kernel(ivec2 tile) {
         nearest = min(nearest, depths), farthest = max(farthest, depths);
 #if REUSES
         trust = min(trust, textureGather(motion, corner * gbuffer_texel, 2));
+        vec4 was = textureGather(steadied, corner * gbuffer_texel + moved);
+        steps = max(steps, abs(was - was.yzwx));
 #endif
     }
     vec2 range = vec2(smallest(nearest), largest(farthest));
-    bool is_unchanged = REUSES == 1 && smallest(trust) > 0.0 && may_be_kept(tile, range.x, range.y);
+    bool is_unchanged = REUSES == 1 && smallest(trust) > 0.0 && largest(steps) < MOST_STEP
+                     && may_be_kept(tile, range.x, range.y);
     return vec4(largest(off_plane) < MAX_BEND, is_unchanged, range);
 }

@@ -110,7 +110,8 @@ def antialias_pass(settings: Settings) -> Pass:
 
 def accumulating_passes(settings: Settings, with_motion: bool) -> list[Pass]:
     """Blend the frame with those before it (TAA), and make the picture of that."""
-    size, reads = settings.surface_size, reading(_LIT, _ACCUMULATED, *[MOTION] * with_motion)
+    size = settings.surface_size
+    reads = reading(_LIT, _ACCUMULATED, *[MOTION, GBUFFER_DEPTH] * with_motion)
     show = antialias_pass(settings).also_defining(ANTIALIAS=False, SQUARED=True)
     return [
         Pass("accumulate", size, (_ACCUMULATED,), "history/picture.glsl", reads=reads),
