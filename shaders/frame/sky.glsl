@@ -2,6 +2,31 @@
 
 #include "frame/fog.glsl"
 
+#if SKY_IMAGE  // see scene/sky.py
+uniform sampler2D sky_background, sky_levels;
+
+vec3 image_along(sampler2D image, vec3 ray, float level) {
+    vec2 angles = vec2(atan(ray.x, 1e-12 - ray.z), atan(-ray.y, length(ray.xz)));
+    return textureLod(image, 0.5 + angles * vec2(0.1591549, 0.3183099), level).rgb;
+}
+
+vec3 haze(vec3 ray) {
+    return image_along(sky_levels, vec3(ray.x, max(ray.y, 0.0) + 0.05, ray.z), 3.0);
+}
+
+vec3 sky(vec3 ray, vec3 horizon) {
+    return image_along(sky_background, ray, 0.0);
+}
+
+vec3 ambient(vec3 normal) {
+    return image_along(sky_levels, normal, 4.0);
+}
+
+vec3 surroundings(vec3 ray, float roughness) {
+    return image_along(sky_levels, ray, min(7.5 * roughness, 2.33 + 1.67 * roughness));
+}
+#else
+
 // The fog seen along `ray`: under a sky it glows toward the sun.
 vec3 haze(vec3 ray) {
     float sunward = max(-dot(ray, sun_forward), 0.0);
@@ -42,3 +67,4 @@ vec3 surroundings(vec3 ray, float roughness) {
     vec3 sharp = mix(ground, sky(ray, horizon), smoothstep(-0.01 - 2.0 * blur, 0.01 + 2.0 * blur, ray.y));
     return mix(sharp, ambient(ray), blur);
 }
+#endif

@@ -44,6 +44,7 @@ class Options:
     map_size: Annotated[int | None, Option(help="The shadow map's side, in texels.")] = None
     time: Annotated[float | None, Option(help="The animation's time, in seconds.")] = None
     up: Annotated[str | None, Option(help="y or z: what is up in a model on its own.")] = None
+    sky: Annotated[Path | None, Option(help="A .hdr or .exr that lights the scene.")] = None
     xbox: Annotated[bool | None, Option(help="Run under the Xbox 360's limits.")] = None
     backend: Annotated[str | None, Option(help=", ".join(BACKENDS))] = None
     config: Annotated[Path | None, Option(help="A file of settings, like config.toml.")] = None
@@ -90,7 +91,7 @@ class Options:
         if self.up is not None and self.up.lower() not in UP_AXES:
             raise InputError(f"--up: {unknown('axis', self.up, UP_AXES)}")
         request = Request.of(scene, self.layers(passes), self.time)
-        return replace(request, up=self.up and self.up.lower())
+        return replace(request, up=self.up and self.up.lower(), sky=self.sky)
 
 
 def whole_numbers(option: str, text: str, form: str) -> list[int]:

@@ -114,7 +114,9 @@ def _on_a_small_floor(shot: Shot) -> Shot:
     """So that one map holds it all; and with no leaves, which the example does not clip."""
     floor, *others = shot.scene.file.object
     objects = floor.model_copy(update={"scale": (1, 1, 1)}), *others
-    scene = build_scene("kit", shot.scene.file.model_copy(update={"object": objects}), Path(), "")
+    scene = build_scene(
+        "kit", shot.scene.file.model_copy(update={"object": objects, "sky": None}), Path(), ""
+    )
     opaque = [batch for batch in scene.batches if batch.part.mesh.material.cutoff is None]
     return replace(shot, scene=replace(scene, batches=opaque))
 

@@ -87,6 +87,8 @@ def _losses(shot: Shot, settings: Settings) -> Iterator[str]:
         yield "the motion of its light or camera"
     if any(batch.part.morph and batch.group.clip for batch in shot.scene.batches):
         yield "its morph targets' animation"
+    if shot.scene.sky:
+        yield "its sky image"
     if settings.xbox.enabled:
         yield "Xbox mode"
     elif not _is_playable(shot, settings, settings.technique):

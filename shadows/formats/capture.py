@@ -18,7 +18,7 @@ from shadows.files import locate, path_from, read_bytes, write_bytes
 from shadows.formats.scenes import build_scene
 from shadows.limits import MAX_MODEL_BYTES
 from shadows.scene.camera import Camera
-from shadows.scene.description import Object, SceneFile
+from shadows.scene.description import SceneFile
 from shadows.scene.light import Lights, each_of
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Scene, Shot, quietly
@@ -179,7 +179,9 @@ def encode(image: Image.Image, kind: str, **options: Any) -> bytes:
 
 
 def _model_files(scene: SceneFile) -> set[str]:
-    return {item.model for item in scene.object if not builtin.is_builtin(item.model)}
+    """With the sky's image, if it has one."""
+    models = {item.model for item in scene.object if not builtin.is_builtin(item.model)}
+    return models | {scene.sky.image} if scene.sky and scene.sky.image else models
 
 
 def ways_to(capture: Path, path: Path) -> list[str]:
@@ -191,17 +193,16 @@ def ways_to(capture: Path, path: Path) -> list[str]:
 def _without_private_paths(scene: Scene) -> SceneFile:
     """Its models are named from its folder, and its settings are stored elsewhere in a capture."""
 
-    def relative(item: Object) -> Object:
-        if builtin.is_builtin(item.model):
-            return item
-        way = path_from(scene.folder, locate(scene.folder, item.model))
-        is_plain = not Path(item.model).anchor and ".." not in item.model
-        return item if is_plain else item.model_copy(update={"model": way})
+    def relative(name: str) -> str:
+        is_plain = builtin.is_builtin(name) or not (Path(name).anchor or ".." in name)
+        return name if is_plain else path_from(scene.folder, locate(scene.folder, name))
 
-    naming_files = {*plugins.NAMING_KEYS, "viewer.captures"}
+    naming_files, sky = {*plugins.NAMING_KEYS, "viewer.captures"}, scene.file.sky
     kept = {k: v for k, v in flatten(scene.file.settings).items() if k not in naming_files}
-    objects = tuple(map(relative, scene.file.object))
-    return scene.file.model_copy(update={"object": objects, "settings": kept})
+    objects = tuple(o.model_copy(update={"model": relative(o.model)}) for o in scene.file.object)
+    if sky and sky.image:
+        sky = sky.model_copy(update={"image": relative(sky.image)})
+    return scene.file.model_copy(update={"object": objects, "sky": sky, "settings": kept})
 
 
 def _digests(scene: Scene) -> dict[str, str]:

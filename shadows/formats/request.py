@@ -11,6 +11,7 @@ from shadows.errors import InputError
 from shadows.files import locate, read_toml
 from shadows.formats.capture import is_capture, read_capture
 from shadows.formats.scenes import is_model, load_scene
+from shadows.formats.skies import under_sky
 from shadows.limits import MAX_SECONDS
 from shadows.scene.description import SceneFile
 from shadows.scene.light import KINDS, Lamp, Light, each_of
@@ -83,6 +84,7 @@ class Request:
     time: float | None = None  # None is 0, or a capture's own
     shot_changes: Sequence[Overrides] = ()  # changes of `light.*` and `camera.*`
     up: str | None = None  # the axis that is up in a model on its own; None goes by its shape
+    sky: Path | None = None  # an image that lights it
 
     @classmethod
     def of(
@@ -119,6 +121,8 @@ class Request:
         else:
             scene = load_scene(self.source, progress, self.up)
             shot, own = scene.shot(), dict(with_names(migrated(scene.settings), Path(self.source)))
+        if self.sky:
+            shot = under_sky(shot, self.sky)
         if self.time is not None:
             shot = shot.at(self.time)
         for changes, source in self.shot_changes:

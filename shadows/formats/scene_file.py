@@ -22,6 +22,8 @@ def scene_text(path: Path, shot: Shot, settings: Settings) -> str:
     for item in tables.get("object", ()):
         if not builtin.is_builtin(item["model"]):
             item["model"] = path_from(path.parent, locate(shot.scene.folder, item["model"]))
+    if image := tables.get("sky", {}).get("image"):
+        tables["sky"]["image"] = path_from(path.parent, locate(shot.scene.folder, image))
     lights = [light.model_dump(exclude_none=True) for light in shot.lights]
     tables |= {"time": shot.time, "camera": shot.camera.model_dump()}
     tables |= {"light": lights if lights[1:] else lights[0]}

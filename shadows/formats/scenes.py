@@ -9,6 +9,7 @@ from shadows import builtin
 from shadows.errors import InputError, unknown
 from shadows.files import DATA, locate, read_toml
 from shadows.formats.models import READERS, read_model
+from shadows.formats.skies import is_sky, with_its_sky
 from shadows.limits import MAX_INSTANCES
 from shadows.scene import transforms
 from shadows.scene.description import Object, SceneFile, Sky
@@ -42,6 +43,8 @@ def load_scene(source: str | Path, progress: Progress = quietly, up: str | None 
     if path.suffix.lower() == ".toml":
         file = validate(SceneFile, read_toml(path), path)
         return build_scene(path.stem, file, path.absolute().parent, path, progress)
+    if is_sky(path):
+        raise InputError(f"{source}: it is a sky; name a scene, and give this with --sky")
     if not path.suffix:
         raise InputError(unknown("scene", str(source), builtin_scenes()))
     progress(f"Reading {path.name}", 0.0)
@@ -74,7 +77,12 @@ def build_scene(
             except InputError as error:
                 raise InputError(f"{source}: object[{number}].model: {error}") from error
     each = [models[item.model, item.seed] for item in file.object]
-    return assemble_scene(name, file, folder, source, each)
+    scene = assemble_scene(name, file, folder, source, each)
+    has_light = "light" in file.model_fields_set or any(item.lights for item in file.object)
+    try:
+        return with_its_sky(scene, has_light)
+    except InputError as error:
+        raise InputError(f"{source}: sky.image: {error}") from error
 
 
 def _load_model(item: Object, folder: Path) -> Model:

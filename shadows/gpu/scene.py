@@ -1,6 +1,6 @@
 """A scene on the GPU: its buffers and textures, posed for one moment and drawn in batches."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cache
 from typing import Self
 
@@ -18,9 +18,11 @@ from shadows.scene.materials import sampled_pixels
 from shadows.scene.merging import merged_casters
 from shadows.scene.model import Material, Mesh, Texture
 from shadows.scene.scene import Scene
+from shadows.scene.sky import Radiance
 
 _SRGB8_ALPHA8, _RGBA8 = 0x8C43, 0x8058
 
+SKY_SAMPLERS = "sky_background", "sky_levels"  # a run supplies these, and no pass
 Origin = tuple[float, float, float]  # positions on the GPU are relative to it
 
 
@@ -62,6 +64,10 @@ class GpuScene:
             mesh = batch.part.mesh
             drawable = Drawable(gpu, batch, self._buffers[mesh], self._textures_of(mesh.material))
             self._groups.setdefault(batch.group, []).append(drawable)
+        self.skies: dict[str, moderngl.Texture] = {}  # by sampler
+        if scene.sky:
+            images = [scene.sky.background], scene.sky.levels
+            self.skies = dict(zip(SKY_SAMPLERS, map(self._upload_sky, images), strict=True))
         gpu.check_memory()
         # Opaque first, so that it hides what it can from the costlier clipped shaders.
         drawables = [drawable for members in self._groups.values() for drawable in members]
@@ -123,7 +129,7 @@ class GpuScene:
     def release(self) -> None:
         for drawable in self._drawables:
             drawable.release()
-        for texture in (*self._textures.values(), *self._alphas.values()):
+        for texture in (*self._textures.values(), *self._alphas.values(), *self.skies.values()):
             texture.release()
         for buffers in self._buffers.values():
             for buffer in buffers:
@@ -147,6 +153,16 @@ class GpuScene:
             uploaded[name] = self._textures[texture, is_clipped]
             if is_clipped:
                 uploaded["alpha_texture"] = self._alphas[texture]
+        return uploaded
+
+    def _upload_sky(self, levels: Sequence[Radiance]) -> moderngl.Texture:
+        first, *rest = (level.clip(0, np.finfo("f2").max).astype("f2") for level in levels)
+        uploaded = self.gpu.context.texture(first.shape[1::-1], 3, first.tobytes(), dtype="f2")
+        uploaded.repeat_y = False
+        if rest:
+            uploaded.build_mipmaps(0, len(rest))
+        for number, level in enumerate(rest, start=1):
+            uploaded.write(level.tobytes(), level=number)
         return uploaded
 
     def _upload_alpha(self, texture: Texture) -> moderngl.Texture:

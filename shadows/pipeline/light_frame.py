@@ -60,7 +60,8 @@ class Frame:
         blocks |= uniforms.look_block(shot, plan.settings, self.tile_fraction)
         blocks |= self.history_block(plan.settings.image.light)
         clock = {"time": shot.time % WIND_PERIOD}  # for techniques that want it
-        return Run(blocks, clock, crops=self.crops, draw_list=self.draws.of_views(None, ()))
+        own = {**clock, **self.gpu_scene.skies}
+        return Run(blocks, own, crops=self.crops, draw_list=self.draws.of_views(None, ()))
 
     def history_block(self, light: int) -> dict[str, bytes]:
         movers, shot = self.gpu_scene.culler.moving_spheres, self.shot

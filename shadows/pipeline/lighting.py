@@ -15,6 +15,7 @@ class Lighting(NamedTuple):
     bodies: int = 0  # how many are seen in the picture
     glass: bool = False  # the scene has some, and the view shows it
     emission: bool = False  # some material gives off light
+    sky_image: bool = False
     edge_on: bool = False  # the technique is given triangles; see scene/edge_on.py
 
     @classmethod
@@ -27,6 +28,7 @@ class Lighting(NamedTuple):
             bodies=sum(light.place is not None for light in lights) * settings.shows("lamps"),
             glass=shot.scene.has_glass and settings.shows_glass,
             emission=shot.scene.has_emission and settings.shows("emission"),
+            sky_image=bool(shot.scene.sky),
         )
 
     def views(self, settings: Settings) -> int:

@@ -34,7 +34,7 @@ _SURFACE = reading(GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_DEPTH)
 
 def effects(settings: Settings, lighting: Lighting) -> dict[str, bool]:
     shown = {name.upper(): settings.shows(name) for name in EFFECTS}
-    return shown | {"EMISSION": lighting.emission}
+    return shown | {"EMISSION": lighting.emission, "SKY_IMAGE": lighting.sky_image}
 
 
 def shading_pass(

@@ -82,6 +82,9 @@ class Sky(Table):
 
     color: Color = (0.38, 0.58, 0.86)  # overhead; at the horizon the sky is the fog
     clouds: float = Field(default=0.5, ge=0, le=1)
+    image: str | None = Field(default=None, min_length=1)  # takes the place of those two
+    intensity: float = Field(default=1.0, ge=0, le=1e6)  # of the image
+    rotation_degrees: float = Field(default=0.0, ge=-3600, le=3600)
 
 
 class SceneFile(Table):

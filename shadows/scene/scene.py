@@ -24,6 +24,7 @@ from shadows.scene.instances import Actor, Batch, Group
 from shadows.scene.light import Light, each_of
 from shadows.scene.model import Model
 from shadows.scene.posing import resting_points
+from shadows.scene.sky import SkyImage
 from shadows.scene.transforms import Array, triple, unit
 
 Progress = Callable[[str, float], None]  # what is being done, and the share that is finished
@@ -53,6 +54,7 @@ class Scene:
     notes: Sequence[str]
     digests: Mapping[Path, str] = field(default_factory=dict)  # of its models' files
     actors: Sequence[Actor] = ()  # one for each object
+    sky: SkyImage | None = None
 
     @cached_property
     def has_glass(self) -> bool:

@@ -22,7 +22,7 @@ MOUSE_HELP = (
     ("Ctrl drag", "look round"),
     ("Wheel", "zoom"),
     ("W A S D, Q E", "fly"),
-    ("Drop a file", "open a model, scene or capture"),
+    ("Drop a file", "open a model, scene, capture or sky"),
 )
 
 _DEGREES_PER_HEIGHT = 180.0  # of a drag across the window

@@ -11,6 +11,7 @@ from typing import Any
 from shadows.errors import ShadowsError
 from shadows.formats.request import Request
 from shadows.formats.scenes import builtin_scenes, is_model
+from shadows.formats.skies import is_sky
 from shadows.gpu.context import Gpu
 from shadows.gpu.passes import Size
 from shadows.gpu.scene import GpuScene
@@ -66,12 +67,13 @@ class Session:
         self.edits: dict[str, Any] = {}  # made in the demo
         self.source = str(request.source if request else shot.scene.name)
         self._ups = {self.source: request.up} if request else {}  # of models on their own
+        self._skies = {self.source: request.sky} if request else {}
         self.sources = list(dict.fromkeys([*builtin_scenes(), self.source]))
         self.own, self.layers, self._slow_frames = own, layers, 0
         self.loaded = shot  # as its file has it
         self.mistakes: dict[str, str] = {}  # in files that were saved since, by kind
         self._worker = ThreadPoolExecutor(1)
-        self._arriving: tuple[str, Future[tuple[Shot, Overrides]]] | None = None
+        self._arriving: tuple[Request, Future[tuple[Shot, Overrides]]] | None = None
         self._sides = Sides()
         self.panes: list[Pane] = []  # the whole picture, or the left side and the right
         self._apply()
@@ -210,13 +212,16 @@ class Session:
         return False
 
     def open(self, source: str | Path) -> None:
-        """Starts to load a scene, model or capture. It takes over in a later `update`."""
+        """Starts to load a scene, model, capture or sky. It takes over in a later `update`."""
+        sky = Path(source) if is_sky(source) else None
+        request = (
+            replace(self.request_for(self.source), sky=sky) if sky else self.request_for(source)
+        )
         self.loading = f"Loading {Path(source).name}", 0.0
-        loading = self._worker.submit(self.request_for(source).load, self._note_progress)
-        self._arriving = str(source), loading
+        self._arriving = request, self._worker.submit(request.load, self._note_progress)
 
     def request_for(self, source: str | Path) -> Request:
-        return Request(source, up=self._ups.get(str(source)))
+        return Request(source, up=self._ups.get(str(source)), sky=self._skies.get(str(source)))
 
     def turn_model(self) -> None:
         if not is_model(self.source):
@@ -228,9 +233,10 @@ class Session:
     def update(self, seconds: float) -> bool:
         """Lets time pass, and draws or refines each pane. False if there was nothing to do."""
         if self._arriving and self._arriving[1].done():
-            (source, arrived), self._arriving, self.loading = self._arriving, None, None
+            (request, arrived), self._arriving, self.loading = self._arriving, None, None
             with self.reporting():
-                self._adopt(source, *arrived.result())
+                self._adopt(str(request.source), *arrived.result())
+                self._skies[self.source] = request.sky
         # The frame after a change of passes differs from the one before in nothing else.
         is_held = self.inspector or (self.lesson and self.lesson.is_waiting)
         if not (self.paused or self.refining or is_held):
