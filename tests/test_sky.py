@@ -145,3 +145,9 @@ def test_one_that_is_dropped_lights_the_scene_on_show_and_a_bad_one_changes_noth
         assert session.shot.light.forward == pytest.approx(-TOWARD_SUN, abs=0.002)
     assert session.request_for("contact").sky == folder / "sky.hdr"
     session.release()
+
+
+def test_a_scene_that_made_up_for_a_dim_sky_does_not_brighten_the_image(folder):
+    sky = folder / sunny(folder / "sky.hdr")
+    assert Request("night").open()[1].look.ambient_level > 1
+    assert Request("night", sky=sky).open()[1].look.ambient_level == 1

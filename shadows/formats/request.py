@@ -123,6 +123,8 @@ class Request:
             shot, own = scene.shot(), dict(with_names(migrated(scene.settings), Path(self.source)))
         if self.sky:
             shot = under_sky(shot, self.sky)
+            if layered([(own, self.source)]).look.ambient_level > 1:  # it made up for a dim sky
+                own = flatten(own) | {"look.ambient_level": 1}
         if self.time is not None:
             shot = shot.at(self.time)
         for changes, source in self.shot_changes:
