@@ -55,13 +55,12 @@ float sharpest_radius(Receiver r, float radius_texels, float centre_rise) {
 // The technique's result, with the surface's own horizon, and the fade at the shadows' far end.
 // A receiver that is not `wanted` costs the technique no work.
 Shadow resolved_shadow(Receiver r, ivec2 pixel, bool wanted) {
-    float horizon = above_horizon(r), faded = fade(r);
-    bool is_seen = r.depth > 0.0;
+    float horizon = above_horizon(r);
     r.in_map = r.in_map && wanted && horizon > 0.0 && r.distance < fade_distance;
     r.least_rise = max(r.least_rise, groove_depth(r));
     Shadow result = shadow(r, pixel);
-    float visibility = r.in_map ? mix(result.visibility, 1.0, faded) : 1.0;
-    return Shadow(is_seen ? min(visibility, horizon) : 1.0, r.in_map && result.interleaved);
+    float visibility = r.in_map ? mix(result.visibility, 1.0, fade(r)) : 1.0;
+    return Shadow(r.depth > 0.0 ? min(visibility, horizon) : 1.0, r.in_map && result.interleaved);
 }
 
 vec4 kernel(ivec2 pixel) {

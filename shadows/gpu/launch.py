@@ -53,6 +53,7 @@ class BoundPass:
         self._columns = [
             (x, 0, min(across, width - x), self._whole[3]) for x in range(0, width, across)
         ]
+        _, self._group_rows = tile_count(step.size, _WORKGROUP)
         across, up = tile_count(step.size, MASK_TILE)
         self._shape, self._viewport = (moderngl.TRIANGLE_STRIP, 4), self._whole
         if step.splats:
@@ -94,7 +95,7 @@ class BoundPass:
             kernel.bind(uniforms | {"first_group": first, "view_count": len(views)})
             outputs[0].bind_to_image(0, read=step.additive, write=True)
             deep = 1 if step.additive else len(views)
-            gpu.driver.submit(kernel.handle.run, last - first, -(-step.size[1] // _WORKGROUP), deep)
+            gpu.driver.submit(kernel.handle.run, last - first, self._group_rows, deep)
             gpu.driver.submit(gpu.context.memory_barrier)
             return
         kernel.bind(uniforms)

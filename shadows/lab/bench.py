@@ -18,7 +18,7 @@ from shadows.pipeline.passes import Stage
 from shadows.pipeline.plan import Plan
 from shadows.pipeline.renderer import Renderer
 from shadows.scene.scene import Progress, Shot, quietly
-from shadows.settings import Settings, changed
+from shadows.settings import Changes, Settings, changed
 from shadows.techniques.setups import Setup
 
 _FRAME_SECONDS = 1 / 60
@@ -122,6 +122,11 @@ def summary(timings: Sequence[Timing]) -> dict[str, Any]:
     return result
 
 
+def one_backend(setups: Sequence[Settings]) -> Changes:
+    """What to change in each. A ratio is fair only on one backend, and the console has only one."""
+    return {"image.backend": "fragment"} if any(each.xbox.enabled for each in setups) else {}
+
+
 def costs(
     gpu_scene: GpuScene,
     shot: Shot,
@@ -130,11 +135,7 @@ def costs(
     progress: Progress = quietly,
 ) -> list[dict[str, Any]]:
     """Times the set-ups in turn, round after round, so that any drift falls on all alike."""
-    # A ratio is fair only on one backend, and the console has only one.
-    common: dict[str, Any] = (
-        {"image.backend": "fragment"} if any(each.xbox.enabled for each in setups) else {}
-    )
-    common |= {"image.samples": 1}
+    common = {**one_backend(setups), "image.samples": 1}
     results = []
     for group in _fitting_in_memory([changed(each, common) for each in setups]):
         with ExitStack() as stack:

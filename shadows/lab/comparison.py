@@ -205,13 +205,17 @@ def _judge(
         for subject in subjects:  # refuses before the long wait for the truth
             for side in sides(_honestly_viewed(subject.setup.settings)):
                 renderer.configure(side)
+        renderer.configure(truth)
+        is_mean = renderer.plan.blending.samples > 1
         # A still's frames are shifted, and each has only a part of the truth's samples.
         renderer.configure(changed(truth, {"image.samples": 1}))
         timing = summary([time_frame(renderer, gpu_scene, shot, progress)]) | fixed_costs(renderer)
+        true_picture = renderer.read_picture()
         is_whole = truth.surface_size == truth.image.size and len(shot.lights) == 1
         draw = partial(finished, renderer, gpu_scene, shot, exact=True, progress=progress)
         known = truth_of(draw, shot, truth, renderer.read_visibility()[None] if is_whole else None)
-        true_picture = finished(renderer, gpu_scene, shot, truth, False, progress)
+        if is_mean:
+            true_picture = finished(renderer, gpu_scene, shot, truth, False, progress)
         tinted = tint_truth(draw, shot, truth, known)
         timing |= {"transmittance_error": 0.0} if tinted else {}
         timing |= {"taps_per_pixel": None, "flip": 0.0 if has_flip() else None}
@@ -245,8 +249,18 @@ def _judge(
             exact = partial(composite, gpu_scene, shot, exact=True)
             cost |= transmittance_error(exact, shot, settings, tinted)
             each = visibilities(exact, shot, settings)
-            entry = Entry(label, subject.shot, settings, picture, each, known, cost)
-            entries.append(replace(entry, chosen_for=asked[number]))
+            entries.append(
+                Entry(
+                    label,
+                    subject.shot,
+                    settings,
+                    picture,
+                    each,
+                    known,
+                    cost,
+                    chosen_for=asked[number],
+                )
+            )
     return entries
 
 

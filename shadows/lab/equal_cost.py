@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from shadows.errors import InputError, UnavailableError
 from shadows.gpu.scene import GpuScene
-from shadows.lab.bench import time_frame
+from shadows.lab.bench import one_backend, time_frame
 from shadows.lab.metrics import Truth
 from shadows.lab.scoring import visibilities
 from shadows.pipeline.offline import finished
@@ -35,7 +35,7 @@ def at_equal_cost(
 ) -> list[Setup]:
     """The first as it is, and each other as it is truest in that time; or else at its quickest."""
     first, *others = setups
-    backend = {"image.backend": "fragment"} if any(s.settings.xbox.enabled for s in setups) else {}
+    backend = one_backend([setup.settings for setup in setups])
     with (
         Renderer(gpu_scene.gpu, changed(first.settings, backend)) as budget,
         Renderer(gpu_scene.gpu, budget.settings) as renderer,

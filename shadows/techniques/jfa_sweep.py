@@ -100,11 +100,9 @@ class JfaSweep(Technique):
             PYRAMID_SIDE=pyramid_side(settings),
         )
         seeds, *levels = pyramid_passes(settings, "seeds")
-        self.light_passes = [seeds := replace(seeds, name="seeds"), *levels]
-        self.edge_on_triangles, self.widest_texels = (
-            options.edge_on,
-            CELL * widest_followed(settings),
-        )
+        seeds = replace(seeds, name="seeds")
+        self.light_passes, self.edge_on_triangles = [seeds, *levels], options.edge_on
+        self.widest_texels = CELL * widest_followed(settings)
         sweep, verdicts, reaches = sweep.also_reading(PYRAMID), "shadow/pyramid/tiles.glsl", {}
         if floods:
             nearest, steps = settings.flood.rule == "nearest", settings.flood.steps

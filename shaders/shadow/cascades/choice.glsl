@@ -40,7 +40,7 @@ float level_of(vec3 offset) {
 #if FINER_CASCADES
     vec4 projected = map_from_offset * vec4(offset, 1.0);
     vec3 point = projected.xyz / projected.w;
-    float radius = sign(penumbra_scale) * max(cone_radius(point), filter_texels * scene_texel);
+    float radius = penumbra_scale > 0.0 ? max(cone_radius(point), filter_texels * scene_texel) : 0.0;
     float held = float(projected.w > 0.0);
     for (int i = 0; i < FINER_CASCADES; i++) {
         vec3 window = view_regions[i].xyz;
