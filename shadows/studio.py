@@ -22,12 +22,12 @@ from shadows.gpu import thread
 from shadows.gpu.context import headless
 from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs
-from shadows.lab.metrics import Truth
+from shadows.lab.metrics import Truth, indirect_error
 from shadows.lab.scoring import tint_truth, transmittance_error, truth_of, visibilities
 from shadows.pipeline.composite import plain
 from shadows.pipeline.offline import finished
 from shadows.pipeline.renderer import Renderer
-from shadows.pipeline.truth import scoring_settings
+from shadows.pipeline.truth import scoring_settings, truth_settings
 from shadows.scene.camera import Camera
 from shadows.scene.description import SceneFile
 from shadows.scene.light import Light, each_of
@@ -95,7 +95,10 @@ class Studio:
         self._call(lambda: self._load(scene))
 
     def render(self, **choices: Unpack[Choices]) -> Picture:
-        """Height × width float32 for `visibility`, × 3 for `transmittance`, or else sRGB bytes."""
+        """Height × width float32 for `visibility`, × 3 for `transmittance` and `indirect`.
+
+        Any other view gives sRGB bytes.
+        """
         pixels = self._call(lambda: self._draw(*self._take(choices)), choices.get("technique"))
         return pixels.view(Picture)
 
@@ -103,7 +106,7 @@ class Studio:
         """`penumbra_error`, `worst_patch`, `rmse` and `ssim`. The next call reuses the truth.
 
         They are of all lights together. If there are several, `lights` lists those of each.
-        With glass there is `transmittance_error` too.
+        With glass there is `transmittance_error` too, and in the `indirect` view `indirect_error`.
         """
         return self._call(lambda: self._errors(*self._take(choices)), choices.get("technique"))
 
@@ -198,6 +201,9 @@ class Studio:
             self._truth = (shot, true), known, tint_truth(draw, shot, plain(settings), known)
         _, known, tinted = self._truth
         figures = known.figures(visibilities(draw, shot, settings))
+        if settings.image.view == "indirect":
+            paths = draw(truth_settings(plain(settings)))
+            figures["indirect_error"] = indirect_error(draw(settings), paths)
         return figures | transmittance_error(draw, shot, settings, tinted)
 
 

@@ -17,6 +17,8 @@ ROOT = Path(__file__).parents[1]
 ACCURACY = sorted((ROOT / "tests/accuracy").glob("*.toml"))
 SMALL = ("--size", "160x90", "--map-size", "256", "--set", "image.samples=1")
 
+# For tests that hold the direct light against a closed form.
+UNMETERED = {"look__bounce": False, "look__bloom": False, "image__auto_exposure": False}
 FLOOR = {"model": "builtin:floor"}
 OVERHEAD_SUN = {"direction": (0, -1, 0), "angular_diameter_degrees": 0}
 

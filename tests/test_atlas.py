@@ -146,7 +146,7 @@ def test_the_sides_share_their_draws_and_each_is_its_part_of_a_whole_picture(gpu
     session.update(0.02)
     assert (runs["surfaces"], runs["visibility"]) == (1, 2)
     assert runs["occluders"] <= len(session.main.frame.views)
-    assert session.main.frame.own_run.crops[320, 180] == (0, 0, 192, 180)
+    assert session.main.frame.own_run.crops[320, 180] == (0, 0, 211, 180)  # and bloom's reach
 
     settle(session)
     sides = [(pane.read_picture(), pane.settings) for pane in session.panes]

@@ -3,7 +3,16 @@
 import numpy as np
 import pytest
 from gltf_writer import CARD_UV, Gltf
-from helpers import FLOOR, box, disc_fraction, looking_down, make_shot, picture, settings_for
+from helpers import (
+    FLOOR,
+    UNMETERED,
+    box,
+    disc_fraction,
+    looking_down,
+    make_shot,
+    picture,
+    settings_for,
+)
 from PIL import Image
 
 import shadows
@@ -28,7 +37,7 @@ SUN = {
 SPREAD = np.tan(np.radians(6))
 SMALL = {"size": SIZE, "shadow__map_size": 512}
 LINEAR = SMALL | {"image__tone_map": False, "image__samples": 1, "image__antialias": False}
-PLAIN = LINEAR | {"look__specular": False, "look__ambient_level": 0, "fog__density": 0}
+PLAIN = UNMETERED | LINEAR | {"look__specular": False, "look__ambient_level": 0, "fog__density": 0}
 
 
 def clear(color):

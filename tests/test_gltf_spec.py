@@ -6,14 +6,19 @@ import meshopt
 import numpy as np
 import pytest
 from gltf_writer import CARD, CARD_INDICES, CARD_UV, Gltf
-from helpers import SMALL, looking_down, make_shot, picture, refusal
+from helpers import SMALL, UNMETERED, looking_down, make_shot, picture, refusal
 from PIL import Image
 
 from shadows.formats.models import read_model
 from shadows.formats.request import Request
 from shadows.scene.model import linear
 
-PLAIN = {"size": (33, 33), "fog__density": 0, "image__tone_map": False, "look__specular": False}
+PLAIN = UNMETERED | {
+    "size": (33, 33),
+    "fog__density": 0,
+    "image__tone_map": False,
+    "look__specular": False,
+}
 DARK = PLAIN | {"look__ambient_level": 0, "look__lamps": False}
 DOWNWARD = [-(0.5**0.5), 0, 0, 0.5**0.5]  # turns a node's −z to −y
 

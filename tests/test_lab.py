@@ -191,6 +191,7 @@ def test_bench_prints_json_alone(command):
     for row in report["results"]:
         maps = ("occluders", "receiver", "cascade")
         shared = ("surfaces", "shade", "antialias", "soft", *maps)
+        shared += "ambient", "bright", "bloom", "tone map"
         own = [ms for name, ms in row["passes"].items() if not name.startswith(shared)]
         placing = [ms for name, ms in row["passes"].items() if name.startswith(maps)]
         assert row["maps_ms"] == pytest.approx(sum(placing), abs=0.01)

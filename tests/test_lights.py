@@ -9,6 +9,7 @@ from helpers import (
     FLOOR,
     ROOT,
     SMALL,
+    UNMETERED,
     box,
     disc_fraction,
     looking_down,
@@ -36,6 +37,7 @@ EXACT = ["jfa-sweep", "pcss", "smrt", "reference", "raytraced"]
 QUICK = {"reference__samples": 128, "raytraced__samples": 128, "shadow__map_size": 768}
 DARK = {"fog__density": 0, "look__ambient_level": 0, "image__tone_map": False}
 DARK |= {"look__specular": False, "image__antialias": False, "look__lamps": False}
+DARK |= UNMETERED
 THINGS = [FLOOR, box((0, 0, 0), 1), box((2, 0, -1), (0.3, 2, 0.3))]
 CAMERA = {"position": (1, 5, 7), "target": (0, 0, 0)}
 BULB = {"kind": "point", "position": (-2, 2, 1), "color": (1, 0.5, 0.2)}

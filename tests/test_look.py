@@ -3,7 +3,16 @@
 import numpy as np
 import pytest
 from gltf_writer import CARD, CARD_UV, Gltf
-from helpers import FLOOR, OVERHEAD_SUN, box, looking_down, make_shot, picture, visibility
+from helpers import (
+    FLOOR,
+    OVERHEAD_SUN,
+    UNMETERED,
+    box,
+    looking_down,
+    make_shot,
+    picture,
+    visibility,
+)
 from PIL import Image
 
 from shadows.formats.scenes import load_scene
@@ -11,7 +20,7 @@ from shadows.scene.model import linear
 from shadows.settings import EFFECTS, schedule
 
 OFF = {f"look__{effect}": False for effect in EFFECTS}
-PLAIN = OFF | {"image__antialias": False, "image__tone_map": False, "fog__density": 0}
+PLAIN = OFF | UNMETERED | {"image__antialias": False, "image__tone_map": False, "fog__density": 0}
 WHITE_SUN = OVERHEAD_SUN | {"color": (1, 1, 1), "intensity": 0.5}
 
 

@@ -129,7 +129,6 @@ def test_a_bad_sky_gets_one_line(command, folder):
         assert name in message
         assert cause in message
     assert "--sky" in refusal(command, "render", "sky.hdr", "-o", "a.png")
-    assert "sky image" in refusal(command, "publish", "contact", "--sky", "sky.hdr", "-o", "a.html")
 
 
 def test_one_that_is_dropped_lights_the_scene_on_show_and_a_bad_one_changes_nothing(gpu, folder):

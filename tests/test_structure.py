@@ -16,9 +16,10 @@ BELOW = {
     "scene": [],
     "settings": [],
     "builtin": ["scene"],
-    "gpu": ["scene"],
-    "techniques": ["gpu", "settings"],
-    "xbox": ["gpu", "settings"],
+    "bounce": ["scene", "settings"],
+    "gpu": ["bounce"],
+    "techniques": ["gpu"],
+    "xbox": ["gpu"],
     "formats": ["builtin", "techniques"],
     "pipeline": ["techniques", "xbox"],
     "lab": ["pipeline", "formats"],
@@ -55,7 +56,7 @@ def test_imports_run_one_way(folder):
     assert imported <= shared | allowed(folder)
 
 
-@pytest.mark.parametrize("folder", ["scene", "pipeline"])
+@pytest.mark.parametrize("folder", ["scene", "bounce", "pipeline"])
 def test_the_scene_and_the_frame_touch_no_files(folder):
     assert ["shadows", "files"] not in [name[:2] for _, name in imports(folder)]
 

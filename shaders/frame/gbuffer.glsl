@@ -15,6 +15,11 @@ float leafiness(vec4 albedo) {
     return step(0.5, albedo.a);
 }
 
+// 1 on a leaf alone, which lets light through.
+float leaf_of(vec4 albedo) {
+    return step(0.5 * (CARD_ALPHA + LEAF_ALPHA), albedo.a);
+}
+
 // Through the pixel's centre, to one metre along the camera's axis.
 vec3 pixel_ray(ivec2 pixel) {
     return ray_from_pixel * vec3(vec2(pixel) + 0.5, 1.0);

@@ -1,8 +1,8 @@
 // The light that leaves a surface toward the eye.
 
+#include "bounce/ambient.glsl"
 #include "frame/brdf.glsl"
 #include "frame/light.glsl"
-#include "frame/sky.glsl"
 #include "shadow/disc.glsl"
 
 const vec3 THROUGH_LEAF = vec3(0.85, 0.85, 0.35);
@@ -42,15 +42,30 @@ vec3 direct_light(Surface s, vec3 offset) {
     return s.is_unlit ? vec3(0.0) : light * incoming;
 }
 
-// What the sky and the ground add, and what the surface gives off itself.
-vec3 indirect_light(Surface s, vec3 offset) {
+// The share of the ambient light that the things close beside a surface leave it. If light bounces,
+// they send some back, and are taken to be as pale as the surface is.
+float left_by_neighbours(Surface s) {
+    float open = mix(s.unoccluded, 1.0, 0.5 * s.leaf), pale = min(luminance(s.finish.base), 0.8);
+    return BOUNCE == 1 ? open / (1.0 - pale * (1.0 - open)) : open;
+}
+
+vec3 light_on(Surface s, Ambient around) {
+    return light_toward(around, gathering_normal(s.normal, s.leaf)) * left_by_neighbours(s);
+}
+
+// What it reflects of that, and what it gives off itself.
+vec3 indirect_light(Surface s, Ambient around, vec3 offset) {
     if (s.is_unlit) return s.finish.base;
-    // A leaf takes sky light on both of its sides.
-    vec3 diffused = ambient(mix(s.normal, vec3(0.0, 0.8, 0.0), 0.7 * s.leaf));
-    vec3 light = s.finish.diffuse * diffused;
+    vec3 diffused = light_on(s, around), light = s.finish.diffuse * diffused;
 #if SPECULAR
-    vec3 ray = normalize(offset), mirrored = surroundings(reflect(ray, s.normal), s.finish.roughness);
+    vec3 ray = normalize(offset), way = reflect(ray, s.normal);
+    vec3 mirrored = surroundings(way, s.finish.roughness) * ambient_tint;
+#if BOUNCE  // the probes know the ground's true colour, and whatever hides the sky
+    float blur = 0.02 + s.finish.roughness * s.finish.roughness;
+    mirrored = mix(light_toward(around, way), mirrored, around.sky * smoothstep(-blur, blur, way.y));
+#endif
+    mirrored *= left_by_neighbours(s);
     light = reflected(s.finish, max(-dot(ray, s.normal), 0.0), mirrored, diffused);
 #endif
-    return light * ambient_tint * mix(s.unoccluded, 1.0, 0.5 * s.leaf) + s.emission;
+    return light + s.emission;
 }

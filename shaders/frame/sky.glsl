@@ -53,9 +53,7 @@ vec3 sky(vec3 ray, vec3 horizon) {
 
 // Sky light from above and a little bounce from below.
 vec3 ambient(vec3 normal) {
-    vec3 from_sky = 0.5 * mix(zenith_color, fog_color, 0.55);
-    vec3 from_ground = 0.12 * fog_color + vec3(0.045, 0.045, 0.025) * bounce_color;
-    return mix(from_ground, from_sky, 0.5 + 0.5 * normal.y);
+    return mix(light_from_below, light_from_above, 0.5 + 0.5 * normal.y);
 }
 
 // What a surface mirrors along `ray`: the sky, or a plain grey ground that fades into the fog.

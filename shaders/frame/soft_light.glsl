@@ -32,7 +32,8 @@ vec3 light_at(vec3 ray, float t) {
 #if GLASS
     lit *= tint_over(point.xy, point.z);
 #endif
-    return in_map && t < fade_distance ? lit : vec3(1.0);
+    // Off the map, a sun's light is as likely as the sky's.
+    return in_map && t < fade_distance ? lit : vec3(has_maps && light_place.w == 0.0 ? openness : 1.0);
 }
 
 vec4 kernel(ivec2 texel) {

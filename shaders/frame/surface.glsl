@@ -15,9 +15,8 @@ Surface surface_of(ivec2 pixel) {
     emission = unpack_emission(fetch(gbuffer_emission, pixel).rgb);
 #endif
     float facet = SMOOTH_TERMINATOR == 1 ? albedo.a * (1.0 - leafiness(albedo)) : 0.0;
-    float leaf = step(0.5 * (CARD_ALPHA + LEAF_ALPHA), albedo.a);
     vec3 normal = unpack_normal(fetch(gbuffer_normal, pixel).xy);
     bool is_unlit = abs(albedo.a - UNLIT_ALPHA) < 0.02;
     float unoccluded = AMBIENT_OCCLUSION == 1 ? finish.z : 1.0;
-    return Surface(Finish(base, base, finish.x, finish.y), normal, emission, unoccluded, leaf, facet, is_unlit);
+    return Surface(Finish(base, base, finish.x, finish.y), normal, emission, unoccluded, leaf_of(albedo), facet, is_unlit);
 }

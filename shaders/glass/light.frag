@@ -1,6 +1,7 @@
 // The light that leaves the glass itself. Each shadow view adds the fragments that it serves.
 
 #include "gpu/notes.glsl"
+#include "bounce/probes.glsl"
 #include "frame/lighting.glsl"
 #include "glass/in_view.glsl"
 #include "glass/maps.glsl"
@@ -48,7 +49,12 @@ void main() {
 
     vec3 radiance = covered * direct_light(surface, offset) * shadow_on(r, pixel);
     // The first light also brings the rest. The fog is taken as a backdrop, of which a pane hides a part.
-    if (!has_other_lights) radiance += covered * indirect_light(surface, offset) - (1.0 - passed) * horizon;
+#if BOUNCE
+    Ambient around = ambient_at(offset, geometric, surface.normal);
+#else
+    Ambient around = open_sky(surface.normal);
+#endif
+    if (!has_other_lights) radiance += covered * indirect_light(surface, around, offset) - (1.0 - passed) * horizon;
     radiance *= seen_through_others(pixel, depth, passed);
     light = vec4(part * fogged(radiance, vec3(0.0), length(offset)), 0.0);
 }

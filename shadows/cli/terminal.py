@@ -50,8 +50,9 @@ def _show(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]])
 
 def show_comparison(results: Row) -> None:
     columns = {"penumbra_error": ".4f", "worst_patch": ".3f", "flicker": ".4f"}
-    if any("transmittance_error" in row for row in results["results"]):
-        columns["transmittance_error"] = ".4f"
+    for name in ("transmittance_error", "indirect_error"):
+        if any(name in row for row in results["results"]):
+            columns[name] = ".4f"
     columns |= {"flicker_without_history": ".4f", "rmse": ".4f"}
     columns |= {"ssim": ".4f", "maps_ms": ".1f", "shadow_ms": ".1f", "taps_per_pixel": ".1f"}
 
@@ -93,6 +94,8 @@ def show_bench(renderer: str, results: Sequence[Row]) -> None:
             f"{m[kind]['total_ms']:.2f} / {m[kind]['frame_ms']:.2f}" if m else "-" for m in moving
         )
         rows.append([f"moving {kind}: shadows / frame", *cells])
+        cells = (f"{m[kind]['bounce_ms']:.2f}" if m else "-" for m in moving)
+        rows.append([f"moving {kind}: bounce", *cells])
     for key, name in (("gl_calls", "GL calls"), ("waits", "waits"), ("megabytes", "MiB")):
         rows.append([f"moving: {name}", *(f"{m[key]:.0f}" if m else "-" for m in moving)])
     if base := next((r["shadow_ms"] for r in results if r["technique"] == BASELINE), None):

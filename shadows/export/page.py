@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 
 from shadows.errors import InputError
-from shadows.export import page_scene
+from shadows.export import page_light, page_scene
 from shadows.export.page_plans import MOST_PASSES, VIEWS, Library, tiers, web_plan
 from shadows.export.web_shaders import web_source, with_defines
 from shadows.formats.capture import KEYWORD, record_of, ways_to
@@ -33,7 +33,19 @@ from shadows.techniques.technique import Technique
 MAX_PAGE_BYTES = 256 << 20  # before compression; a browser holds it several times over
 
 _PLAYER = Path(__file__).parent / "player"
-_BLOCKS = "frame", "look", "light", "history", "plane", "map", "view", "regions", "draw", "atlas"
+_BLOCKS = (
+    "frame",
+    "look",
+    "probes",
+    "light",
+    "history",
+    "plane",
+    "map",
+    "view",
+    "regions",
+    "draw",
+    "atlas",
+)
 _AS_THE_PAGE = {"image.samples": 1, "image.supersample": 1, "image.backend": "auto"}
 
 
@@ -87,8 +99,6 @@ def _losses(shot: Shot, settings: Settings) -> Iterator[str]:
         yield "the motion of its light or camera"
     if any(batch.part.morph and batch.group.clip for batch in shot.scene.batches):
         yield "its morph targets' animation"
-    if shot.scene.sky:
-        yield "its sky image"
     if settings.xbox.enabled:
         yield "Xbox mode"
     elif not _is_playable(shot, settings, settings.technique):
@@ -124,7 +134,10 @@ def _scene(
     for name in own:
         _check_as_es(shot, changed(base, {"shadow.technique": name}))
     right = settings.split.right.partition(":")[0]
-    blocks = uniforms.frame_block(shot, base, History(), 0) | uniforms.look_block(shot, base, 0)
+    ambience, ambient = page_light.ambient(shot, base, store)
+    blocks = uniforms.frame_block(shot, base, History(), 0)
+    blocks |= uniforms.look_block(shot, base, 0, ambience)
+    blocks |= uniforms.probes_block(ambience.probes, shot.eye)
     blocks |= uniforms.light_block(shot.light, shot.eye, has_other_lights=False)
     usual = changed(base, {"shadow.technique": DEFAULT})
     record = record_of(path, shot, usual).model_dump(mode="json")
@@ -141,6 +154,7 @@ def _scene(
         "plans": library.plans(shot, base, techniques),
         "blocks": {name: store.add(data) for name, data in blocks.items()},
         "batches": page_scene.batches(shot, store),
+        "ambient": ambient,
         "moves": bool(scene.moves or shot.light.turn_degrees_per_second),
         "hull": scene.hull.tolist(),
         "origin": shot.origin,

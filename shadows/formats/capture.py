@@ -32,6 +32,7 @@ FORMAT: Final = 2
 
 # What formats 1 and 2 drew without saying so.
 _UNSAID = {"image.samples": 1, "sweep.fast.layers": 2, "sweep.fast.map_scale": 1}
+_UNSAID |= dict.fromkeys(("look.bounce", "look.bloom", "image.auto_exposure"), False)
 # And format 1 alone. A capture's own settings are laid over these.
 _FORMAT_1_SETTINGS = {
     "shadow.fit": "scene",

@@ -13,10 +13,12 @@ from shadows.formats.skies import is_sky, with_its_sky
 from shadows.limits import MAX_INSTANCES
 from shadows.scene import transforms
 from shadows.scene.description import Object, SceneFile, Sky
+from shadows.scene.framing import without_strays
+from shadows.scene.interior import shown_inside
 from shadows.scene.light import Sun
 from shadows.scene.model import Model
 from shadows.scene.scene import Progress, Scene, assemble_scene, check_limit, framing, quietly
-from shadows.scene.transforms import triple
+from shadows.scene.transforms import Array, triple
 from shadows.scene.up_axis import stands_on_z
 from shadows.validation import validate
 
@@ -53,9 +55,10 @@ def load_scene(source: str | Path, progress: Progress = quietly, up: str | None 
     if not up and kind in _WITH_NO_UP_AXIS and stands_on_z(model, is_usually_z_up=kind == ".stl"):
         note = "it stands on the plane z = 0, so z is taken as up; --up y or F4 turns it back"
         up, model = "z", replace(model, notes=[*model.notes, note])
-    file = _staged(path, model, up or "y")
+    file, bounds = _staged(path, model, up or "y")
     loaded = {(path.name, 0): model}
-    return build_scene(path.stem, file, path.absolute().parent, path, progress, loaded)
+    scene = build_scene(path.stem, file, path.absolute().parent, path, progress, loaded)
+    return shown_inside(scene, bounds)
 
 
 def build_scene(
@@ -91,14 +94,21 @@ def _load_model(item: Object, folder: Path) -> Model:
     return read_model(locate(folder, item.model))
 
 
-def _staged(path: Path, model: Model, up: str) -> SceneFile:
-    """A scene that stands the model on a floor at a size that suits the fog and the light."""
+def _staged(path: Path, model: Model, up: str) -> tuple[SceneFile, Array]:
+    """A scene that stands the model on a floor at a size that suits the fog and the light.
+
+    With it come the lowest and the highest corner of the model's main body there.
+    """
     clip = next(iter(model.clips), None)
     turn = transforms.rotation(transforms.X, -90 * (up == "z"))
-    hull = transforms.apply(turn, model.hull(next(iter(model.clips.values()), None)))
+    whole = model.hull(next(iter(model.clips.values()), None))
+    body = without_strays(model, whole)
+    hull, resting = (
+        transforms.apply(turn, e) for e in (body, model.hull() if body is whole else body)
+    )
     low, high = hull.min(axis=0), hull.max(axis=0)
     scale = _STAGED_SIZE / (float((high - low).max()) or _STAGED_SIZE)
-    lowest = transforms.apply(turn, model.hull())[:, 1].min()  # the rest pose stands on its feet
+    lowest = resting[:, 1].min()  # the rest pose stands on its feet
     foot = np.array([(low[0] + high[0]) / 2, lowest, (low[2] + high[2]) / 2])
     clearance = (0.0, 0.002, 0.0)  # or a flat underside would fight the floor for the same pixels
     shown = {"model": path.name, "position": triple(clearance - foot * scale), "scale": scale}
@@ -115,4 +125,4 @@ def _staged(path: Path, model: Model, up: str) -> SceneFile:
         "settings": {"fog.density": 0.012, "shadow.scene_fit_distance": 2.5 * camera.distance}
         | (dim if model.lights else {}),
     }
-    return validate(SceneFile, file, path)
+    return validate(SceneFile, file, path), (np.array([low, high]) - foot) * scale

@@ -22,7 +22,7 @@ from shadows.gpu.profile import Profile
 from shadows.gpu.programs import kernel_program
 from shadows.gpu.readback import Readback
 from shadows.gpu.run import Run, Turn
-from shadows.gpu.scene import SKY_SAMPLERS
+from shadows.gpu.scene import SCENE_SAMPLERS
 from shadows.gpu.shaders import Program, stale
 from shadows.gpu.targets import Copy, Pool, Targets
 from shadows.gpu.timers import PassTimer
@@ -223,7 +223,7 @@ def _part(texels: NDArray[Any], height: int, view: int) -> NDArray[Any]:
 def _samplers(step: Pass, kernel: Program, written: set[str]) -> dict[str, str]:
     """The target behind each sampler. One that is not listed may name an earlier target."""
     known = {name: name for name in written - {t.name for t in step.targets}} | step.inputs
-    samplers = [sampler for sampler in kernel.samplers if sampler not in SKY_SAMPLERS]
+    samplers = [sampler for sampler in kernel.samplers if sampler not in SCENE_SAMPLERS]
     for sampler in samplers:
         if sampler not in known:
             raise InputError(f"{step.shader}: no earlier pass supplies its sampler {sampler!r}")

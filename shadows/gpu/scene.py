@@ -8,9 +8,11 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from shadows.bounce.follower import Followers
 from shadows.errors import InputError
 from shadows.gpu.context import Gpu
 from shadows.gpu.drawable import Drawable, Selection
+from shadows.gpu.probes import PROBE_SAMPLERS, ProbeTextures
 from shadows.scene.culling import Culler
 from shadows.scene.facets import drawn_vertices
 from shadows.scene.instances import Batch, Group, Pose
@@ -22,7 +24,8 @@ from shadows.scene.sky import Radiance
 
 _SRGB8_ALPHA8, _RGBA8 = 0x8C43, 0x8058
 
-SKY_SAMPLERS = "sky_background", "sky_levels"  # a run supplies these, and no pass
+SKY_SAMPLERS = "sky_background", "sky_levels"
+SCENE_SAMPLERS = *SKY_SAMPLERS, *PROBE_SAMPLERS  # a run supplies these, and no pass
 Origin = tuple[float, float, float]  # positions on the GPU are relative to it
 
 
@@ -68,6 +71,7 @@ class GpuScene:
         if scene.sky:
             images = [scene.sky.background], scene.sky.levels
             self.skies = dict(zip(SKY_SAMPLERS, map(self._upload_sky, images), strict=True))
+        self.followers, self.probes = Followers(scene), ProbeTextures(gpu)
         gpu.check_memory()
         # Opaque first, so that it hides what it can from the costlier clipped shaders.
         drawables = [drawable for members in self._groups.values() for drawable in members]
@@ -127,6 +131,8 @@ class GpuScene:
         return np.array(wanted, bool).repeat([span.stop - span.start for span in self.culler.spans])
 
     def release(self) -> None:
+        self.followers.release()
+        self.probes.release()
         for drawable in self._drawables:
             drawable.release()
         for texture in (*self._textures.values(), *self._alphas.values(), *self.skies.values()):

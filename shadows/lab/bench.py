@@ -14,6 +14,8 @@ from shadows.gpu.passes import Format, Pass, Target
 from shadows.gpu.run import Run
 from shadows.gpu.scene import GpuScene
 from shadows.lab.moving_costs import moving_costs
+from shadows.pipeline.ambient import ambience
+from shadows.pipeline.history import Kind
 from shadows.pipeline.passes import Stage
 from shadows.pipeline.plan import Plan
 from shadows.pipeline.renderer import Renderer
@@ -48,6 +50,7 @@ def time_frame(
 ) -> Timing:
     """Draws one frame with every pass run, as if the light had moved."""
     driver, executor = renderer.gpu.driver, renderer.executor
+    ambience(gpu_scene, shot, renderer.settings, renderer.settings, Kind.ALONE)  # timed apart
     executor.invalidate()
     driver.finish()
     with executor.timing() as timer:

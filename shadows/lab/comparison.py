@@ -16,7 +16,7 @@ from shadows.gpu.scene import GpuScene
 from shadows.lab.bench import costs, fixed_costs, summary, time_frame
 from shadows.lab.equal_cost import at_equal_cost
 from shadows.lab.flicker import FlickerTest
-from shadows.lab.metrics import Truth, flip, has_flip
+from shadows.lab.metrics import Truth, flip, has_flip, indirect_error
 from shadows.lab.scoring import tint_truth, transmittance_error, truth_of, visibilities
 from shadows.lab.setups import Variation
 from shadows.pipeline.composite import Compositor, composite, is_composite, sides
@@ -200,7 +200,7 @@ def _judge(
     equal_cost: bool = False,
 ) -> list[Entry]:
     """The truth's entry, then the subjects'."""
-    truth = _honestly_viewed(truth)
+    truth = truth_settings(_honestly_viewed(truth))
     with studio(shot, truth) as (renderer, gpu_scene):
         for subject in subjects:  # refuses before the long wait for the truth
             for side in sides(_honestly_viewed(subject.setup.settings)):
@@ -211,13 +211,16 @@ def _judge(
         renderer.configure(changed(truth, {"image.samples": 1}))
         timing = summary([time_frame(renderer, gpu_scene, shot, progress)]) | fixed_costs(renderer)
         true_picture = renderer.read_picture()
+        paths = renderer.read_fractions() if truth.image.view == "indirect" else None
         is_whole = truth.surface_size == truth.image.size and len(shot.lights) == 1
+        is_whole &= paths is None
         draw = partial(finished, renderer, gpu_scene, shot, exact=True, progress=progress)
         known = truth_of(draw, shot, truth, renderer.read_visibility()[None] if is_whole else None)
         if is_mean:
             true_picture = finished(renderer, gpu_scene, shot, truth, False, progress)
         tinted = tint_truth(draw, shot, truth, known)
         timing |= {"transmittance_error": 0.0} if tinted else {}
+        timing |= {} if paths is None else {"indirect_error": 0.0}
         timing |= {"taps_per_pixel": None, "flip": 0.0 if has_flip() else None}
         timing |= dict.fromkeys(_FLICKERS, 0.0)
         entries = [
@@ -242,12 +245,14 @@ def _judge(
             picture = subject.picture
             if picture is None:
                 settings = _honestly_viewed(settings)
-                picture = composite(gpu_scene, shot, settings)
+                picture = composite(gpu_scene, shot, settings, metered=truth)
             cost |= _flickers(gpu_scene, settings, motion)
             is_plain = settings.image.view == "shaded" and not is_composite(settings)
             cost["flip"] = flip(picture, true_picture) if is_plain else None
             exact = partial(composite, gpu_scene, shot, exact=True)
             cost |= transmittance_error(exact, shot, settings, tinted)
+            if paths is not None and settings.image.view == "indirect":
+                cost["indirect_error"] = indirect_error(exact(settings), paths)
             each = visibilities(exact, shot, settings)
             entries.append(
                 Entry(

@@ -105,6 +105,16 @@ def ssim(first: Fractions, second: Fractions) -> float:
     return float(structural_similarity(*pair, data_range=1, win_size=1, **gaussian))  # no border
 
 
+def indirect_error(light: Fractions, truth: Fractions) -> float:
+    """The mean error of each pixel's light over its true value. A floor spares the darkest."""
+    is_surface = light.any(axis=2) | truth.any(axis=2)
+    if not is_surface.any():
+        return 0.0
+    light, truth = light[is_surface], truth[is_surface]
+    errors = np.abs(light - truth).mean(axis=1)
+    return float(np.mean(errors / (truth.mean(axis=1) + 0.1 * truth.mean() + 0.01)))
+
+
 def has_flip() -> bool:
     return bool(find_spec("flip_evaluator"))
 

@@ -10,7 +10,8 @@ from types import FrameType
 from typing import Any
 
 from shadows.gpu.scene import GpuScene
-from shadows.pipeline.history import COARSE_FRAMES
+from shadows.pipeline.ambient import ambience
+from shadows.pipeline.history import COARSE_FRAMES, Kind
 from shadows.pipeline.renderer import Renderer
 from shadows.scene.scene import Shot
 from shadows.settings import Settings
@@ -38,22 +39,33 @@ def moving_costs(
         for _ in range(1 + COARSE_FRAMES):  # the first makes things, and some passes take turns
             for move in MOVES.values():
                 shot = move(shot)
+            _relight(renderer, gpu_scene, shot)
             frames.append(costs_of(renderer.advance, gpu_scene, shot, True))
         costs |= {key: ceil(fmean(each[key] for each in frames[1:])) for key in frames[0]}
 
         for name, move in MOVES.items():
             if name == "casters" and not shot.scene.moves:
                 continue
-            totals, walls = [], []
+            totals, bounces, walls = [], [], []
             for _ in range(min(rounds, MOST_FRAMES)):
                 shot, start = move(shot), perf_counter()
+                relighting = _relight(renderer, gpu_scene, shot)
                 with renderer.executor.timing() as timer:
                     renderer.advance(gpu_scene, shot, live=True)
                 renderer.gpu.driver.finish()
                 walls.append((perf_counter() - start) * 1e3)
-                totals.append(renderer.plan.total_ms(timer.collect()))
-            costs[name] = {"total_ms": round(fmean(totals), 3), "frame_ms": round(fmean(walls), 3)}
+                totals.append(renderer.plan.total_ms(passes := timer.collect()))
+                bounces.append(relighting + passes.get("ambient", 0.0))
+            times = {"total_ms": totals, "bounce_ms": bounces, "frame_ms": walls}
+            costs[name] = {key: round(fmean(each), 3) for key, each in times.items()}
         return costs | {"megabytes": round(renderer.executor.targets.megabytes, 1)}
+
+
+def _relight(renderer: Renderer, gpu_scene: GpuScene, shot: Shot) -> float:
+    """The viewer leaves this to another thread. Here each frame waits for it, so that it counts."""
+    start = perf_counter()
+    ambience(gpu_scene, shot, renderer.settings, renderer.settings, Kind.FILM)
+    return (perf_counter() - start) * 1e3
 
 
 def costs_of(work: Callable[..., object], *arguments: object) -> dict[str, int]:

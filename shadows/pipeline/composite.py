@@ -60,8 +60,11 @@ def joined(parts: Sequence[NDArray[Any]], position: float) -> NDArray[Any]:
 class Compositor:
     """Draws such pictures of one scene. If they are `moving`, each side follows its last frame."""
 
-    def __init__(self, gpu_scene: GpuScene, moving: bool = False) -> None:
-        self._gpu_scene, self._moving = gpu_scene, moving
+    def __init__(
+        self, gpu_scene: GpuScene, moving: bool = False, metered: Settings | None = None
+    ) -> None:
+        """Both sides have the exposure of the `metered` settings, or else that of the left."""
+        self._gpu_scene, self._moving, self._metered = gpu_scene, moving, metered
         self._renderers: dict[object, Renderer] = {}  # by side; stills share one
 
     def picture(
@@ -80,10 +83,13 @@ class Compositor:
         if judged:
             tracer, _ = self._drawn("truth", shot, scoring_settings(each[0]), False, progress)
             truth = tracer.read_visibility(), weights_of(tracer.read_picture())
+        metered = self._metered or each[0]
         for number, side in enumerate(each):
             # Times and errors are those of whole pictures.
             columns = WHOLE if timed or judged else columns_of(settings)[number]
-            renderer, milliseconds = self._drawn(number, shot, side, timed, progress, columns)
+            renderer, milliseconds = self._drawn(
+                number, shot, side, timed, progress, columns, metered
+            )
             labels.append([*label(side), *[f"shadows {milliseconds:.1f} ms"] * timed])
             if judged:
                 heat = Image.fromarray(heat_map(renderer.read_visibility(), *truth))
@@ -105,13 +111,14 @@ class Compositor:
         timed: bool,
         progress: Progress,
         columns: tuple[float, float] = WHOLE,
+        metered: Settings | None = None,
     ) -> tuple[Renderer, float]:
         gpu_scene, key = self._gpu_scene, side if self._moving else None
         if key not in self._renderers:
             self._renderers[key] = Renderer(gpu_scene.gpu, settings, self._moving)
         renderer = self._renderers[key]
         renderer.adjust(settings)
-        renderer.columns = columns
+        renderer.columns, renderer.metered_as = columns, metered
         progress(f"Drawing {settings.technique}", 0.0)
         with renderer.executor.timing(timed) as timer:
             if timed:
@@ -130,9 +137,11 @@ class Compositor:
             renderer.release()
 
 
-def composite(gpu_scene: GpuScene, shot: Shot, settings: Settings, **how: Any) -> NDArray[Any]:
+def composite(
+    gpu_scene: GpuScene, shot: Shot, settings: Settings, metered: Settings | None = None, **how: Any
+) -> NDArray[Any]:
     """One finished picture from a Compositor of its own."""
-    with Compositor(gpu_scene) as compositor:
+    with Compositor(gpu_scene, metered=metered) as compositor:
         return compositor.picture(shot, settings, **how)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from shadows.bounce.solver import Answer
 from shadows.errors import InputError
 from shadows.gpu.executor import Executor
 from shadows.gpu.passes import Pass, Size, Tile
@@ -36,6 +37,7 @@ class Frame:
     gpu_scene: GpuScene
     shot: Shot
     history: History
+    ambience: Answer
     crops: Mapping[Size, Tile]
     tile_fraction: float
     focus: Window | None  # what a picture of the light's map shows, if no cascade
@@ -57,10 +59,13 @@ class Frame:
     def camera_run(self) -> Run:
         shot, plan, history = self.shot, self.plan, self.history
         blocks = uniforms.frame_block(shot, plan.settings, history, plan.turns(history))
-        blocks |= uniforms.look_block(shot, plan.settings, self.tile_fraction)
+        blocks |= uniforms.look_block(shot, plan.settings, self.tile_fraction, self.ambience)
         blocks |= self.history_block(plan.settings.image.light)
         clock = {"time": shot.time % WIND_PERIOD}  # for techniques that want it
         own = {**clock, **self.gpu_scene.skies}
+        blocks |= uniforms.probes_block(self.ambience.probes, shot.eye)
+        if plan.settings.shows("bounce"):
+            own |= self.gpu_scene.probes.of(self.ambience.probes)
         return Run(blocks, own, crops=self.crops, draw_list=self.draws.of_views(None, ()))
 
     def history_block(self, light: int) -> dict[str, bytes]:
@@ -119,6 +124,7 @@ class LightFrame:
             self.reaches_receivers = not receivers or any(each.exist for each in receivers)
         is_needed = self.reaches_receivers or not self.plan.lighting.several
         self.casts = (self.light.shadows and is_needed) or not settings.on_screen
+        self.casts |= bool(technique.indirect_passes)  # the sky casts, even if this light does not
 
     def run(self, *steps: Pass, **uniforms: Any) -> None:
         run = self.own_run

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from shadows.gpu.passes import Draw, Pass
 from shadows.gpu.profile import Profile
 from shadows.pipeline import cascades, fog, glass, history, shading
+from shadows.pipeline.ambient import ambient_pass
 from shadows.pipeline.gbuffer import gbuffer_pass
 from shadows.pipeline.history import Blending
 from shadows.pipeline.lighting import Lighting
@@ -83,6 +84,8 @@ def frame_lists(
         camera += glass.in_view_passes(settings)
     if has_history:
         camera.append(history.motion_pass(settings))
+    if settings.shows("bounce"):
+        camera.append(ambient_pass(settings).also_defining(SKY_IMAGE=lighting.sky_image))
     receivers = cascades.receiver_passes(settings) if finds_receivers else []
 
     casters = planned(Stage.MAPS, [_map_pass(settings, technique)])
@@ -92,6 +95,7 @@ def frame_lists(
     has_tiles = not technique.file and any(SHADOW_TILES in step.targets for step in resolving)
     own = {"EDGE_ON": lighting.edge_on, "REUSES": has_tiles and has_history}
     resolving = [step.also_defining(**own) for step in resolving]
+    resolving += technique.indirect_passes
     tint = []
     if lighting.glass:
         resolving = [*resolving, *technique.tint_passes]
@@ -108,14 +112,14 @@ def frame_lists(
         glows = is_bulb and settings.shows("light_shafts")
         fog_maps = fog.map_passes(lighting.glass) if glows else []
         in_fog = fog.soft_light_passes(settings, lighting, glows, is_last)
-        shade = shading.shading_pass(settings, technique, lighting, has_history, in_fog, is_last)
+        shade = shading.shading_passes(settings, technique, lighting, has_history, in_fog, is_last)
         lights[is_bulb, is_last] = LightPasses(
             maps=[*casters, *on_maps, *planned(Stage.MAPS, choice.passes)],
             tint=planned(Stage.MAPS, tint),
             fog_maps=planned(Stage.PICTURE, fog_maps),
             surfaces=[*planned(Stage.PICTURE, surfaces), *planned(Stage.MAPS, steadying)],
             fog=planned(Stage.PICTURE, in_fog),
-            shade=planned(Stage.PICTURE, [shade]),
+            shade=planned(Stage.PICTURE, shade),
         )
 
     antialias = [shading.antialias_pass(settings)] if settings.image.view == "shaded" else []

@@ -9,8 +9,10 @@ from shadows.gpu.profile import Profile
 from shadows.pipeline.history import Blending, History, Kind
 from shadows.pipeline.lighting import ONE_ROUND_LIGHT, Lighting
 from shadows.pipeline.passes import Stage, frame_lists
+from shadows.pipeline.shading import PICTURE
 from shadows.settings import FLOOD_VIEWS, Settings
 from shadows.techniques import CLASSIC, TECHNIQUES
+from shadows.techniques.inputs import VISIBILITY
 from shadows.xbox.profile import XBOX_360, why_refused
 
 
@@ -73,6 +75,16 @@ class Plan:
         tallest = max(tile_count(each.size, MASK_TILE)[1] for each in self._atlases) * MASK_TILE
         pages = -(-self.views_of(faces) // max(most_texels // tallest, 1))
         return -(-self.views_of(faces) // pages)
+
+    @property
+    def shared_targets(self) -> set[str]:
+        """The sides of a split draw these once, or have no use for them between two frames."""
+        lists, own = self.lists, self.lists.lights[False, True]
+        steps = *lists.camera, own.maps[0], *own.fog, *own.shade
+        names = {each.name for step in steps for each in step.targets if not each.history}
+        return (names - {PICTURE.name}) | (
+            {VISIBILITY.name} if self.blending.has_history else set()
+        )
 
     @property
     def over_budget(self) -> str | None:

@@ -11,7 +11,8 @@ from shadows.settings import EFFECTS, Changes, Overrides, Settings, changed, lay
 from shadows.techniques import DEFAULT, TECHNIQUES
 from shadows.techniques.jfa_sweep import SweepOptions
 
-WITHOUT_EFFECTS = {f"look.{name}": False for name in EFFECTS if name not in ("emission", "lamps")}
+_IN_A_DRAFT = "emission", "lamps", "bounce"  # without which it would be another picture
+WITHOUT_EFFECTS = {f"look.{name}": False for name in EFFECTS if name not in _IN_A_DRAFT}
 
 _CONSOLE_SIZE = 1280, 720
 

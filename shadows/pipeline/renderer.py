@@ -18,6 +18,8 @@ from shadows.gpu.run import Run
 from shadows.gpu.scene import GpuScene
 from shadows.gpu.targets import Pool
 from shadows.limits import MAX_IMAGE_PIXELS
+from shadows.pipeline import bloom
+from shadows.pipeline.ambient import ambience
 from shadows.pipeline.frame import Resolve, draw_frame, shade
 from shadows.pipeline.history import STEADIED, History, Kind, is_cut
 from shadows.pipeline.light_frame import Frame, LightFrame
@@ -29,7 +31,7 @@ from shadows.scene.light_space import Window
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings
 from shadows.techniques import TECHNIQUES
-from shadows.techniques.inputs import ABSORBED, VISIBILITY
+from shadows.techniques.inputs import ABSORBED, INDIRECT, VISIBILITY
 
 WHOLE = 0.0, 1.0
 
@@ -53,6 +55,7 @@ class Renderer:
         self.focus: Window | None = None  # what a picture of the light's map shows, if no cascade
         self.columns = self._last_columns = WHOLE  # that it must fill, as fractions of the width
         self.beside: Renderer | None = None  # has the pool's maps, if its views are other ones
+        self.metered_as: Settings | None = None  # of the picture whose exposure it shares
         self.has_picture = False  # whether `complete` has written one
         self._lighting, self._faces = ONE_ROUND_LIGHT, 1
         self._views: dict[int, Sequence[ShadowView]] = {}  # none for a light that reaches nothing
@@ -91,13 +94,13 @@ class Renderer:
             self._load(Plan(self.settings, lighting, self.moving))
             self._lighting = lighting
 
-    def draw(self, gpu_scene: GpuScene, shot: Shot) -> None:
+    def draw(self, gpu_scene: GpuScene, shot: Shot, live: bool = False) -> None:
         """Draws one frame into `picture`, with only the first step of a progressive technique.
 
-        It depends on the shot and the settings alone.
+        It depends on the shot and the settings alone, unless it is `live`: that waits for nothing.
         """
         self.replan_for_lights(shot)
-        self._draw(gpu_scene, shot, History())
+        self._draw(gpu_scene, shot, History(), is_live=live)
 
     def advance(
         self, gpu_scene: GpuScene, shot: Shot, live: bool = False, tick: int | None = None
@@ -172,18 +175,25 @@ class Renderer:
             progress(f"Drawing {self.settings.technique}", self._done)
 
     def _draw(
-        self, gpu_scene: GpuScene, shot: Shot, history: History, refine: Resolve | None = None
+        self,
+        gpu_scene: GpuScene,
+        shot: Shot,
+        history: History,
+        refine: Resolve | None = None,
+        is_live: bool = False,
     ) -> None:
         self.plan.technique.check(shot.scene)
         (left, right), self._last_columns = self._last_columns, self.columns
         is_wider = self.columns[0] < left or self.columns[1] > right
         history = replace(history.at(shot), is_wider=is_wider)
+        metered, kind = self.metered_as or self.settings, Kind.LIVE if is_live else history.kind
         frame = Frame(
             self.executor,
             self.plan,
             gpu_scene,
             shot,
             history,
+            ambience(gpu_scene, shot, self.settings, metered, kind),
             crops=self._crops(),
             tile_fraction=self.tile_fraction,
             focus=self.focus,
@@ -209,6 +219,8 @@ class Renderer:
         if self.columns == WHOLE or (technique.file and technique.file.suffix.lower() == ".py"):
             return {}
         margin, crops = _CROP_MARGIN + technique.reach_texels * technique.floods_screen, {}
+        if self.settings.shows("bloom"):
+            margin += round(bloom.REACH * size[1]) + 2 * bloom.cell_of(self.settings)
         for pixels, (width, height) in ((1, size), (2, tile_count(size, 2))):
             left = max(int(self.columns[0] * width) - margin // pixels, 0)
             right = min(int(self.columns[1] * width) + margin // pixels, width)
@@ -220,11 +232,9 @@ class Renderer:
         self._check_sizes(settings)
         plan.check_profile()
         backend = self.gpu.backend("fragment" if settings.xbox.enabled else settings.image.backend)
-        drawn = *plan.lists.camera, plan.lists.lights[False, True].maps[0]
-        shared = [target.name for step in drawn if step.kept for target in step.targets]
         rows = plan.atlas_rows(self._faces, self.gpu.max_texture_size)
         try:
-            self.executor.load(plan.passes, plan.profile, backend, shared, rows)
+            self.executor.load(plan.passes, plan.profile, backend, plan.shared_targets, rows)
         except UnavailableError:  # out of memory, and the last targets are gone
             self.release()
             if last := vars(self).pop("plan", None):
@@ -260,7 +270,12 @@ class Renderer:
         return np.asarray(steadied[::-1, :, 0] / 65535, np.float32)
 
     def read_fractions(self) -> NDArray[np.float32]:
-        """The visibility; or for the `transmittance` view, that of red, green and blue."""
+        """The visibility; or for the `transmittance` view, that of red, green and blue.
+
+        For the `indirect` view it is that light.
+        """
+        if self.settings.image.view == "indirect":
+            return self.executor.read(INDIRECT.name)[::-1, :, :3].copy()
         seen = self.read_visibility()
         if self.settings.image.view != "transmittance":
             return seen

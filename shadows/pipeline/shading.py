@@ -5,16 +5,20 @@ from dataclasses import replace
 
 from shadows.gpu.passes import Format, Pass, Target, reading
 from shadows.pipeline import glass
+from shadows.pipeline.ambient import AMBIENT
+from shadows.pipeline.bloom import RADIANCE, bloom_passes
 from shadows.pipeline.cascades import CASCADE_LEVEL
 from shadows.pipeline.gbuffer import GBUFFER_EMISSION, GBUFFER_MATERIAL
 from shadows.pipeline.history import STEADIED
 from shadows.pipeline.lighting import Lighting
-from shadows.settings import EFFECTS, FLOOD_VIEWS, LAYER_VIEWS, Settings
+from shadows.settings import EFFECTS, FLOOD_VIEWS, LAYER_VIEWS, LIT_VIEWS, Settings
 from shadows.techniques.inputs import (
     ABSORBED,
     GBUFFER_ALBEDO,
     GBUFFER_DEPTH,
+    GBUFFER_GEOMETRIC_NORMAL,
     GBUFFER_NORMAL,
+    INDIRECT,
     MAP_READS,
     MOTION,
     OCCLUDERS,
@@ -37,34 +41,43 @@ def effects(settings: Settings, lighting: Lighting) -> dict[str, bool]:
     return shown | {"EMISSION": lighting.emission, "SKY_IMAGE": lighting.sky_image}
 
 
-def shading_pass(
+def shading_passes(
     settings: Settings,
     technique: Technique,
     lighting: Lighting,
     has_history: bool,
     in_fog: Sequence[Pass],
     is_last: bool,
-) -> Pass:
-    """Adds a light to the sum; or for the last one, makes the lit picture or a debug view."""
+) -> list[Pass]:
+    """Add a light to the sum; or for the last one, make the lit picture or a debug view."""
     seen = reading(visibility=(STEADIED if has_history else VISIBILITY).name)
-    if settings.image.view != "shaded":
-        return _view_pass(settings, technique, lighting, seen)
+    if settings.image.view not in LIT_VIEWS or technique.indirect_passes:
+        return [_view_pass(settings, technique, lighting, seen)]
     shown = effects(settings, lighting)
     shown["AMBIENT_OCCLUSION"] &= is_last
     reads = _SURFACE | seen | reading(*(blur.targets[0] for blur in in_fog[1::2]))
     for is_read, targets in (
         (shown["SPECULAR"] or shown["AMBIENT_OCCLUSION"], [GBUFFER_MATERIAL]),
         (shown["EMISSION"], [GBUFFER_EMISSION]),
+        (shown["BOUNCE"] and is_last, [AMBIENT, GBUFFER_GEOMETRIC_NORMAL]),
         (lighting.glass, [ABSORBED, glass.FRONT, glass.STACK, glass.LIGHT]),
         (lighting.several, [_OTHER_LIGHTS]),  # it ping-pongs, as the console cannot blend
     ):
         reads |= reading(*targets) if is_read else {}
-    size, defines = settings.surface_size, {**shown, "BODIES": lighting.bodies}
-    if is_last:
-        return Pass("shade", size, (_LIT,), "frame/shade.glsl", defines=defines, reads=reads)
-    return Pass(
-        "add light", size, (_OTHER_LIGHTS,), "frame/add_light.glsl", defines=shown, reads=reads
+
+    def lit(name: str, target: Target, shader: str, **defines: int) -> Pass:
+        size = settings.surface_size
+        return Pass(name, size, (target,), shader, defines={**shown, **defines}, reads=reads)
+
+    if not is_last:
+        return [lit("add light", _OTHER_LIGHTS, "frame/add_light.glsl")]
+    if settings.image.view == "indirect":
+        view = _view_pass(settings, technique, lighting, seen)
+        return [lit("indirect", INDIRECT, "bounce/indirect.glsl"), view]
+    shade = lit(
+        "shade", RADIANCE if shown["BLOOM"] else _LIT, "frame/shade.glsl", BODIES=lighting.bodies
     )
+    return [shade, *(bloom_passes(settings, _LIT) if shown["BLOOM"] else [])]
 
 
 def _view_pass(
@@ -83,6 +96,7 @@ def _view_pass(
         reads = {
             "visibility": seen,
             "transmittance": seen | (reading(ABSORBED) if lighting.glass else {}),
+            "indirect": reading(INDIRECT),
             "scored": RECEIVER_READS,
             "cascades": _SURFACE
             | seen

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from shadows.scene.model import Pixels
 from shadows.settings import Settings, changed, defaults
-from shadows.techniques import TECHNIQUES
+from shadows.techniques import RAY_TRACER, TECHNIQUES
 
 Fractions = NDArray[np.float32]
 Weights = NDArray[np.float32 | np.bool_]  # how much each pixel's error counts, up to 1
@@ -29,8 +29,9 @@ def truth_settings(settings: Settings) -> Settings:
         "viewer",
         *(t.section for t in tables if t),
     }
-    own = {"shadow.technique": settings.lab.truth, "image.backend": "auto", "image.heat_map": False}
-    if TECHNIQUES[settings.lab.truth].uses_maps:
+    truth = RAY_TRACER if settings.image.view == "indirect" else settings.lab.truth
+    own = {"shadow.technique": truth, "image.backend": "auto", "image.heat_map": False}
+    if TECHNIQUES[truth].uses_maps:
         own["shadow.map_size"] = max(settings.shadow.map_size, defaults().shadow.map_size)
         own["shadow.distance"] = settings.shadow.distance
     return changed(changed(defaults(), settings.model_dump(include=sections)), own)

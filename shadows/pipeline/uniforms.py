@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
+from shadows.bounce.lattice import Lattice
+from shadows.bounce.solver import Answer, Probes
+from shadows.bounce.sources import daylight_of, key_light
 from shadows.gpu.blocks import Blocks, PerView, block, per_view_block
 from shadows.gpu.passes import MOST_VIEWS
 from shadows.pipeline.history import History, Kind, light_radius, most_change
@@ -14,9 +16,9 @@ from shadows.pipeline.shadow_views import Face, ShadowView
 from shadows.scene import transforms
 from shadows.scene.light import Light
 from shadows.scene.light_space import map_from_clip
-from shadows.scene.model import linear
+from shadows.scene.model import linear_triple
 from shadows.scene.scene import Shot
-from shadows.scene.transforms import Array, triple
+from shadows.scene.transforms import Array
 from shadows.settings import Settings
 
 _BODY_RADIANCE = 6.0  # at most: a light that is seen directly should keep a trace of its colour
@@ -62,40 +64,59 @@ def frame_block(shot: Shot, settings: Settings, history: History, turns: int) ->
     )
 
 
-def look_block(shot: Shot, settings: Settings, tile_fraction: float) -> Blocks:
+def look_block(shot: Shot, settings: Settings, tile_fraction: float, ambience: Answer) -> Blocks:
     fog, look, sky, eye = settings.fog, settings.look, shot.scene.file.sky, shot.eye
     centre, radius = shot.scene.sphere
     # The sky glows toward the first sun. The ground throws back that light, or else the first.
-    suns = [light for light in shot.lights_now if light.place is None]
-    key = (suns or shot.lights_now)[0]
+    key, daylight = key_light(shot), daylight_of(shot, settings)
     bodies: list[float] = []
     for light in shot.lights_now:
         if body := light.body(eye):
-            bodies += [*body, *_linear(light.color, min(4 * light.intensity, _BODY_RADIANCE)), 0]
+            bodies += [
+                *body,
+                *linear_triple(light.color, min(4 * light.intensity, _BODY_RADIANCE)),
+                0,
+            ]
     return block(
         "look",
         backdrop=(*_CORNFLOWER_BLUE, float(settings.xbox.enabled and not sky)),
-        fog_color=_linear(fog.color),
+        fog_color=linear_triple(fog.color),
         fog_density=fog.density,
         has_sky=sky is not None,
-        zenith_color=_linear(sky.color if sky else fog.color),
+        zenith_color=linear_triple(sky.color if sky else fog.color),
         cloud_cover=sky.clouds if sky else 0.0,
-        sun_color=_linear(key.color, key.intensity) if suns else _ZERO,
+        sun_color=linear_triple(key.color, key.intensity) if key.place is None else _ZERO,
         sun_forward=key.shading(eye)["light_forward"],
         # A bulb's intensity says nothing of the ground, which may be at any distance.
-        bounce_color=_linear(key.color, key.intensity) if key.faces == 1 else _ZERO,
-        ambient_tint=_linear(look.ambient_color, look.ambient_level),
+        bounce_color=linear_triple(key.color, key.intensity) if key.faces == 1 else _ZERO,
+        ambient_tint=daylight.tint,
+        light_from_above=daylight.above,
+        light_from_below=daylight.below,
+        openness=ambience.openness,
         occlusion_radius=look.occlusion_radius,
         fog_bounds=(shot.scene.levels[1] - eye[1], math.dist(eye, centre) + radius),
-        exposure=settings.image.exposure,
+        exposure=settings.image.exposure * ambience.exposure,
         tone_map=settings.image.tone_map,
         tile_fraction=tile_fraction,
         bodies=bodies,
     )
 
 
+def probes_block(probes: Probes | None, eye: Array) -> Blocks:
+    lattice = probes.transfer.lattice if probes else Lattice(_ZERO, 1.0, 1.0)
+    return block(
+        "probes",
+        lattice_focus=probes.transfer.focus - eye if probes else _ZERO,
+        lattice_scale=lattice.scale,
+        lattice_start=lattice.start,
+        lattice_density=lattice.density,
+        lattice_shape=lattice.shape,
+        has_probes=bool(probes),
+    )
+
+
 def light_block(light: Light, eye: Array, has_other_lights: bool) -> Blocks:
-    color, own = _linear(light.color, light.intensity), _ANY_LIGHT | light.shading(eye)
+    color, own = linear_triple(light.color, light.intensity), _ANY_LIGHT | light.shading(eye)
     return block("light", light_color=color, has_other_lights=has_other_lights, **own)
 
 
@@ -226,8 +247,3 @@ def draw_block(
         eye=_ZERO if from_light else shot.eye - shot.origin,
         leaf_threshold=settings.leaves.threshold,
     )
-
-
-@lru_cache(64)
-def _linear(srgb: tuple[float, float, float], scale: float = 1.0) -> tuple[float, float, float]:
-    return triple(linear(srgb) * scale)

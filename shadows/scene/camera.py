@@ -1,9 +1,11 @@
 """The camera, and the moves that the viewer makes with it."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
 from shadows.limits import MAX_COORDINATE
@@ -74,6 +76,12 @@ class Camera(Aimed):
         """Half the width and height of the picture, one metre ahead."""
         half_height = math.tan(math.radians(self.fov_degrees) / 2)
         return np.array([aspect * half_height, half_height])
+
+    def rays(self, pixels: ArrayLike, size: Sequence[int], within: ArrayLike = 0.5) -> Array:
+        """To one metre ahead, through pixels that are counted in rows from the bottom left."""
+        places = np.stack(np.divmod(pixels, size[0])[::-1], axis=1) + within
+        in_view = (2 * places / size - 1) * self.half_extent(size[0] / size[1])
+        return np.asarray(np.insert(in_view, 2, -1, axis=1) @ self.view_from_world[:3, :3])
 
     def clip_from_world(self, aspect: float, near: float) -> Array:
         """Its z only clips, at `near`. There is no far plane: gbuffer.frag writes the depth."""

@@ -38,7 +38,7 @@ class Culler:
     """
 
     def __init__(self, batches: Sequence[Batch]) -> None:
-        boxes = [_piece_boxes(batch) for batch in batches]
+        boxes = [piece_boxes(batch) for batch in batches]
         self.spans = [slice(*ends) for ends in pairwise(accumulate(map(len, boxes), initial=0))]
         self._boxes = np.concatenate([np.zeros((0, 7)), *boxes]).T.copy()
         moving = [
@@ -87,7 +87,7 @@ def _sphere(boxes: Array) -> Array:
     return np.append(centre, transforms.lengths(np.abs(centres - centre) + halves).max())
 
 
-def _piece_boxes(batch: Batch) -> Array:
+def piece_boxes(batch: Batch) -> Array:
     """Rows of the centre, 1, and the half extent."""
     group, part, pose = batch.group, batch.part, batch.group.rest_pose
     local_from_piece = group.shapes[batch.copies]

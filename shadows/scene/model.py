@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from shadows.scene.animation import Clip, Indices, Rig
 from shadows.scene.camera import Camera
 from shadows.scene.clip_bounds import slices
 from shadows.scene.light import Light
-from shadows.scene.transforms import Array, apply
+from shadows.scene.transforms import Array, apply, triple
 
 # A zero normal asks for flat shading. Colours are linear, and v runs down the texture.
 # `shape` is filled in by `drawn_vertices` of facets.py.
@@ -42,6 +42,12 @@ def linear(srgb: ArrayLike) -> Array:
     """Linear light from sRGB values in 0 to 1."""
     value = np.asarray(srgb, dtype=np.float64)
     return np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
+
+
+@lru_cache(64)
+def linear_triple(srgb: tuple[float, ...], scale: float = 1.0) -> tuple[float, float, float]:
+    """As `linear`, for one colour that is asked for in every frame."""
+    return triple(linear(srgb) * scale)
 
 
 def srgb(light: ArrayLike) -> Array:

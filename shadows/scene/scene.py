@@ -24,7 +24,7 @@ from shadows.scene.instances import Actor, Batch, Group
 from shadows.scene.light import Light, each_of
 from shadows.scene.model import Model
 from shadows.scene.posing import resting_points
-from shadows.scene.sky import SkyImage
+from shadows.scene.sky import Radiance, SkyImage
 from shadows.scene.transforms import Array, triple, unit
 
 Progress = Callable[[str, float], None]  # what is being done, and the share that is finished
@@ -63,6 +63,11 @@ class Scene:
     @cached_property
     def has_emission(self) -> bool:
         return any(any(batch.part.mesh.material.emission) for batch in self.batches)
+
+    @property
+    def skylight(self) -> Radiance | None:
+        """The sky's image as it lights the shade: without its sun, and a little blurred."""
+        return self.sky.levels[2] if self.sky else None
 
     @cached_property
     def ground(self) -> Ground | None:
@@ -139,7 +144,7 @@ class Shot:
     @cached_property
     def origin(self) -> tuple[float, float, float]:
         """A grid point near the eye. Positions on the GPU are relative to it, to stay precise."""
-        return triple(np.round(self.eye / _ORIGIN_GRID) * _ORIGIN_GRID)
+        return origin_near(self.camera.position)
 
     @cached_property
     def lights_now(self) -> Sequence[Light]:
@@ -199,6 +204,10 @@ class Shot:
         if not 0 <= number < len(self.lights):
             last = len(self.lights) - 1
             raise InputError(f"{key}: {self.scene.name} has no light {number}; its last is {last}")
+
+
+def origin_near(point: Sequence[float]) -> tuple[float, float, float]:
+    return triple(np.round(np.divide(point, _ORIGIN_GRID)) * _ORIGIN_GRID)
 
 
 def assemble_scene(

@@ -36,10 +36,10 @@ class SkyImage(NamedTuple):
     def of(cls, pixels: Radiance, intensity: float, rotation_degrees: float) -> "SkyImage":
         """It is turned about +y as an object is."""
         columns = min(max(pixels.shape[1], _SEARCHED), _WIDEST)
-        background = _resized(pixels, columns) * np.float32(intensity)
+        background = resized(pixels, columns) * np.float32(intensity)
         background = np.roll(background, -round(columns * rotation_degrees / 360), axis=1)
-        sun, rest = _parted(_resized(background, _SEARCHED))
-        levels = [_blurred(rest, n, power) if power else _resized(rest, n) for n, power in _LEVELS]
+        sun, rest = _parted(resized(background, _SEARCHED))
+        levels = [_blurred(rest, n, power) if power else resized(rest, n) for n, power in _LEVELS]
         return cls(background, levels, sun)
 
 
@@ -77,7 +77,7 @@ def _parted(pixels: Radiance) -> tuple[Sun | None, Radiance]:
     return sun, (pixels * (1 - share)[..., None]).astype(np.float32)
 
 
-def _resized(pixels: Radiance, columns: int) -> Radiance:
+def resized(pixels: Radiance, columns: int) -> Radiance:
     """The light of each part stays as it is."""
     how = Image.Resampling.BOX if columns <= pixels.shape[1] else Image.Resampling.BILINEAR
     channels = (Image.fromarray(np.ascontiguousarray(each)) for each in pixels.transpose(2, 0, 1))
@@ -86,7 +86,7 @@ def _resized(pixels: Radiance, columns: int) -> Radiance:
 
 def _blurred(pixels: Radiance, columns: int, power: int) -> Radiance:
     """The mean round each direction, weighted by this power of the cosine."""
-    source, (ways, angles) = _resized(pixels, 64).reshape(-1, 3), directions(64)
+    source, (ways, angles) = resized(pixels, 64).reshape(-1, 3), directions(64)
     toward = directions(columns)[0].astype(np.float32)
     cosines = (toward @ ways.reshape(-1, 3).T.astype(np.float32)).clip(1e-30 ** (1 / power), 1)
     weights = cosines**power * angles.ravel().astype(np.float32)

@@ -1,27 +1,24 @@
-"""Rays against a posed scene, through Embree. It knows nothing of maps, or of OpenGL."""
+"""Rays against a posed scene. It knows nothing of maps, or of OpenGL."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import map_coordinates
 
 from shadows.errors import UnavailableError, needed
 from shadows.limits import MAX_TRACED_TRIANGLES
-from shadows.scene.facets import card_vertices
+from shadows.scene.bvh import Bvh
+from shadows.scene.geometry import Floats, Geometry, Mask
 from shadows.scene.instances import Batch
-from shadows.scene.model import Texture, linear
-from shadows.scene.posing import posed_vertices
 from shadows.scene.scene import Scene
 from shadows.scene.transforms import Array, unit
 
-Floats = NDArray[np.float32]
-Mask = NDArray[np.bool_]
-Hits = dict[str, NDArray[Any]]  # Embree's: geomID, primID, tfar, u and v
+Hits = dict[str, NDArray[Any]]  # Embree's: geomID, primID, tfar, u, v and the normal Ng
 
+FAR = np.float32(1e30)
 _ROUNDING = 2.0**-20  # of a coordinate: a few steps of Embree's floats
 
 
@@ -49,105 +46,14 @@ class Surfaces:
     translucent: Mask
 
 
-class _Geometry:
-    """One batch in place. Triangle i is triangle i % n of the mesh, in instance i // n."""
+class Group:
+    """Geometries that rays are sent at together."""
 
-    def __init__(self, batch: Batch, time: float, origin: Array, leaf_threshold: float) -> None:
-        self.batch, self.mesh, self.material = batch, batch.part.mesh, batch.part.mesh.material
-        self.vertices = posed_vertices(batch, time, origin).astype(np.float32).reshape(-1, 3)
-        firsts = np.arange(0, len(self.vertices), len(self.mesh.vertices))[:, None, None]
-        self.triangles = (firsts + self.mesh.triangles).astype(np.int32).reshape(-1, 3)
-        self.cutoff, texture = self.material.cutoff, self.material.texture
-        if self.cutoff is not None:
-            self.cutoff = min(self.cutoff + leaf_threshold - 0.5, max(self.cutoff, 0.999))
-            self._alpha = np.ascontiguousarray(texture.pixels[..., 3]) if texture else None
-
-    @cached_property
-    def _corners(self) -> Floats:
-        """Each triangle's first corner and two edges, in uv and alpha; and if glass, in colour."""
-        vertices, channels = self.mesh.vertices, [3, *[0, 1, 2] * self.material.is_glass]
-        colors = vertices["color"] * np.array(self.material.color, np.float32)
-        corners = np.hstack([vertices["uv"], colors[:, channels]])[self.mesh.triangles]
-        corners[:, 1:] -= corners[:, :1]
-        return np.asarray(corners, np.float32)
-
-    def _interpolated(self, triangles: NDArray[Any], u: Floats, v: Floats) -> Floats:
-        corners = self._corners.take(triangles % len(self._corners), axis=0)
-        first, along_u, along_v = corners.transpose(1, 2, 0)
-        return np.asarray(first + u * along_u + v * along_v)
-
-    def is_clipped(self, triangles: NDArray[Any], u: Floats, v: Floats) -> Mask:
-        """The alpha test of scene/material.glsl."""
-        if self.cutoff is None:
-            return np.zeros(len(triangles), bool)
-        s, t, alpha, *_ = self._interpolated(triangles, u, v)
-        if (texture := self.material.texture) and self._alpha is not None:
-            alpha = alpha * _sampled(texture, self._alpha, s, t) / 255
-        clipped: Mask = alpha < self.cutoff
-        return clipped
-
-    def transmittance(self, triangles: NDArray[Any], u: Floats, v: Floats) -> Array:
-        """Of glass, as scene/details.glsl has it."""
-        material, (s, t, alpha, *color) = self.material, self._interpolated(triangles, u, v)
-
-        def mapped(texture: Texture | None, channel: int) -> Any:
-            return _sampled(texture, _in_light(texture, channel), s, t) if texture else 1.0
-
-        copies = self.batch.copies[triangles // len(self.mesh.triangles)]
-        base = np.array([each * mapped(material.texture, n) for n, each in enumerate(color)])
-        share = material.transmission * mapped(material.transmission_map, 0)
-        share *= 1 - material.metallic * mapped(material.roughness_map, 2)
-        alpha = alpha * mapped(material.texture, 3) if material.blended else 1.0
-        covered = alpha * ~self.is_clipped(triangles, u, v)
-        passed: Array = 1 + covered * (share * base * self.batch.group.tints[copies].T - 1)
-        return passed.T.clip(0, 1)
-
-    def is_thin(self, triangles: NDArray[Any]) -> Mask:
-        """Whether light on either side counts: they are of a leaf, or of a card."""
-        corners = self.mesh.triangles[triangles % len(self.mesh.triangles), 0]
-        return np.asarray(self._cards[corners] | self.material.translucent)
-
-    @cached_property
-    def _cards(self) -> Mask:
-        return card_vertices(self.mesh)
-
-    @property
-    def facing_the_origin(self) -> NDArray[np.int32]:
-        """Its triangles, of which those that a camera there would cull have collapsed."""
-        if self.material.double_sided:
-            return self.triangles
-        normals = self.front_normals(np.arange(len(self.triangles)))
-        is_back = np.einsum("ij,ij->i", normals, self.vertices[self.triangles[:, 0]]) > 0
-        return np.where(is_back[:, None], 0, self.triangles)
-
-    def front_normals(self, triangles: NDArray[Any]) -> Array:
-        a, b, c = self.vertices[self.triangles[triangles]].astype(np.float64).transpose(1, 0, 2)
-        return unit(np.cross(b - a, c - a)) * (-1 if self.batch.clockwise else 1)
-
-
-@lru_cache(16)
-def _in_light(texture: Texture, channel: int) -> Floats:
-    values = texture.pixels[..., channel] / 255
-    return (linear(values) if texture.srgb and channel < 3 else values).astype(np.float32)
-
-
-def _sampled(texture: Texture, channel: NDArray[Any], s: Floats, t: Floats) -> Floats:
-    texels = [
-        each % 1 * side - 0.5 if repeats else (each * side - 0.5).clip(0, side - 1)
-        for each, side, repeats in zip((t, s), channel.shape, texture.repeat[::-1], strict=True)
-    ]
-    values: Floats = map_coordinates(channel, texels, "f4", int(texture.smooth), "grid-wrap")
-    return values
-
-
-class _Group:
-    """Geometries in one of Embree's scenes."""
-
-    def __init__(self, geometries: Sequence[_Geometry], cull: bool = False) -> None:
-        self.geometries, self.embree = geometries, _embree("rtcore_scene").EmbreeScene(robust=True)
-        for each in geometries:
-            triangles = each.facing_the_origin if cull else each.triangles
-            _embree("mesh_construction").TriangleMesh(self.embree, each.vertices, triangles)
+    def __init__(self, geometries: Sequence[Geometry], cull: bool = False) -> None:
+        self.geometries = geometries
+        self._is_clipped = np.array([*(each.cutoff is not None for each in geometries), False])
+        meshes = [(g.vertices, g.facing_the_origin if cull else g.triangles) for g in geometries]
+        self._tree = _tree(meshes) if meshes else None
 
     def first_hits(
         self, starts: Floats, ways: Floats, reach: Floats, tints: Floats | None = None
@@ -156,56 +62,121 @@ class _Group:
 
         If there are `tints`, it passes through all that it meets, and each multiplies its tint.
         """
-        count = len(starts)
-        first = {"geomID": np.full(count, -1), "primID": np.zeros(count, int), "t": reach.copy()}
-        rays, gone = np.arange(count if self.geometries else 0), np.zeros(count, np.float32)
-        while len(rays):
-            hits = self.embree.run(starts, ways, dists=reach - gone, output=1)
-            gone = gone + hits["tfar"]
-            met = (hits["geomID"] >= 0) & (gone < reach)
-            through = np.zeros(len(rays), bool)
-            for number in np.flatnonzero(np.bincount(hits["geomID"][met])).tolist():
-                on, geometry = met & (hits["geomID"] == number), self.geometries[number]
-                triangles = hits["primID"][on]
-                passed = geometry.is_clipped(triangles, hits["u"][on], hits["v"][on])
-                if tints is not None:
-                    tints[rays[on]] *= geometry.transmittance(
-                        triangles, hits["u"][on], hits["v"][on]
-                    )
-                through[on] = passed | (tints is not None)
-            stopped = met & ~through
-            for key, values in (hits | {"t": gone}).items():
-                if key in first:
-                    first[key][rays[stopped]] = values[stopped]
-            rays, ways, reach, gone = rays[through], ways[through], reach[through], gone[through]
-            starts = starts[through] + ways * hits["tfar"][through, None]
+        first = hits = self._nearest(starts, ways, reach)
+        rays = np.arange(len(starts))
+        while len(on := self._passing(hits, rays, tints)):
+            rays, ways, gone = rays[on], ways[on], first["tfar"][rays[on]]
+            starts = starts[on] + ways * hits["tfar"][on, None]
             nudge = 4 * _ROUNDING * np.abs(starts).sum(axis=1) + _ROUNDING * gone + 1e-12
-            starts, gone = starts + ways * nudge[:, None], gone + nudge
+            # Through the triangle: a step along a grazing ray might round to no step off it.
+            through = unit(hits["Ng"][on] * np.vecdot(hits["Ng"][on], ways)[:, None].astype(float))
+            starts = starts + (through * nudge[:, None]).astype(np.float32)
+            hits = self._nearest(starts, ways, np.maximum(reach[rays] - gone, 0))
+            for key, values in (hits | {"tfar": gone + hits["tfar"]}).items():
+                first[key][rays] = values
         return first
+
+    def is_open(self, starts: Floats, ways: Floats, reach: Floats) -> Mask:
+        """Whether each ray gets as far as its `reach`. Either side of a triangle stops it."""
+        if self._tree and len(starts) and not self._is_clipped.any():
+            return np.asarray(self._tree.run(starts, ways, reach.copy(), query="OCCLUDED") < 0)
+        return np.asarray(self.first_hits(starts, ways, reach)["geomID"] < 0)
+
+    def backs(self, hits: Hits, ways: Floats) -> Mask:
+        """Whether each ray has met a side that a camera would cull."""
+        signs = [(-1) ** g.batch.clockwise * (not g.material.double_sided) for g in self.geometries]
+        facing = np.einsum("ij,ij->i", np.where(hits["geomID"][:, None] < 0, 0, hits["Ng"]), ways)
+        return np.asarray(facing * np.array([*signs, 0])[hits["geomID"]] > 0)
+
+    def colors(self, hits: Hits, chosen: NDArray[Any]) -> tuple[Floats, Floats]:
+        """Of the `chosen` hits: the share of the light that is sent on, and what is given off."""
+        albedos, emissions = np.zeros((2, len(chosen), 3), np.float32)
+        for geometry, on in self.by_geometry(hits["geomID"][chosen]):
+            albedos[on], emissions[on] = geometry.colors(*_on_triangles(hits, chosen[on]))
+        return albedos, emissions
+
+    def by_geometry(self, numbers: NDArray[Any]) -> Iterator[tuple[Geometry, NDArray[Any]]]:
+        """Each geometry that `numbers` names, and where."""
+        order = np.argsort(numbers, kind="stable")
+        for on in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
+            if len(on) and numbers[on[0]] >= 0:
+                yield self.geometries[numbers[on[0]]], on
+
+    def _nearest(self, starts: Floats, ways: Floats, reach: Floats) -> Hits:
+        if not (self._tree and len(starts)):
+            none, zeros = np.full(len(starts), -1), dict.fromkeys("uv", 0 * reach)
+            return {"geomID": none, "primID": none, "tfar": reach, "Ng": 0 * starts, **zeros}
+        hits: Hits = self._tree.run(starts, ways, reach.copy(), output=1)
+        hits["geomID"][hits["tfar"] >= reach] = -1
+        return hits
+
+    def _passing(self, hits: Hits, rays: NDArray[Any], tints: Floats | None) -> NDArray[Any]:
+        """The hits from which the rays go on."""
+        numbers = hits["geomID"]
+        met = np.flatnonzero(self._is_clipped[numbers] if tints is None else numbers >= 0)
+        passed = np.ones(len(met), bool)
+        for geometry, on in self.by_geometry(numbers[met]):
+            if tints is None:
+                passed[on] = geometry.is_clipped(*_on_triangles(hits, met[on]))
+            else:
+                tints[rays[met[on]]] *= geometry.transmittance(*_on_triangles(hits, met[on]))
+        return met[passed]
+
+
+def _on_triangles(hits: Hits, chosen: NDArray[Any]) -> tuple[NDArray[Any], Floats, Floats]:
+    return hits["primID"][chosen], hits["u"][chosen], hits["v"][chosen]
+
+
+def _tree(meshes: Sequence[tuple[Floats, NDArray[np.int32]]]) -> Any:
+    try:
+        tree = _embree("rtcore_scene").EmbreeScene(robust=True)
+    except UnavailableError:
+        return Bvh(meshes)
+    for mesh in meshes:
+        _embree("mesh_construction").TriangleMesh(tree, *mesh)
+    return tree
 
 
 class Tracer:
-    """A scene at one moment. Positions are relative to `origin`, which keeps them precise."""
+    """Batches at one moment. Positions are relative to `origin`, which keeps them precise."""
 
-    def __init__(self, scene: Scene, time: float, origin: Array, leaf_threshold: float) -> None:
-        check_traceable(scene)
-        geometries = [_Geometry(batch, time, origin, leaf_threshold) for batch in scene.batches]
-        self._glass = _Group([g for g in geometries if g.material.is_glass and g.batch.casts])
-        geometries = [each for each in geometries if not each.material.is_glass]
-        casters = [each for each in geometries if each.batch.casts]
-        self._opaque = _Group([each for each in casters if each.cutoff is None])
-        self._clipped = _Group([each for each in casters if each.cutoff is not None])
-        # A ray that was sent on from a back face would miss a front face in the same place.
-        self._seen = _Group(geometries, cull=True)
+    def __init__(
+        self, batches: Sequence[Batch], time: float, origin: Array, leaf_threshold: float
+    ) -> None:
+        self.origin = origin
+        self.geometries = [Geometry(batch, time, origin, leaf_threshold) for batch in batches]
+        self._casting = [g for g in self.geometries if g.batch.casts and not g.material.is_glass]
+
+    @cached_property
+    def casters(self) -> Group:
+        return Group(self._casting)
+
+    @cached_property
+    def opaque(self) -> Group:
+        """The casters that are not clipped."""
+        opaque = [each for each in self._casting if each.cutoff is None]
+        return self.casters if opaque == self._casting else Group(opaque)
+
+    @cached_property
+    def glass(self) -> Group:
+        return Group([g for g in self.geometries if g.material.is_glass and g.batch.casts])
+
+    @cached_property
+    def _clipped(self) -> Group:
+        return Group([each for each in self._casting if each.cutoff is not None])
+
+    @cached_property
+    def _seen(self) -> Group:
+        """A ray that was sent on from a back face would miss a front face in the same place."""
+        return Group([each for each in self.geometries if not each.material.is_glass], cull=True)
 
     def surfaces(self, rays: Array, near: float) -> Surfaces:
         """What a camera at the origin sees along `rays`, from `near` times their length on."""
         starts, ways = (rays * near).astype(np.float32), unit(rays).astype(np.float32)
         normals, corners = np.zeros((len(rays), 3)), np.zeros((len(rays), 3, 3))
-        translucent, reach = np.zeros(len(rays), bool), np.full(len(rays), 1e30, np.float32)
+        translucent, reach = np.zeros(len(rays), bool), np.full(len(rays), FAR)
         hits = self._seen.first_hits(starts, ways, reach)
-        for number, geometry in enumerate(self._seen.geometries):
-            on = np.flatnonzero(hits["geomID"] == number)
+        for geometry, on in self._seen.by_geometry(hits["geomID"]):
             normals[on] = geometry.front_normals(hits["primID"][on])
             corners[on] = geometry.vertices[geometry.triangles[hits["primID"][on]]]
             translucent[on] = geometry.is_thin(hits["primID"][on])
@@ -221,19 +192,14 @@ class Tracer:
         return Surfaces(found, points, toward_eye, clearances, translucent[found])
 
     def is_open(self, starts: Floats, ways: Floats, reach: Floats) -> Mask:
-        """Whether each ray gets as far as its `reach`. Either side of a triangle stops it."""
-        is_open = np.ones(len(starts), bool)
-        if self._opaque.geometries and len(starts):
-            is_open = (
-                self._opaque.embree.run(starts, ways, dists=reach.copy(), query="OCCLUDED") < 0
-            )
+        """Whether each ray gets as far as its `reach`."""
+        is_open = self.opaque.is_open(starts, ways, reach)
         if self._clipped.geometries:
-            hits = self._clipped.first_hits(starts[is_open], ways[is_open], reach[is_open])
-            is_open[is_open] = hits["geomID"] < 0
+            is_open[is_open] = self._clipped.is_open(starts[is_open], ways[is_open], reach[is_open])
         return is_open
 
     def tints(self, starts: Floats, ways: Floats, reach: Floats) -> Floats:
         """What each ray's glass passes of red, green and blue."""
         tints = np.ones((len(starts), 3), np.float32)
-        self._glass.first_hits(starts, ways, reach, tints)
+        self.glass.first_hits(starts, ways, reach, tints)
         return tints

@@ -8,9 +8,10 @@ import numpy as np
 from scipy.ndimage import maximum_filter
 
 from shadows.scene.animation import Indices
+from shadows.scene.geometry import Floats, Mask
 from shadows.scene.light import Light
 from shadows.scene.scene import Shot
-from shadows.scene.tracer import Floats, Mask, Tracer
+from shadows.scene.tracer import Tracer, check_traceable
 
 _BATCH_RAYS = 1 << 16  # between two chances to stop
 _FIRST_RAYS = 16  # rays that every pixel gets
@@ -47,10 +48,11 @@ class Tracing:
         seed: int = 0,
     ) -> None:
         """If `only` some pixels are wanted, each of them gets all the rays."""
+        check_traceable(shot.scene)
         self._only, self._centre = only, 0.5 - np.array(jitter)
         self._shot, self._light, self._samples = shot, light, samples
         self._eye, self._shape = np.array(shot.camera.position), size[::-1]
-        self._tracer = Tracer(shot.scene, shot.time, self._eye, leaf_threshold)
+        self._tracer = Tracer(shot.scene.batches, shot.time, self._eye, leaf_threshold)
         pixels = size[0] * size[1]
         self._lit, self._cast, self._clearances = np.zeros((3, pixels), np.float32)
         self._starts, self._normals = np.zeros((2, pixels, 3), np.float32)
@@ -99,11 +101,8 @@ class Tracing:
 
     def _find_surfaces(self, pixels: Indices) -> Indices:
         """Notes where the rays of these pixels start, and returns those that show a surface."""
-        camera, (height, width) = self._shot.camera, self._shape
-        rows, columns = np.divmod(pixels, width)
-        across = (np.stack([columns, rows], axis=1) + self._centre) / (width, height) * 2 - 1
-        in_view = np.insert(across * camera.half_extent(width / height), 2, -1, axis=1)
-        found = self._tracer.surfaces(in_view @ camera.view_from_world[:3, :3], self._shot.near)
+        rays = self._shot.camera.rays(pixels, self._shape[::-1], self._centre)
+        found = self._tracer.surfaces(rays, self._shot.near)
         # A leaf is lit through its thickness, so its rays leave from the side toward the light.
         to_light, _ = self._light.toward(found.points, self._eye, np.zeros((len(found.points), 2)))
         backlit = found.translucent & ((found.normals * to_light).sum(axis=1) < 0)

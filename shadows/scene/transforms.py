@@ -2,12 +2,14 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pyrr import matrix44
 
 Array = NDArray[np.float64]
+Vectors = NDArray[Any]  # of any precision, which a result keeps
 Pair = Array | tuple[float, float]
 
 X, Y, Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
@@ -24,7 +26,7 @@ def unit(vectors: ArrayLike) -> Array:
     return result
 
 
-def lengths(vectors: Array) -> Array:
+def lengths(vectors: Vectors) -> Vectors:
     """Of each row."""
     return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
 
@@ -36,7 +38,7 @@ def direction(vector: ArrayLike) -> tuple[float, float, float]:
     return x / length, y / length, z / length
 
 
-def triple(vector: Array) -> tuple[float, float, float]:
+def triple(vector: Vectors) -> tuple[float, float, float]:
     x, y, z = vector[:3].tolist()
     return x, y, z
 

@@ -9,6 +9,7 @@ from shadows.settings.tables import (
     FITS,
     FLOOD_VIEWS,
     LAYER_VIEWS,
+    LIT_VIEWS,
     MAX_CASCADES,
     MAX_PASSES,
     PRESETS,

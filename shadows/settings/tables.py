@@ -14,7 +14,8 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 
 MAX_PASSES = 16
 MAX_CASCADES = 8
-EXACT_VIEWS = ("visibility", "transmittance")  # which can be had as floats
+EXACT_VIEWS = ("visibility", "transmittance", "indirect")  # which can be had as floats
+LIT_VIEWS = ("shaded", "indirect")
 SCREEN_VIEWS = ("shaded", *EXACT_VIEWS, "scored", "cascades")
 FLOOD_VIEWS = ("seeds", "flood", "penumbra")
 LAYER_VIEWS = ("cut", "upper-layer", "middle-layer", "lowest-layer")
@@ -123,6 +124,7 @@ class Look(Table):
 
     ambient_color: Color = Field(description="Tints the light that comes from the sky, in sRGB")
     ambient_level: float = Field(ge=0, le=16, description="Multiplies the light from the sky")
+    bounce: bool = Field(description="The sky casts shadows, and light bounces")
     ambient_occlusion: bool = Field(description="Darken creases, and the ground under things")
     occlusion_radius: float = Field(gt=0, le=1e4, description="Metres within which things occlude")
     light_shafts: bool = Field(description="Lights glow in the fog, and shadows fall through it")
@@ -131,9 +133,11 @@ class Look(Table):
     specular: bool = Field(description="Highlights, metals, and reflections of sky and ground")
     lamps: bool = Field(description="Bulbs, spots and rectangles are seen in the picture")
     smooth_terminator: bool = Field(description="Light ends before a coarse mesh's facets show")
+    bloom: bool = Field(description="What is brighter than white glows")
 
 
 EFFECTS = tuple(name for name, field in Look.model_fields.items() if field.annotation is bool)
+_OF_INDIRECT_LIGHT = "bounce", "ambient_occlusion"
 
 
 class Image(Table):
@@ -161,7 +165,8 @@ class Image(Table):
         ge=1, le=4, description="Draw the shaded view this many times larger, then shrink it"
     )
     heat_map: bool = Field(description="Show the error against the truth in place of the view")
-    exposure: float = Field(gt=0, le=64, description="Multiplies all light")
+    auto_exposure: bool = Field(description="Brighten a dim view, and dim a bright one")
+    exposure: float = Field(gt=0, le=65536, description="Multiplies all light, after that")
     tone_map: bool = Field(description="Roll highlights off instead of clipping them")
 
 
@@ -285,7 +290,13 @@ class Settings(Table):
 
     def shows(self, effect: str) -> bool:
         """Whether one of the EFFECTS is drawn. The console keeps its look of 2007."""
-        return getattr(self.look, effect) and self.image.view == "shaded" and not self.xbox.enabled
+        views = LIT_VIEWS if effect in _OF_INDIRECT_LIGHT else ("shaded",)
+        return getattr(self.look, effect) and self.image.view in views and not self.xbox.enabled
+
+    @property
+    def meters(self) -> bool:
+        """Whether the exposure is automatic."""
+        return self.image.auto_exposure and self.image.view in LIT_VIEWS and not self.xbox.enabled
 
     @property
     def aspect(self) -> float:

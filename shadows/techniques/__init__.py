@@ -30,6 +30,7 @@ TECHNIQUES: dict[str, type[Technique]] = {
 DEFAULT = "jfa-sweep"
 CLASSIC = "jfa"  # the console's default, whose flood stands in for a technique that has none
 BASELINE = "pcss"  # times are given as a ratio to it
+RAY_TRACER = "raytraced"  # the only truth of bounced light
 ON_THE_PAGE = DEFAULT, CLASSIC, "jfa-eye", BASELINE, "hard"
 
 CATALOG.techniques, CATALOG.default, CATALOG.console_default = TECHNIQUES, DEFAULT, CLASSIC

@@ -11,6 +11,7 @@ LIGHT_DEPTH = Target("light_depth", Format.DEPTH)
 OCCLUDERS = Target("occluders", Format.VECTOR4)  # the 2007 target, drawn only if a pass reads it
 VISIBILITY = Target("visibility", Format.SINGLE)
 SHADOW_TILES = Target("shadow_tiles", Format.SINGLE)  # 0 where fully lit; see tile_verdicts.glsl
+INDIRECT = Target("indirect", Format.VECTOR4)  # the light of the sky and of all bounces
 ABSORBED = Target("absorbed", Format.VECTOR4)  # the share of that light which glass takes
 
 MAP_READS = reading(LIGHT_DEPTH)  # of shadow/map.glsl

@@ -138,6 +138,7 @@ class Technique:
     light_passes: Sequence[Pass] = ()  # for each view, and only when what they read has changed
     camera_passes: Sequence[Pass] = ()
     tint_passes: Sequence[Pass] = ()  # if its `resolve` writes ABSORBED itself where there is glass
+    indirect_passes: Sequence[Pass] = ()  # if it writes INDIRECT itself, in that view
     flood_result = ""  # the target that the seeds, flood and penumbra views show
     edge_on_triangles = 0  # the most that it reads from uniforms/edge_on.glsl
     reach_texels = 0  # how far its flood carries a seed

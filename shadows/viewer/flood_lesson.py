@@ -33,7 +33,7 @@ class FloodLesson:
         self.shown_pass = -1  # 0 is the seeds
         self.is_waiting = True  # for the first picture with the new steps
         for pane in panes:  # with no history, as the first frame after the change is drawn
-            pane.quick.draw(gpu_scene, shot)
+            pane.quick.draw(gpu_scene, shot, live=True)
         self._shot, self._before = shot, [pane.quick.read_visibility() for pane in panes]
         self._subject: tuple[Settings, Window] | None = None
         self._marked = self._stepped = 0.0

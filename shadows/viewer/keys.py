@@ -105,6 +105,7 @@ def bindings(session: Session, captures: Captures, tour: Tour) -> list[Binding]:
             "the sweep's layers, off or on; fast has none",
             partial(cycle, "shadow.layers", (1, 2)),
         ),
+        switch("F5", "sky shadows and bounce", partial(actions.toggle, session, "look.bounce")),
         letter("V", "next view", partial(cycle, "image.view", VIEWS)),
         letter("U", "next cascade in the light's views", partial(actions.next_cascade, session)),
         letter("N", "next scene", partial(actions.next_scene, session)),

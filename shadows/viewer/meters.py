@@ -80,7 +80,7 @@ class Meters:
         self._last_view = view
         with measuring:
             if not renderer.advance(gpu_scene, shot, live=True, tick=tick):
-                renderer.draw(gpu_scene, shot)
+                renderer.draw(gpu_scene, shot, live=True)
 
     @contextmanager
     def measuring(self, renderer: Renderer, is_late: bool = False) -> Iterator[None]:

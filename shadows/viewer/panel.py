@@ -131,6 +131,7 @@ def _look(session: Session) -> None:
     form = Form(session.settings, session.change)
     for effect in EFFECTS:
         form.checkbox(effect.replace("_", " "), f"look.{effect}")
+    form.checkbox("automatic exposure", "image.auto_exposure")
     form.slider("ambient", "look.ambient_level", 0, 3)
     form.slider("exposure", "image.exposure", 0.1, 4)
 

@@ -316,6 +316,7 @@ class Session:
         for pane, side, quick in zip(self.panes, full, low, strict=True):
             pane.set_up(side, quality.draft_of(side, quick))
             pane.replan_for_lights(self.shot)
+            pane.metered_as = pane.quick.metered_as = full[0]
         if rival := self.rival:
             rival.beside = self.main
             rival.quick.beside = self.main.quick

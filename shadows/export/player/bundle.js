@@ -21,6 +21,9 @@
  *   textures: Record<string, Image>, indices: Span, vertices: Span, influences: Span | null,
  *   instances: Span, casts: boolean, isGlass: boolean, doubleSided: boolean, clockwise: boolean,
  *   motion: Motion | null}} Batch
+ * @typedef {{size: Vector, channels: number, levels: Span[]}} Texels
+ * @typedef {{yaws: number, yaw: number, pitches: number[], exposures: number[], shares: Span[],
+ *   focus: Vector, textures: Record<string, Texels>}} Baked
  * @typedef {{position: Vector, target: Vector, fov_degrees: number}} Camera
  * @typedef {{kind: string, direction: Vector, angular_diameter_degrees: number, position: Vector,
  *   target: Vector, radius: number, range: number, cone_degrees: number,
@@ -29,7 +32,7 @@
  *   record: {camera: Camera, light: Light[] | Light, time: number, settings: Record<string, unknown>},
  *   techniques: Record<string, {summary: string, floods: boolean, files: string[]}>,
  *   tiers: Record<string, number>, plans: Record<string, Plan>, blocks: Record<string, Span>,
- *   batches: Batch[], moves: boolean, hull: Vector[], origin: Vector, sphere: [Vector, number],
+ *   batches: Batch[], ambient: Baked, moves: boolean, hull: Vector[], origin: Vector, sphere: [Vector, number],
  *   levels: Vector, fadeDistance: number, fitDistance: number, edgeTexels: number,
  *   leafThreshold: number}} Scene
  * @typedef {{stride: number, fields: {name: string, offset: number, size: number, bytes: number}[]}} Layout

@@ -1,6 +1,8 @@
 // Makes the canvas's picture a capture, which the desktop program opens.
 
+import { exposureOf } from "player/ambient.js";
 import { bundle } from "player/bundle.js";
+import { lightNow } from "player/light.js";
 import { planOf } from "player/state.js";
 
 /** @import {State} from "player/state.js" */
@@ -24,6 +26,8 @@ export function captureOf(canvas, state, tier) {
       "split.right": `${split}:flood.steps=${right.steps}`,
       "split.position": state.divider,
     }),
+    "image.auto_exposure": false, // a page meters the scene's own camera
+    "image.exposure": exposureOf(scene, lightNow(state)),
     "image.size": [canvas.width, canvas.height],
   };
   const files = { techniques: own.map(([, way]) => way), technique_names: own.map(([name]) => name) };

@@ -103,7 +103,7 @@ export class Device {
   /** @type {(target: Target, size: Vector) => Surface} */
   #surface({ format, smooth }, [width, height]) {
     const gl = this.gl;
-    const filter = smooth && (this.filters || format === "COLOR") ? gl.LINEAR : gl.NEAREST;
+    const filter = smooth && (this.filters || format === "COLOR" || format === "HALFVECTOR4") ? gl.LINEAR : gl.NEAREST;
     const texture = this.texture(FORMATS[format], width, height, filter);
     const framebuffer = gl.createFramebuffer();
     gl.bindFramebuffer(gl.READ_FRAMEBUFFER, framebuffer);

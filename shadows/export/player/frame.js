@@ -4,14 +4,14 @@
 import { bundle, constants } from "player/bundle.js";
 import { fitCascades } from "player/cascades.js";
 import { scaled } from "player/geometry.js";
-import { orbited, projectionOf } from "player/light.js";
+import { lightNow, projectionOf } from "player/light.js";
 import { pose } from "player/scene.js";
 import { clipFromWorld, drawBlock, frameBlocks, viewBlocks } from "player/uniforms.js";
 
 /** @import {Draw, Pass, Plan, Shot, Vector} from "player/bundle.js" */
 /** @import {Device} from "player/device.js" */
 /** @import {MapWindow} from "player/light.js" */
-/** @import {Drawable} from "player/scene.js" */
+/** @import {Uploaded} from "player/scene.js" */
 /** @import {Blocks} from "player/uniforms.js" */
 
 const ATLAS = Array.from({ length: 8 }, (_, view) => ({ first_view: view, atlas_rows: 1 }));
@@ -23,12 +23,12 @@ export class Frame {
   /** @type {Blocks} */ blocks = {};
   /** @type {Blocks[]} */ #draws = []; // from the camera, and from the light
 
-  /** @param {Device} device @param {Drawable[]} drawables @param {Plan} plan @param {Shot} shot @param {Vector} size */
-  constructor(device, drawables, plan, shot, size) {
-    const turn = shot.light.turn_degrees_per_second * shot.time;
-    this.shot = turn ? { ...shot, light: orbited(shot.light, turn, 0) } : shot;
+  /** @param {Device} device @param {Uploaded} uploaded @param {Plan} plan @param {Shot} shot @param {Vector} size */
+  constructor(device, { drawables, ambient }, plan, shot, size) {
+    this.shot = { ...shot, light: lightNow(shot) };
     this.device = device;
     this.drawables = drawables;
+    this.ambient = ambient;
     this.plan = plan;
     this.size = size;
     this.passes = Object.values(plan.lists)
@@ -45,6 +45,7 @@ export class Frame {
   draw(shadowsAlone = false) {
     const { device, shot, size } = this;
     if (!shadowsAlone) for (const drawable of this.drawables) pose(device.gl, drawable, shot.time);
+    this.ambient.follow(shot.light);
     device.upload(frameBlocks(shot, size, this.projection));
     const camera = clipFromWorld(shot, size[0] / size[1]);
     const { lists, mapSize } = this.plan;
@@ -140,7 +141,7 @@ export class Frame {
     for (const name of swapped) this.#surfaces(name, view, 2).reverse();
     /** @param {string} sampler */
     const sampled = (sampler, name = pass.inputs[sampler] ?? sampler) =>
-      this.#surfaces(name, view)[Number(swapped.includes(name))].texture;
+      this.ambient.textures[name] ?? this.#surfaces(name, view)[Number(swapped.includes(name))].texture;
 
     device.upload({ AtlasUniforms: ATLAS[view], ...(pass.draw && this.#draws[Number(isOfOneView(pass))]) });
     const colors = this.#bindTargets(pass, view);

@@ -26,6 +26,10 @@ export function orbited(light, yaw, pitch) {
   return { ...light, position: plus(light.target, toward, distanceOf(light)) };
 }
 
+/** @param {Shot} shot */
+export const lightNow = ({ light, time }) =>
+  light.turn_degrees_per_second * time ? orbited(light, light.turn_degrees_per_second * time, 0) : light;
+
 /** @param {Light} light */
 export const degreesAcross = (light) =>
   isSun(light) ? light.angular_diameter_degrees : (Math.atan2(light.radius, distanceOf(light)) * 360) / Math.PI;

@@ -7,7 +7,7 @@ import { uploadScene } from "player/scene.js";
 import { planOf } from "player/state.js";
 
 /** @import {Scene} from "player/bundle.js" */
-/** @import {Drawable} from "player/scene.js" */
+/** @import {Uploaded} from "player/scene.js" */
 /** @import {State} from "player/state.js" */
 
 const TIERS = ["full", "half", "draft", "least"];
@@ -16,7 +16,7 @@ const [QUICK_MS, SLOW_MS, SETTLE_MS] = [20, 50, 300];
 const [ROUNDS, ROUND_MS] = [5, 60];
 
 export class Player {
-  /** @type {Map<Scene, Promise<Drawable[]>>} */ #scenes = new Map();
+  /** @type {Map<Scene, Promise<Uploaded>>} */ #scenes = new Map();
   /** @type {Frame[]} */ frames = []; // of the last picture: the whole, or its two sides
   shown = ""; // the tier of that picture; empty once the state has changed
   isBusy = false;
@@ -76,12 +76,12 @@ export class Player {
   /** A table in Markdown of what each technique's maps and shadow take. @param {(doing: string) => void} say */
   async timings(say) {
     const [state, tier] = [{ ...this.state, view: "visibility" }, this.#tier(0)];
-    const [drawables, size] = [await this.#drawables(), this.#size(tier)];
+    const [uploaded, size] = [await this.#uploaded(), this.#size(tier)];
     /** @type {Record<string, number>} */
     const times = {};
     for (const technique of Object.keys(state.scene.techniques)) {
       say(`Timing ${technique}…`);
-      const frame = new Frame(this.device, drawables, planOf(state, technique, tier), state, size);
+      const frame = new Frame(this.device, uploaded, planOf(state, technique, tier), state, size);
       this.device.begin(state.scene);
       frame.draw();
       const rounds = [];
@@ -123,24 +123,24 @@ export class Player {
     return whole.map((side) => Math.max(Math.round(side * this.state.scene.tiers[tier]), 1));
   }
 
-  #drawables(scene = this.state.scene) {
-    const drawables = this.#scenes.get(scene) ?? uploadScene(this.device, scene);
-    this.#scenes.set(scene, drawables);
-    return drawables;
+  #uploaded(scene = this.state.scene) {
+    const uploaded = this.#scenes.get(scene) ?? uploadScene(this.device, scene);
+    this.#scenes.set(scene, uploaded);
+    return uploaded;
   }
 
   /** @param {string} tier @param {() => string} then is called while the canvas still holds the picture
    * @returns {Promise<string>} */
   async #draw(tier, then = () => "") {
     const scene = this.state.scene;
-    const drawables = await this.#drawables();
+    const uploaded = await this.#uploaded();
     const { canvas, device, state } = this;
     if (scene !== state.scene) return this.#draw(tier, then);
     const size = this.#size(tier);
     if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
     device.begin(scene);
     this.frames = [state.technique, state.split].filter(Boolean).map((technique, side) => {
-      const frame = new Frame(device, drawables, planOf(state, technique, tier), state, size);
+      const frame = new Frame(device, uploaded, planOf(state, technique, tier), state, size);
       frame.draw();
       frame.show(side * Math.round(state.divider * size[0]));
       return frame;

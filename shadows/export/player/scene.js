@@ -1,13 +1,15 @@
 // A scene's batches on the GPU, posed for one moment.
 
+import { Ambient } from "player/ambient.js";
 import { bundle, bytesOf, floatsOf } from "player/bundle.js";
 import { ATTRIBUTES } from "player/device.js";
 
 /** @import {Batch, Image, Motion, Scene} from "player/bundle.js" */
 /** @import {Device} from "player/device.js" */
 /** @typedef {{batch: Batch, array: WebGLVertexArrayObject, instances: WebGLBuffer, textures: Record<string, WebGLTexture>}} Drawable */
+/** @typedef {{drawables: Drawable[], ambient: Ambient}} Uploaded */
 
-/** @type {(device: Device, scene: Scene) => Promise<Drawable[]>} */
+/** @type {(device: Device, scene: Scene) => Promise<Uploaded>} */
 export async function uploadScene(device, scene) {
   /** @type {Map<string, WebGLTexture>} */
   const uploaded = new Map();
@@ -21,7 +23,7 @@ export async function uploadScene(device, scene) {
     }
     drawables.push(drawable);
   }
-  return drawables;
+  return { drawables, ambient: new Ambient(device, scene) };
 }
 
 /** @type {(device: Device, batch: Batch) => Drawable} */

@@ -1,5 +1,6 @@
 // The members of the uniform blocks that follow the camera and the light. Python has packed the rest.
 
+import { exposureOf } from "player/ambient.js";
 import { apply, cameraAxes, halfTangent, lightAxes, minus, row, rows, scaled, unit } from "player/geometry.js";
 import { forwardOf, isSun } from "player/light.js";
 
@@ -39,7 +40,9 @@ export function frameBlocks(shot, [width, height], { bounds, origin, planeFromOf
       pixel_width: pixel,
     },
     LightUniforms: { light_place: place, light_forward: forward },
+    ProbeUniforms: { lattice_focus: minus(scene.ambient.focus, camera.position) },
     LookUniforms: {
+      exposure: exposureOf(scene, light),
       sun_forward: forward,
       fog_bounds: [scene.levels[1] - camera.position[1], farSide(shot)],
       bodies: isSun(light) ? [] : [...place, ...radii],

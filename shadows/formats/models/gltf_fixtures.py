@@ -11,6 +11,7 @@ from shadows.formats.models import gltf_schema as schema
 from shadows.formats.models.gltf_file import GltfFile
 from shadows.limits import MAX_LIGHTS
 from shadows.scene.camera import Camera
+from shadows.scene.framing import room_round, triangles_of, without_strays
 from shadows.scene.light import Light, Point, Spot, Sun
 from shadows.scene.model import Model, srgb
 from shadows.scene.transforms import Array, triple, unit
@@ -35,9 +36,10 @@ def with_fixtures(model: Model, file: GltfFile, shown: list[int], visible: list[
     if not (nodes and model.parts):
         return model
     listed = validate(schema.Lights, document.extensions.get(_PUNCTUAL, {}), file.path).lights
-    hull, pose, notes = model.hull(), model.rig.pose(), list(model.notes)
+    hull, pose, notes = without_strays(model, model.hull()), model.rig.pose(), list(model.notes)
     low, high = hull.min(axis=0), hull.max(axis=0)
     diagonal = math.dist(low, high) or 1.0
+    triangles, widest = triangles_of(model), _RADIUS_FRACTION * diagonal
     cameras: dict[str, Camera] = {}
     lights: list[tuple[float, Light]] = []
     for number, node in nodes.items():
@@ -60,7 +62,9 @@ def with_fixtures(model: Model, file: GltfFile, shown: list[int], visible: list[
         if _PUNCTUAL in node.extensions and number in visible:
             source = listed[node.extensions[_PUNCTUAL]["light"]]
             lux = source.intensity / (1 if source.type == "directional" else distance**2)
-            lights += [(lux, _light(source, aimed, forward, distance, diagonal))] * (lux > 0)
+            # A bulb must not reach through the ceiling that it hangs from.
+            radius = max(0.8 * room_round(triangles, position, widest / 0.8), 0.02 * widest)
+            lights += [(lux, _light(source, aimed, forward, distance, radius))] * (lux > 0)
     if len(lights) > MAX_LIGHTS:
         notes.append(f"only the brightest {MAX_LIGHTS} of its {len(lights)} lights are used")
     lights = sorted(lights, key=lambda pair: -pair[0])[:MAX_LIGHTS]
@@ -74,14 +78,14 @@ def with_fixtures(model: Model, file: GltfFile, shown: list[int], visible: list[
 
 
 def _light(
-    source: schema.Light, aimed: dict[str, Any], forward: Array, distance: float, diagonal: float
+    source: schema.Light, aimed: dict[str, Any], forward: Array, distance: float, radius: float
 ) -> Light:
     """With the intensity that is 1 at `distance`."""
     keys: dict[str, Any] = {"color": triple(srgb(np.array(source.color))), "intensity": 1.0}
     keys["follows"] = aimed["follows"]
     if source.type == "directional":
         return Sun(direction=triple(forward), angular_diameter_degrees=_SUN_DEGREES, **keys)
-    keys |= {"radius": _RADIUS_FRACTION * diagonal, "range": source.range}
+    keys |= {"radius": radius, "range": source.range}
     if source.type == "point":
         keys |= {"position": aimed["position"], "intensity": distance**2}
         return Point(**keys)

@@ -1,0 +1,86 @@
+// Blends the eight probes round a point, of which only those that see it count.
+
+#include "bounce/ambient.glsl"
+#include "frame/packing.glsl"
+#include "uniforms/probes.glsl"
+
+uniform sampler2D probe_nodes, probe_walls, probe_faces;  // see shadows/gpu/probes.py
+
+const float ROW = 128.0, WALL_RADIUS = 4.0;
+const float LIFT = 0.25, TOWARD_EYE = 0.15;  // in cells: off the surface, and out of its corners
+
+// The middle of a tile's first texel, and the size of a texel.
+vec4 tile_in(sampler2D tiles, float number, vec2 side) {
+    vec2 texel = 1.0 / vec2(textureSize(tiles, 0));
+    float row = floor((number + 0.5) / ROW);
+    return vec4((vec2(number - ROW * row, row) * side + 0.5) * texel, texel);
+}
+
+// 1 / the distance to the probe's wall; see shadows/bounce/walls.py. The map's squares are cut into
+// triangles along the octahedron's edges, which a bilinear filter would round off.
+float nearness_of_wall(float probe, vec3 way) {
+    vec4 tile = tile_in(probe_walls, probe, vec2(2.0 * WALL_RADIUS + 1.0));
+    vec2 place = WALL_RADIUS * (pack_normal(way) / PACKED_ZERO - 1.0), outward = sign(place) * tile.zw;
+    vec2 within = fract(0.9999 * abs(place));
+    vec2 inner = tile.xy + WALL_RADIUS * tile.zw + floor(0.9999 * abs(place)) * outward;
+    float past = within.x + within.y - 1.0;
+    vec3 texels = vec3(textureLod(probe_walls, inner + step(0.0, past) * outward, 0.0).r,
+                       textureLod(probe_walls, inner + vec2(outward.x, 0.0), 0.0).r,
+                       textureLod(probe_walls, inner + vec2(0.0, outward.y), 0.0).r);
+    return dot(texels, vec3(abs(past), within - max(past, 0.0)));
+}
+
+// From 1 if the point is well before the probe's wall, to almost 0 if it is past it. It falls gently at
+// first, or each pole would leave an edge in the light.
+float sees(float probe, vec3 cells_away) {
+    float share = dot(abs(cells_away), vec3(1.0)) * nearness_of_wall(probe, cells_away + 1e-6);
+    float gently = pow(clamp(share, 0.1, 2.0), 8.0);
+    return probe > 0.0 ? 1.0 / (1.0 + 4.0 * gently + pow(gently, 6.0)) : 1e-16;
+}
+
+// The six faces of the blend: along +x, +y and +z, and then the other ways.
+void blend_probes(vec3 offset, vec3 geometric, out mat3x4 ahead, out mat3x4 behind) {
+    vec3 away = (offset - lattice_focus) / lattice_scale, sizes = sqrt(1.0 + away * away);
+    vec3 lift = LIFT * normalize(geometric * sizes) - TOWARD_EYE * normalize(offset / sizes);
+    vec3 place = lattice_density * sign(away) * log(abs(away) + sizes) + lattice_start + lift;
+    place = clamp(place, vec3(0.0), lattice_shape - 1.001);
+    vec3 first = floor(place), point = sinh((place - lattice_start) / lattice_density);
+    vec3 low = sinh((first - lattice_start) / lattice_density);
+    vec3 high = sinh((first + 1.0 - lattice_start) / lattice_density);
+    float total = 0.0;
+    ahead = behind = mat3x4(0.0);
+    for (int i = 0; i < 8; i++) {
+        vec3 corner = vec3(i & 1, (i >> 1) & 1, i >> 2), node = first + corner, own = mix(low, high, corner);
+        float number = (node.x * lattice_shape.y + node.y) * lattice_shape.z + node.z;
+        vec4 probe = textureLod(probe_nodes, tile_in(probe_nodes, number, vec2(1.0)).xy, 0.0);
+        vec3 near = 1.0 - abs(place - node), cells_away = lattice_density * (point - own) * inversesqrt(1.0 + own * own);
+        float weight = (near.x * near.y * near.z + 1e-6) * sees(probe.w, cells_away - probe.xyz);
+        vec4 tile = tile_in(probe_faces, probe.w, vec2(6.0, 1.0));
+        for (int axis = 0; axis < 3; axis++) {
+            ahead[axis] += weight * textureLod(probe_faces, tile.xy + vec2(float(axis) * tile.z, 0.0), 0.0);
+            behind[axis] += weight * textureLod(probe_faces, tile.xy + vec2(float(axis + 3) * tile.z, 0.0), 0.0);
+        }
+        total += weight;
+    }
+    ahead /= total, behind /= total;
+}
+
+// Exact along the axes, and for light from one half of the sphere. A shorter normal gets more of the mean.
+vec4 from_faces(mat3x4 even, mat3x4 odd, vec3 normal) {
+    return even * (normal * normal + (1.0 - dot(normal, normal)) / 3.0) + odd * normal;
+}
+
+Ambient ambient_at(vec3 offset, vec3 geometric, vec3 normal) {
+    mat3x4 ahead, behind;
+    blend_probes(offset, geometric, ahead, behind);
+    mat3x4 even = 0.5 * (ahead + behind), odd = 0.5 * (ahead - behind);
+    vec3 mean = from_faces(even, odd, vec3(0.0)).rgb, mirrored = reflect(normalize(offset), normal);
+    vec3 gradient = vec3(luminance(odd[0].rgb), luminance(odd[1].rgb), luminance(odd[2].rgb));
+    gradient /= max(luminance(mean), length(gradient) / 0.8) + 1e-20;
+    // In the open, the sky fills this share of a face that looks along the reflection.
+    float sky = from_faces(even, odd, mirrored).a / max(0.5 + 0.5 * mirrored.y, 0.4);
+    vec3 light = max(from_faces(even, odd, normal).rgb, 0.05 * mean);
+    Ambient around = Ambient(light / (1.0 + dot(gradient, normal)), gradient, smoothstep(0.15, 0.85, sky));
+    if (has_probes) return around;
+    return open_sky(normal);
+}

@@ -1,0 +1,48 @@
+"""All that the light in the shade depends on, beside the scene."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shadows.bounce.light import Daylight
+from shadows.scene.light import Light
+from shadows.scene.model import linear_triple
+from shadows.scene.scene import Shot
+from shadows.scene.transforms import triple
+from shadows.settings import Settings
+
+
+class Sources(NamedTuple):
+    """Where the light comes from, and what it passes."""
+
+    lights: tuple[Light, ...]
+    daylight: Daylight
+    glows: bool  # emissive surfaces give light
+    leaf_threshold: float
+
+    @classmethod
+    def of(cls, shot: Shot, settings: Settings) -> "Sources":
+        lights, look = tuple(shot.lights_now), settings.look
+        return cls(lights, daylight_of(shot, settings), look.emission, settings.leaves.threshold)
+
+
+def key_light(shot: Shot) -> Light:
+    """The first sun, or else the first light."""
+    return next((light for light in shot.lights_now if light.place is None), shot.lights_now[0])
+
+
+def daylight_of(shot: Shot, settings: Settings) -> Daylight:
+    """A painted sky gives half the light that it shows, so that shadows stand out under it.
+
+    Below the horizon it stands for open ground, which throws back a little of the key light.
+    """
+    sky, look, key = shot.scene.file.sky, settings.look, key_light(shot)
+    fog = linear_triple(settings.fog.color)
+    zenith = linear_triple(sky.color) if sky else fog
+    # A bulb's intensity says nothing of the ground, which may be at any distance.
+    thrown = linear_triple(key.color, key.intensity * (key.faces == 1))
+    above = np.dot((0.225, 0.275), (zenith, fog))
+    below = np.multiply(0.12, fog) + np.multiply((0.045, 0.045, 0.025), thrown)
+    return Daylight(
+        triple(above), triple(below), linear_triple(look.ambient_color, look.ambient_level)
+    )

@@ -1,0 +1,179 @@
+"""What each probe sees. The rays are traced once, and any light can then be put through them.
+
+The rays' hits are merged into surfels, small patches that are lit as one. A surfel takes light from
+the lamps and from the probes round it, and a probe from the surfels that it sees. Going round that
+loop adds a bounce each time.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.spatial.transform import Rotation
+
+from shadows.bounce.lattice import CORNERS, LIFT, Lattice
+from shadows.bounce.light import Points, landings
+from shadows.bounce.walls import find_walls
+from shadows.scene.geometry import Floats, Mask
+from shadows.scene.tracer import FAR, Tracer
+from shadows.scene.transforms import lengths, triple
+
+AXES = np.concatenate([np.eye(3), -np.eye(3)])  # that a probe's six faces look along
+
+_RAYS = 128  # in a bundle. Each probe has one bundle, and those indoors share out the spare ones
+_SPARE_BUNDLES, _MOST_BUNDLES = 6000, 12
+_SETS = 61  # of directions. Neighbouring bundles take different ones, so their errors cancel
+_SURFELS = 2  # along a cell
+
+
+class Transfer:
+    """Probe n has the faces 6n to 6n + 5. Bundle n has the set of directions n % _SETS."""
+
+    def __init__(self, tracer: Tracer, lattice: Lattice, needed: Mask) -> None:
+        self.lattice, self.tracer = lattice, tracer
+        nodes = np.argwhere(needed)
+        sizes = lattice.cell_sizes(points := lattice.points(nodes))
+        walls, shifts, is_free, sky = find_walls(tracer.opaque, points, sizes)
+        is_free[0] |= not is_free.any()
+        nodes, self.walls, self.shifts = nodes[is_free], walls[is_free], shifts[is_free]
+        self.count, self._points = len(nodes), (points + shifts * sizes)[is_free].astype(np.float32)
+        self.numbers = np.full(lattice.shape, -1)  # of each node's probe
+        self.numbers[*nodes.T] = np.arange(self.count)
+        bundles = self._bundles(sky[is_free])
+        owners = np.arange(self.count).repeat(bundles)
+        means = csr_array((1 / bundles[owners], (owners, np.arange(len(owners)))), dtype=np.float32)
+        self._means, self._smoothing = means, self._neighbours(nodes)
+
+        self.ways = _directions()
+        cosines = np.maximum(self.ways @ AXES.T, 0).transpose(0, 2, 1)
+        self._cosines = (cosines / cosines.sum(axis=2, keepdims=True)).astype(np.float32)
+        self._trace(owners)
+        self.to_surfels = self.gathering(self.surfels)
+
+    @property
+    def focus(self) -> tuple[float, float, float]:
+        """The lattice's, in the world."""
+        return triple(self.tracer.origin + self.lattice.focus)
+
+    def gathering(self, at: Points) -> csr_array:
+        """The matrix that gives the light at these points from the probes' faces."""
+        lattice = self.lattice
+        sizes = lattice.cell_sizes(at.points)
+        lifts = at.normals * sizes
+        places = lattice.places(at.points) + LIFT * lifts / lengths(lifts)[:, None]
+        places = places.clip(0, np.subtract(lattice.shape, 1.001))
+        corners = places.astype(int)[:, None] + CORNERS
+        numbers = self.numbers[*corners.T].T
+        rows, own = np.nonzero(numbers >= 0)
+        probes = numbers[rows, own]
+        weights = (1 - np.abs(places[rows] - corners[rows, own])).prod(axis=1) + 1e-3
+        weights *= self._sees(at.points[rows], self._points[probes])
+        weights /= np.bincount(rows, weights)[rows] + 1e-12
+        rows, probes, weights = (each[weights > 0] for each in (rows, probes, weights))
+        normals = at.normals[rows]
+        faces = 6 * probes[:, None] + np.arange(3) + 3 * (normals < 0)
+        shares = (weights[:, None] * normals**2).astype(np.float32)
+        shape = len(at.points), 6 * self.count
+        return csr_array((shares.ravel(), (rows.repeat(3), faces.ravel())), shape)
+
+    def faces(self, leaving: Floats, sky: Floats) -> Floats:
+        """What each face gets from surfels that send out this light, and the sky along `ways`.
+
+        A fourth channel goes through as the colours do, but for the tint of glass.
+        """
+        seen = np.concatenate([leaving, sky]).take(self._sources, axis=0)
+        seen.reshape(-1, 4)[self._tinted, :3] *= self._tints
+        faces = (self._cosines @ seen.reshape(_SETS, _RAYS, -1)).reshape(_SETS, 6, -1, 4)
+        bundles = faces.transpose(2, 0, 1, 3).reshape(-1, 24)[: self._means.shape[1]]
+        return np.asarray(self._means @ bundles).reshape(-1, 4)
+
+    def smoothed(self, faces: Floats) -> Floats:
+        """Probes × 6 × 4, with less noise. Surfels need no such help: each is one of many."""
+        probes = self._smoothing @ (self._smoothing @ faces.reshape(-1, 24))
+        return np.asarray(probes).reshape(-1, 6, 4)
+
+    def _bundles(self, sky: NDArray[Any]) -> NDArray[Any]:
+        """How many each probe gets. Indoors, few rays find the small patches that are lit."""
+        enclosed = np.maximum(1 - 3 * sky, 0) ** 2
+        needs = enclosed / self.lattice.cell_sizes(self._points).max(axis=1)
+        spare = needs * _SPARE_BUNDLES / max(needs.sum(), 1e-30)
+        return np.asarray(1 + np.minimum(spare, enclosed * _MOST_BUNDLES).round(), int)
+
+    def _sees(self, starts: Floats, ends: Floats) -> Mask:
+        """Whether no wall stands between them."""
+        ways = ends - starts
+        distances = np.maximum(lengths(ways), 1e-20).astype(np.float32)
+        return self.tracer.opaque.is_open(starts, ways / distances[:, None], distances)
+
+    def _neighbours(self, nodes: NDArray[Any]) -> csr_array:
+        """The matrix that mixes each probe with its neighbours, which evens out their noise.
+
+        Two opposite ones count together and only if it sees both, so no slope of light is shifted.
+        """
+        padded, own = np.pad(self.numbers, 1, constant_values=-1), np.arange(self.count)
+        mixing = csr_array((np.ones(self.count, np.float32), (own, own)))
+        for axis in np.eye(3, dtype=int):
+            pair = np.array([padded[*(nodes + 1 + way * axis).T] for way in (-1, 1)])
+            is_open = (pair >= 0).all(axis=0)
+            for others in pair:
+                is_open &= self._sees(self._points, self._points[others])
+            columns = np.vstack([own, np.where(is_open, pair, own)])
+            weights = np.repeat(np.array([0.5, 0.25, 0.25], np.float32), self.count)
+            mixing = mixing @ csr_array((weights, (np.tile(own, 3), columns.ravel())))
+        return mixing
+
+    def _trace(self, owners: NDArray[Any]) -> None:
+        """Finds the `surfels`, and for each ray the number of its surfel or of its bit of sky."""
+        tracer, each = self.tracer, -(-len(owners) // _SETS)
+        probes = np.resize(self._points[owners], (each, _SETS, 3)).transpose(1, 0, 2)
+        rays = np.broadcast_arrays(probes[:, None], self.ways[:, :, None])
+        starts, ways = (part.reshape(-1, 3) for part in rays)
+        hits = tracer.casters.first_hits(starts, ways, np.full(len(starts), FAR))
+        met = np.flatnonzero(hits["geomID"] >= 0)
+        points, normals = landings(starts, ways, hits, met)
+        glowing = np.array([any(g.material.emission) for g in tracer.casters.geometries], bool)
+        firsts, members = self._merged(points, normals, glowing[hits["geomID"][met]])
+        self.surfels = Points(
+            points[firsts], normals[firsts], *tracer.casters.colors(hits, met[firsts])
+        )
+        self._sources = (len(firsts) + np.arange(_SETS * _RAYS)).repeat(each)
+        self._sources[met] = members
+        self._tinted, self._tints = met[:0], starts[:0]
+        if tracer.glass.geometries:
+            tints = tracer.tints(starts, ways, hits["tfar"])
+            self._tinted = np.flatnonzero(tints.min(axis=1) < 1)
+            self._tints = tints[self._tinted]
+
+    def _merged(self, points: Floats, normals: Floats, glows: Mask) -> tuple[Any, Any]:
+        """One hit to stand for each surfel, and the surfel of each hit.
+
+        Hits in one part of a cell that face one way are merged. But a floor may run on under a
+        wall. So where others face another way, a hit must also see the one that stands for it.
+        """
+        shape = _SURFELS * (np.array(self.lattice.shape) + 1)
+        places = (_SURFELS * (self.lattice.places(points) + 1)).astype(np.int32)
+        parts = np.ravel_multi_index(tuple(places.T), shape, mode="clip")
+        parts = (np.bincount(parts, minlength=1) > 0).cumsum()[parts] - 1
+        sides = (normals @ AXES.T.astype(np.float32)).argmax(axis=1)
+        keys, standing = 12 * parts + 2 * sides + glows, np.zeros(len(points), int)
+        table = np.full(12 * (parts.max(initial=0) + 1), -1)
+        table[keys] = 0
+        is_mixed = (table.reshape(-1, 12) == 0).sum(axis=1) > 1
+        pending = np.arange(len(points))
+        for is_last in (False, False, False, True):
+            table[keys[pending]] = pending
+            standing[pending] = table[keys[pending]]
+            pending = pending[is_mixed[parts[pending]] & (not is_last)]
+            pending = pending[~self._sees(points[pending], points[standing[pending]])]
+        stands = np.bincount(standing, minlength=len(points)) > 0
+        return np.flatnonzero(stands), stands.cumsum()[standing] - 1
+
+
+def _directions() -> Floats:
+    """Sets × rays × 3: Fibonacci's even spiral on the sphere, turned at random for each set."""
+    up = 1 - (2 * np.arange(_RAYS) + 1) / _RAYS
+    turn = np.pi * (3 - np.sqrt(5)) * np.arange(_RAYS)
+    spiral = np.c_[np.sqrt(1 - up**2) * np.cos(turn), up, np.sqrt(1 - up**2) * np.sin(turn)]
+    turns = Rotation.from_quat(np.random.default_rng(0).normal(size=(_SETS, 4))).as_matrix()
+    return np.asarray(spiral @ turns, np.float32)

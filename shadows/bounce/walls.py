@@ -1,0 +1,93 @@
+"""Moves each probe clear of the surfaces, and maps the walls round it.
+
+Lengths here are in the probe's own cell, so a cell that is long and thin counts as a cube.
+"""
+
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from shadows.scene.geometry import Floats, Mask
+from shadows.scene.tracer import FAR, Group
+from shadows.scene.transforms import Array, lengths, unit
+
+_TEXELS = 9  # along a side of the map, as in bounce/probes.glsl
+_BURIED = 0.75  # of its rays meet back faces, if a probe is inside something
+_CLEARANCE, _MOST_DEPTH = 0.2, 0.35  # that it keeps from a surface, and that it is dug out from
+_MOVES = 2
+_NEIGHBOURS = [
+    *permutations([np.s_[1:, :], np.s_[:-1, :]]),
+    *permutations([np.s_[:, 1:], np.s_[:, :-1]]),
+]
+
+
+class Walls(NamedTuple):
+    """Of each probe.
+
+    A texel of its octahedral map holds 1 / the distance, measured as |x| + |y| + |z|. For a plane
+    that is linear across each face of the octahedron, so a coarse map tells just where a wall is.
+    """
+
+    maps: Floats
+    shifts: Array  # from its node
+    is_free: Mask
+    sky: Array  # the share of its rays that meet nothing
+
+
+def _octahedron() -> Array:
+    """The point of each texel, as frame/packing.glsl unfolds them."""
+    v, u = np.meshgrid(*[np.linspace(-1, 1, _TEXELS)] * 2, indexing="ij")
+    y = 1 - np.abs(u) - np.abs(v)
+    x, z = (np.copysign(np.abs(each) + np.minimum(y, 0), each) for each in (u, v))
+    return np.stack([x, y, z], axis=2).reshape(-1, 3)
+
+
+def _widened(planes: Floats) -> Floats:
+    """The maps, with each ray's plane carried on to the texels beside it.
+
+    Or a wall would fade between its last ray and the next, and let light in round its end.
+    """
+    ways = _octahedron().astype(np.float32).reshape(_TEXELS, _TEXELS, 3)
+    planes = planes.reshape(-1, *ways.shape)
+    own = np.einsum("pvuk,vuk->pvu", planes, ways)
+    maps = own.copy()
+    for here, beside in _NEIGHBOURS:
+        carried = np.einsum("pvuk,vuk->pvu", planes[:, *beside], ways[here])
+        maps[:, *here] = np.maximum(maps[:, *here], np.minimum(carried, own[:, *beside]))
+    return np.asarray(maps, np.float32)
+
+
+def find_walls(opaque: Group, nodes: Array, sizes: Array) -> Walls:
+    """For probes at these nodes, whose cells have these sizes in metres."""
+    ways, count = _octahedron(), len(nodes)
+    maps, shifts = np.zeros((count, len(ways)), np.float32), np.zeros((count, 3))
+    planes = np.zeros((count, len(ways), 3), np.float32)
+    is_free, moved = np.zeros(count, bool), np.arange(count)
+    for move in range(_MOVES + 1):
+        steps = (sizes[moved, None] * ways).reshape(-1, 3).astype(np.float32)
+        starts = (nodes + shifts * sizes)[moved].astype(np.float32).repeat(len(ways), axis=0)
+        metres, shape = lengths(steps), (len(moved), len(ways))
+        headings = np.asarray(steps / metres[:, None], np.float32)
+        hits = opaque.first_hits(starts, headings, np.full(len(starts), FAR))
+        nearness = (hits["geomID"] >= 0) * metres / np.maximum(hits["tfar"], 1e-3 * metres)
+        maps[moved] = nearness.reshape(shape)
+        normals = np.where(maps[moved, :, None] > 0, hits["Ng"].reshape(*shape, 3), 0)
+        normals = (normals * sizes[moved, None]).astype(np.float32)
+        facing = np.einsum("prk,rk->pr", normals, ways.astype(np.float32))
+        planes[moved] = normals * (maps[moved] / np.where(facing, facing, 1))[..., None]
+        is_free[moved] = opaque.backs(hits, steps).reshape(shape).mean(axis=1) <= _BURIED
+        if move == _MOVES:
+            break
+        # Away from the nearest surface; or if it is buried, out through that.
+        nearest = (maps[moved] / lengths(ways)).argmax(axis=1)
+        inverse = maps[moved, nearest]
+        near = np.flatnonzero(inverse > lengths(ways[nearest]) / _MOST_DEPTH)
+        moved, nearest = moved[near], nearest[near]
+        normals = unit(planes[moved, nearest])
+        depths = np.vecdot(normals, ways[nearest]) / inverse[near]
+        wanted = np.where(is_free[moved], -_CLEARANCE, _CLEARANCE) * np.sign(depths) + depths
+        is_due = ~is_free[moved] | (np.abs(depths) < 0.8 * _CLEARANCE)
+        moved = moved[is_due]
+        shifts[moved] += (wanted[:, None] * normals)[is_due]
+    return Walls(_widened(planes), shifts, is_free, (maps == 0).mean(axis=1))

@@ -1,0 +1,258 @@
+"""Sky shadows and bounce, against closed forms and path tracing."""
+
+import json
+import sys
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from gltf_writer import CARD, Gltf
+from helpers import (
+    FLOOR,
+    ROOT,
+    SMALL,
+    UNMETERED,
+    box,
+    draw,
+    looking_down,
+    make_shot,
+    picture,
+    settings_for,
+)
+
+from shadows.bounce.light import Points, direct, on_disc
+from shadows.bounce.solver import Solver
+from shadows.formats.scenes import load_scene
+from shadows.lab.metrics import indirect_error
+from shadows.pipeline.ambient import question_of
+from shadows.pipeline.offline import studio
+from shadows.scene.model import linear
+from shadows.scene.still import still_batches
+from shadows.scene.tracer import FAR, Tracer
+from shadows.scene.transforms import unit
+
+STORED = ROOT / "tests/accuracy/indirect"
+EVEN = {"image": str(STORED / "even.hdr")}
+NO_SUN = {"intensity": 0}
+BLACK = {"color": (0, 0, 0)}
+INSIDE = {"position": (-1.6, 1.5, 1.7), "target": (0.5, 1, -1), "fov_degrees": 70}
+
+
+def indirect(shot, technique="hard", size=(96, 54), **changes):
+    own = {"image__view": "indirect", "shadow__map_size": 64, "size": size}
+    return picture(shot, technique, **own | changes)
+
+
+def room(roof=True, wall=0.1):
+    """4 m by 4 m, and 3 m high."""
+    walls = [box((x, 0, 0), (wall, 3, 4 + wall)) for x in (-2, 2)]
+    walls += [box((0, 0, z), (4 + wall, 3, wall)) for z in (-2, 2)]
+    return [FLOOR, *walls, *[box((0, 3, 0), (4 + wall, wall, 4 + wall))] * roof]
+
+
+def card(folder, material, **placed):
+    gltf = Gltf(nodes=[{"mesh": 0}])
+    gltf.mesh(CARD, material={"doubleSided": True, **material})
+    return {"model": str(gltf.save(folder / "card.glb")), **placed}
+
+
+def stored_error(name, technique="hard", **changes):
+    truth = np.load(STORED / f"{name}.indirect.npz")
+    size = (160, 90) if technique == "raytraced" else (480, 270)
+    seen = indirect(load_scene(STORED / f"{name}.toml").shot(), technique, size, **changes)
+    seen = seen if technique == "raytraced" else seen[1::3, 1::3]
+    return seen[truth["scored"]][None], truth["indirect"][truth["scored"]].astype("f4")[None]
+
+
+@pytest.mark.parametrize(("name", "most"), [("arcade", 0.06), ("window-room", 0.15)])
+def test_it_is_near_to_independent_path_tracing(name, most):
+    assert indirect_error(*stored_error(name)) < most
+    assert indirect_error(*stored_error(name, look__bounce=False)) > 0.2
+
+
+def test_our_own_path_tracer_agrees_with_that():
+    for name in ("arcade", "window-room"):
+        seen, truth = stored_error(name, "raytraced", raytraced__samples=32)
+        assert seen.mean(axis=1) == pytest.approx(truth.mean(axis=1), rel=0.03)
+
+
+@pytest.mark.parametrize("wall", [0.03, 0.3])
+@pytest.mark.parametrize("turn", [0, 27])
+def test_a_sealed_room_is_dark_even_in_its_corners(wall, turn):
+    c, s = np.cos(np.radians(turn)), np.sin(np.radians(turn))
+
+    def turned(item):
+        x, y, z = item.get("position", (0, 0, 0))
+        return item | {"position": (c * x + s * z, y, c * z - s * x), "rotation_degrees": turn}
+
+    camera = INSIDE | {"position": (-1, 1.5, 1)}
+    shot = make_shot(list(map(turned, room(wall=wall))), {"intensity": 6}, camera, sky=EVEN)
+    seen = indirect(shot, size=(192, 108))
+    assert seen.mean() < 1e-3
+    assert np.quantile(seen, 0.999) < (0.1 if wall < 0.1 else 0.01)
+
+
+@pytest.mark.parametrize("size", [0.05, 1, 300])
+def test_the_floor_beside_a_black_wall_gets_the_sky_that_it_sees(size):
+    objects = [
+        FLOOR | {"scale": 2 * size},
+        box((-3.1 * size, 0, 0), np.multiply((0.2, 2, 40), size)),
+    ]
+    camera = looking_down(9 * size, 1.125 * size) | {"position": (0, 9 * size, 1e-3 * size)}
+    shot = make_shot([each | BLACK for each in objects], NO_SUN, camera, sky=EVEN)
+    away = 3 + (np.arange(96) - 47.5) / 24
+    seen = indirect(shot, look__ambient_occlusion=False)[27, :, 0]
+    assert seen == pytest.approx(0.5 + 0.5 * away / np.hypot(away, 2), abs=0.035)
+
+
+def test_a_white_yard_loses_no_light_however_often_it_bounces(tmp_path):
+    white = {"pbrMetallicRoughness": {"metallicFactor": 0}}
+    sides = [((0, 0, 0), (0, 0, 0)), ((-1, 1, 0), (0, 0, 90)), ((1, 1, 0), (0, 0, 90))]
+    objects = [card(tmp_path, white, position=at, rotation_degrees=by) for at, by in sides]
+    shot = make_shot(objects, NO_SUN, {"position": (0, 1, 2), "target": (0, 0.7, 0)}, sky=EVEN)
+    seen = indirect(shot, look__ambient_occlusion=False)
+    assert seen[seen > 0] == pytest.approx(1, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    "light",
+    [
+        {"kind": "point", "position": (0.5, 2, 0)},
+        {"kind": "spot", "position": (0, 2.5, 0), "target": (1, 0, 0), "radius": 0.1, "range": 6},
+        {"kind": "rect", "position": (0, 2.8, 0), "target": (0, 0, 0), "size": (2, 1)},
+    ],
+    ids=lambda light: light["kind"],
+)
+def test_every_kind_of_lamp_bounces(light):
+    shot = make_shot(room(), light, INSIDE)
+    truth = indirect(shot, "raytraced", (32, 18), raytraced__samples=256)
+    assert indirect_error(indirect(shot)[1::3, 1::3], truth) < 0.15
+
+    # What a lamp gives the floor on the CPU is what the picture shows of it.
+    above = replace(shot, camera=make_shot([], camera=looking_down(2, 0.01, x=1.4)).camera)
+    plain = UNMETERED | {"look__specular": False, "look__ambient_level": 0, "fog__density": 0}
+    shown = picture(above, "hard", size=(8, 8), image__tone_map=False, image__exposure=0.3, **plain)
+    floor = Points(*np.float32([[(1.4, 1e-4, 0)], [(0, 1, 0)], [(0, 0, 0)], [(0, 0, 0)]]))
+    aims, tracer = on_disc(np.random.default_rng(0), 4000), Tracer([], 0, np.zeros(3), 0.5)
+    given = direct(tracer, shot.light, Points(*np.repeat(floor, 4000, axis=1)), aims).mean(axis=0)
+    assert linear(shown[4, 4] / 255) == pytest.approx(0.3 * 0.7 * given, rel=0.04)
+
+
+def test_a_glowing_ceiling_lights_the_room(tmp_path):
+    glow = {
+        "emissiveFactor": [1, 0.5, 0],
+        "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]},
+    }
+    objects = [FLOOR | BLACK, card(tmp_path, glow, position=(0, 1, 0))]
+    shot = make_shot(objects, NO_SUN, looking_down(0.9, 0.5))
+    # The form factor from under the middle of a square of side 2, one above.
+    expected = 4 / np.pi * np.sqrt(0.5) * np.arctan(np.sqrt(0.5)) * np.array([1, 0.5, 0])
+    assert indirect(shot, look__ambient_level=0)[27, 48] == pytest.approx(expected, abs=0.04)
+    assert not indirect(shot, look__ambient_level=0, look__emission=False).any()
+
+
+def test_glass_tints_the_sky_and_the_sun_that_come_through_it(tmp_path):
+    surface = {"baseColorFactor": (1, 0.5, 0, 1), "metallicFactor": 0}
+    clear = {"KHR_materials_transmission": {"transmissionFactor": 1}}
+    glass = {"pbrMetallicRoughness": surface, "extensions": clear}
+    objects = [*room(roof=False), card(tmp_path, glass, position=(0, 2.99, 0), scale=2.05)]
+    sun = {"direction": (0.2, -1, 0), "color": (1, 1, 1)}
+    bare, tinted = (
+        indirect(make_shot(each, sun, INSIDE, sky=EVEN))[30:].mean(axis=(0, 1))
+        for each in (objects[:-1], objects)
+    )
+    assert tinted / bare == pytest.approx((1, 0.5, 0), abs=0.04)
+
+
+def test_chrome_indoors_mirrors_no_sky_and_the_fog_there_does_not_shine(tmp_path):
+    chrome = card(tmp_path, {"pbrMetallicRoughness": {"roughnessFactor": 0}}, position=(0, 0.5, 0))
+    shut, unroofed = (make_shot([*room(roof), chrome], {}, INSIDE) for roof in (True, False))
+    own = {"size": (96, 54), "image__auto_exposure": False, "fog__density": 0.05}
+    assert picture(shut, **own).max() <= 4
+    assert picture(shut, look__light_shafts=False, **own).max() <= 4
+    assert picture(unroofed, **own).min() > 30
+    assert picture(shut, look__bounce=False, **own).min() > 30
+
+
+def test_what_moves_is_lit_and_darkens_the_floor_but_leaves_nothing_behind():
+    mover = box((0, 0, 0), 0.8) | BLACK | {"orbit_radius": 1.5, "spin_degrees_per_second": 90}
+    camera = {"position": (1.5, 3, 4), "target": (1.5, 0, 0.45)}
+    first = make_shot([FLOOR | BLACK, mover], NO_SUN, camera, sky=EVEN)
+    beside, left = (indirect(first.at(t), size=(192, 108))[:, 96, 0] for t in (0, 2))
+    assert left[20:] == pytest.approx(1, abs=0.02)
+    assert beside[30] == pytest.approx(1, abs=0.1)  # its top
+    assert beside[44] == pytest.approx(0.5, abs=0.2)  # its side, which sees half the sky
+    assert beside[55] < 0.8  # the floor at its foot
+
+
+def test_live_frames_follow_the_sun_and_a_still_forgets_them():
+    first = make_shot(room(roof=False), {"direction": (1, -1, 0)}, INSIDE, sky=EVEN)
+    turned = first.with_lights_turned(180)
+    settings = settings_for(first, "hard", (96, 54), image__view="indirect", shadow__map_size=64)
+    before, after = (draw([shot], settings)[0] for shot in (first, turned))
+    assert indirect_error(before, after) > 0.1
+    with studio(first, settings, moving=True) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, first)
+        for _ in range(500):
+            assert renderer.advance(gpu_scene, replace(turned), live=True)
+            if indirect_error(renderer.read_fractions(), after) < 0.03:
+                break
+            time.sleep(0.02)
+        else:
+            pytest.fail("the probes never caught up")
+        renderer.complete(gpu_scene, turned)
+        assert np.array_equal(renderer.read_fractions(), after)
+
+
+def test_an_orbiting_film_keeps_its_lattice():
+    shot = load_scene(STORED / "arcade.toml").shot()
+    solver, settings, last = Solver(shot.scene), settings_for(shot), None
+    lattices = set()
+    for degrees in range(0, 60, 4):
+        seen = replace(shot, camera=shot.camera.orbited(degrees, 0))
+        last = solver.answer(question_of(seen, settings), last).probes
+        lattices.add(last.transfer)
+    assert len(lattices) == 1
+
+
+def test_it_needs_no_embree(monkeypatch):
+    monkeypatch.setitem(sys.modules, "embreex.rtcore_scene", None)
+    assert indirect_error(*stored_error("arcade")) < 0.06
+
+
+def test_the_tracer_in_numpy_meets_what_embree_meets(monkeypatch):
+    batches, rng = load_scene("foliage").batches, np.random.default_rng(0)
+    starts = rng.uniform((-4, 0.5, -4), (4, 7, 4), (4000, 3)).astype("f4")
+    rays = starts, unit(rng.normal(size=(4000, 3))).astype("f4"), np.full(4000, FAR)
+    theirs = Tracer(batches, 0, np.zeros(3), 0.5).casters.first_hits(*rays)
+    monkeypatch.setitem(sys.modules, "embreex.rtcore_scene", None)
+    ours = Tracer(batches, 0, np.zeros(3), 0.5).casters.first_hits(*rays)
+    met = theirs["geomID"] >= 0
+    assert ((ours["geomID"] >= 0) == met).mean() > 0.999
+    assert np.isclose(ours["tfar"], theirs["tfar"], rtol=1e-3)[met].mean() > 0.999
+
+
+def test_a_scene_of_too_many_triangles_is_made_coarser_and_stays_shut():
+    ball = {"model": "builtin:sphere", "scale": 4, "position": (0, -2, 0)}
+    pebbles = {"model": "builtin:sphere", "scale": 0.1, "scatter": {"count": 500, "radius": 50}}
+    batches = still_batches(make_shot([ball, pebbles]).scene.batches, most=3000)
+    assert sum(batch.triangle_count for batch in batches) <= 6000
+    ways = unit(np.random.default_rng(0).normal(size=(2000, 3))).astype("f4")
+    assert (
+        not Tracer(batches, 0, np.zeros(3), 0.5)
+        .is_open(0 * ways, ways, np.full(2000, 3, "f4"))
+        .any()
+    )
+
+
+def test_compare_scores_it_and_xbox_mode_has_none(command, folder):
+    setups = "--techniques", "hard,hard:look.bounce=false,hard:xbox", "--rounds", 1
+    options = *SMALL, "--view", "indirect", "--size", "64x36", "--set", "raytraced.samples=128"
+    status, out, _ = command("compare", STORED / "arcade.toml", *options, *setups)
+    assert status == 0
+    assert "indirect_error" in out
+    rows = json.loads((folder / "report/results.json").read_text())["results"]
+    truth, bounced, flat, console = (row["indirect_error"] for row in rows)
+    assert (truth, console) == (0, pytest.approx(flat, abs=0.05))
+    assert bounced < 0.1 < 0.2 < flat

@@ -1,0 +1,80 @@
+"""The camera's eye: exposure, bloom, and where it stands when a model is opened on its own."""
+
+import numpy as np
+import pytest
+from gltf_writer import CARD, Gltf
+from helpers import FLOOR, ROOT, looking_down, make_shot, picture, settings_for
+
+import shadows
+from shadows.formats.capture import read_capture
+from shadows.formats.scenes import load_scene
+from shadows.scene.model import linear
+from shadows.settings import layered
+
+STRAY = ROOT / "tests/models/room-with-bulb-and-stray.glb"
+BARE = {"size": (64, 36), "shadow__map_size": 64, "fog__density": 0, "image__tone_map": False}
+BARE |= {"look__specular": False, "look__ambient_level": 0}
+
+
+def floor_under(intensity, **changes):
+    sun = {"direction": (0, -1, 0), "color": (1, 1, 1), "intensity": intensity}
+    return linear(picture(make_shot([FLOOR], sun, looking_down(4, 1)), **BARE | changes) / 255)
+
+
+def test_exposure_leaves_daylight_alone_and_makes_up_most_of_what_is_beyond_it():
+    assert floor_under(0.7).mean() == pytest.approx(0.49, abs=0.01)
+    dim, dimmer = (floor_under(each).mean() for each in (0.032, 0.001))
+    assert 0.1 < dim < 0.18
+    assert dim / dimmer == pytest.approx(2, rel=0.05)  # one stop of five
+    assert floor_under(0.032, image__exposure=3).mean() == pytest.approx(3 * dim, rel=0.03)
+    for off in ({"image__auto_exposure": False}, {"xbox__enabled": True}):
+        assert floor_under(0.032, **off).mean() == pytest.approx(0.7 * 0.032, rel=0.05)
+
+
+def test_both_sides_of_a_split_have_the_exposure_of_the_left():
+    right = {"split__enabled": True, "split__right": "hard:look.ambient_level=0.05"}
+    seen = floor_under(0.03, size=(320, 180), **right)[150]
+    added = 0.05 * 0.5 * linear((0.8, 0.85, 0.9))
+    assert seen[300] / seen[20] == pytest.approx(1 + added / 0.03, rel=0.04)
+
+
+def test_what_is_brighter_than_white_glows_and_nothing_else_does(tmp_path):
+    def row(strength, **changes):
+        gltf = Gltf(nodes=[{"mesh": 0}])
+        strong = {"KHR_materials_emissive_strength": {"emissiveStrength": strength}}
+        gltf.mesh(0.2 * CARD, material={"emissiveFactor": [1, 0, 0], "extensions": strong})
+        lamp = {"model": str(gltf.save(tmp_path / "lamp.glb")), "position": (0, 0.01, 0)}
+        shot = make_shot([FLOOR, lamp], {"intensity": 0}, looking_down(9, 1))
+        own = {"size": (240, 240), "look__bounce": False, "image__auto_exposure": False}
+        return picture(shot, **BARE | own | changes)[120].astype(int)
+
+    glow = row(20)[146:]
+    assert glow[0, 0] > 100
+    assert np.all(np.diff(glow[:, 0]) <= 1)
+    assert glow[30:].max() == glow[:, 1:].max() == 0
+    assert row(20, look__bloom=False)[146:].max() == row(0.9)[146:].max() == 0
+
+
+def test_an_interior_opens_inside_whatever_strays_from_it():
+    scene = load_scene(STRAY)
+    (x, y, z), bulb = scene.camera.position, scene.shot().light
+    assert max(abs(x), abs(z)) < 1.45
+    assert 0.2 < y < bulb.position[1] < bulb.position[1] + bulb.radius < 1.5  # the ceiling
+    seen = shadows.render(STRAY, size=(96, 54), settings={"image.samples": 1})
+    assert 110 < np.median(seen) < 200
+    assert (seen > 250).mean() < 0.05
+
+
+def test_other_models_are_seen_from_outside_and_lit():
+    for name in ("flipped-crate.glb", "house.off", "chair_zup_corner.stl"):
+        scene = load_scene(ROOT / "tests/models" / name)
+        assert np.linalg.norm(scene.camera.position) > 3
+        assert picture(scene.shot(), size=(64, 36))[14:22, 28:36].mean() > 60
+
+
+def test_an_old_capture_opens_without_them():
+    for name in ("format-1", "format-2"):
+        old = layered([(read_capture(ROOT / f"tests/stored/{name}.png").own_settings(), name)])
+        assert not (old.look.bounce or old.look.bloom or old.image.auto_exposure)
+    new = settings_for()
+    assert new.look.bounce and new.look.bloom and new.image.auto_exposure
