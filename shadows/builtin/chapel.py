@@ -1,5 +1,6 @@
 """A chapel with stained glass, and a vessel of polished metal."""
 
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise, product
 
@@ -9,27 +10,40 @@ from scipy.spatial import KDTree
 
 from shadows.builtin import shapes, textures
 from shadows.builtin.cloister import upright
-from shadows.builtin.masonry import stone, weathered
+from shadows.builtin.masonry import plastered, stone, weathered
 from shadows.builtin.shapes import Shape
 from shadows.scene import transforms
 from shadows.scene.model import Material, Model, Texture
 
 _WIDTH, _LENGTH, _HEIGHT, _WALL = 9.0, 14.0, 6.5, 0.3
-_SILL, _SPRINGING, _HALF, _PITCH = 1.3, 4.0, 0.62, 1.9  # of the three windows
+_SILL, _SPRINGING, _HALF = 1.3, 4.0, 0.62  # of the three windows
 _TOP = _SPRINGING + np.sqrt(3) * _HALF
 _RUBY, _COBALT, _AMBER = (232, 36, 52), (44, 104, 244), (255, 190, 52)
 _EMERALD, _SKY, _PEARL = (44, 200, 116), (110, 190, 255), (255, 240, 205)
 
 
+Rgb = textures.Rgb
+# Of a window: its ground, petals, ring, gold, pearl and studs.
+_MOTLEY = [
+    (a, b, c, _AMBER, _PEARL, _SKY)
+    for a, b, c in ((_COBALT, _RUBY, _EMERALD), (_EMERALD, _COBALT, _RUBY))
+]
+_JEWELS = [
+    ((205, 28, 50), (240, 80, 50), (170, 24, 90), (240, 110, 120), _AMBER, (230, 100, 40)),
+    (_AMBER, (255, 140, 40), (150, 210, 70), (255, 215, 90), _PEARL, _EMERALD),
+    ((60, 140, 255), (50, 210, 240), (110, 110, 255), _SKY, (200, 235, 255), _SKY),
+]
+
+
 @cache
-def _stained(shift: int) -> Texture:
+def _stained(palette: tuple[Rgb, ...], shift: int) -> Texture:
     """Three roundels on a ground of diamonds. Each piece is the cell of one point, set in lead."""
-    ground, petal, ring = np.roll([_COBALT, _RUBY, _EMERALD], shift, axis=0).tolist()
+    ground, petal, ring, gold, pearl, stud = palette
     roundels, tall = np.array([0.7, 1.85, 3.0]), _TOP - _SILL
     pieces: list[tuple[float, ...]] = []
     for y in roundels:
-        pieces.append((0.0, y, *_AMBER))
-        for radius, count, colors in ((0.23, 8, (petal, _PEARL)), (0.43, 16, (_AMBER, ring))):
+        pieces.append((0.0, y, *gold))
+        for radius, count, colors in ((0.23, 8, (petal, pearl)), (0.43, 16, (gold, ring))):
             turns = np.exp(2j * np.pi * (np.arange(count) + 0.5) / count) * radius
             pieces += [
                 (z.real, y + z.imag, *colors[i // (count // 8) % 2]) for i, z in enumerate(turns)
@@ -37,7 +51,7 @@ def _stained(shift: int) -> Texture:
     for column, row in product(range(-5, 6), range(22)):
         x, y = 0.14 * column, 0.18 * row
         if (column + row) % 2 == 0 and np.hypot(x, y - roundels).min() > 0.56:
-            pieces.append((x, y, *(_SKY if (column % 4, row % 2) == (0, 0) else ground)))
+            pieces.append((x, y, *(stud if (column % 4, row % 2) == (0, 0) else ground)))
     table, places = (
         np.array(pieces),
         shapes.grid(np.linspace(-_HALF, _HALF, 256), np.linspace(tall, 0, 768)),
@@ -50,13 +64,13 @@ def _stained(shift: int) -> Texture:
     return Texture(np.insert(colors.clip(0, 255), 3, 255, axis=2).astype(np.uint8), (False, False))
 
 
-def _window_wall(rng: np.random.Generator) -> list[Shape]:
+def _window_wall(rng: np.random.Generator, pitch: float) -> list[Shape]:
     """It runs along x, and has three pointed openings."""
 
     def slab(left: float, right: float, bottom: float, top: float, depth: float = _WALL) -> Shape:
         return shapes.block(right - left, top - bottom, depth).at((left + right) / 2, bottom, 0)
 
-    middles = _PITCH * np.arange(-1, 2)
+    middles = pitch * np.arange(-1, 2)
     edges = np.r_[-_LENGTH / 2, np.add.outer(middles, (-_HALF, _HALF)).ravel(), _LENGTH / 2]
     pieces = [slab(left, right, 0, _HEIGHT) for left, right in edges.reshape(-1, 2)]
     turns = np.linspace(0, np.pi / 3, 7)
@@ -73,25 +87,36 @@ def _window_wall(rng: np.random.Generator) -> list[Shape]:
     return pieces
 
 
-def chapel(rng: np.random.Generator) -> Model:
-    """A room 14 m by 9 m with no floor. Its windows are in the wall toward -z."""
-    walls = [piece.at(0, 0, -_WIDTH / 2) for piece in _window_wall(rng)]
+def _walls(rng: np.random.Generator, pitch: float) -> Shape:
+    walls = [piece.at(0, 0, -_WIDTH / 2) for piece in _window_wall(rng, pitch)]
     walls.append(shapes.block(_LENGTH, _HEIGHT, _WALL).at(0, 0, _WIDTH / 2))
     walls += [shapes.block(_WALL, _HEIGHT, _WIDTH).at(x * _LENGTH / 2, 0, 0) for x in (-1, 1)]
     walls.append(shapes.block(_LENGTH + 1, _WALL, _WIDTH + 1).at(0, _HEIGHT, 0))
-    masonry = shapes.join(walls)
+    return shapes.join(walls)
+
+
+def chapel(rng: np.random.Generator) -> Model:
+    """A room 14 m by 9 m with no floor. Its windows are in the wall toward -z."""
+    masonry = _walls(rng, 1.9)
     masonry.vertices["uv"] = masonry.vertices["position"] @ np.array([(1, 0), (0, 1), (1, 0)]) / 2
     masonry.vertices["uv"][:, 1] += (
         masonry.vertices["position"][:, 2] * masonry.vertices["normal"][:, 1] / 2
     )
-    panes = []
-    for number, x in enumerate(_PITCH * np.arange(-1, 2)):
+    glass = [_stained(_MOTLEY[number % 2], number % 2) for number in range(3)]
+    return shapes.model((masonry, stone()), *_panes(glass, 1.9))
+
+
+def white_chapel(rng: np.random.Generator) -> Model:
+    """The same room, limewashed, with a red, a gold and a blue window far enough apart to tell."""
+    glass = [_stained(palette, number) for number, palette in enumerate(_JEWELS)]
+    return shapes.model(plastered(_walls(rng, 3.4)), *_panes(glass, 3.4))
+
+
+def _panes(glass: list[Texture], pitch: float) -> Iterator[tuple[Shape, Material]]:
+    for texture, x in zip(glass, pitch * np.arange(-1, 2), strict=True):
         root, up = np.array([(x, _SILL, -_WIDTH / 2)]), (_TOP - _SILL) * np.array([transforms.Y])
-        glass = Material(
-            texture=_stained(number % 2), transmission=0.9, roughness=0.2, double_sided=True
-        )
-        panes.append((shapes.cards(root, up, _HALF * np.array([transforms.X])), glass))
-    return shapes.model((masonry, stone()), *panes)
+        material = Material(texture=texture, transmission=0.9, roughness=0.2, double_sided=True)
+        yield shapes.cards(root, up, _HALF * np.array([transforms.X])), material
 
 
 def urn(rng: np.random.Generator) -> Model:

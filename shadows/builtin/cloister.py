@@ -1,11 +1,11 @@
 """A cloister's buildings, and the timber and pots in its court."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
 from shadows.builtin import shapes, textures
-from shadows.builtin.masonry import stone, stonework, weathered
+from shadows.builtin.masonry import plastered, stone, stonework, weathered
 from shadows.builtin.plants import leafy
 from shadows.builtin.shapes import Shape
 from shadows.scene import transforms
@@ -86,6 +86,39 @@ def gallery(rng: np.random.Generator) -> Model:
     roof = _tiles(rng, length + 0.5, depth + 0.9, 1.35).at(1.3, _EAVES + 0.16, 0.45)
     doors = [_opening(2.3).at(x, 0, -depth) for x in (-4, 0, 4)]
     return stonework(*_arcade(rng), wall, roof, *doors)
+
+
+def _doorways(rng: np.random.Generator, length: float, height: float, doors: Array) -> list[Shape]:
+    """A wall along x with round-headed openings, and their frames."""
+    half, springing, depth = 0.6, 1.85, 0.4
+    edges = np.r_[-length / 2, np.add.outer(doors, (-half, half)).ravel(), length / 2]
+    plaster = [
+        shapes.block(b - a, height, depth).at((a + b) / 2, 0, 0) for a, b in edges.reshape(-1, 2)
+    ]
+    turns, frames = np.linspace(0, np.pi, 10), []
+    arc = np.c_[np.cos(turns), np.sin(turns)]
+    for x in doors:
+        for a, b in pairwise(arc):
+            over = np.array([b, a, (a[0], 0), (b[0], 0)]) * half + (x, springing)
+            over[2:, 1] = height
+            plaster.append(upright(over, depth))
+            wedge = np.array([0.58 * a, 0.8 * a, 0.8 * b, 0.58 * b]) + (x, springing)
+            frames.append(weathered(rng, upright(wedge, depth + 0.08, 0.012)))
+        for side, course in product((-0.69, 0.69), range(5)):
+            jamb = shapes.block(0.22, springing / 5, depth + 0.08, 0.012)
+            frames.append(weathered(rng, jamb).at(x + side, course * springing / 5, 0))
+    return [shapes.join(plaster), shapes.join(frames)]
+
+
+def walk(rng: np.random.Generator) -> Model:
+    """As the gallery, but its three doorways lead out through the wall."""
+    length, depth = _BAYS * _BAY + 2.6, 2.6
+    pieces = _doorways(rng, length, _EAVES + 1.3, np.array([-4.0, 0.0, 4.0]) - 1.3)
+    wall, frames = (piece.at(1.3, 0, -depth - 0.2) for piece in pieces)
+    roof = _tiles(rng, length + 0.5, depth + 0.9, 1.35).at(1.3, _EAVES + 0.16, 0.45)
+    ceiling = shapes.block(length, 0.04, depth).at(1.3, _EAVES + 0.1, -depth / 2 - 0.1)
+    limewashed = shapes.model(plastered(shapes.join([wall, ceiling]).tinted((1.12, 0.92, 0.54))))
+    return Model([*stonework(*_arcade(rng), frames, roof).parts, *limewashed.parts])
 
 
 def _tower(rng: np.random.Generator) -> Shape:

@@ -20,6 +20,39 @@ def meadow(rng: np.random.Generator) -> Model:
     return shapes.model((turf.tinted(tints), Material(texture=textures.turf())))
 
 
+def lawn(rng: np.random.Generator) -> Model:
+    """Level turf 120 m across, with drifts of dry grass and of clover."""
+    side = 72
+    spacing = np.sinh(np.linspace(-2.6, 2.6, side)) * 60 / np.sinh(2.6)
+    ground = shapes.grid(spacing, -spacing)
+    turf = shapes.sheet(np.insert(ground, 1, 0, axis=-1), ground / 4)
+    dry, lush = (textures.noise(int(rng.integers(1000)), side, 1.0, 4).reshape(-1, 1) for _ in "ab")
+    tints = np.array([0.62, 0.72, 0.6]) + dry.clip(0, 1.6) * (0.42, 0.2, 0.2)
+    tints *= 1 - lush.clip(0, 1.4) * (0.36, 0.22, 0.16)
+    return shapes.model((turf.tinted(tints), Material(texture=textures.turf())))
+
+
+def salt_flat(rng: np.random.Generator) -> Model:
+    """A square of cracked salt, 800 m across."""
+    corners = 400.0 * np.array([(-1, 0, -1), (-1, 0, 1), (1, 0, 1), (1, 0, -1)])
+    flat = shapes.polygon(corners)
+    flat.vertices["uv"] /= 4
+    colors, bumps = textures.salt()
+    return shapes.model((flat, Material(texture=colors, normal_map=bumps, roughness=0.85)))
+
+
+def bench(rng: np.random.Generator) -> Model:
+    """Of slats, 1.8 m along x. It faces +z."""
+    pieces = [shapes.block(1.8, 0.03, 0.08).at(0, 0.43, z) for z in np.linspace(-0.18, 0.2, 5)]
+    pieces += [shapes.block(1.8, 0.08, 0.03).at(0, y, -0.24) for y in (0.56, 0.69, 0.82)]
+    for x in (-0.8, 0.8):
+        pieces += [
+            shapes.block(0.06, top, 0.06).at(x, 0, z) for top, z in ((0.9, -0.28), (0.62, 0.2))
+        ]
+        pieces += [shapes.block(0.07, 0.04, 0.56).at(x, y, -0.03) for y in (0.39, 0.62)]
+    return shapes.model((shapes.join(pieces), Material(texture=textures.wood())))
+
+
 def fence(rng: np.random.Generator) -> Model:
     """A 2 m panel of pickets that runs along +x from its post."""
     pieces = [shapes.block(0.12, 1.35, 0.12, 0.03)]

@@ -17,6 +17,14 @@ def stone() -> Material:
     return Material(texture=textures.stone(), normal_map=textures.stone_bumps(), roughness=0.7)
 
 
+def plastered(shape: Shape) -> tuple[Shape, Material]:
+    """With a texture that runs on across its pieces."""
+    positions, normals = shape.vertices["position"], shape.vertices["normal"]
+    shape.vertices["uv"] = positions @ np.array([(1, 0), (0, 1), (1, 0)]) / 3
+    shape.vertices["uv"][:, 1] += positions[:, 2] * normals[:, 1] / 3
+    return shape, Material(texture=textures.plaster())
+
+
 def stonework(*pieces: Shape) -> Model:
     """Stone that grows darker and greener toward the damp ground."""
     shape = shapes.join(pieces)

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
+from scipy.spatial import KDTree
 
 from shadows.scene.model import Texture
 from shadows.scene.transforms import Array, unit
@@ -71,6 +72,29 @@ def flagstones() -> tuple[Texture, Texture]:
     color = _mix((190, 180, 164), (174, 168, 158), 0.5 + 0.2 * noise(18, size, 1.2, 4))
     shade = 0.012 * shades + 0.012 * noise(19, size, 0.5) - 0.25 * joints
     return _opaque(color, shade), _bumps(0.16 * noise(20, size, 1.6, 12) - 0.5 * joints)
+
+
+@cache
+def plaster() -> Texture:
+    color = _mix((240, 236, 228), (226, 219, 208), 0.4 + 0.25 * noise(28, 256, 1.2, 2))
+    return _opaque(color, 0.008 * noise(29, 256, 0.4))
+
+
+@cache
+def salt() -> tuple[Texture, Texture]:
+    """The colours and the normal map of a crust that has dried into plates with raised rims."""
+    size = 768
+    seeds = np.random.default_rng(22).random((70, 2)) * size
+    bends = np.dstack([3 * noise(seed, size, 1.6, 6) for seed in (23, 24)])
+    places = (np.indices((size, size)).transpose(1, 2, 0) + bends) % size
+    gaps, _ = KDTree(seeds, boxsize=size + 1e-6).query(places, 2)
+    rims = np.exp(-np.square((gaps[..., 1] - gaps[..., 0]) / 4))
+    color = _mix(
+        (222, 214, 204), (240, 237, 232), 0.3 + 0.15 * noise(25, size, 1.0, 3) + 0.7 * rims
+    )
+    return _opaque(color, 0.01 * noise(26, size, 0.4)), _bumps(
+        0.5 * rims + 0.04 * noise(27, size, 1.0, 20)
+    )
 
 
 @cache

@@ -96,6 +96,11 @@ class Flood(Table):
     edge_texels: float = Field(
         gt=0, le=1000, description="The least step in depth that is a silhouette, in texel widths"
     )
+    followed_texels: int = Field(
+        ge=1,
+        le=1 << 16,
+        description="jfa keeps a penumbra this wide in a fine cascade, even if too few passes cut it off",
+    )
     skip_tiles: bool = Field(description="Leave out the tiles that no penumbra can touch")
     show_pass: int = Field(
         ge=-1, le=32, description="The flood view stops after this pass; 0: the seeds; -1: the last"

@@ -20,15 +20,15 @@ def shown_steps(settings: Settings) -> Sequence[int]:
     )
 
 
-def widest_followed(settings: Settings) -> int:
+def widest_followed(settings: Settings, least: int = 0) -> int:
     """The radius, in steps, up to which a cascade keeps a penumbra rather than pass it on.
 
-    It never falls below the default reach: too few passes should show as a cut-off, and not
-    hide behind a coarser map. A smaller map spans the same metres in fewer steps.
+    It never falls below `least`, or else the default reach: too few passes should show as a
+    cut-off, and not hide behind a coarser map. A smaller map spans the same metres in fewer steps.
     """
     usual = defaults()
     shrunk = min(settings.map_size / usual.shadow.map_size, 1)
-    return max(sum(settings.flood.steps), round(shrunk * sum(usual.flood.steps)))
+    return max(sum(settings.flood.steps), round(shrunk * (least or sum(usual.flood.steps))))
 
 
 def edge_cells(settings: Settings, name: str, side: int, target: str) -> Pass:

@@ -23,7 +23,8 @@ class Jfa(Technique):
 
     def __init__(self, settings: Settings) -> None:
         reach, nearest = sum(settings.flood.steps), settings.flood.rule == "nearest"
-        self.reach_texels, self.widest_texels = reach, widest_followed(settings)
+        self.reach_texels = reach
+        self.widest_texels = widest_followed(settings, settings.flood.followed_texels)
         self.flood_result = SEEDS.name
 
         # The frame has drawn the occluders. Seeds, then 1+JFA, and then each pixel's penumbra.
