@@ -34,6 +34,7 @@ from shadows.scene.light import Light, each_of
 from shadows.scene.scene import Shot
 from shadows.settings import Changes, Overrides, Settings, layered, schedule
 from shadows.techniques import plugins
+from shadows.techniques.setups import setup_layers
 from shadows.validation import Table, validate
 
 T = TypeVar("T")
@@ -45,7 +46,7 @@ class Choices(TypedDict, total=False):
     camera: Camera | None
     light: Light | Sequence[Light] | None
     time: float | None
-    technique: str | Path | None  # a name, or a file of your own
+    technique: str | Path | None  # a name, a set-up such as jfa:scene, or a file of your own
     view: str | None
     size: tuple[int, int] | None
     passes: int | None
@@ -224,10 +225,10 @@ def _layers(choices: Choices) -> list[Overrides]:
         raise TypeError(unknown("keyword", min(strange), Choices.__annotations__))
     technique, passes = choices.get("technique"), _plain(choices).passes
     named = {
-        "shadow.technique": None if technique is None else str(technique),
         "image.view": choices.get("view"),
         "image.size": choices.get("size"),
         "flood.steps": None if passes is None else schedule(passes),
     }
     given = {key: value for key, value in named.items() if value is not None}
-    return [(choices.get("settings") or {}, "settings"), (given, "render")]
+    setup = [] if technique is None else setup_layers(plugins.named(str(technique)), "render")
+    return [(choices.get("settings") or {}, "settings"), *setup, (given, "render")]

@@ -31,7 +31,7 @@ def fold_keys(table: Mapping[str, Any]) -> dict[str, Any]:
 class Table(BaseModel):
     """An immutable table whose keys may be in any case, and whose unknown keys are errors."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(defer_build=True, frozen=True, allow_inf_nan=False)
 
     @classmethod
     def known_keys(cls) -> Collection[str]:

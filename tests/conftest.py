@@ -23,8 +23,9 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def command(folder, capsys):
+def command(folder, capsys, monkeypatch):
     """Runs a command in the working folder; gives its exit status, output and error output."""
+    monkeypatch.setattr("shadows.cli.terminal.LOG_SECONDS", 1e9)  # however slow this machine is
 
     def run(*arguments):
         status = cli.run([str(argument) for argument in arguments])

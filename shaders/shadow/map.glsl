@@ -5,6 +5,9 @@
 #include "shadow/encoding.glsl"
 
 uniform sampler2D occluders, light_depth;
+#if HALVES
+uniform float half_bias;  // the setting
+#endif
 
 // Where a position lies in any per-view target that spans the map.
 vec2 atlas_uv(vec2 position) {
@@ -19,7 +22,7 @@ vec2 atlas_cell_uv(vec2 position, float side) {
 
 // 0 where the light meets nothing.
 float height_at(vec2 position) {
-#if XBOX  // the console cannot sample its depth buffer
+#if HALVES  // as on the console, which cannot sample its depth buffer
     return height_of(textureLod(occluders, atlas_uv(position), 0.0).a);
 #else
     return 1.0 - textureLod(light_depth, atlas_uv(position), 0.0).r;
@@ -28,7 +31,7 @@ float height_at(vec2 position) {
 
 // What scene/occluder.frag writes. Where the depth buffer can be sampled, all of it follows from that.
 vec4 occluder_at(vec2 position) {
-#if XBOX
+#if HALVES
     return textureLod(occluders, atlas_uv(position), 0.0);
 #else
     float height = height_at(position);
@@ -37,7 +40,7 @@ vec4 occluder_at(vec2 position) {
 }
 
 vec4 heights_round(vec2 corner) {
-#if XBOX  // the console has no gather
+#if HALVES  // the console has no gather
     vec4 heights;
     for (int i = 0; i < 4; i++) heights[i] = height_at(corner + vec2(QUAD_X[i], QUAD_Y[i]));
     return heights;
@@ -53,7 +56,7 @@ float texel_height(float height) {
 
 // How far a stored height may be from the true one.
 float height_error(float height) {
-#if XBOX
+#if HALVES
     // One whole step of the half, since drivers may round or truncate. The step doubles at each
     // power of two, so look a little deeper, where the neighbouring taps may lie.
     float depth = linear_depth(height);
@@ -61,6 +64,15 @@ float height_error(float height) {
     return height_of(depth) - height_of(depth + half_step);
 #else
     return exp2(-21.0);  // a few steps of the 24-bit depth buffer and of float arithmetic
+#endif
+}
+
+// What a blocker must clear for that reason alone.
+float precision_bias(float height) {
+#if HALVES
+    return half_bias * height_error(height);
+#else
+    return height_error(height);
 #endif
 }
 

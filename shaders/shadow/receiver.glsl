@@ -54,7 +54,7 @@ Receiver receiver_on(vec3 ray, float depth, vec3 normal, bool is_leaf) {
     r.lean = lean_at(r.position, projected.w);
 #endif
     r.in_map = r.depth > 0.0 && projected.w > 0.0 && point.xy == clamp(point.xy, 0.0, map_size);
-    r.least_rise = bias_texels * texel_height(r.height) + height_error(r.height);
+    r.least_rise = bias_texels * texel_height(r.height) + precision_bias(r.height);
     // The rasteriser snaps vertices to 1/256 of a texel, which shifts a steep plane.
     r.bias = r.least_rise + (abs(r.slope.x) + abs(r.slope.y)) / 64.0;
     float facing = dot(normal, ray);

@@ -32,7 +32,7 @@ bool is_all_covered(ivec2 first, ivec2 last, vec2 depths) {
     }
     Receiver top;  // a level lid on their box
     top.position = 0.5 * (low.xy + high.xy), top.height = high.z, top.slope = vec2(0.0);
-    top.bias = (bias_texels + normal_offset_texels) * texel_height(high.z) + height_error(high.z);
+    top.bias = (bias_texels + normal_offset_texels) * texel_height(high.z) + precision_bias(high.z);
     float extent = 0.5 * distance(low.xy, high.xy) + normal_offset_texels + 1.0;
     float radius = max(tile_radius(top.position, extent, low.z), 0.0), reach = extent + radius;
     return is_shaded && top.position == clamp(top.position, reach, map_size - reach) && in_umbra(top, radius, extent);

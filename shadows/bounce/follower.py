@@ -12,6 +12,8 @@ from shadows.scene.scene import Scene, Shot
 
 _SOLVERS = WeakKeyDictionary[Scene, Solver]()
 _POLL_SECONDS = 0.02
+_FIRST_SECONDS = 2.5  # that the first live frame waits, rather than open in flat light
+_LENT = 0.15  # of the time since the last live frame
 _ADAPTING_SECONDS = 0.4  # in which the exposure makes most of a change
 _FILM_FRAME_SECONDS = 1 / 30
 
@@ -34,7 +36,7 @@ class Follower:
         """It depends on the question alone. `meanwhile` is called now and then as it waits."""
         if question != self._asked or not self._is_exact:
             self._ask(question, is_exact=True)
-        self._shown = self._awaited(meanwhile)
+        self._shown, self._shot = self._awaited(meanwhile), None
         return self._shown
 
     def film(self, shot: Shot, question: Question, meanwhile: Callable[[], None]) -> Answer:
@@ -45,14 +47,21 @@ class Follower:
         return self._adapted(shot, _FILM_FRAME_SECONDS)
 
     def live(self, shot: Shot, question: Question) -> Answer:
-        """As `film`, but it never waits: it is the last answer that has arrived."""
-        now = monotonic()
-        if shot is not self._shot and self._pending and self._pending.done():
-            self._awaited(lambda: None)
-        # The thread rests for as long as it has worked, as it shares the interpreter with this one.
+        """As `film`, but it is the last answer that has arrived.
+
+        A frame lends the other thread a little of its time. A software renderer holds the
+        interpreter for nearly all the rest, and that thread would never finish.
+        """
+        if shot is self._shot and self._asked:
+            return self._shown
+        now, is_first = monotonic(), not self._asked
         if question != self._asked and not self._pending and now >= self._rests_until:
-            self._ask(question, is_exact=not self._asked)
-        return self._adapted(shot, now - self._shown_at)
+            self._ask(question, is_exact=is_first)
+        seconds = now - self._shown_at
+        patience = _FIRST_SECONDS if is_first else _LENT * min(seconds, 1)
+        if self._pending and wait([self._pending], patience).done:
+            self._awaited(lambda: None)
+        return self._adapted(shot, math.inf if is_first else seconds)
 
     def _ask(self, question: Question, is_exact: bool) -> None:
         def answer() -> Answer:

@@ -8,9 +8,8 @@ loop adds a bounce each time.
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from scipy.spatial.transform import Rotation
 
 from shadows.bounce.lattice import CORNERS, LIFT, Lattice
 from shadows.bounce.light import Points, landings
@@ -42,7 +41,9 @@ class Transfer:
         self.numbers[*nodes.T] = np.arange(self.count)
         bundles = self._bundles(sky[is_free])
         owners = np.arange(self.count).repeat(bundles)
-        means = csr_array((1 / bundles[owners], (owners, np.arange(len(owners)))), dtype=np.float32)
+        means = scipy.sparse.csr_array(
+            (1 / bundles[owners], (owners, np.arange(len(owners)))), dtype=np.float32
+        )
         self._means, self._smoothing = means, self._neighbours(nodes)
 
         self.ways = _directions()
@@ -56,7 +57,7 @@ class Transfer:
         """The lattice's, in the world."""
         return triple(self.tracer.origin + self.lattice.focus)
 
-    def gathering(self, at: Points) -> csr_array:
+    def gathering(self, at: Points) -> "scipy.sparse.csr_array":
         """The matrix that gives the light at these points from the probes' faces."""
         lattice = self.lattice
         sizes = lattice.cell_sizes(at.points)
@@ -75,7 +76,7 @@ class Transfer:
         faces = 6 * probes[:, None] + np.arange(3) + 3 * (normals < 0)
         shares = (weights[:, None] * normals**2).astype(np.float32)
         shape = len(at.points), 6 * self.count
-        return csr_array((shares.ravel(), (rows.repeat(3), faces.ravel())), shape)
+        return scipy.sparse.csr_array((shares.ravel(), (rows.repeat(3), faces.ravel())), shape)
 
     def faces(self, leaving: Floats, sky: Floats) -> Floats:
         """What each face gets from surfels that send out this light, and the sky along `ways`.
@@ -106,13 +107,13 @@ class Transfer:
         distances = np.maximum(lengths(ways), 1e-20).astype(np.float32)
         return self.tracer.opaque.is_open(starts, ways / distances[:, None], distances)
 
-    def _neighbours(self, nodes: NDArray[Any]) -> csr_array:
+    def _neighbours(self, nodes: NDArray[Any]) -> "scipy.sparse.csr_array":
         """The matrix that mixes each probe with its neighbours, which evens out their noise.
 
         Two opposite ones count together and only if it sees both, so no slope of light is shifted.
         """
         padded, own = np.pad(self.numbers, 1, constant_values=-1), np.arange(self.count)
-        mixing = csr_array((np.ones(self.count, np.float32), (own, own)))
+        mixing = scipy.sparse.csr_array((np.ones(self.count, np.float32), (own, own)))
         for axis in np.eye(3, dtype=int):
             pair = np.array([padded[*(nodes + 1 + way * axis).T] for way in (-1, 1)])
             is_open = (pair >= 0).all(axis=0)
@@ -120,7 +121,7 @@ class Transfer:
                 is_open &= self._sees(self._points, self._points[others])
             columns = np.vstack([own, np.where(is_open, pair, own)])
             weights = np.repeat(np.array([0.5, 0.25, 0.25], np.float32), self.count)
-            mixing = mixing @ csr_array((weights, (np.tile(own, 3), columns.ravel())))
+            mixing = mixing @ scipy.sparse.csr_array((weights, (np.tile(own, 3), columns.ravel())))
         return mixing
 
     def _trace(self, owners: NDArray[Any]) -> None:
@@ -175,5 +176,7 @@ def _directions() -> Floats:
     up = 1 - (2 * np.arange(_RAYS) + 1) / _RAYS
     turn = np.pi * (3 - np.sqrt(5)) * np.arange(_RAYS)
     spiral = np.c_[np.sqrt(1 - up**2) * np.cos(turn), up, np.sqrt(1 - up**2) * np.sin(turn)]
-    turns = Rotation.from_quat(np.random.default_rng(0).normal(size=(_SETS, 4))).as_matrix()
+    turns = scipy.spatial.transform.Rotation.from_quat(
+        np.random.default_rng(0).normal(size=(_SETS, 4))
+    ).as_matrix()
     return np.asarray(spiral @ turns, np.float32)

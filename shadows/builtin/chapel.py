@@ -5,8 +5,7 @@ from functools import cache
 from itertools import pairwise, product
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
-from scipy.spatial import KDTree
+import scipy
 
 from shadows.builtin import shapes, textures
 from shadows.builtin.cloister import upright
@@ -56,7 +55,7 @@ def _stained(palette: tuple[Rgb, ...], shift: int) -> Texture:
         np.array(pieces),
         shapes.grid(np.linspace(-_HALF, _HALF, 256), np.linspace(tall, 0, 768)),
     )
-    gaps, nearest = KDTree(table[:, :2]).query(places, 2)
+    gaps, nearest = scipy.spatial.KDTree(table[:, :2]).query(places, 2)
     lead = np.clip((gaps[..., 1:] - gaps[..., :1] - 0.012) / 0.008, 0.08, 1)
     shades = np.random.default_rng(shift).uniform(0.86, 1, len(table))[nearest[..., :1]]
     streaks = 1 + 0.03 * np.tile(textures.noise(shift, 256, 1.4, 6), (3, 1))[..., None]
@@ -124,7 +123,7 @@ def urn(rng: np.random.Generator) -> Model:
     heights = np.linspace(0, 1, 48)
     knots = (0, 0.03, 0.09, 0.16, 0.22, 0.34, 0.52, 0.66, 0.76, 0.86, 0.96, 1)
     radii = (0.19, 0.18, 0.07, 0.05, 0.11, 0.25, 0.31, 0.26, 0.12, 0.09, 0.16, 0.2)
-    outline = np.c_[PchipInterpolator(knots, radii)(heights), heights]
+    outline = np.c_[scipy.interpolate.PchipInterpolator(knots, radii)(heights), heights]
     lobes = 1 + 0.035 * np.cos(np.linspace(0, 24 * np.pi, 73)) * np.exp(
         -(((heights[:, None] - 0.38) / 0.12) ** 2)
     )

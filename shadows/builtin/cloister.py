@@ -1,5 +1,6 @@
 """A cloister's buildings, and the timber and pots in its court."""
 
+from functools import cache
 from itertools import pairwise, product
 
 import numpy as np
@@ -22,6 +23,7 @@ def upright(outline: Array, depth: float, bevel: float = 0.0) -> Shape:
     return shapes.prism(outline * (1, -1), depth, bevel).moved(_UPRIGHT).at(0, 0, -depth / 2)
 
 
+@cache
 def _pillar() -> Shape:
     top = _SPRINGING - 0.1
     foot = [(0.19, 0.2), (0.2, 0.24), (0.15, 0.29), (0.16, 0.33), (0.125, 0.37)]
@@ -32,24 +34,29 @@ def _pillar() -> Shape:
     return shapes.join([*rounds, *blocks])
 
 
-def _bay(rng: np.random.Generator) -> list[Shape]:
-    """A round arch of wedges about x = 0, and the wall over it."""
+@cache
+def _voussoirs() -> list[tuple[Shape, Shape]]:
+    """The wedges of a round arch about x = 0, each with the wall over it."""
     angles = np.linspace(0, np.pi, 12)
-    ways, pieces = np.stack([np.cos(angles), np.sin(angles)], axis=1), []
+    ways, pairs = np.stack([np.cos(angles), np.sin(angles)], axis=1), []
     for a, b in pairwise(ways):
         wedge = np.array([0.8 * a, _BAY / 2 * a, _BAY / 2 * b, 0.8 * b])
-        pieces.append(weathered(rng, upright(wedge, 0.42, 0.012)))
         over = np.array([b * (1, 0.97), a * (1, 0.97), (a[0], 0), (b[0], 0)]) * _BAY / 2
         over[2:, 1] = _EAVES - _SPRINGING
-        pieces.append(upright(over, 0.36).tinted((1, 0.93, 0.8)))
-    return [piece.at(0, _SPRINGING, 0) for piece in pieces]
+        pairs.append((upright(wedge, 0.42, 0.012), upright(over, 0.36).tinted((1, 0.93, 0.8))))
+    return pairs
+
+
+def _bay(rng: np.random.Generator) -> Shape:
+    pieces = (each for wedge, over in _voussoirs() for each in (weathered(rng, wedge), over))
+    return shapes.join(pieces).at(0, _SPRINGING, 0)
 
 
 def _arcade(rng: np.random.Generator) -> list[Shape]:
     edges = _BAY * (np.arange(_BAYS + 1) - _BAYS / 2)
     pieces = [weathered(rng, _pillar()).at(x, 0, 0) for x in edges]
     for x in edges[:-1] + _BAY / 2:
-        pieces += [piece.at(x, 0, 0) for piece in _bay(rng)]
+        pieces.append(_bay(rng).at(x, 0, 0))
         pieces.append(weathered(rng, shapes.block(_BAY, 0.14, 0.54, 0.02)).at(x, _EAVES, 0))
     return pieces
 
@@ -62,9 +69,10 @@ def arcade(rng: np.random.Generator) -> Model:
 def _tiles(rng: np.random.Generator, length: float, run: float, rise: float) -> Shape:
     """Rows of half-round tiles, which climb toward -z."""
     slope, rows = np.array([0, rise, -run]), []
+    spans = pairwise(np.linspace(0, 1, 4))
+    row = [shapes.tube(np.outer([low, high + 0.02], slope), (0.1, 0.07), 5) for low, high in spans]
     for x in np.arange(-length / 2, length / 2, 0.24):
-        for low, high in pairwise(np.linspace(0, 1, 4)):
-            tile = shapes.tube(np.outer([low, high + 0.02], slope), (0.1, 0.07), 5)
+        for tile in row:
             rows.append(tile.at(x, 0, 0).tinted(rng.uniform(0.65, 1.1) * np.array(_CLAY)))
     corners = np.array([(-1, 0), (1, 0), (1, 1), (-1, 1)])
     deck = np.outer(corners[:, 0], transforms.X) * length / 2 + np.outer(corners[:, 1], slope)
@@ -102,7 +110,7 @@ def _doorways(rng: np.random.Generator, length: float, height: float, doors: Arr
             over = np.array([b, a, (a[0], 0), (b[0], 0)]) * half + (x, springing)
             over[2:, 1] = height
             plaster.append(upright(over, depth))
-            wedge = np.array([0.58 * a, 0.8 * a, 0.8 * b, 0.58 * b]) + (x, springing)
+            wedge = np.add([0.58 * a, 0.8 * a, 0.8 * b, 0.58 * b], (x, springing))
             frames.append(weathered(rng, upright(wedge, depth + 0.08, 0.012)))
         for side, course in product((-0.69, 0.69), range(5)):
             jamb = shapes.block(0.22, springing / 5, depth + 0.08, 0.012)
@@ -124,7 +132,7 @@ def walk(rng: np.random.Generator) -> Model:
 def _tower(rng: np.random.Generator) -> Shape:
     pieces = [shapes.block(5, 18, 5), shapes.block(5.3, 0.3, 5.3, 0.05).at(0, 18, 0)]
     for yaw in range(0, 360, 90):
-        side = [piece.at(x, 0, 0) for x in (-1, 1) for piece in _bay(rng)]
+        side = [_bay(rng).at(x, 0, 0) for x in (-1, 1)]
         side += [_pillar(), shapes.block(0.7, _EAVES, 0.7).at(2.15, 0, -0.1)]
         pieces.append(shapes.join(side).at(0, 18.3, 2.25).at(0, 0, 0, yaw))
     spire = shapes.turned([(0, 0), (3.9, 0), (0, 3.2)], 4).at(0, 18.3 + _EAVES, 0, 45)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shadows.scene import transforms
-from shadows.scene.model import Material, Mesh, Model, Part, Records, make_vertices
+from shadows.scene.model import VERTEX, Material, Mesh, Model, Part, Records, make_vertices
 from shadows.scene.transforms import Array, unit
+
+_OTHER_AXES = np.array([(1, 2), (0, 2), (0, 1)])
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def join(shapes: Iterable[Shape]) -> Shape:
     pieces = list(shapes)
     starts = np.cumsum([0] + [len(piece.vertices) for piece in pieces])
     triangles = [piece.triangles + start for piece, start in zip(pieces, starts, strict=False)]
-    vertices = np.concatenate([piece.vertices for piece in pieces])
+    vertices = np.concatenate([piece.vertices.view("u1") for piece in pieces]).view(VERTEX)
     return Shape(vertices, np.concatenate(triangles).astype(np.uint32))
 
 
@@ -106,11 +108,21 @@ def tube(path: Array, radii: ArrayLike, sides: int) -> Shape:
 
 def polygon(corners: Array) -> Shape:
     """A flat convex face, textured along the axes that it faces least: one repeat in 2 metres."""
-    normal = unit(np.cross(corners[1] - corners[0], corners[2] - corners[0]))
-    uv = np.delete(corners, np.abs(normal).argmax(), axis=1) / 2
-    vertices = make_vertices(corners, normal=np.tile(normal, (len(corners), 1)), uv=uv)
-    fan = [(0, i, i + 1) for i in range(1, len(corners) - 1)]
-    return Shape(vertices, np.array(fan, dtype=np.uint32))
+    return _polygons(np.asarray(corners), np.array([len(corners)]))
+
+
+def _polygons(corners: Array, sides: NDArray[np.integer[Any]]) -> Shape:
+    """Such faces, whose corners follow one another."""
+    firsts = np.cumsum(sides) - sides
+    a, b, c = corners[firsts + np.arange(3)[:, None]]
+    normals = unit(np.cross(b - a, c - a)).repeat(sides, axis=0)
+    uv = np.take_along_axis(corners, _OTHER_AXES[np.abs(normals).argmax(axis=1)], 1) / 2
+    fans = [
+        (n, n + i, n + i + 1)
+        for n, count in zip(firsts.tolist(), sides.tolist(), strict=True)
+        for i in range(1, count - 1)
+    ]
+    return Shape(make_vertices(corners, normal=normals, uv=uv), np.array(fans, dtype=np.uint32))
 
 
 def prism(outline: ArrayLike, height: float, bevel: float = 0.0) -> Shape:
@@ -118,12 +130,11 @@ def prism(outline: ArrayLike, height: float, bevel: float = 0.0) -> Shape:
     flat = np.asarray(outline, dtype=np.float64)
     inset = flat - 1.4 * bevel * unit(flat - flat.mean(axis=0))
     levels = [(flat, 0.0), (flat, height - bevel), *([(inset, height)] if bevel else [])]
-    rings = [np.insert(ring, 1, y, axis=1) for ring, y in levels]
-    faces = [rings[0][::-1], rings[-1]]
-    for level, i in product(range(len(rings) - 1), range(len(flat))):
-        low, high = rings[level], rings[level + 1]
-        faces.append(np.array([low[i - 1], low[i], high[i], high[i - 1]]))
-    return join(map(polygon, faces))
+    rings = np.array([np.c_[ring[:, 0], np.full(len(ring), y), ring[:, 1]] for ring, y in levels])
+    before = np.roll(rings, 1, axis=1)
+    walls = np.stack([before[:-1], rings[:-1], rings[1:], before[1:]], axis=2).reshape(-1, 3)
+    sides = np.array([len(flat)] * 2 + [4] * (len(walls) // 4))
+    return _polygons(np.concatenate([rings[0][::-1], rings[-1], walls]), sides)
 
 
 def block(width: float, height: float, depth: float, bevel: float = 0.0) -> Shape:

@@ -3,9 +3,9 @@
 from functools import cache
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
-from scipy.spatial import KDTree
 
 from shadows.scene.model import Texture
 from shadows.scene.transforms import Array, unit
@@ -87,7 +87,7 @@ def salt() -> tuple[Texture, Texture]:
     seeds = np.random.default_rng(22).random((70, 2)) * size
     bends = np.dstack([3 * noise(seed, size, 1.6, 6) for seed in (23, 24)])
     places = (np.indices((size, size)).transpose(1, 2, 0) + bends) % size
-    gaps, _ = KDTree(seeds, boxsize=size + 1e-6).query(places, 2)
+    gaps, _ = scipy.spatial.KDTree(seeds, boxsize=size + 1e-6).query(places, 2)
     rims = np.exp(-np.square((gaps[..., 1] - gaps[..., 0]) / 4))
     color = _mix(
         (222, 214, 204), (240, 237, 232), 0.3 + 0.15 * noise(25, size, 1.0, 3) + 0.7 * rims

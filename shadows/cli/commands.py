@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -14,20 +14,20 @@ from typer import Argument, Option
 from shadows.cli import terminal
 from shadows.cli.options import Options, Passes, whole_numbers, with_options
 from shadows.errors import InputError, needed, unknown
-from shadows.files import check_writable, distinct_names, write_bytes
+from shadows.files import check_writable, distinct_names, unused_path, write_bytes
 from shadows.formats import pictures
 from shadows.formats.capture import is_capture
 from shadows.formats.request import Request, split_layer
 from shadows.formats.scenes import build_scene
 from shadows.gpu.context import headless
 from shadows.lab import console, setups
-from shadows.lab.bench import bench as run_bench
 from shadows.lab.folder import INDEX, check_folder
 from shadows.pipeline import offline
 from shadows.pipeline.composite import plain
 from shadows.pipeline.lighting import Lighting
 from shadows.pipeline.plan import Plan
 from shadows.scene.description import SceneFile
+from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot
 from shadows.settings import Settings, changed, layered
 from shadows.techniques.plugins import named, split_setups
@@ -37,6 +37,7 @@ app = typer.Typer(
     help="Jump-flood soft shadows, beside PCSS and ray-traced truth. With no command: view.",
     epilog="--version prints the version.",
     add_completion=False,
+    rich_markup_mode=None,  # plain help comes up sooner
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
@@ -169,25 +170,34 @@ def compare(
         list[str] | None,
         Option(metavar="X,Y,WIDTH,HEIGHT", help="A place to enlarge on the sheet; up to two."),
     ] = None,
-    rounds: Rounds = 7,
+    rounds: Rounds = 3,
     equal_cost: Annotated[
         bool,
         Option("--equal-cost", help="Make each set-up as true as it gets in the first's time."),
     ] = False,
 ) -> None:
     """Techniques, pass counts or two captures beside the truth, as a page, a sheet and tables."""
-    from shadows.lab import comparison, crops, report  # slow to import
+    from shadows.lab import comparison, crops, first_look, report  # slow to import
 
     def check(settings: Settings) -> None:
         """Once the inputs are known, and before the long work."""
         check_folder(output)
         crops.check_crops(boxes, settings.image.size)
 
+    def look_first(pictures: dict[str, Pixels]) -> None:
+        if pictures and not early:
+            early.append(unused_path(output, "first-look", ".png"))
+            at_the_end.callback(early[0].unlink, missing_ok=True)
+            write_bytes(early[0], first_look.first_look(pictures))
+            print(f"Wrote {early[0]}, to look at until the report takes its place", flush=True)
+
+    early, at_the_end = list[Path](), ExitStack()
     numbers = (whole_numbers("--crop", each, "X,Y,WIDTH,HEIGHT") for each in crop or ())
     boxes = [(x, y, width, height) for x, y, width, height in numbers]
     sources = scenes or ["showcase"]
     names = listed_names(techniques or options.technique)
-    requests = [options.request(source) for source in sources]
+    one_frame = comparison.ONE_FRAME, "compare"
+    requests = [replace(r, layers=[one_frame, *r.layers]) for r in map(options.request, sources)]
     counts = [] if passes is None else setups.parse_passes(passes)
     variations = setups.parse_variations(vary or ())
     for variation in variations:  # refuses a bad name or value early
@@ -203,9 +213,11 @@ def compare(
     if equal_cost and (vary or counts):
         raise InputError("--equal-cost chooses the budgets itself; leave out --vary and --passes")
     check_folder(output)
-    with terminal.progress_bar() as progress:
+    with terminal.progress_bar() as progress, at_the_end:
         if pair:
-            result = comparison.compare_captures(requests, progress, rounds, check, options.size)
+            result = comparison.compare_captures(
+                requests, progress, rounds, check, options.size, look_first
+            )
             for note in dict.fromkeys(n for e in result.entries for n in e.shot.scene.notes):
                 terminal.say(note)
         else:
@@ -217,7 +229,7 @@ def compare(
                 own = setups.with_rivals(base, names) if equal_cost else names
                 chosen = setups.to_compare(plain(base), own, counts)
                 result = comparison.compare_setups(
-                    shot, base, chosen, progress, variations, rounds, equal_cost
+                    shot, base, chosen, progress, variations, rounds, equal_cost, look_first
                 )
                 entries += result.entries
             result = replace(result, entries=entries)
@@ -238,6 +250,8 @@ def bench(
     as_json: Json = False,
 ) -> None:
     """Time per pass."""
+    from shadows.lab.bench import bench as run_bench  # slow to import
+
     results, chosen = [], listed_names(techniques or options.technique)
     with terminal.progress_bar() as progress:
         requests = [options.request(scene, passes) for scene in scenes or ["showcase"]]
@@ -286,7 +300,8 @@ def edram(
         result = console.as_json(plan) | cost._asdict()
         if not as_json:
             print(cost.in_words())
-            terminal.show_budgets(console.budgets(plan), result["problem"])
+            terminal.show_budgets(plan.passes, result["problem"])
+            print(console.flood_verdict(plan))
     if as_json:
         print(json.dumps(result, indent=2))
     raise typer.Exit(0 if result["fits"] else 1)

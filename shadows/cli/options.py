@@ -15,9 +15,9 @@ from shadows.formats.request import Request, read_settings
 from shadows.scene.description import UP_AXES
 from shadows.settings import BACKENDS, PRESETS, VIEWS, Overrides, schedule
 from shadows.techniques import TECHNIQUES, plugins
+from shadows.techniques.setups import setup_layers
 
 _KEYS = {
-    "technique": "shadow.technique",
     "steps": "flood.steps",
     "preset": "sweep.preset",
     "view": "image.view",
@@ -35,7 +35,10 @@ class Options:
     """The options that every command takes."""
 
     technique: Annotated[
-        str | None, Option(help=f"{', '.join(TECHNIQUES)}, or a .glsl or .py file.")
+        str | None,
+        Option(
+            help=f"{', '.join(TECHNIQUES)}, a set-up such as jfa:scene, or a .glsl or .py file."
+        ),
     ] = None
     steps: Annotated[str | None, Option(help="The flood's step lengths, as in 1,4,2,1.")] = None
     preset: Annotated[str | None, Option(help=f"Of jfa-sweep: {', '.join(PRESETS)}")] = None
@@ -74,6 +77,8 @@ class Options:
                 layers.append((layer, "--set"))
         if shot_changes:
             layers.append((shot_changes, "--set"))
+        if self.technique is not None:
+            layers += setup_layers(plugins.named(self.technique), "--technique")
         for name, key in _KEYS.items():
             if (given := getattr(self, name)) is not None:
                 layers.append(({key: given}, f"--{name.replace('_', '-')}"))

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from time import monotonic
 from typing import Any
 
 import rich.progress
@@ -10,12 +11,17 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from shadows.gpu.passes import Pass
 from shadows.lab.moving_costs import MOVES
 from shadows.scene.scene import Progress
 from shadows.techniques import BASELINE
 from shadows.xbox.edram import EDRAM_BYTES, MAX_TILES, TILE_ALIGNMENT, Budget
+from shadows.xbox.profile import budget
+from shadows.xbox.timing import least_time
 
 Row = Mapping[str, Any]
+
+LOG_SECONDS = 15.0
 
 
 def say(message: object) -> None:
@@ -32,10 +38,25 @@ def progress_bar() -> Iterator[Progress]:
         rich.progress.TaskProgressColumn(),
         rich.progress.TimeElapsedColumn(),
     )
-    hidden = not console.is_terminal
-    with rich.progress.Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+    if not console.is_terminal:
+        yield _log()
+        return
+    with rich.progress.Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda doing, share: bar.update(task, description=doing, completed=share)
+
+
+def _log() -> Progress:
+    """For a file or a pipe: a line now and then, so quick work says nothing."""
+    start = last = monotonic()
+
+    def note(doing: str, share: float) -> None:
+        nonlocal last
+        if monotonic() > last + LOG_SECONDS:
+            last = monotonic()
+            say(f"{last - start:.0f} s: {doing}, {share:.0%}")
+
+    return note
 
 
 def _show(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -122,10 +143,10 @@ def show_budget(budget: Budget) -> None:
     print(f"It does not fit: it {budget.problem}." if budget.problem else verdict)
 
 
-def show_budgets(budgets: Mapping[str, Budget], refusal: str | None) -> None:
+def show_budgets(passes: Sequence[Pass], refusal: str | None) -> None:
     rows = [
         (
-            name,
+            step.name,
             "{}x{}".format(*each.size),
             ", ".join(surface for surface, _ in each.surfaces),
             f"{each.total_bytes / 2**20:.1f}",
@@ -133,9 +154,20 @@ def show_budgets(budgets: Mapping[str, Budget], refusal: str | None) -> None:
             each.tiles or "-",
             each.tile_width,
             "no" if each.problem else "yes",
+            f"{least_time(step).ms:.1f}",
         )
-        for name, each in budgets.items()
+        for step, each in zip(passes, map(budget, passes), strict=True)
     ]
-    headings = ("pass", "size", "surfaces", "MiB", "by memory", "tiles", "tile width", "fits")
+    headings = (
+        "pass",
+        "size",
+        "surfaces",
+        "MiB",
+        "by memory",
+        "tiles",
+        "tile width",
+        "fits",
+        "least ms",
+    )
     _show(f"Against {EDRAM_BYTES >> 20} MiB of EDRAM and {MAX_TILES} tiles", headings, rows)
     print(f"\nIt does not fit. {refusal}." if refusal else "\nEvery pass fits.")

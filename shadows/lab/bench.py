@@ -26,7 +26,7 @@ from shadows.techniques.setups import Setup
 _FRAME_SECONDS = 1 / 60
 _DRY_FRAMES = 31
 _TAP_COUNTS = Target("tap_counts", Format.SINGLE)
-_MOST_MEGABYTES = 4096  # of targets at once; further set-ups take their turns in a later group
+_MOST_MEGABYTES = 640  # of targets at once; further set-ups take their turns in a later group
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from shadows.lab.metrics import Truth, flip, has_flip, indirect_error
 from shadows.lab.scoring import tint_truth, transmittance_error, truth_of, visibilities
 from shadows.lab.setups import Variation
 from shadows.pipeline.composite import Compositor, composite, is_composite, sides
-from shadows.pipeline.offline import finished, studio
+from shadows.pipeline.offline import finished, on_the_gpu, studio
 from shadows.pipeline.truth import Fractions, truth_settings
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, quietly
@@ -36,7 +36,11 @@ from shadows.settings import (
 from shadows.techniques import TECHNIQUES
 from shadows.techniques.setups import Setup
 
-ROUNDS = 7  # timed frames of each set-up
+ROUNDS = 3  # timed frames of each set-up
+ONE_FRAME = {"image.samples": 1}  # a picture shows what one frame of its set-up looks like
+FirstLook = Callable[[dict[str, Pixels]], None]  # is given the pictures, before the long work
+
+_RAYS_FOR_CAPTURES = 96
 _FLICKERS = "flicker", "flicker_without_history"
 
 
@@ -95,6 +99,7 @@ class Comparison:
     renderer: str
     entries: Sequence[Entry]  # a truth comes first
     differences: dict[str, tuple[Any, Any]] = field(default_factory=dict)  # of two captures
+    is_pair: bool = False  # of captures, which may differ in no setting
 
 
 def compare_setups(
@@ -105,6 +110,7 @@ def compare_setups(
     variations: Sequence[Variation] = (),
     rounds: int = ROUNDS,
     equal_cost: bool = False,
+    first_look: FirstLook | None = None,
 ) -> Comparison:
     """Each set-up under each variation. Those that see the same thing share one truth."""
     groups: dict[tuple[Shot, str], tuple[str, list[Subject]]] = {}
@@ -121,10 +127,14 @@ def compare_setups(
             for setup in setups
             if setup.label != truth.technique
         ]
-    entries = []
+    entries: list[Entry] = []
     for (seen, stored), (suffix, subjects) in groups.items():
         truth = Settings.model_validate_json(stored)
         label = truth.technique + suffix * (len(groups) > 1)
+        if not equal_cost:
+            subjects = _with_pictures(subjects, truth, progress)
+        if first_look and not (equal_cost or entries):
+            first_look(_pictures_of(subjects))
         entries += _judge(subjects, seen, truth, label, rounds, progress, equal_cost)
     return Comparison(headless().name, entries)
 
@@ -135,6 +145,7 @@ def compare_captures(
     rounds: int,
     check: Callable[[Settings], None],
     size: str | None = None,
+    first_look: FirstLook | None = None,
 ) -> Comparison:
     """Two captures. If they show different things, each is judged against its own truth.
 
@@ -146,6 +157,9 @@ def compare_captures(
     )
     for each in (first, second):
         check(each.setup.settings)
+    first, second = (_with_pictures([each], None, progress)[0] for each in (first, second))
+    if first_look:
+        first_look(_pictures_of([first, second]))
     if _facts(first.shot, first.truth_settings) == _facts(second.shot, second.truth_settings):
         truth = first.truth_settings
         entries = _judge([first, second], first.shot, truth, truth.technique, rounds, progress)
@@ -156,7 +170,7 @@ def compare_captures(
             entries += _judge([each], each.shot, each.truth_settings, name, rounds, progress)
     a, b = (_facts(each.shot, each.setup.settings) for each in (first, second))
     differences = {key: (a.get(key), b.get(key)) for key in a | b if a.get(key) != b.get(key)}
-    return Comparison(headless().name, entries, differences)
+    return Comparison(headless().name, entries, differences, is_pair=True)
 
 
 def _captured(request: Request, label: str, size: str | None, progress: Progress) -> Subject:
@@ -167,12 +181,33 @@ def _captured(request: Request, label: str, size: str | None, progress: Progress
     # A capture may hold few samples, and its truth must not stop there too.
     kind = TECHNIQUES[settings.technique]
     whole = {key: defaults().get(key) for key in kind.numbers if kind.progressive}
+    whole |= {"raytraced.samples": _RAYS_FOR_CAPTURES}
     as_captured = {"image.size": settings.image.size}
     truth = layered([own, (whole, "truth"), *request.layers, (as_captured, "truth")])
     shot = capture.load_shot(progress)
     return Subject(
         Setup(label, settings), shot, truth_settings(truth), None if size else capture.pixels
     )
+
+
+def _with_pictures(
+    subjects: Sequence[Subject], metered: Settings | None, progress: Progress
+) -> list[Subject]:
+    """They show one shot, at the exposure of the `metered` settings."""
+    if all(subject.picture is not None for subject in subjects):
+        return list(subjects)
+    shot, drawn = subjects[0].shot, []
+    with on_the_gpu(shot) as gpu_scene, Compositor(gpu_scene, metered=metered) as compositor:
+        for number, subject in enumerate(subjects):
+            progress(f"Drawing {subject.setup.label}", number / len(subjects))
+            setup = replace(subject.setup, settings=_honestly_viewed(subject.setup.settings))
+            picture = compositor.picture(shot, setup.settings)
+            drawn.append(replace(subject, setup=setup, picture=picture))
+    return drawn
+
+
+def _pictures_of(subjects: Sequence[Subject]) -> dict[str, Pixels]:
+    return {each.setup.label: each.picture for each in subjects if each.picture is not None}
 
 
 def _facts(shot: Shot, settings: Settings) -> dict[str, Any]:
@@ -241,9 +276,9 @@ def _judge(
         spent = costs(gpu_scene, shot, lefts, rounds, progress)
         for number, (subject, cost) in enumerate(zip(subjects, spent, strict=True)):
             label, settings = subject.setup.label, subject.setup.settings
-            progress(f"Drawing {label}", number / len(subjects))
+            progress(f"Judging {label}", number / len(subjects))
             picture = subject.picture
-            if picture is None:
+            if picture is None:  # its budget has only now been chosen
                 settings = _honestly_viewed(settings)
                 picture = composite(gpu_scene, shot, settings, metered=truth)
             cost |= _flickers(gpu_scene, settings, motion)

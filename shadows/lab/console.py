@@ -6,10 +6,24 @@ from shadows.pipeline.plan import Plan
 from shadows.scene.scene import Shot
 from shadows.xbox.edram import MEMORY_MEGABYTES, Budget
 from shadows.xbox.profile import budget
+from shadows.xbox.timing import least_time
 
 
 def budgets(plan: Plan) -> dict[str, Budget]:
     return {step.name: budget(step) for step in plan.passes}
+
+
+def flood_verdict(plan: Plan) -> str:
+    """Why 2007 ran only seven passes; nothing if the plan has no flood over its map."""
+    floods = [s for s in plan.technique.light_passes if "jump" in s.uniforms]
+    if not floods:
+        return ""
+    each, whole = least_time(plan.by_name[floods[0].name]).ms, (floods[0].size[0] - 1).bit_length()
+    return (
+        f"An estimate from the chip's peak rates: a flood pass takes at least {each:.1f} ms, so "
+        f"these {len(floods)} take {len(floods) * each:.0f} ms. The {whole} that span the map "
+        f"would take {whole * each:.0f} ms. At 30 frames a second, a whole frame has 33."
+    )
 
 
 class FrameCost(NamedTuple):
@@ -50,5 +64,6 @@ def as_json(plan: Plan) -> dict[str, Any]:
     """The budget of the pass that needs the most tiles, and under `passes` those of all."""
     each = budgets(plan)
     worst = max(each.values(), key=lambda budget: (bool(budget.problem), budget.tiles or 0))
-    passes = [{"name": name, **budget.as_json()} for name, budget in each.items()]
+    least = {step.name: round(least_time(step).ms, 2) for step in plan.passes}
+    passes = [{"name": n, **b.as_json(), "estimated_least_ms": least[n]} for n, b in each.items()]
     return worst.as_json() | {"problem": plan.over_budget, "passes": passes}

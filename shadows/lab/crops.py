@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.ndimage import uniform_filter
+from scipy.ndimage import maximum_filter, uniform_filter
 
 from shadows.errors import InputError
 from shadows.lab.comparison import Entry
@@ -11,6 +11,7 @@ from shadows.lab.comparison import Entry
 Crop = tuple[int, int, int, int]  # left, top, width and height, in pixels
 
 CROPS, ASPECT = 2, 1.5
+_BUSY = 0.015  # of white, by which the pixels of a busy place differ from their neighbours
 _CROPS_ACROSS = 10  # would span the picture
 
 
@@ -26,15 +27,19 @@ def check_crops(crops: Sequence[Crop], size: tuple[int, int]) -> None:
 
 
 def telling_crops(entries: Sequence[Entry], chosen: Sequence[Crop] = ()) -> list[Crop]:
-    """The chosen ones, then separate places where the set-ups differ most from each other.
+    """The chosen ones, then separate, lit places where the set-ups' shadows differ most.
 
     Where they do not, the crops go to their errors. All the pictures have one size.
     """
     truth, judged = entries[0].truth, [entry for entry in entries if not entry.is_truth]
     interest = 1e-5 * (truth.scored * truth.visibility * (1 - truth.visibility)).sum(axis=0)
     for entry in judged:
-        interest += np.abs(entry.picture / 255 - judged[0].picture / 255).mean(axis=2)
-        interest += 1e-3 * np.abs(entry.truth.errors(entry.visibility)).sum(axis=0)
+        apart = np.abs(entry.visibility - judged[0].visibility) * truth.scored
+        interest += (apart + 1e-3 * np.abs(entry.truth.errors(entry.visibility))).sum(axis=0)
+    # A shadow shows on what is bright and plain, and is lost among leaves.
+    brightness = entries[0].picture.mean(axis=2) / 255
+    grain = uniform_filter(np.abs(brightness - uniform_filter(brightness, 3)), 9)
+    interest *= maximum_filter(brightness, 5) ** 2 / (1 + (grain / _BUSY) ** 2)
     height, width = interest.shape
     across = max(width // _CROPS_ACROSS, 1)
     down = min(max(round(across / ASPECT), 1), height)

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from scipy.spatial import ConvexHull, KDTree
 
 from shadows.lab.figures import figure_bytes, styled
-from shadows.lab.inspection import Inspection, LightPoints, State
+from shadows.lab.inspection import Depths, Inspection, LightPoints, State
 from shadows.scene.model import Pixels
 
 _GROUND, _INK, _SEED, _JUMP = "#14171c", "#e8ebf0", "#ffc247", "#ff7a59"
@@ -41,9 +41,10 @@ def diagram_pixels(seen: Inspection, width: int) -> Pixels:
 
 
 def _figure(seen: Inspection, located: bool) -> Figure:
-    figure = Figure((_PANEL_INCHES * (3 + located), _PANEL_INCHES + 0.6), layout="constrained")
-    panels = figure.subplots(1, 3 + located, subplot_kw={"xticks": [], "yticks": []})
-    true, believed, ground = panels[-3:]
+    count = 3 + located + bool(seen.depths)
+    figure = Figure((_PANEL_INCHES * count, _PANEL_INCHES + 0.6), layout="constrained")
+    panels = figure.subplots(1, count, subplot_kw={"xticks": [], "yticks": []})
+    true, believed, ground = panels[located : located + 3]
     if located:
         _picture(panels[0], seen)
     true.set(title=f"The light from here: {seen.truth:.1%}", xlabel=_rays_caption(seen))
@@ -57,8 +58,35 @@ def _figure(seen: Inspection, located: bool) -> Figure:
         for state in sorted(states):
             believed.plot([], [], "s", color=_COLORS[state], label=_NAMES[state])
         believed.legend(loc="lower left")
+    if seen.depths:
+        _depths(panels[-1], seen.depths)
     _ground(ground, seen)
     return figure
+
+
+def _depths(axes: Axes, depths: Depths) -> None:
+    """Along the ray from the light, which comes from above, in centimetres over the point."""
+    nearest, stored = (100 * (depths.own - each) for each in (depths.nearest, depths.stored))
+    step, bias = 100 * depths.step, 100 * depths.bias
+    top = max(2.4 * step, 1.3 * bias, min(1.2 * stored, 6 * step))
+    for level in np.arange(stored % step - 2 * step, top, step):
+        axes.axhline(level, color="#3a414d", linewidth=0.8)
+    axes.axhspan(0, bias, color=_TAP_COLORS[0], alpha=0.25, label=f"the bias: {bias:.1f} cm")
+    axes.axhline(0, color="white", label="the point")
+    for x, level, color, name in (
+        (0.35, nearest, _SEED, "first hit"),
+        (0.65, stored, _JUMP, "as stored"),
+    ):
+        marker = "^" if level > top else "o"
+        axes.plot(x, min(level, 0.95 * top), marker, color=color, label=f"{name}: {level:z.1f} cm")
+    verdict = "; its shadow is lost" if depths.is_lost else "; this is acne" * depths.is_acne
+    axes.set(
+        xlim=(0, 1),
+        ylim=(-2.2 * step - 0.35 * top, top),
+        xlabel=f"a half's step is {step:.1f} cm{verdict}",
+    )
+    axes.set_title(f"Stored depth: {depths.stored:.2f} m")
+    axes.legend(loc="lower center", ncols=2, framealpha=0.9, columnspacing=0.8)
 
 
 def _rays_caption(seen: Inspection) -> str:
@@ -138,6 +166,8 @@ def _ground(axes: Axes, seen: Inspection) -> None:
 def _flood_caption(seen: Inspection) -> str:
     if not seen.reach:
         return f"{len(seen.taps)} taps; lighter is nearer the light"
+    if not len(seen.jumps) and seen.depths and seen.depths.is_lost:
+        return "its blocker is within the bias, so no seed counts"
     if not len(seen.jumps):
         return "no seed has reached it"
     return f"the seed's jumps: {', '.join(map(str, seen.steps))}" if seen.steps else "it is a seed"

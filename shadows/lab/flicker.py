@@ -13,8 +13,8 @@ from shadows.scene.scene import Shot
 from shadows.scene.tracing import Tracing
 from shadows.settings import Settings
 
-FRAMES = 4
-_LEAD_IN = 4  # frames before those, in which a history gathers
+FRAMES = 3
+_LEAD_IN = 3  # frames before those, in which a history gathers
 _CAMERA_PIXELS = 0.7  # of orbit in each frame: no whole number, which a pattern could hide behind
 _LIGHT_DEGREES = 0.02
 _PIXELS = 1500  # chosen at random from those in penumbra

@@ -54,6 +54,25 @@ class LightPoints(NamedTuple):
     states: NDArray[np.integer[Any]]
 
 
+class Depths(NamedTuple):
+    """In metres from the light's near plane, for a map of half floats."""
+
+    own: float  # of the point
+    nearest: float  # of what the light's centre meets on the way to it
+    stored: float  # that, as the half has it
+    step: float  # between two halves there
+    bias: float
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether something is in the way that the bias hides."""
+        return self.own - self.nearest > 0.02 * self.step and self.own - self.stored <= self.bias
+
+    @property
+    def is_acne(self) -> bool:
+        return self.own - self.nearest <= 0.02 * self.step and self.own - self.stored > self.bias
+
+
 @dataclass(frozen=True)
 class Inspection:
     """Places are in texels of the map, or in pixels for a flood across the picture."""
@@ -73,6 +92,7 @@ class Inspection:
     steps: Sequence[int]  # of those jumps
     reach: int  # 0 without a flood
     floods_screen: bool
+    depths: Depths | None  # if they are stored as halves
 
     @property
     def visibility(self) -> float:
@@ -89,6 +109,7 @@ class Inspection:
             "jumps": list(self.steps),
             "taps": len(self.taps),
             "spokes": len(self.spokes),
+            **({"depths": self.depths._asdict()} if self.depths else {}),
         }
 
 
@@ -130,6 +151,9 @@ def inspect(
         place, ground = places[1, 1].astype(float), 1 - depths[..., 0]
         taps = _taps(notes[0], settings.map_size)
     jumps, steps = _jumps(frame, view, place) if is_served else (np.zeros((0, 2)), [])
+    halves = _depths(frame, view, texel) if settings.half_floats and is_served else None
+    if halves and halves.is_lost and picture[pixel[::-1]] == 1:  # no seed has had any effect
+        jumps, steps = jumps[:0], []
     every = np.concatenate(notes)
     return Inspection(
         title=describe(settings),
@@ -147,7 +171,17 @@ def inspect(
         steps=steps,
         reach=technique.reach_texels,
         floods_screen=technique.floods_screen,
+        depths=halves,
     )
+
+
+def _depths(frame: LightFrame, view: int, texel: Pixel) -> Depths:
+    probe = Pass("depths", (5, 1), (_FACTS,), "viewer/depths.glsl", {"inspected": texel})
+    linear, space = frame.probe(probe)[view]()[0, :, 0], frame.views[view].space
+    ends = [(space.size / 2, space.size / 2, height, 1) for height in (0, 1)]
+    points = np.linalg.solve(space.map_from_world, np.transpose(ends))
+    far, near = (points[:3] / points[3]).T
+    return Depths(*(linear * np.linalg.norm(far - near)).tolist())
 
 
 def _in_a_penumbra(picture: NDArray[np.float32]) -> Pixel:

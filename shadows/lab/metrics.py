@@ -5,8 +5,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
-from scipy.ndimage import uniform_filter
-from skimage.metrics import structural_similarity
+import scipy
 
 from shadows.pipeline.truth import Fractions, Weights, heat_map
 from shadows.scene.model import Pixels
@@ -84,7 +83,9 @@ class Truth:
     def _patches(self, visibility: Fractions) -> Fractions:
         side = max(visibility.shape[-2] // _PATCHES_DOWN, 1)
         sums, weights = (
-            uniform_filter(each.astype(np.float64), side, mode="constant", axes=(-2, -1))
+            scipy.ndimage.uniform_filter(
+                each.astype(np.float64), side, mode="constant", axes=(-2, -1)
+            )
             for each in (self.errors(visibility), self.scored)
         )
         return np.asarray(np.abs(sums) / max(weights.max(), 1e-9), np.float32)
@@ -100,6 +101,8 @@ def _mean(weighted: Fractions, weights: Weights) -> float | None:
 
 def ssim(first: Fractions, second: Fractions) -> float:
     """The mean structural similarity of two images in 0 to 1 (Wang and others, 2004)."""
+    from skimage.metrics import structural_similarity  # slow to import
+
     gaussian = {"gaussian_weights": True, "use_sample_covariance": False, "channel_axis": 0}
     pair = (np.array(each, np.float64, ndmin=3) for each in (first, second))
     return float(structural_similarity(*pair, data_range=1, win_size=1, **gaussian))  # no border

@@ -9,10 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from shadows.lab.figures import figure_bytes, styled
+from shadows.techniques import DEFAULT
 
 Row = Mapping[str, Any]  # an entry's figures
 
 _INK = "#808081"  # stands for the page's own colour of text
+_OURS, _OTHERS = "#e8452c", ("C0", "C2", "C4", "C8", "C9", "C5", "C6", "#f2a900", "#34495e")
 _STYLE: dict[Any, Any] = {
     **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "grid.color"), _INK),
     **dict.fromkeys(("xtick.color", "ytick.color"), _INK),
@@ -69,6 +71,12 @@ def _series(row: Row) -> str:
     return str(row["technique"] + ":xbox" * row["xbox"])
 
 
+def _color(name: str, names: Sequence[str]) -> str:
+    """The default technique has one of its own, and none is the Pareto front's grey."""
+    others = [each for each in names if each != DEFAULT]
+    return _OURS if name == DEFAULT else _OTHERS[others.index(name) % len(_OTHERS)]
+
+
 def _plot(
     rows: Sequence[Row], key: str, names: Sequence[str], error: str = "penumbra_error"
 ) -> str:
@@ -78,7 +86,9 @@ def _plot(
         by_label[_series(row), row["label"]].append((row[key], row[error], *bar))
     for (name, _), each in by_label.items():
         series[name].append(Point(*map(fmean, zip(*each, strict=True))))
-    if not series:
+    if (
+        len({point.x for points in series.values() for point in points}) < 2
+    ):  # it would show nothing
         return ""
     figure, is_cost = Figure((4.8, 4.0), layout="constrained"), key != "pass_count"
     axes = figure.add_subplot(xlabel=_COSTS[key][1], ylabel=error.replace("_", " "), yscale="log")
@@ -88,16 +98,19 @@ def _plot(
         axes.set_xlim(min(p.low for p in every) / 1.5, max(p.high for p in every) * 1.5)
         axes.set_xscale("log")
         front = pareto_front(every)
-        axes.step([p.x for p in front], [p.y for p in front], "--", where="post", color=_INK)
+        xs, ys = [p.x for p in front], [p.y for p in front]
+        axes.step(xs, ys, "--", where="post", color=_INK, linewidth=1)
     lines = []  # the legend is given them, or it would skip a name that starts with _
     for name, points in series.items():
         x, y, low, high = zip(*sorted(points), strict=True)
-        lines += axes.plot(x, y, "o-", color=f"C{names.index(name)}", markersize=4)
-        axes.hlines(y, low, high, color=f"C{names.index(name)}")
+        lines += axes.plot(x, y, "o-", color=_color(name, names), markersize=4)
+        axes.hlines(y, low, high, color=_color(name, names))
     for axis in (axes.xaxis, axes.yaxis):
         is_log = axis.get_scale() == "log"
+        least, most = axis.get_view_interval()
+        subs = (1,) if most > 300 * least else (1, 3) if most > 30 * least else (1, 2, 5)
         axis.set_major_locator(
-            LogLocator(subs=(1, 2, 5)) if is_log else MaxNLocator(integer=True, min_n_ticks=1)
+            LogLocator(subs=subs) if is_log else MaxNLocator(integer=True, min_n_ticks=1)
         )
         axis.set_major_formatter("{x:g}")
         axis.set_minor_formatter(NullFormatter())

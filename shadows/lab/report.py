@@ -63,7 +63,7 @@ def write_report(
     for number, (title, svg) in enumerate(charts.items()):
         files[f"plot-{_stem(number, title.lower())}.svg"] = svg.encode(errors="replace")
     page = _TEMPLATES.get_template(INDEX).render(
-        results, layers=layers, plots=charts, heat_range=HEAT_RANGE
+        results, layers=layers, plots=charts, heat_range=HEAT_RANGE, is_pair=comparison.is_pair
     )
     files |= sheet_files(comparison, [row["title"] for row in rows], crops) | paper_tables(rows)
     files["results.csv"] = csv_bytes([row | _of_each_light(row) for row in rows])

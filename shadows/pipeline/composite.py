@@ -1,7 +1,8 @@
 """A picture as the viewer shows it: split between two set-ups, labelled, or as a heat map."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from itertools import zip_longest
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,8 @@ from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings, changed, defaults
 from shadows.techniques import TECHNIQUES
 from shadows.techniques.setups import describe, parse_setup
+
+_CARD, _ACCENT = "#14171ce6", "#ffc247"
 
 
 def is_composite(settings: Settings) -> bool:
@@ -72,47 +75,42 @@ class Compositor:
         shot: Shot,
         settings: Settings,
         exact: bool = False,
-        timed: bool = False,
         progress: Progress = quietly,
     ) -> NDArray[Any]:
-        """If `exact`, the visibility. If `timed`, labels say how long it took."""
-        each, parts, labels = sides(settings), [], []
+        """If `exact`, the visibility."""
+        whole = self.unlabelled(shot, settings, exact, progress)
+        return whole if exact else labelled(whole, settings)
+
+    def unlabelled(
+        self, shot: Shot, settings: Settings, exact: bool = False, progress: Progress = quietly
+    ) -> NDArray[Any]:
+        each, parts = sides(settings), []
         judged = settings.image.heat_map and settings.on_screen and not exact
         for side in each:
             TECHNIQUES[side.technique].check(shot.scene)
         if judged:
-            tracer, _ = self._drawn("truth", shot, scoring_settings(each[0]), False, progress)
+            tracer = self._drawn("truth", shot, scoring_settings(each[0]), progress)
             truth = tracer.read_visibility(), weights_of(tracer.read_picture())
         metered = self._metered or each[0]
         for number, side in enumerate(each):
-            # Times and errors are those of whole pictures.
-            columns = WHOLE if timed or judged else columns_of(settings)[number]
-            renderer, milliseconds = self._drawn(
-                number, shot, side, timed, progress, columns, metered
-            )
-            labels.append([*label(side), *[f"shadows {milliseconds:.1f} ms"] * timed])
+            columns = WHOLE if judged else columns_of(settings)[number]
+            renderer = self._drawn(number, shot, side, progress, columns, metered)
             if judged:
                 heat = Image.fromarray(heat_map(renderer.read_visibility(), *truth))
                 parts.append(np.array(heat.resize(side.image.size)))
-                labels[-1].append("orange: too light; blue: too dark")
             else:
                 parts.append(renderer.read_fractions() if exact else renderer.read_picture())
-
-        whole = joined(parts, settings.split.position)
-        if exact or not (judged or settings.split.enabled):
-            return whole
-        return _labelled(whole, labels, settings.split.position)
+        return joined(parts, settings.split.position)
 
     def _drawn(
         self,
         side: object,
         shot: Shot,
         settings: Settings,
-        timed: bool,
         progress: Progress,
         columns: tuple[float, float] = WHOLE,
         metered: Settings | None = None,
-    ) -> tuple[Renderer, float]:
+    ) -> Renderer:
         gpu_scene, key = self._gpu_scene, side if self._moving else None
         if key not in self._renderers:
             self._renderers[key] = Renderer(gpu_scene.gpu, settings, self._moving)
@@ -120,14 +118,11 @@ class Compositor:
         renderer.adjust(settings)
         renderer.columns, renderer.metered_as = columns, metered
         progress(f"Drawing {settings.technique}", 0.0)
-        with renderer.executor.timing(timed) as timer:
-            if timed:
-                renderer.executor.invalidate()
-            if self._moving and not (settings.image.history or renderer.plan.technique.progressive):
-                renderer.draw(gpu_scene, shot)
-            elif not (renderer.plan.blending.has_history and renderer.advance(gpu_scene, shot)):
-                renderer.complete(gpu_scene, shot, progress)
-        return renderer, renderer.plan.total_ms(timer.collect())
+        if self._moving and not (settings.image.history or renderer.plan.technique.progressive):
+            renderer.draw(gpu_scene, shot)
+        elif not (renderer.plan.blending.has_history and renderer.advance(gpu_scene, shot)):
+            renderer.complete(gpu_scene, shot, progress)
+        return renderer
 
     def __enter__(self) -> Self:
         return self
@@ -145,8 +140,24 @@ def composite(
         return compositor.picture(shot, settings, **how)
 
 
-def _labelled(pixels: Pixels, labels: Sequence[Sequence[str]], position: float) -> Pixels:
-    """With a card at the top on each side of the divider, or one in the middle."""
+class Pointer(NamedTuple):
+    """Words about a spot, which is in fractions of the picture from its top left."""
+
+    spot: tuple[float, float]
+    text: str
+
+
+def labelled(
+    pixels: Pixels, settings: Settings, notes: Sequence[str] = (), pointers: Sequence[Pointer] = ()
+) -> Pixels:
+    """A split or a heat map gets a card for each side, with that side's line of the `notes`."""
+    is_judged, position = settings.image.heat_map and settings.on_screen, settings.split.position
+    if not (is_judged or settings.split.enabled):
+        return pixels
+    labels = [
+        [*label(side), *filter(None, [note]), *["orange: too light; blue: too dark"] * is_judged]
+        for side, note in zip_longest(sides(settings), notes)
+    ]
     image = Image.fromarray(pixels)
     pen, em = ImageDraw.Draw(image, "RGBA"), max(image.height // 42, 10)
     font, gap = ImageFont.load_default(em), em // 2
@@ -159,8 +170,13 @@ def _labelled(pixels: Pixels, labels: Sequence[Sequence[str]], position: float) 
         beside = (divider - width - 3 * gap, divider + gap)[number]
         left = beside if len(labels) > 1 else (image.width - width) / 2 - gap
         left = min(max(left, 0), image.width - width - 2 * gap)
-        pen.rounded_rectangle(
-            (left, gap, left + width + 2 * gap, height + 3 * gap), gap, "#14171ce6"
-        )
+        pen.rounded_rectangle((left, gap, left + width + 2 * gap, height + 3 * gap), gap, _CARD)
         pen.multiline_text((left + gap, 2 * gap), text, "white", font)
+    for (across, down), text in pointers:
+        x, y, width = across * image.width, down * image.height, pen.textlength(text, font)
+        left, top = max(min(x - 3 * em, image.width - width - gap), gap), y + 2.5 * em
+        pen.circle((x, y), 0.4 * em, outline=_ACCENT, width=2)
+        pen.line([(x, y + 0.4 * em), (x, top)], _ACCENT, 2)
+        pen.rounded_rectangle((left - gap, top, left + width + gap, top + 3 * gap), gap, _CARD)
+        pen.text((left, top + gap / 3), text, _ACCENT, font)
     return np.array(image)

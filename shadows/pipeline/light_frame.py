@@ -26,6 +26,7 @@ from shadows.scene.light import Light
 from shadows.scene.light_space import Window
 from shadows.scene.scene import Shot
 from shadows.techniques.technique import Share
+from shadows.xbox.halves import reading_halves
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,7 @@ class LightFrame:
     def probe(self, step: Pass) -> list[Callable[[], NDArray[Any]]]:
         """What a kernel that is no part of the frame gives for each view; see Executor.probe."""
         step = step.also_defining(**self.plan.lighting.defines(self.plan.settings))
+        step = reading_halves(step, self.plan.settings)
         return [self.executor.probe(step, self.own_run, view) for view in range(len(self.views))]
 
     def all_blocks(self) -> Iterator[bytes]:

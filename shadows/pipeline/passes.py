@@ -16,6 +16,7 @@ from shadows.pipeline.lighting import Lighting
 from shadows.settings import LAYER_VIEWS, Settings
 from shadows.techniques.inputs import CASTERS, LIGHT_DEPTH, OCCLUDERS, SHADOW_TILES
 from shadows.techniques.technique import Technique
+from shadows.xbox.halves import reading_halves, writing_halves
 
 
 class Stage(StrEnum):
@@ -73,7 +74,8 @@ def frame_lists(
     def planned(stage: Stage, passes: Iterable[Pass], **traits: Any) -> list[Pass]:
         """With the defines of this frame and of this machine."""
         defined = (step if step.draw else step.also_defining(**defines) for step in passes)
-        return [profile.adapted(replace(step, stage=stage, **traits)) for step in defined]
+        staged = (replace(step, stage=stage, **traits) for step in defined)
+        return [profile.adapted(reading_halves(step, settings)) for step in staged]
 
     # Even a single map needs the receivers, to tell which faces and which lights reach any.
     finds_receivers = settings.fit == "receivers" or lighting.faces > 1 or lighting.several
@@ -88,8 +90,10 @@ def frame_lists(
         camera.append(ambient_pass(settings).also_defining(SKY_IMAGE=lighting.sky_image))
     receivers = cascades.receiver_passes(settings) if finds_receivers else []
 
-    casters = planned(Stage.MAPS, [_map_pass(settings, technique)])
+    casters = planned(Stage.MAPS, writing_halves([_map_pass(settings, technique)], settings))
     on_maps = planned(Stage.TECHNIQUE, technique.light_passes, per_view=True, kept=True)
+    if not technique.console_lacks:  # its flood loses what it lost on the console
+        on_maps = writing_halves(on_maps, settings)
     resolving = [*cascades.shared_among(views, technique.camera_passes, settings)] * on_screen
     # A user's own technique may change with time, or do more after its tiles.
     has_tiles = not technique.file and any(SHADOW_TILES in step.targets for step in resolving)
@@ -139,7 +143,7 @@ def _map_pass(settings: Settings, technique: Technique) -> Pass:
     """The light draws depth alone, unless something reads the occluder target of 2007."""
     own = *technique.light_passes, *technique.camera_passes
     is_read = any(OCCLUDERS.name in step.reads.values() for step in own)
-    if is_read or settings.xbox.enabled or settings.image.view == "occluder":
+    if is_read or settings.half_floats or settings.image.view == "occluder":
         step = Pass(
             "occluders", settings.map_extent, (OCCLUDERS, LIGHT_DEPTH), "scene/occluder.frag"
         )

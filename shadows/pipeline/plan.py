@@ -100,15 +100,19 @@ class Plan:
             raise UnavailableError(refusal)
 
     @property
+    def tiled_pass(self) -> Pass:
+        """The pass whose target is on show."""
+        if self.settings.image.view in FLOOD_VIEWS:
+            return next(s for s in self.passes if s.targets[0].name == self.technique.flood_result)
+        lists = self.lists
+        return (lists.camera if self.settings.on_screen else lists.lights[False, True].maps)[0]
+
+    @property
     def tile_fraction(self) -> float:
-        """For `xbox.show_tiles`: a tile's part of the width, in the pass that is on show."""
+        """For `xbox.show_tiles`: a tile's part of the width, in that pass."""
         if not (self.profile is XBOX_360 and self.settings.xbox.show_tiles):
             return 0.0
-        view, lists = self.settings.image.view, self.lists
-        shown = (lists.camera if self.settings.on_screen else lists.lights[False, True].maps)[0]
-        if view in FLOOD_VIEWS:
-            shown = next(s for s in self.passes if s.targets[0].name == self.technique.flood_result)
-        return self.profile.tile_width(shown) / shown.size[0]
+        return self.profile.tile_width(self.tiled_pass) / self.tiled_pass.size[0]
 
     @property
     def megabytes(self) -> float:

@@ -97,7 +97,7 @@ class Renderer:
     def draw(self, gpu_scene: GpuScene, shot: Shot, live: bool = False) -> None:
         """Draws one frame into `picture`, with only the first step of a progressive technique.
 
-        It depends on the shot and the settings alone, unless it is `live`: that waits for nothing.
+        It depends on the shot and the settings alone, unless it is `live`: then its probes may lag.
         """
         self.replan_for_lights(shot)
         self._draw(gpu_scene, shot, History(), is_live=live)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
+import scipy
 
 from shadows.scene.instances import Batch
 from shadows.scene.light import Light
@@ -71,8 +71,8 @@ def _undivided(corners: Array) -> Array:
     for plane in np.argsort(-areas * (counts > 2))[: min(_SHEETS, np.count_nonzero(counts > 2))]:
         points = corners[own := planes == plane].reshape(-1, 3)
         flat = np.delete(points, np.abs(normals[own][0]).argmax(), axis=1)
-        with suppress(QhullError):  # it has no area
-            rim = points[ConvexHull(flat).vertices]
+        with suppress(scipy.spatial.QhullError):  # it has no area
+            rim = points[scipy.spatial.ConvexHull(flat).vertices]
             fan = np.stack(np.broadcast_arrays(rim[0], rim[1:-1], rim[2:]), axis=1)
             if np.isclose(lengths(_area_vectors(fan)).sum(), areas[plane], rtol=1e-3, atol=0):
                 is_kept &= ~own

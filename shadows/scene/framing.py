@@ -1,7 +1,6 @@
 """Finds the main body of a model, so that one stray object does not decide how it is shown."""
 
 import numpy as np
-from trimesh.triangles import closest_point
 
 from shadows.scene import hulls
 from shadows.scene.model import Model
@@ -60,6 +59,8 @@ def room_round(triangles: Array, point: Array, most: float) -> float:
     outside = np.maximum(triangles.min(axis=1) - point, point - triangles.max(axis=1))
     if not len(near := triangles[outside.max(axis=1) < most]):
         return most
+    from trimesh.triangles import closest_point  # slow to import
+
     with np.errstate(all="ignore"):  # a triangle may have no area
         nearest = closest_point(near, np.tile(point, (len(near), 1)))
     return float(np.fmin.reduce(np.linalg.norm(nearest - point, axis=1), initial=most))

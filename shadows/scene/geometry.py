@@ -4,9 +4,9 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 from PIL import Image
-from scipy.ndimage import map_coordinates
 
 from shadows.scene.facets import card_vertices
 from shadows.scene.instances import Batch
@@ -35,18 +35,18 @@ class Geometry:
 
     @cached_property
     def _corners(self) -> Floats:
-        """Each triangle's first corner and two edges, in uv, alpha and colour."""
+        """For uv, alpha and colour: the first corner and two edges of each triangle."""
         vertices = self.mesh.vertices
         colors = vertices["color"] * np.array(self.material.color, np.float32)
         corners = np.hstack([vertices["uv"], colors[:, [3, 0, 1, 2]]])[self.mesh.triangles]
         corners[:, 1:] -= corners[:, :1]
-        return np.asarray(corners, np.float32)
+        return np.ascontiguousarray(corners.T, np.float32)
 
     def _interpolated(
         self, triangles: NDArray[Any], u: Floats, v: Floats, channels: int = 6
     ) -> Floats:
-        corners = self._corners.take(triangles % len(self._corners), axis=0)
-        first, along_u, along_v = corners[..., :channels].transpose(1, 2, 0)
+        own = triangles % self._corners.shape[2]
+        first, along_u, along_v = self._corners[:channels].take(own, axis=2).swapaxes(0, 1)
         return np.asarray(first + u * along_u + v * along_v)
 
     def is_clipped(self, triangles: NDArray[Any], u: Floats, v: Floats) -> Mask:
@@ -133,5 +133,7 @@ def _sampled(texture: Texture, channel: NDArray[Any], s: Floats, t: Floats) -> F
         each % 1 * side - 0.5 if repeats else (each * side - 0.5).clip(0, side - 1)
         for each, side, repeats in zip((t, s), channel.shape, texture.repeat[::-1], strict=True)
     ]
-    values: Floats = map_coordinates(channel, texels, "f4", int(texture.smooth), "grid-wrap")
+    values: Floats = scipy.ndimage.map_coordinates(
+        channel, texels, "f4", int(texture.smooth), "grid-wrap"
+    )
     return values

@@ -4,8 +4,8 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial import ConvexHull
 
 from shadows.scene.transforms import Array, apply
 
@@ -23,7 +23,9 @@ def enclose(points: NDArray[Any]) -> Array:
     if not 8 < len(points) <= _MAX_EXACT or np.ptp(points, axis=0).max() == 0:
         return box(points)
     scaled = (points - points.mean(axis=0)) / np.ptp(points, axis=0).max()
-    corners = ConvexHull(scaled, qhull_options="QJ").vertices  # QJ copes with flat input
+    corners = scipy.spatial.ConvexHull(
+        scaled, qhull_options="QJ"
+    ).vertices  # QJ copes with flat input
     return np.asarray(points[corners], np.float64) if len(corners) <= _MAX_KEPT else box(points)
 
 

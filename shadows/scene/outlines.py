@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from shadows.scene import transforms
 from shadows.scene.animation import Indices
@@ -37,7 +37,7 @@ def with_outlines_marked(model: Model) -> Model:
     pose = model.rig.pose()
     faces = {part: _faces(part, pose) for part in model.parts}
     parts, lining = [], _lining(faces, suspects)
-    tree = KDTree(lining.centres)
+    tree = scipy.spatial.KDTree(lining.centres)
     for part, own in suspects.items():
         mesh, is_shell = part.mesh, np.zeros(len(part.mesh.triangles), bool)
         for triangles in own if len(lining.centres) else ():
@@ -91,7 +91,9 @@ def _lining(faces: dict[Part, _Faces], suspects: dict[Part, list[Indices]]) -> _
     return _Faces(*map(np.concatenate, zip(*rest, strict=True)))
 
 
-def _is_lined(shell: _Faces, lining: _Faces, tree: KDTree, widest_gap: float) -> bool:
+def _is_lined(
+    shell: _Faces, lining: _Faces, tree: "scipy.spatial.KDTree", widest_gap: float
+) -> bool:
     """Whether most of its triangles look at the front of another, close by."""
     size = float(transforms.lengths(np.ptp(shell.centres, axis=0)[None])[0])
     centres, areas = (a[:: -(-len(a) // _SAMPLES)] for a in shell)

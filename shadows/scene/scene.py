@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from shadows.errors import InputError, unknown
 from shadows.limits import MAX_PLACED_MESHES, MAX_SCENE_TRIANGLES
@@ -78,14 +78,14 @@ class Scene:
         return LargeTriangles.of(self.batches)
 
     @cached_property
-    def vertices(self) -> KDTree:
+    def vertices(self) -> "scipy.spatial.KDTree":
         """A sample of its casters', at rest."""
         casters, points = [batch for batch in self.batches if batch.casts], [np.zeros((0, 3))]
         for batch in casters:
             positions = batch.part.mesh.vertices["position"]
             stride = 1 + len(positions) * len(batch.copies) * len(casters) // _SAMPLED_VERTICES
             points.append(resting_points(batch, positions[::stride]).reshape(-1, 3))
-        return KDTree(np.concatenate(points), balanced_tree=False)
+        return scipy.spatial.KDTree(np.concatenate(points), balanced_tree=False)
 
     @cached_property
     def levels(self) -> tuple[float, float]:

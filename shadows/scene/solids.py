@@ -4,9 +4,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from shadows.scene.animation import Indices
 from shadows.scene.model import Mesh
@@ -50,8 +49,8 @@ def _find_pieces(mesh: Mesh) -> Pieces:
     _, welded = np.unique(places, return_inverse=True)
     corners, count = welded[mesh.triangles], len(positions)
     starts, ends = corners.ravel(), np.roll(corners, 1, axis=1).ravel()
-    edges = coo_array((np.ones(len(starts), bool), (starts, ends)), (count, count))
-    piece_count, of_place = connected_components(edges, directed=False)
+    edges = scipy.sparse.coo_array((np.ones(len(starts), bool), (starts, ends)), (count, count))
+    piece_count, of_place = scipy.sparse.csgraph.connected_components(edges, directed=False)
     # In a closed piece each edge is run once each way, so any antisymmetric sum over them cancels.
     f, g = random.integers(1 << 63, size=(2, count), dtype=np.uint64)
     unmatched = np.zeros(piece_count, np.uint64)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import maximum_filter
+import scipy
 
 from shadows.scene.animation import Indices
 from shadows.scene.geometry import Floats, Mask
@@ -91,13 +91,15 @@ class Tracing:
         if self._light.degrees_across == 0:
             order = order[:1]
         unsettled = np.flatnonzero(seen)
-        for number, index in enumerate(order):
-            if number == _FIRST_RAYS and self._only is None:
+        for start, indices in (0, order[:_FIRST_RAYS]), (_FIRST_RAYS, order[_FIRST_RAYS:]):
+            if start and indices and self._only is None:
                 unsettled = np.flatnonzero(seen & self._near_a_penumbra())
-            batches = _batches(unsettled)
-            for done, pixels in enumerate(batches):
-                self._cast_rays(pixels, index)
-                yield (number + done / len(batches)) / len(order)
+            count = len(unsettled) * len(indices)
+            for first in range(0, count, _BATCH_RAYS):
+                rays = np.arange(first, min(first + _BATCH_RAYS, count))
+                turns, pixels = np.divmod(rays, len(unsettled))
+                self._cast_rays(unsettled[pixels], np.take(indices, turns))
+                yield (start + first / len(unsettled)) / len(order)
 
     def _find_surfaces(self, pixels: Indices) -> Indices:
         """Notes where the rays of these pixels start, and returns those that show a surface."""
@@ -113,15 +115,15 @@ class Tracing:
         self._normals[pixels] = normals
         return pixels
 
-    def _cast_rays(self, pixels: Indices, index: int) -> None:
+    def _cast_rays(self, pixels: Indices, index: Indices) -> None:
         rays = self._rays(pixels, index)
-        self._lit[pixels] += rays.is_open
+        np.add.at(self._lit, pixels, rays.is_open.astype(np.float32))
         if len(self._absorbed):
             lit = (each[rays.is_open] for each in (rays.starts, rays.ways, rays.reach))
-            self._absorbed[pixels[rays.is_open]] += 1 - self._tracer.tints(*lit)
-        self._cast[pixels] += 1
+            np.add.at(self._absorbed, pixels[rays.is_open], 1 - self._tracer.tints(*lit))
+        np.add.at(self._cast, pixels, np.float32(1))
 
-    def _rays(self, pixels: Indices, index: int | Indices) -> Rays:
+    def _rays(self, pixels: Indices, index: Indices) -> Rays:
         radius = np.sqrt((index + self._shifts[pixels]) / self._samples)
         angle = index * _GOLDEN_ANGLE % math.tau + math.tau * self._turns[pixels]
         on_disc = np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=1)
@@ -139,13 +141,13 @@ class Tracing:
 
     def _near_a_penumbra(self) -> Mask:
         some_lit, some_dark = (
-            maximum_filter(each.reshape(self._shape), _NEIGHBOURHOOD).ravel()
+            scipy.ndimage.maximum_filter(each.reshape(self._shape), _NEIGHBOURHOOD).ravel()
             for each in (self._lit > 0, self._lit < self._cast)
         )
         is_near = np.asarray(some_lit & some_dark)
         if len(self._absorbed):
             most, least = (
-                way * maximum_filter(way * self.absorbed, _NEIGHBOURHOOD, axes=(0, 1))
+                way * scipy.ndimage.maximum_filter(way * self.absorbed, _NEIGHBOURHOOD, axes=(0, 1))
                 for way in (1, -1)
             )
             is_near |= (most - least).max(axis=2).ravel() > 1e-4

@@ -76,6 +76,10 @@ class Shadow(Table):
     normal_offset_texels: float = Field(
         ge=0, le=16, description="How far the receiver is lifted off its surface"
     )
+    half_floats: bool = Field(description="Store depths in halves, as Xbox mode does too")
+    half_bias: float = Field(
+        ge=0, le=16, description="The bias that halves need, in their steps; 0 shows the acne"
+    )
     denoise: bool = Field(description="The pixels of a penumbra share their samples")
     denoise_pixels: float = Field(
         ge=2, le=1000, description="Least penumbra radius, in pixels, for interleaved sampling"
@@ -99,7 +103,7 @@ class Flood(Table):
     followed_texels: int = Field(
         ge=1,
         le=1 << 16,
-        description="jfa keeps a penumbra this wide in a fine cascade, even if too few passes cut it off",
+        description="jfa keeps a penumbra of this radius in a fine cascade, cut off or not",
     )
     skip_tiles: bool = Field(description="Leave out the tiles that no penumbra can touch")
     show_pass: int = Field(
@@ -287,6 +291,10 @@ class Settings(Table):
         if self.image.view in FLOOD_VIEWS:
             return CATALOG.techniques[self.technique].floods_screen
         return self.image.view in SCREEN_VIEWS
+
+    @property
+    def half_floats(self) -> bool:
+        return self.shadow.half_floats or self.xbox.enabled
 
     @property
     def shows_glass(self) -> bool:

@@ -39,7 +39,7 @@ def taking_turns(
 ) -> tuple[Sequence[Pass], Sequence[Pass]]:
     """The light's passes and the camera's. Cascades are flooded in turn, in one pair of targets."""
     seeds = flood[-1].targets[0].name
-    if settings.cascades == 1 or not settings.on_screen or settings.xbox.enabled:
+    if settings.cascades == 1 or not settings.on_screen or settings.half_floats:
         return flood, [penumbra.also_reading(flood=seeds)]
     in_turn = [replace(s, targets=(replace(s.targets[0], scratch=True),)) for s in flood]
     shader, reads = "techniques/jfa/keep.glsl", reading(flood=seeds)

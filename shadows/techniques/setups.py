@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 
 from shadows.errors import InputError, unknown
-from shadows.settings import Changes, Settings, changed, schedule
-from shadows.techniques import TECHNIQUES
+from shadows.settings import Changes, Overrides, Settings, changed, defaults, schedule
+from shadows.techniques import DEFAULT, TECHNIQUES
 
 _MODES: dict[str, Changes] = {
     "xbox": {"xbox.enabled": True, "image.backend": "fragment"},
     "float": {"xbox.enabled": False},
+    "halves": {"shadow.half_floats": True},
     "history": {"image.history": True},
     "no-history": {"image.history": False},
     **{fit: {"shadow.fit": fit} for fit in ("receivers", "scene")},
@@ -26,13 +27,19 @@ class Setup:
 
 def parse_setup(text: str, base: Settings, source: str = "techniques") -> Setup:
     label = "".join(text.lower().split())
-    technique, *variations = label.split(":")
-    settings = changed(base, {"shadow.technique": technique}, source)
-    for variation in variations:
-        settings = changed(
-            settings, _varied(settings.technique, variation, source), f"{source}: {label}"
-        )
-    return Setup(label, settings)
+    for changes, where in setup_layers(label, source, base.technique):
+        base = changed(base, changes, where)
+    return Setup(label, base)
+
+
+def setup_layers(text: str, source: str, usual: str = DEFAULT) -> list[Overrides]:
+    """The technique, and then each of its variations. `auto` takes the `usual` one's numbers."""
+    technique, *variations = "".join(text.lower().split()).split(":")
+    if variations:
+        changed(defaults(), {"shadow.technique": technique}, source)  # it refuses an unknown one
+    kind = technique if technique in TECHNIQUES else usual
+    each = ((_varied(kind, variation, source), f"{source}: {text}") for variation in variations)
+    return [({"shadow.technique": technique}, source), *each]
 
 
 def varied(text: str, changes: Changes) -> str:
@@ -66,9 +73,10 @@ def _varied(technique: str, variation: str, source: str) -> Changes:
 
 
 def describe(settings: Settings) -> str:
-    """The technique, its passes and Xbox mode, in words that suit a file name too."""
+    """The technique, its passes and its precision, in words that suit a file name too."""
     words = [settings.technique]
     if TECHNIQUES[settings.technique].flood_unit_texels:
         count = len(settings.flood.steps)
         words.append(f"{count} pass" if count == 1 else f"{count} passes")
-    return " ".join([*words, "xbox"] if settings.xbox.enabled else words)
+    mode = "xbox" if settings.xbox.enabled else "halves" * settings.shadow.half_floats
+    return " ".join([*words, mode]).strip()

@@ -43,7 +43,10 @@ def add_passes(session: Session, way: int) -> None:
     if rival and rival.settings.flood.steps != settings.flood.steps:
         changes["split.right"] = varied(settings.split.right, {"flood.steps": more(rival.settings)})
     if session.replace_edits(session.edits | changes):
-        session.say(f"{PASSES_NEWS} {len(changes['flood.steps'])}")
+        counts = {pane.settings.technique: len(pane.settings.flood.steps) for pane in session.panes}
+        each = (f"{count} for {name}" for name, count in reversed(counts.items()))
+        told = ", ".join(each) if len(counts) > 1 else len(session.panes[-1].settings.flood.steps)
+        session.say(f"{PASSES_NEWS} {told}")
 
 
 def toggle_tile_borders(session: Session) -> None:

@@ -14,7 +14,7 @@ from shadows.formats.capture import write_capture
 from shadows.formats.scene_file import scene_text
 from shadows.gpu.jobs import Job
 from shadows.gpu.scene import GpuScene
-from shadows.pipeline.composite import composite, plain, sides
+from shadows.pipeline.composite import Compositor, joined, labelled, plain, sides
 from shadows.pipeline.quality import drawable_size
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Shot
@@ -45,7 +45,19 @@ class Captures:
 
     def screenshot(self) -> None:
         """The picture as seen, without the panel, at full quality and the window's size."""
-        self._drawing.append(Job(partial(self._screenshot, *self._view())))
+        session, (shot, settings) = self._session, self._view()
+        times = [pane.time_in_words if pane.is_finished else "" for pane in session.panes]
+        pointers = [each for pane in session.panes if (each := pane.cut_off_in(shot))]
+        shown = None
+        if settings == session.settings and session.shows_finished_picture:
+            shown = joined([pane.read_picture() for pane in session.panes], session.split)
+
+        def save() -> None:
+            picture = self._picture(shot, settings) if shown is None else shown
+            picture = labelled(picture, settings, times, pointers)
+            self._pending.append(self._screenshots.submit(_save, picture, shot, settings))
+
+        self._drawing.append(Job(save))
 
     def comparison(self) -> None:
         """The report of `compare` for this view. It is a process, with a context of its own."""
@@ -102,16 +114,11 @@ class Captures:
     def _picture(self, shot: Shot, settings: Settings) -> Pixels:
         """It has its own copy of the scene, as the window may move on to another."""
         check_writable(_free_path(shot, settings, "", ".png"))  # now, and not after a long wait
-        gpu, labelled = self._session.gpu, settings.split.enabled or settings.image.heat_map
-        with GpuScene(gpu, shot.scene) as gpu_scene:
-            return composite(gpu_scene, shot, settings, timed=labelled, progress=self._note)
+        with GpuScene(self._session.gpu, shot.scene) as gpu_scene, Compositor(gpu_scene) as drawer:
+            return drawer.unlabelled(shot, settings, progress=self._note)
 
     def _note(self, doing: str, fraction: float) -> None:
         self.doing = doing, fraction
-
-    def _screenshot(self, shot: Shot, settings: Settings) -> None:
-        picture = self._picture(shot, settings)
-        self._pending.append(self._screenshots.submit(_save, picture, shot, settings))
 
     def _comparison(self, shot: Shot, settings: Settings) -> None:
         if not self._abandoned:

@@ -94,12 +94,12 @@ class FloodLesson:
 
 
 def _inset_subject(panes: Sequence[Pane]) -> tuple[Settings, Window] | None:
-    """The finest flood on show, round its widest penumbra, texel for texel."""
+    """The finest flood on show, round the label or the widest penumbra, texel for texel."""
     flooding = [pane for pane in panes if pane.plan.technique.reach_texels]
     if not flooding:
         return None
     pane = min(flooding, key=lambda each: TECHNIQUES[each.settings.technique].flood_unit_texels)
-    if not (place := pane.meters.widest_place):
+    if not (place := pane.meters.inset_place or pane.meters.widest_place):
         return None
     if pane.plan.technique.floods_screen:
         return changed(pane.quick.settings, {"image.view": "flood"}), place

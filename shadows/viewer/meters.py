@@ -42,6 +42,7 @@ class Meters:
         self.widest_texels = 0.0  # as a radius in its own cascade, or in pixels for jfa-eye
         self.widest_cascade: int | None = None  # None if there is only one map
         self.widest_place: Window | None = None  # None if the picture is not the camera's
+        self.inset_place: Window | None = None  # for the inset of the flood, if not the widest
         self.columns = 0.0, 1.0  # of the picture that are on show, as fractions of its width
         self._cut_off: Spot | None = None
         self._view: object = None  # the camera and the lights under which that was found
@@ -58,7 +59,7 @@ class Meters:
         """Forgets all, and makes the next frame a measured one."""
         self._collect()
         self._due, self.measured, self.widest_place = 0.0, None, None
-        self._cut_off = None
+        self._cut_off = self.inset_place = None
 
     def cut_off_in(self, shot: Shot) -> Spot | None:
         return self._cut_off if self._view == (shot.camera, shot.lights) else None
@@ -123,6 +124,22 @@ class Meters:
             depth = renderer.executor.read(GBUFFER_DEPTH.name)[::-1, :, 0]
             visibility = renderer.read_visibility()
             self._cut_off = find_cut_off(visibility, depth, is_too_wide, self.columns)
+        if reach > 0 and not renderer.plan.technique.floods_screen:
+            self._aim_inset(renderer.frame, grids)
+
+    def _aim_inset(self, frame: LightFrame, grids: NDArray[Any]) -> None:
+        """At the label's edge; or with no label, at the penumbra that is widest on show."""
+        _, rows, columns, _ = grids.shape
+        down, across = (
+            1 - (np.arange(rows)[:, None] + 0.5) / rows,
+            (np.arange(columns) + 0.5) / columns,
+        )
+        widths = grids[..., 3] * ((self.columns[0] <= across) & (across <= self.columns[1]))
+        if spot := self._cut_off:
+            widths = widths / (0.002 + (across - spot[0]) ** 2 + (down - spot[1]) ** 2)
+        if widths.any():
+            best = np.unravel_index(widths.argmax(), widths.shape)
+            self.inset_place = frame.views[best[0]].window.shifted(grids[best][1:3].tolist())
 
 
 def _radii(grids: NDArray[Any], plan: Plan) -> NDArray[Any]:

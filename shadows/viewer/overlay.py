@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import zip_longest
 from time import monotonic
 
 from imgui_bundle import imgui
@@ -10,9 +9,10 @@ from imgui_bundle import imgui
 from shadows.pipeline.composite import label
 from shadows.viewer.actions import PASSES_NEWS
 from shadows.viewer.captures import Captures
-from shadows.viewer.controls import MOUSE_HELP
+from shadows.viewer.edram import draw_edram
 from shadows.viewer.flood_lesson import FloodLesson
 from shadows.viewer.gui import ACCENT, ALARM, Gui
+from shadows.viewer.help import draw_help
 from shadows.viewer.inspector import Inspector, Spot
 from shadows.viewer.keys import Binding
 from shadows.viewer.light_widgets import draw_markers
@@ -20,7 +20,7 @@ from shadows.viewer.pane import Pane
 from shadows.viewer.reach import pane_advice
 from shadows.viewer.session import Session
 from shadows.viewer.tour import STOPS, Tour
-from shadows.viewer.widgets import table, tag, wrapped
+from shadows.viewer.widgets import tag, wrapped
 
 _MESSAGE_SECONDS = 8.0
 _WHITE = imgui.ImVec4(1, 1, 1, 1)
@@ -53,11 +53,11 @@ def draw_overlay(
         for pane, side in ((session.main, 1), (session.rival, 0)):
             with _card(f"pane {side}", (session.split, 0), (side, 0)):
                 _name(session, pane)
-    elif session.refining:
+    elif session.refining and not session.inspector:
         with _card("pane", (0.5, 0), (0.5, 0)):
             _name(session, session.main)
     if tour.number is not None:
-        _stop(tour.number, bool(session.inspector))
+        _stop(tour.number)
     else:
         _hint(session)
     _news(session, captures)
@@ -67,16 +67,27 @@ def draw_overlay(
                 wrapped(text, ALARM, 0.45 * imgui.get_io().display_size.x)
             wrapped("This is the last good picture. Save again to go on.", width=-1)
     if session.shows_help:
-        imgui.push_style_var(imgui.StyleVar_.cell_padding, imgui.ImVec2(6, 1))
-        with _card("help", (1, 0), (1, 0)):
-            rows = [*MOUSE_HELP, *((each.shown, each.help) for each in bindings)]
-            half = -(-len(rows) // 2)  # side by side, or a small window would cut them off
-            pairs = zip_longest(rows[:half], rows[half:], fillvalue=("", ""))
-            table("keys", [(*left, *right) for left, right in pairs], stretches=False)
-            wrapped("Shift with a letter goes the other way.", width=-1)
-        imgui.pop_style_var()
+        with _card("help", (0.5, 0.5), (0.5, 0.5)):
+            draw_help(bindings)
     elif session.lesson and not session.inspector:
         _inset(session.lesson, gui)
+    elif not session.inspector:
+        _precision(session)
+
+
+def _precision(session: Session) -> None:
+    """Says that the console's limits are on, and shows its EDRAM."""
+    if pane := next((each for each in session.panes if each.settings.half_floats), None):
+        settings = pane.settings
+        with _card("precision", (1, 0.13 * bool(session.rival)), (1, 0)):
+            if not settings.xbox.enabled:
+                wrapped(f"Half floats, with a bias of {settings.shadow.half_bias:g}", ACCENT, -1)
+                return
+            on_the_left = bool(session.rival and not session.rival.settings.xbox.enabled)
+            name = "Xbox 360 mode" + " on the left" * on_the_left
+            wrapped(name + "  ·  B: EDRAM" * (not settings.xbox.show_tiles), ACCENT, -1)
+            if settings.xbox.show_tiles:
+                draw_edram(pane.plan)
 
 
 def draw_loading(name: str) -> None:
@@ -97,14 +108,12 @@ def _ring(spot: Spot, color: int) -> tuple[float, float]:
 def _cut_offs(session: Session) -> None:
     color, em = imgui.get_color_u32(ACCENT), imgui.get_font_size()
     for pane in session.panes:
-        if spot := pane.meters.cut_off_in(session.shot):
-            x, y = _ring(spot, color)
+        if pointer := pane.cut_off_in(session.shot):
+            x, y = _ring(pointer.spot, color)
             imgui.get_background_draw_list().add_line(
                 (x, y + em / 2.5), (x, y + 2.5 * em), color, 2
             )
-            passes = len(pane.settings.flood.steps)
-            text = f"The cut-off: {passes} passes carry a seed no further"
-            tag(text, (x - 3 * em, y + 2.5 * em), color)
+            tag(pointer.text, (x - 3 * em, y + 2.5 * em), color)
 
 
 def _inspector(inspector: Inspector, gui: Gui) -> None:
@@ -122,10 +131,7 @@ def _inspector(inspector: Inspector, gui: Gui) -> None:
 def _name(session: Session, pane: Pane) -> None:
     title, *rest = label(pane.settings)
     imgui.text_colored(ACCENT, title)
-    if plan := pane.meters.measured:
-        draft = " (draft)" * (plan is not pane.plan)
-        rest.append(f"shadows {plan.total_ms(pane.meters.pass_ms):.1f} ms{draft}")
-    imgui.text("\n".join(rest))
+    imgui.text("\n".join([*rest, pane.time_in_words]).strip())
     progress = pane.progress if pane.plan.technique.progressive else 1.0
     if session.judge and (verdict := session.judge.verdicts.get(pane)):
         error = verdict.penumbra_error
@@ -147,9 +153,9 @@ def _hint(session: Session) -> None:
         imgui.text("  ·  ".join([*hints, "Tab: panel", "H: keys"]))
 
 
-def _stop(number: int, is_low: bool) -> None:
+def _stop(number: int) -> None:
     stop, width = STOPS[number], 24 * imgui.get_font_size()
-    with _card("tour", *[(1, 1 if is_low else 0.5)] * 2):
+    with _card("tour", (1, 1), (1, 1)):
         wrapped(f"{stop.title}   ({number + 1} of {len(STOPS)})", ACCENT, width)
         wrapped(stop.text, _WHITE, width)
         wrapped("Enter: next   ·   Shift+Enter: back   ·   Escape: leave", width=width)

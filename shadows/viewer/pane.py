@@ -11,6 +11,7 @@ from shadows.gpu.context import Gpu
 from shadows.gpu.jobs import Job
 from shadows.gpu.scene import GpuScene
 from shadows.gpu.targets import Pool
+from shadows.pipeline.composite import Pointer
 from shadows.pipeline.renderer import WHOLE, Renderer
 from shadows.scene.scene import Shot, quietly
 from shadows.settings import Settings
@@ -25,6 +26,7 @@ class Sides:
 
     def __init__(self) -> None:
         self.pool: Pool = {}
+        self.panes: list[Pane] = []  # the whole picture, or the left side and the right
         self.tick = 0  # counts the window's frames
         self._job: Job | None = None
         self.moved_at = 0.0  # when the last quick picture was done
@@ -68,12 +70,30 @@ class Pane(Renderer):
 
     @property
     def shown(self) -> Renderer:
-        return self if self.has_picture else self.quick
+        """No side shows its finished picture beside another's draft."""
+        return self if all(pane.has_picture for pane in self._sides.panes) else self.quick
+
+    @property
+    def time_in_words(self) -> str:
+        if not (plan := self.meters.measured):
+            return ""
+        return f"shadows {plan.total_ms(self.meters.pass_ms):.1f} ms" + " (draft)" * (
+            plan is not self.plan
+        )
+
+    def cut_off_in(self, shot: Shot) -> Pointer | None:
+        text = f"The cut-off: {len(self.settings.flood.steps)} passes carry a seed no further"
+        return Pointer(spot, text) if (spot := self.meters.cut_off_in(shot)) else None
 
     @property
     def is_drawn(self) -> bool:
         """Whether `quick` holds a picture of its present settings."""
         return self._showing is not None
+
+    def holds(self, shot: Shot, columns: tuple[float, float]) -> bool:
+        """Whether its finished picture is of this shot, and spans these columns."""
+        is_done = self.is_finished and self.has_picture and self.frame.shot == shot
+        return is_done and self.columns in (columns, WHOLE)
 
     def set_up(self, settings: Settings, draft: Settings | None) -> None:
         """If either is refused, the caller sets the last good ones again."""

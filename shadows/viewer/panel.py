@@ -3,8 +3,6 @@
 from imgui_bundle import imgui
 
 from shadows.lab import console
-from shadows.pipeline.plan import Plan
-from shadows.scene.scene import Shot
 from shadows.settings import EFFECTS, FITS, MAX_CASCADES, MAX_PASSES, RULES, VIEWS, schedule
 from shadows.techniques import TECHNIQUES
 from shadows.validation import Table
@@ -15,7 +13,6 @@ from shadows.viewer.light_widgets import light_fields
 from shadows.viewer.reach import pane_advice, reach_texels, widest_penumbra
 from shadows.viewer.session import Session
 from shadows.viewer.widgets import Form, choice, table, wrapped
-from shadows.xbox.edram import EDRAM_BYTES, MAX_TILES
 
 WIDTH_EMS = 21.0
 
@@ -160,26 +157,14 @@ def _compare(session: Session, captures: Captures) -> None:
 
 def _xbox(session: Session) -> None:
     form = Form(session.settings, session.change)
+    form.checkbox("half floats", "shadow.half_floats")
+    if form.settings.half_floats:
+        form.slider("their bias", "shadow.half_bias", 0, 2)
     _xbox_box(form)
     if form.settings.xbox.enabled:
         imgui.same_line()
-        form.checkbox("tile borders", "xbox.show_tiles")
-        if form.settings.xbox.show_tiles:
-            wrapped("Borders are those of the pass on show. The light's views have the most.")
-        _budgets(session.main.plan, session.shot)
-
-
-def _budgets(plan: Plan, shot: Shot) -> None:
-    rows = [
-        (
-            name,
-            f"{each.total_bytes / 2**20:.1f} of {EDRAM_BYTES >> 20}",
-            f"{each.tiles} of {MAX_TILES}",
-        )
-        for name, each in console.budgets(plan).items()
-    ]
-    table("budgets", [("pass", "MiB", "tiles"), *rows])
-    wrapped(console.frame_cost(plan, shot).in_words())
+        form.checkbox("EDRAM", "xbox.show_tiles")
+        wrapped(console.frame_cost(session.main.plan, session.shot).in_words())
 
 
 def _times(session: Session) -> None:

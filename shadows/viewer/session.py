@@ -75,7 +75,7 @@ class Session:
         self._worker = ThreadPoolExecutor(1)
         self._arriving: tuple[Request, Future[tuple[Shot, Overrides]]] | None = None
         self._sides = Sides()
-        self.panes: list[Pane] = []  # the whole picture, or the left side and the right
+        self.panes = self._sides.panes
         self._apply()
         self.gpu_scene = GpuScene(gpu, shot.scene)
         self._welcome()
@@ -110,6 +110,12 @@ class Session:
     def refining(self) -> bool:
         """Time stands still for a truth, which starts again whenever anything moves."""
         return bool(self.judge) or any(pane.plan.technique.progressive for pane in self.panes)
+
+    @property
+    def shows_finished_picture(self) -> bool:
+        """Of the shot as it is now, and with no heat map."""
+        pairs = zip(self.panes, columns_of(self.settings), strict=True)
+        return not self.judge and all(pane.holds(self.shot, columns) for pane, columns in pairs)
 
     @property
     def slice_seconds(self) -> float:
@@ -276,7 +282,8 @@ class Session:
             return False
         pane = self.panes[-1 if inspector.spot and inspector.spot[0] > self.split else 0]
         across, down = self.window_size
-        width = round(max(min(0.62 * across, 1.1 * down), _LEAST_DIAGRAM_PIXELS))
+        wider = 4 / 3 if pane.settings.half_floats else 1  # by the panel of depths
+        width = round(wider * max(min(0.62 * across, 1.1 * down), _LEAST_DIAGRAM_PIXELS))
         try:
             inspector.update(self.gpu_scene, self.shot, pane.settings, width, self.slice_seconds)
         except ShadowsError as error:

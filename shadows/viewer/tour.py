@@ -1,13 +1,18 @@
-"""The guided tour: from a depth map to the sweep, one stop for each press of a key."""
+"""The guided tour: from a depth map to the sweep and the console, a stop for each key press."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from shadows.settings import schedule
+from shadows.formats.request import Request
+from shadows.scene.scene import Shot
+from shadows.settings import Overrides, schedule
 from shadows.techniques import CLASSIC, DEFAULT
 from shadows.viewer.session import Session
 
 _STEPS = schedule(7)
+_HALVES = {"shadow.half_floats": True, "shadow.fit": "scene"}
+_CONSOLE = {"xbox.enabled": True, "xbox.show_tiles": True, "image.backend": "fragment"}
 _START = {
     "split.enabled": False,
     "image.heat_map": False,
@@ -17,6 +22,10 @@ _START = {
     "flood.show_pass": -1,
     "shadow.layers": 2,
     "sweep.fast.layers": 2,
+    "image.cascade": 2,  # which the cloister fills
+    "shadow.fit": "auto",
+    "shadow.half_floats": False,
+    "shadow.half_bias": 1,
     "xbox.enabled": False,
     "xbox.show_tiles": False,
 }
@@ -30,6 +39,7 @@ class Stop:
     text: str
     changes: dict[str, Any]
     inspects: bool = False  # a pixel in the broadest penumbra
+    scene: str = ""  # a built-in one, if the user's own would not show it
 
 
 def _pass(number: int, text: str) -> Stop:
@@ -94,10 +104,30 @@ STOPS = (
         {"shadow.technique": "jfa-eye", "image.view": "penumbra"},
     ),
     Stop(
-        "Xbox 360 mode",
-        "The demo as it ran in 2007: half-floats, and 10 MiB of EDRAM, so that a large pass is "
-        "drawn in tiles.",
-        {"xbox.enabled": True, "xbox.show_tiles": True, "image.backend": "fragment"},
+        "Half floats",
+        "The demo of 2007 wanted four floats a texel, and the Xbox 360 had four halves. Over these "
+        "800 m a half moves in steps of 20 cm or more, so the ground shades itself: acne.",
+        _HALVES | {"shadow.half_bias": 0},
+        scene="deep",
+    ),
+    Stop(
+        "The cure, and its price",
+        "A bias of one step ends the acne. The boxes are lower than that, so their shadows go. "
+        "Click where one should be, to see the stored depth. F6 gives floats back.",
+        _HALVES,
+        scene="deep",
+    ),
+    Stop(
+        "10 MiB of EDRAM",
+        "All that the console draws to must fit in 10 MiB. The light's map takes 48, so the scene "
+        "is drawn seven times, a column each time.",
+        _CONSOLE | {"image.view": "light-depth"},
+    ),
+    Stop(
+        "Why only seven passes?",
+        "This is Xbox 360 mode. By the chip's peak rates, seven passes alone take a whole frame at "
+        "30 a second. Eleven would span the map, so the demo kept its cut-off.",
+        _CONSOLE,
     ),
 )
 
@@ -108,25 +138,40 @@ class Tour:
     def __init__(self, session: Session) -> None:
         self.number: int | None = None
         self._session = session
-        self._left_behind: tuple[dict[str, Any], bool] = {}, False
+        self._left_behind = session.edits, session.paused, session.shot, session.own
 
     def step(self, way: int) -> None:
         session = self._session
         if self.number is None:
-            self._left_behind, session.paused = (session.edits, session.paused), True
+            self._left_behind = session.edits, session.paused, session.shot, session.own
+            session.paused = True
         number = 0 if self.number is None else self.number + way
-        if 0 <= number < len(STOPS):
-            self.number, session.message = number, None
-            session.change(_START | STOPS[number].changes)
-            if not STOPS[number].inspects:
-                session.close_inspector()
-            elif not session.inspector:
-                session.inspect()
-        else:
+        if not 0 <= number < len(STOPS):
             self.leave()
+            return
+        stop, (edits, _, shot, own) = STOPS[number], self._left_behind
+        if stop.scene:
+            shot, own = _loaded(stop.scene)
+        elif self.number is None or not STOPS[self.number].scene:
+            shot, own = session.shot, session.own  # the user may have looked round
+        self.number, session.message = number, None
+        with session.reporting():
+            session.replace(edits=edits | _START | stop.changes, shot=shot, own=own)
+        if not stop.inspects:
+            session.close_inspector()
+        elif not session.inspector:
+            session.inspect()
 
     def leave(self) -> None:
-        edits, self._session.paused = self._left_behind
+        session = self._session
+        edits, session.paused, shot, own = self._left_behind
+        is_away = self.number is not None and STOPS[self.number].scene
         self.number = None
-        self._session.close_inspector()
-        self._session.replace_edits(edits)
+        session.close_inspector()
+        with session.reporting():
+            session.replace(edits=edits, **({"shot": shot, "own": own} if is_away else {}))
+
+
+@cache
+def _loaded(scene: str) -> tuple[Shot, Overrides]:
+    return Request(scene).load()

@@ -44,9 +44,10 @@ def tag(text: str, at: tuple[float, float], color: int) -> None:
 
 
 def table(name: str, rows: Sequence[Sequence[str]], stretches: bool = True) -> None:
-    flags = (
+    flags: int = (
         imgui.TableFlags_.sizing_stretch_prop if stretches else imgui.TableFlags_.sizing_fixed_fit
     )
+    flags |= 0 if stretches else imgui.TableFlags_.no_host_extend_x
     if rows and imgui.begin_table(name, len(rows[0]), flags):
         for row in rows:
             for cell in row:

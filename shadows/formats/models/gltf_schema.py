@@ -15,7 +15,7 @@ Vec4 = tuple[float, float, float, float]
 class Item(BaseModel):
     """What every object of a glTF document has."""
 
-    model_config = ConfigDict(alias_generator=to_camel, allow_inf_nan=False)
+    model_config = ConfigDict(defer_build=True, alias_generator=to_camel, allow_inf_nan=False)
     name: str | None = None
     extensions: dict[str, Any] = {}
 
