@@ -1,6 +1,5 @@
 """The porting kit on WebGPU, by way of HLSL: a top-left origin, and Direct3D's default culling."""
 
-import json
 import re
 import runpy
 import subprocess
@@ -26,14 +25,10 @@ device = adapter.request_device_sync(required_features=features)
 @cache
 def module(name):
     """The shader, and the binding of each of its textures."""
-    spirv, hlsl, stage = Path("s.spv"), Path("s.hlsl"), name[-4:]
+    spirv, hlsl, stage = Path("s.spv"), KIT / f"hlsl/{name}.hlsl", name[-4:]
     shifted = "--shift-sampler-binding", str(SAMPLER_SHIFT)
-    for command in (
-        ("glslangValidator", "-V", KIT / name, "-o", spirv),
-        ("spirv-cross", spirv, "--hlsl", "--shader-model", "50", "--output", hlsl),
-        ("glslangValidator", "-V", "-D", "-e", "main", "-S", stage, *shifted, hlsl, "-o", spirv),
-    ):
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    command = "glslangValidator", "-V", "-D", "-e", "main", "-S", stage, *shifted, hlsl, "-o", spirv
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     found = re.findall(r"BINDING\((\d+)\) uniform sampler2D (\w+)", (KIT / name).read_text())
     return device.create_shader_module(code=spirv.read_bytes()), {n: int(b) for b, n in found}
 
@@ -95,13 +90,15 @@ def run(step, constants, textures, casters):
 
 
 for folder in sorted((KIT / "vectors").iterdir()):
-    inputs = json.loads((folder / "inputs.json").read_text())
-    arrays = {name: np.load(folder / f"{name}.npy") for name in example["INPUTS"]}
-    side, screen = len(arrays["light_depth"]), arrays["gbuffer_depth"].shape[::-1]
-    textures = {name: texture(a.shape[1::-1], a[0, 0].size, a) for name, a in arrays.items()}
+    inputs, arrays = example["load"](folder)
+    maps, casters = arrays.pop("light_depth"), arrays.pop("casters")
+    side, screen = len(maps[0]), arrays["gbuffer_depth"].shape[::-1]
+    textures = {name: texture(screen, a[0, 0].size, a) for name, a in arrays.items()}
+    textures["blended"], maps = texture(screen, 1), [texture((side, side), 1, m) for m in maps]
     for step in example["passes"](inputs, side, screen):
         constants = example["block"](inputs, side, screen, step, API)
-        textures[step.target] = run(step, constants, textures, np.load(folder / "casters.npy"))
-    source, layout = {"texture": textures["visibility"]}, {"bytes_per_row": 4 * screen[0]}
+        textures["light_depth"] = maps[step.cascade]
+        textures[step.target] = run(step, constants, textures, casters)
+    source, layout = {"texture": textures[step.target]}, {"bytes_per_row": 4 * screen[0]}
     seen = np.frombuffer(device.queue.read_texture(source, layout, (*screen, 1)), "f4")
     np.save(f"wgpu-{folder.name}.npy", seen.reshape(screen[::-1]))

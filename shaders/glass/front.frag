@@ -5,8 +5,8 @@
 out vec4 front;
 
 void main() {
-    gl_FragDepth = logarithmic_depth();
-    front = vec4(1.0 / gl_FragCoord.w, transmittance());
-    clip_hidden();
+    front = vec4(eye_depth(), transmittance());
+    gl_FragDepth = logarithmic_depth(front.x);
+    clip_hidden(front.x);
     if (coverage() < LEAST_COVERAGE) discard;
 }

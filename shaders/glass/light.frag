@@ -42,9 +42,9 @@ void main() {
     use_view(0);
     float level = level_of(offset);
     use_view(view);
-    float part = view_weight(level, pixel), covered = coverage(), depth = 1.0 / gl_FragCoord.w;
+    float part = view_weight(level, pixel), covered = coverage(), depth = eye_depth();
     Receiver r = receiver_on(offset / depth, depth, geometric, false);
-    clip_hidden();
+    clip_hidden(depth);
     if (part * covered == 0.0) discard;
 
     vec3 radiance = covered * direct_light(surface, offset) * shadow_on(r, pixel);

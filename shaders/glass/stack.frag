@@ -7,5 +7,5 @@ out vec4 stack;
 
 void main() {
     stack = vec4(optical_depth(transmittance()), 0.0);
-    clip_hidden();
+    clip_hidden(eye_depth());
 }

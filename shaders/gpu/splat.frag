@@ -1,4 +1,4 @@
-flat in vec4 value;
+in vec4 value;
 
 out vec4 result;
 

@@ -2,7 +2,7 @@
 
 #include "gpu/place.glsl"
 
-flat out vec4 value;
+out vec4 value;
 
 void main() {
     use_view(int(first_view) + gl_InstanceID);

@@ -4,7 +4,7 @@ uniform mat4 light_clip_from_world;
 
 in vec4 corner;  // its place in the world, and `solid`
 
-flat out float solid;
+out float solid;
 
 void main() {
     solid = corner.w;

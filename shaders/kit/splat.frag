@@ -1,5 +1,5 @@
 in vec2 away;
-flat in vec4 value;
+in vec4 value;
 
 out vec4 result;
 

@@ -3,7 +3,7 @@
 uniform float clip_up;
 
 out vec2 away;  // from the disc's centre, in radii
-flat out vec4 value;
+out vec4 value;
 
 // Each disc lies within one clockwise triangle.
 void main() {

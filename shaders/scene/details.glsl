@@ -5,8 +5,9 @@
 uniform sampler2D normal_map, roughness_map, emission_map, occlusion_map, transmission_map;
 uniform vec3 emission_factor, finish_factors;
 uniform float normal_scale, transmission_factor;
+uniform ivec2 target_size;
 
-in vec3 offset;
+in vec3 offset, clip;
 in vec3 normal;
 in float facet;
 
@@ -37,10 +38,20 @@ void find_normals(out vec3 geometric, out vec3 shading) {
     shading = bumped(facet > 0.5 ? normal : shading, along_x, along_y);  // a card keeps its normals
 }
 
+// Along the camera's axis, at the pixel's very centre. A rasteriser snaps vertices to a grid, and if one
+// lies behind the eye, that can put gl_FragCoord.w out by a hundredth: enough to sink a floor into its own
+// shadow. An interpolated point is on the triangle whatever is snapped, so this starts from there.
+float eye_depth() {
+    float nearness = 1.0 / clip.z;
+    vec2 miss = gl_FragCoord.xy - (0.5 + 0.5 * clip.xy * nearness) * vec2(target_size);
+    float change = dot(miss, vec2(dFdx(nearness), dFdy(nearness)));
+    return 1.0 / (nearness + (abs(change) < 0.5 * nearness ? change : 0.0));
+}
+
 // What the camera's passes write as their depth. A logarithm is as precise near as far, so nothing
 // that is in view need be clipped.
-float logarithmic_depth() {
-    return 0.5 - log2(gl_FragCoord.w) / 64.0;
+float logarithmic_depth(float depth) {
+    return 0.5 + log2(depth) / 64.0;
 }
 
 vec3 emission() {

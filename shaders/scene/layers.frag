@@ -7,13 +7,13 @@
 #include "scene/material.glsl"
 #include "techniques/sweep/cut.glsl"
 
-flat in float solid;
+in float solid;
 
 out vec4 result;
 
 void main() {
     vec2 corner = LAYER_TEXEL * own_position(), cut = cut_heights(corner);
-    float depth = gl_FragCoord.z, height = 1.0 - depth, outward = gl_FrontFacing ? solid : -solid;
+    float depth = gl_FragCoord.z, height = 1.0 - depth, outward = round(gl_FrontFacing ? solid : -solid);
     vec2 slope = vec2(dFdx(height), dFdy(height)) / LAYER_TEXEL;
     if (cut.x == 0.0) discard;
     clip_leaves();

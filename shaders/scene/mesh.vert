@@ -26,7 +26,8 @@ out vec3 normal;
 out vec2 uv;
 out vec4 color;
 out float facet;
-flat out float solid;  // 1 if it encloses a volume, counter-clockwise from outside; -1 if clockwise
+out vec3 clip;  // x, y and w
+out float solid;  // 1 if it encloses a volume, counter-clockwise from outside; -1 if clockwise
 
 #if MOTION
 uniform float last_time;
@@ -60,5 +61,7 @@ void main() {
     facet = in_shape.x;
     solid = in_shape.y * sign(dot(axes[0], cofactor[0]));
     color = base_color * in_color * vec4(in_tint, 1.0);
-    place(projections[view_index].clip_from_world * vec4(world, 1.0));
+    vec4 projected = projections[view_index].clip_from_world * vec4(world, 1.0);
+    clip = projected.xyw;
+    place(projected);
 }

@@ -81,9 +81,9 @@ def export(
     passes: Passes = None,
 ) -> None:
     """jfa-sweep as a few stand-alone shaders, with a page, a program and test vectors."""
-    from shadows.export.kit import write_kit
+    from shadows.export.kit import SCENE, write_kit
 
-    for note in write_kit(output, options.request("layers", passes)):
+    for note in write_kit(output, options.request(str(SCENE), passes)):
         terminal.say(note)
     print(f"Wrote {output / 'README.md'}")
 

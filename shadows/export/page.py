@@ -19,7 +19,7 @@ from shadows.gpu.context import headless
 from shadows.gpu.passes import MASK_TILE, Format
 from shadows.gpu.programs import kernel_program
 from shadows.pipeline import uniforms
-from shadows.pipeline.composite import plain
+from shadows.pipeline.composite import plain, sides
 from shadows.pipeline.history import History
 from shadows.pipeline.shadow_views import scene_fit_distance
 from shadows.scene import cascades, light_space
@@ -27,7 +27,7 @@ from shadows.scene.instances import WIND_PERIOD
 from shadows.scene.light import Spot, Sun, perspective
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings, changed, flatten
-from shadows.techniques import DEFAULT, ON_THE_PAGE, TECHNIQUES, plugins
+from shadows.techniques import CLASSIC, DEFAULT, ON_THE_PAGE, TECHNIQUES, plugins
 from shadows.techniques.technique import Technique
 
 MAX_PAGE_BYTES = 256 << 20  # before compression; a browser holds it several times over
@@ -47,6 +47,7 @@ _BLOCKS = (
     "atlas",
 )
 _AS_THE_PAGE = {"image.samples": 1, "image.supersample": 1, "image.backend": "auto"}
+_AS_THE_PAGE |= {"shadow.half_floats": False}  # the player switches them on
 
 
 def page_bytes(
@@ -103,6 +104,13 @@ def _losses(shot: Shot, settings: Settings) -> Iterator[str]:
         yield "Xbox mode"
     elif not _is_playable(shot, settings, settings.technique):
         yield f"the technique {settings.technique}, which needs more than WebGL 2 can play"
+    if settings.shadow.half_floats and settings.technique != CLASSIC:
+        yield f"half floats, which it has for {CLASSIC} alone"
+    if settings.split.enabled:
+        left, right = sides(settings)
+        is_plain = changed(right, {"shadow.technique": left.shadow.technique}) == left
+        if not (is_plain and _is_playable(shot, left, right.technique)):
+            yield f"the right side of its split, {settings.split.right}"
     if settings.image.view not in VIEWS:
         yield f"the view {settings.image.view}"
 
@@ -130,10 +138,10 @@ def _scene(
 ) -> dict[str, Any]:
     base, scene = changed(plain(settings), _AS_THE_PAGE), shot.scene
     own = [name for name in plugins.offered() if _is_playable(shot, base, name)]
-    techniques = list(dict.fromkeys([*ON_THE_PAGE, base.technique, *own]))
+    shown = [side.technique for side in sides(settings)]
+    techniques = list(dict.fromkeys([*ON_THE_PAGE, *shown, *own]))
     for name in own:
         _check_as_es(shot, changed(base, {"shadow.technique": name}))
-    right = settings.split.right.partition(":")[0]
     ambience, ambient = page_light.ambient(shot, base, store)
     blocks = uniforms.frame_block(shot, base, History(), 0)
     blocks |= uniforms.look_block(shot, base, 0, ambience)
@@ -149,8 +157,11 @@ def _scene(
         "techniques": {name: _technique(path, name) for name in techniques},
         "technique": base.technique,
         "view": base.image.view,
-        "split": right if settings.split.enabled and right in techniques else "",
-        "tiers": {name: scale for name, (scale, _) in tiers(base).items()},
+        "split": shown[1] if settings.split.enabled else "",
+        "divider": settings.split.position,
+        "halves": settings.shadow.half_floats,
+        "halfBias": settings.shadow.half_bias,
+        "tiers": {name: tier.scale for name, tier in tiers(base).items()},
         "plans": library.plans(shot, base, techniques),
         "blocks": {name: store.add(data) for name, data in blocks.items()},
         "batches": page_scene.batches(shot, store),

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
-from shadows.export.web_shaders import web_source
+from shadows.export.web_shaders import AS_UNIFORMS, web_source
 from shadows.formats.capture import picture_settings
 from shadows.gpu.passes import Format, Pass, storage
 from shadows.gpu.profile import Profile
@@ -15,11 +16,12 @@ from shadows.pipeline.plan import Plan
 from shadows.pipeline.quality import WITHOUT_EFFECTS, draft_budget, draft_of
 from shadows.scene.scene import Shot
 from shadows.settings import FLOOD_VIEWS, Changes, Settings, changed, flatten, schedule
-from shadows.techniques import DEFAULT, TECHNIQUES
+from shadows.techniques import CLASSIC, DEFAULT, TECHNIQUES
 from shadows.techniques.inputs import GLASS, WIDE_PENUMBRAE, WIDE_TEXELS
 
 VIEWS = "shaded", "visibility", *FLOOD_VIEWS
 MOST_PASSES = 10
+HALVES = f"{CLASSIC}:halves"
 
 # The plans are made for this size. No map has these primes in its sides, so what follows the
 # picture's size can be told from what does not.
@@ -34,8 +36,16 @@ _WEBGL = Profile(
 )
 
 
-def tiers(settings: Settings) -> dict[str, tuple[float, Changes]]:
-    """Each quality's share of the picture's width, and its settings. The last needs no blending."""
+class Tier(NamedTuple):
+    """A quality. A draft's steps are scaled with its map; a finished picture's are as asked."""
+
+    scale: float  # of the picture's width
+    changes: Changes
+    is_draft: bool = True
+
+
+def tiers(settings: Settings) -> dict[str, Tier]:
+    """Those whose names start with `unblended` are for a device that cannot blend 32-bit floats."""
     shadow, low = settings.shadow, settings.viewer.software
     half = {"shadow.map_size": max(shadow.map_size // 2, min(shadow.map_size, low.map_size))}
     draft = {
@@ -43,12 +53,15 @@ def tiers(settings: Settings) -> dict[str, tuple[float, Changes]]:
         "shadow.cascades": min(shadow.cascades, low.cascades),
         **draft_budget(settings),
     }
+    one_map = {"shadow.cascades": 1, "shadow.layers": 1}
     return {
-        "full": (1, {}),
-        "half": (1, half),
-        "draft": (0.65, draft),
-        "least": (low.scale, draft | WITHOUT_EFFECTS),
-        "unblended": (1, half | {"shadow.cascades": 1, "shadow.layers": 1}),
+        "full": Tier(1, {}, is_draft=False),
+        "half": Tier(1, half),
+        "lowered": Tier(1, half, is_draft=False),
+        "draft": Tier(0.65, draft),
+        "least": Tier(low.scale, draft | WITHOUT_EFFECTS),
+        "unblended": Tier(1, half | one_map, is_draft=False),
+        "unblended-least": Tier(low.scale, draft | WITHOUT_EFFECTS | one_map),
     }
 
 
@@ -74,6 +87,8 @@ class Library:
         for key, settings in _variations(base, techniques):
             plan, own = web_plan(shot, settings), flatten(picture_settings(settings))
             stored, lists, light = storage(plan.passes), plan.lists, plan.lists.lights[False, True]
+            summed = (s for s in plan.passes if s.draw and s.draw.blend and _is_unblended(key))
+            halved = {each.name for step in summed for each in step.targets}
             listed = {
                 "camera": lists.camera,
                 "receivers": lists.receivers,
@@ -81,7 +96,9 @@ class Library:
                 "finish": [*light.surfaces, *light.fog, *light.shade, *lists.antialias],
             }
             plans[key] = {
-                "lists": {name: list(map(self._number, steps)) for name, steps in listed.items()},
+                "lists": {
+                    name: [self._number(s, halved) for s in steps] for name, steps in listed.items()
+                },
                 "perView": [name for name, each in stored.items() if each.in_atlas],
                 "mapSize": settings.map_size,
                 "cascades": settings.cascades,
@@ -94,7 +111,11 @@ class Library:
             }
         return plans
 
-    def _number(self, step: Pass) -> int:
+    def _number(self, step: Pass, halved: set[str]) -> int:
+        """The `halved` targets take half floats, which every device can blend."""
+        loose = {name: step.defines[name] for name in AS_UNIFORMS if name in step.defines}
+        defines = {name: value for name, value in step.defines.items() if name not in loose}
+        step = replace(step, defines=defines, uniforms={**step.uniforms, **loose})
         step, draw = _WEBGL.adapted(step), None
         recipe = draw_program(step) if step.draw else kernel_program(step, "fragment")
         if step.draw:
@@ -106,7 +127,11 @@ class Library:
         described = {
             "size": _symbolic(step.size),
             "targets": [
-                {"name": each.name, "format": each.format.name, "smooth": each.smooth}
+                {
+                    "name": each.name,
+                    "format": "HALFVECTOR4" if each.name in halved else each.format.name,
+                    "smooth": each.smooth,
+                }
                 for each in step.targets
             ],
             "program": self._program(*recipe),
@@ -130,18 +155,30 @@ class Library:
 
 
 def _variations(base: Settings, techniques: Sequence[str]) -> Iterator[tuple[str, Settings]]:
-    for technique, view, count in product(techniques, VIEWS, range(MOST_PASSES + 1)):
-        if not TECHNIQUES[technique].flood_unit_texels and (count or view in FLOOD_VIEWS):
+    """The player puts together what is left out: see planOf in player/state.js."""
+    for name, view, count in product([*techniques, HALVES], VIEWS, range(MOST_PASSES + 1)):
+        technique = name.partition(":")[0]
+        floods = TECHNIQUES[technique].flood_unit_texels and view not in ("visibility", "seeds")
+        is_borrowed = name == HALVES or not TECHNIQUES[technique].flood_unit_texels
+        if (count and not floods) or (is_borrowed and view in FLOOD_VIEWS):
             continue
+        chosen = {"shadow.technique": technique, "shadow.half_floats": name == HALVES}
         steps = schedule(count) if count else base.flood.steps
-        chosen = {"shadow.technique": technique, "image.view": view, "flood.steps": steps}
-        full = changed(base, chosen)
-        for tier, (scale, changes) in tiers(base).items():
-            size = [max(round(scale * side), 1) for side in full.image.size]
-            low = draft_of(full, changed(full, {**changes, "image.size": size}))
-            if tier == "unblended":
-                low = changed(low or full, changes)
-            yield f"{tier} {technique} {view} {count}", low or full
+        full = changed(base, {**chosen, "image.view": view, "flood.steps": steps})
+        for tier, (scale, changes, is_draft) in tiers(base).items():
+            if not is_draft:
+                yield f"{tier} {name} {view} {count}", changed(full, changes)
+            elif view not in FLOOD_VIEWS:
+                size = [max(round(scale * side), 1) for side in full.image.size]
+                low = draft_of(full, changed(full, {**changes, "image.size": size})) or full
+                yield (
+                    f"{tier} {name} {view} {count}",
+                    changed(low, changes) if _is_unblended(tier) else low,
+                )
+
+
+def _is_unblended(key: str) -> bool:
+    return key.startswith("unblended")
 
 
 def _symbolic(value: Any) -> Any:

@@ -5,6 +5,7 @@ usage: python example.py [FOLDER]    FOLDER then gets each result, as .npy and a
 
 import json
 import math
+import runpy
 import struct
 import sys
 from collections.abc import Iterator
@@ -32,11 +33,26 @@ class Pass(NamedTuple):
     size: tuple[int, int]
     channels: int = 4
     jump: int = 0
+    cascade: int = 0  # whose map it reads as `light_depth`
 
 
 def passes(inputs: dict[str, Any], side: int, screen: tuple[int, int]) -> Iterator[Pass]:
-    """All of them, in order."""
+    """All of them, in order. The last one's target is the result."""
+    if len(inputs["maps"]) == 1:
+        yield from passes_of_one_map(inputs, side, screen)
+        return
+    count = math.ceil(side / inputs["cascade_cell"])
+    cells = count, count
+    yield Pass("cascade_seeds", "cascade_flood", cells)
+    for jump in inputs["cascade_steps"]:
+        yield Pass("cascade_flood", "cascade_flood", cells, jump=jump)
+    yield Pass("levels", "cascade_level", screen, 1)
+    for cascade in range(len(inputs["maps"])):
+        for step in (*passes_of_one_map(inputs, side, screen), Pass("blend", "blended", screen, 1)):
+            yield step._replace(cascade=cascade)
 
+
+def passes_of_one_map(inputs: dict[str, Any], side: int, screen: tuple[int, int]) -> Iterator[Pass]:
     def cells(texels: int) -> tuple[int, int]:
         return math.ceil(side / texels), math.ceil(side / texels)
 
@@ -52,8 +68,10 @@ def passes(inputs: dict[str, Any], side: int, screen: tuple[int, int]) -> Iterat
         yield Pass("lower_seeds", "lower_flood", both)
         for jump in inputs["lower_steps"]:
             yield Pass("lower_flood", "lower_flood", both, jump=jump)
-    yield Pass("sweep", "noisy_visibility", screen, 2)
-    if (HERE / "denoise_up.frag").exists():
+    if not (HERE / "denoise_up.frag").exists():
+        yield Pass("sweep", "visibility", screen, 1)
+    else:
+        yield Pass("sweep", "noisy_visibility", screen, 2)
         yield Pass("denoise_across", "noisy_visibility_across", screen, 2)
         yield Pass("denoise_up", "visibility", screen, 1)
 
@@ -84,28 +102,63 @@ def block(
     inputs: dict[str, Any], side: int, screen: tuple[int, int], step: Pass, api: Array
 ) -> bytes:
     """The block `Constants`, as std140 lays it out. `api` takes OpenGL's clip space to your own."""
-    clip_from_world, target = np.array(inputs["light_clip_from_world"]), step.size
+    clip_from_world, target = inputs["maps"][step.cascade], step.size
     light = light_constants(clip_from_world, inputs["light_size"], side)
     a, b, rise, c = np.array([0, 1, 0, -inputs["highest"]]) @ np.linalg.inv(light["map_from_world"])
     ceiling = (-a / rise, -b / rise, -c / rise) if rise > 1e-3 * abs(c) else (0, 0, 1)
-    world_from_view, world_from_offset = np.linalg.inv(inputs["view_from_world"]), np.eye(4)
-    world_from_offset[:3, 3] = world_from_view[:3, 3]
+    world_from_offset = np.eye(4)
+    world_from_offset[:3, 3] = np.linalg.inv(inputs["view_from_world"])[:3, 3]
     map_from_offset = light["map_from_world"] @ world_from_offset
-    pixel = 2 * math.tan(math.radians(inputs["fov_degrees"]) / 2) / screen[1]
-    view_from_pixel = [(pixel, 0, -pixel * screen[0] / 2), (0, pixel, -pixel * screen[1] / 2)]
-    ray_from_pixel = world_from_view[:, :3] @ np.array([*view_from_pixel, (0, 0, -1)])
+    pixel, ray_from_pixel = camera_rays(inputs, screen)
     matrices = map_from_offset, np.linalg.inv(map_from_offset), ray_from_pixel
     vectors = 1 / screen[0], 1 / screen[1], 1 / target[0], 1 / target[1], *light["heights"]
     numbers = pixel, light["texel"], light["scale"], side, 1 / side, step.jump
     columns = b"".join(matrix.astype("f4").tobytes("F") for matrix in matrices)
     columns += struct.pack("11fi", *vectors, *numbers)
     columns += (api @ clip_from_world).astype("f4").tobytes("F")
-    return bytes(columns + struct.pack("4f3i4x", *ceiling, api[1, 1], *target, pyramid_side(side)))
+    columns += struct.pack("4f3if", *ceiling, api[1, 1], *target, pyramid_side(side), step.cascade)
+    return bytes(columns + view_regions(inputs["maps"], side).astype("f4").tobytes())
+
+
+def camera_rays(inputs: dict[str, Any], screen: tuple[int, int]) -> tuple[float, Array]:
+    """`pixel_width` and `ray_from_pixel`."""
+    pixel = 2 * math.tan(math.radians(inputs["fov_degrees"]) / 2) / screen[1]
+    view_from_pixel = [(pixel, 0, -pixel * screen[0] / 2), (0, pixel, -pixel * screen[1] / 2)]
+    world_from_view = np.linalg.inv(inputs["view_from_world"])
+    return pixel, world_from_view[:, :3] @ np.array([*view_from_pixel, (0, 0, -1)])
+
+
+def view_regions(maps: list[Array], side: int) -> Array:
+    """Each finer cascade's centre in cascade 0, and how many of its texels span one there."""
+    regions = np.tile((1e9, 1e9, 1.0, 0.0), (8, 1))
+    for region, finer in zip(regions, maps[1:], strict=False):
+        widest_from_finer = maps[0] @ np.linalg.inv(finer)
+        region[:3] = *(widest_from_finer[:2, 3] + 1) * side / 2, 1 / widest_from_finer[0, 0]
+    return regions
+
+
+def load(folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+    """A folder of vectors. `maps` gets each map's matrix, and `light_depth` has one for each."""
+    inputs = json.loads((folder / "inputs.json").read_text())
+    arrays = {name: np.load(folder / f"{name}.npy") for name in (*INPUTS, "casters")}
+    depths, side = arrays["gbuffer_depth"], arrays["light_depth"].shape[-1]
+    arrays["light_depth"] = arrays["light_depth"].reshape(-1, side, side)
+    inputs["maps"] = list(np.reshape(inputs["light_clip_from_world"], (-1, 4, 4)))
+    if "most_cascades" in inputs:  # an engine would now draw the maps that the fit asks for
+        rows, columns = np.indices(depths.shape) + 0.5
+        rays = (
+            np.dstack([columns, rows, 0 * rows + 1]) @ camera_rays(inputs, depths.shape[::-1])[1].T
+        )
+        fit = runpy.run_path(str(HERE / "fit.py"))["sun_cascades"]
+        fitted = fit(inputs, rays[..., :3] * depths[..., None], side)
+        np.testing.assert_allclose(fitted, inputs["maps"], atol=1e-9)
+        inputs["maps"] = fitted
+    return inputs, arrays
 
 
 def visibility(context: moderngl.Context, inputs: dict[str, Any], **arrays: Array) -> Array:
     """The fraction of the light that each pixel sees."""
-    side, screen = len(arrays["light_depth"]), arrays["gbuffer_depth"].shape[::-1]
+    side, screen = len(arrays["light_depth"][0]), arrays["gbuffer_depth"].shape[::-1]
 
     def texture(size: Any, channels: int, data: Array | None = None) -> moderngl.Texture:
         made = context.texture(size, channels, data, dtype="f4")
@@ -113,8 +166,10 @@ def visibility(context: moderngl.Context, inputs: dict[str, Any], **arrays: Arra
         return made
 
     blending: Any = context
-    textures = {n: texture(arrays[n].shape[1::-1], arrays[n][0, 0].size, arrays[n]) for n in INPUTS}
+    maps = [texture((side, side), 1, each) for each in arrays["light_depth"]]
+    textures = {name: texture(screen, arrays[name][0, 0].size, arrays[name]) for name in INPUTS[1:]}
     for step in passes(inputs, side, screen):
+        textures["light_depth"] = maps[step.cascade]
         own = HERE / f"{step.shader}.vert"
         vertex = (own if own.exists() else HERE / "screen.vert").read_text()
         program: Any = context.program(vertex, (HERE / f"{step.shader}.frag").read_text())
@@ -145,8 +200,8 @@ def main(output: str = "") -> int:
     options: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
     context, worst = moderngl.create_context(410, standalone=True, **options), 0.0
     for folder in sorted((HERE / "vectors").iterdir()):
-        arrays = {name: np.load(folder / f"{name}.npy") for name in (*INPUTS, "casters")}
-        seen = visibility(context, json.loads((folder / "inputs.json").read_text()), **arrays)
+        inputs, arrays = load(folder)
+        seen = visibility(context, inputs, **arrays)
         difference = float(np.abs(seen - np.load(folder / "visibility.npy")).mean())
         print(f"{folder.name}: the mean difference from the expected result is {difference:.6f}")
         worst = float(np.max([worst, difference]))

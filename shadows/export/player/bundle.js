@@ -29,6 +29,7 @@
  *   target: Vector, radius: number, range: number, cone_degrees: number,
  *   turn_degrees_per_second: number}} Light a sun's keys, or a spot's
  * @typedef {{name: string, description: string, technique: string, view: string, split: string,
+ *   divider: number, halves: boolean, halfBias: number,
  *   record: {camera: Camera, light: Light[] | Light, time: number, settings: Record<string, unknown>},
  *   techniques: Record<string, {summary: string, floods: boolean, files: string[]}>,
  *   tiers: Record<string, number>, plans: Record<string, Plan>, blocks: Record<string, Span>,

@@ -3,7 +3,7 @@
 import { exposureOf } from "player/ambient.js";
 import { bundle } from "player/bundle.js";
 import { lightNow } from "player/light.js";
-import { planOf } from "player/state.js";
+import { nameOf, planOf } from "player/state.js";
 
 /** @import {State} from "player/state.js" */
 
@@ -21,9 +21,10 @@ export function captureOf(canvas, state, tier) {
     ...scene.record.settings,
     ...Object.fromEntries(rights),
     ...planOf(state, technique, tier).settings,
+    "shadow.half_bias": state.bias,
     ...(split && {
       "split.enabled": true,
-      "split.right": `${split}:flood.steps=${right.steps}`,
+      "split.right": `${split}:flood.steps=${right.steps}:shadow.half_floats=${state.halves && split === "jfa"}`,
       "split.position": state.divider,
     }),
     "image.auto_exposure": false, // a page meters the scene's own camera
@@ -33,11 +34,33 @@ export function captureOf(canvas, state, tier) {
   const files = { techniques: own.map(([, way]) => way), technique_names: own.map(([name]) => name) };
   const record = JSON.stringify({ ...scene.record, ...files, camera, light, time, settings });
   const ascii = record.replace(/[^ -~]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  const [kind, data] = canvas.toDataURL("image/png").split(",");
+  const [kind, data] = (split ? labelled(canvas, state) : canvas).toDataURL("image/png").split(",");
   const png = atob(data);
   const body = `tEXt${bundle.keyword}\0${ascii}`;
   const chunk = fourBytes(body.length - 4) + body + fourBytes(checksum(body));
   return `${kind},${btoa(png.slice(0, AFTER_THE_HEADER) + chunk + png.slice(AFTER_THE_HEADER))}`;
+}
+
+/** A copy with the divider, and the name of each side.
+ * @type {(canvas: HTMLCanvasElement, state: State) => HTMLCanvasElement} */
+function labelled(canvas, state) {
+  const { width, height } = canvas;
+  const copy = Object.assign(document.createElement("canvas"), { width, height });
+  const pen = /** @type {CanvasRenderingContext2D} */ (copy.getContext("2d"));
+  const [x, em] = [Math.round(state.divider * width), Math.max(Math.floor(height / 36), 10)];
+  pen.drawImage(canvas, 0, 0);
+  Object.assign(pen, { font: `${em}px system-ui, sans-serif`, textBaseline: "middle", fillStyle: "#fff" });
+  pen.fillRect(x - 1, 0, 2, height);
+  [state.technique, state.split].forEach((technique, side) => {
+    const text = nameOf(state, technique);
+    const across = pen.measureText(text).width + em;
+    const left = side ? x + em / 2 : x - em / 2 - across;
+    pen.fillStyle = "#14171ce6";
+    pen.fillRect(left, em / 2, across, 1.8 * em);
+    pen.fillStyle = "#fff";
+    pen.fillText(text, left + em / 2, 1.4 * em);
+  });
+  return copy;
 }
 
 /** @param {number} n */

@@ -11,16 +11,18 @@ const sum = (values) => values.reduce((a, b) => a + b, 0);
 /** As Python rounds: a half goes to the even side. @param {number} x */
 const rounded = (x) => (Math.abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x));
 
-/** The windows, widest first, from the texels of receiver_samples.glsl.
- * @type {(projection: Projection, texels: Float32Array, plan: Plan) => MapWindow[]} */
-export function fitCascades(projection, texels, { mapSize: size, cascades: count, widestTexels }) {
+/** The windows, widest first, from the texels of receiver_samples.glsl, which may be `late`.
+ * @type {(projection: Projection, texels: Float32Array, plan: Plan, late: boolean) => MapWindow[]} */
+export function fitCascades(projection, texels, { mapSize: size, cascades: count, widestTexels }, late) {
   const all = Array.from({ length: texels.length / 4 }, (_, i) => [...texels.subarray(4 * i, 4 * i + 4)]);
   const boxes = all.splice(all.length / 2);
   const samples = all.filter((sample) => sample[2] > 0).sort((a, b) => a[2] - b[2]);
   const { bounds, origin, widestPenumbra: margin } = projection;
   const extra = projection.extraMargin(sum(samples.map((sample) => sample[3])) / samples.length || Infinity);
+  const ends = [0, 1, 2, 3].map((side) => Math.min(...boxes.map((box) => box[side])));
+  const room = late ? constants.LATE_MARGIN * Math.max(-ends[0] - ends[2], -ends[1] - ends[3], 0) : 0;
   const [left, bottom, right, top] = [1, 1, -1, -1].map((sign, side) => {
-    const seen = sign * origin[side % 2] + Math.min(0, ...boxes.map((box) => box[side]));
+    const seen = sign * origin[side % 2] + Math.min(0, ends[side] - room);
     return sign * (Math.max(seen - margin, sign * bounds[side]) - extra);
   });
   const cell = 2 * Math.ceil(size / constants.COARSE_CELLS / 2);

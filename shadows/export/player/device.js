@@ -25,6 +25,9 @@ export const ATTRIBUTES = Object.values(bundle.layouts).flatMap((layout) => layo
 
 export class Device {
   /** @type {Map<string, Program>} */ #programs = new Map();
+  /** @type {Map<string, WebGLProgram>} */ #linking = new Map();
+  /** @type {{key: unknown, texels: Float32Array<ArrayBuffer>, buffer: WebGLBuffer, fence: WebGLSync | null} | null} */ #late =
+    null;
   /** @type {Map<string, Surface[]>} */ #targets = new Map();
   /** @type {Record<string, {data: Float32Array, buffer: WebGLBuffer, held?: object}>} */ #blocks = {};
   /** @type {Record<string, WebGLFramebuffer>} */ #framebuffers = {};
@@ -38,6 +41,8 @@ export class Device {
     this.blends = Boolean(gl.getExtension("EXT_float_blend"));
     this.filters = Boolean(gl.getExtension("OES_texture_float_linear"));
     this.anisotropy = gl.getExtension("EXT_texture_filter_anisotropic");
+    this.parallel = gl.getExtension("KHR_parallel_shader_compile");
+    this.drawBuffers = Number(gl.getParameter(gl.MAX_DRAW_BUFFERS));
     const about = gl.getExtension("WEBGL_debug_renderer_info");
     this.name = String(gl.getParameter(about?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER));
     BLOCKS.forEach((name, binding) => {
@@ -85,7 +90,7 @@ export class Device {
         write(block.data, entry.members, end + view * entry.size, own),
       );
       gl.bindBuffer(gl.UNIFORM_BUFFER, block.buffer);
-      gl.bufferSubData(gl.UNIFORM_BUFFER, 0, block.data);
+      gl.bufferData(gl.UNIFORM_BUFFER, block.data, gl.DYNAMIC_DRAW); // new storage, as a draw may still read the old
     }
   }
 
@@ -151,23 +156,69 @@ export class Device {
     });
   }
 
-  /** @type {(source: ProgramSource) => Program} */
-  #link({ defines, vertex, fragment }) {
+  /** Starts to build them, and tells whether they can now be used with no wait. @param {ProgramSource[]} sources */
+  areReady(sources) {
+    const { gl, parallel } = this;
+    const waiting = sources.filter((source) => !this.#programs.has(JSON.stringify(source)));
+    const handles = waiting.map((source) => this.#started(source));
+    return (
+      !parallel ||
+      gl.isContextLost() ||
+      handles.every((handle) => gl.getProgramParameter(handle, parallel.COMPLETION_STATUS_KHR))
+    );
+  }
+
+  /** The texels of the framebuffer that is bound for reading. If `late`, they are the last that have arrived
+   * under this key, so nothing waits for the GPU.
+   * @type {(size: Vector, key: unknown, late: boolean) => Float32Array} */
+  read([width, height], key, late) {
     const gl = this.gl;
+    const held = this.#late;
+    if (!late || !held || held.key !== key) {
+      const texels = new Float32Array(4 * width * height);
+      gl.readPixels(0, 0, width, height, gl.RGBA, gl.FLOAT, texels);
+      gl.deleteSync(held?.fence ?? null);
+      this.#late = { key, texels, buffer: held?.buffer ?? gl.createBuffer(), fence: null };
+      return texels;
+    }
+    if (held.fence && gl.getSyncParameter(held.fence, gl.SYNC_STATUS) !== gl.SIGNALED) return held.texels;
+    gl.bindBuffer(gl.PIXEL_PACK_BUFFER, held.buffer);
+    if (held.fence) gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, held.texels);
+    gl.deleteSync(held.fence);
+    gl.bufferData(gl.PIXEL_PACK_BUFFER, held.texels.byteLength, gl.STREAM_READ);
+    gl.readPixels(0, 0, width, height, gl.RGBA, gl.FLOAT, 0);
+    gl.bindBuffer(gl.PIXEL_PACK_BUFFER, null);
+    held.fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    return held.texels;
+  }
+
+  /** @type {(source: ProgramSource) => WebGLProgram} */
+  #started(source) {
+    const [gl, { defines, vertex, fragment }, key] = [this.gl, source, JSON.stringify(source)];
+    const started = this.#linking.get(key);
+    if (started) return started;
     const header = Object.entries(defines).map(([name, value]) => `#define ${name} ${Number(value)}`);
     const handle = gl.createProgram();
-    const shaders = [vertex, fragment].flatMap((source, stage) => {
+    [vertex, fragment].forEach((number, stage) => {
       const shader = gl.createShader(stage ? gl.FRAGMENT_SHADER : gl.VERTEX_SHADER);
-      if (!shader) return [];
-      gl.shaderSource(shader, ["#version 300 es", ...header, bundle.sources[source]].join("\n"));
+      if (!shader) return;
+      gl.shaderSource(shader, ["#version 300 es", ...header, bundle.sources[number]].join("\n"));
       gl.compileShader(shader);
       gl.attachShader(handle, shader);
-      return [shader];
     });
     [...ATTRIBUTES, "in_view"].forEach((name, location) => gl.bindAttribLocation(handle, location, name));
     gl.linkProgram(handle);
+    this.#linking.set(key, handle);
+    return handle;
+  }
+
+  /** @type {(source: ProgramSource) => Program} */
+  #link(source) {
+    const [gl, handle] = [this.gl, this.#started(source)];
     if (!gl.getProgramParameter(handle, gl.LINK_STATUS)) {
-      const log = shaders.map((shader) => gl.getShaderInfoLog(shader)).join("") || gl.getProgramInfoLog(handle);
+      const log =
+        (gl.getAttachedShaders(handle) ?? []).map((shader) => gl.getShaderInfoLog(shader)).join("") ||
+        gl.getProgramInfoLog(handle);
       throw new Error(`This browser refuses a shader: ${log}`);
     }
     gl.useProgram(handle);

@@ -8,7 +8,7 @@ import { lightNow, projectionOf } from "player/light.js";
 import { pose } from "player/scene.js";
 import { clipFromWorld, drawBlock, frameBlocks, viewBlocks } from "player/uniforms.js";
 
-/** @import {Draw, Pass, Plan, Shot, Vector} from "player/bundle.js" */
+/** @import {Batch, Draw, Pass, Plan, Shot, Vector} from "player/bundle.js" */
 /** @import {Device} from "player/device.js" */
 /** @import {MapWindow} from "player/light.js" */
 /** @import {Uploaded} from "player/scene.js" */
@@ -17,13 +17,15 @@ import { clipFromWorld, drawBlock, frameBlocks, viewBlocks } from "player/unifor
 const ATLAS = Array.from({ length: 8 }, (_, view) => ({ first_view: view, atlas_rows: 1 }));
 /** @param {Pass} pass */
 const isOfOneView = (pass) => pass.per_view && !pass.additive;
+/** @param {Pass} pass @param {Batch} batch */
+const programOf = ({ program }, batch) => ({ ...program, defines: { ...program.defines, ...batch.defines } });
 
 export class Frame {
   /** @type {MapWindow[]} */ windows = [];
   /** @type {Blocks} */ blocks = {};
   /** @type {Blocks[]} */ #draws = []; // from the camera, and from the light
 
-  /** @param {Device} device @param {Uploaded} uploaded @param {Plan} plan @param {Shot} shot @param {Vector} size */
+  /** @param {Device} device @param {Uploaded} uploaded @param {Plan} plan @param {Shot & {bias: number}} shot @param {Vector} size */
   constructor(device, { drawables, ambient }, plan, shot, size) {
     this.shot = { ...shot, light: lightNow(shot) };
     this.device = device;
@@ -41,8 +43,8 @@ export class Frame {
     );
   }
 
-  /** With `shadowsAlone`, it runs just what having shadows costs. */
-  draw(shadowsAlone = false) {
+  /** A `late` frame is fitted to an earlier one's receivers. With `shadowsAlone`, it runs just what having shadows costs. */
+  draw({ late = false, shadowsAlone = false } = {}) {
     const { device, shot, size } = this;
     if (!shadowsAlone) for (const drawable of this.drawables) pose(device.gl, drawable, shot.time);
     this.ambient.follow(shot.light);
@@ -53,7 +55,7 @@ export class Frame {
     this.#draws = [drawBlock(shot, Array(this.plan.cascades).fill(camera))];
     if (!shadowsAlone) this.#runAll(lists.camera);
     this.#runAll(lists.receivers);
-    this.windows = this.#fitted();
+    this.windows = this.#fitted(late);
     this.#draws.push(
       drawBlock(
         shot,
@@ -74,23 +76,53 @@ export class Frame {
     gl.blitFramebuffer(left, 0, width, height, left, 0, width, height, gl.COLOR_BUFFER_BIT, gl.NEAREST);
   }
 
-  /** The first texels of a target of floats, for which it waits. @type {(name: string, size: Vector) => Float32Array} */
-  read(name, [width, height]) {
+  /** The first texels of a target of floats. @type {(name: string, size: Vector, late?: boolean) => Float32Array} */
+  read(name, size, late = false) {
     const gl = this.device.gl;
-    const texels = new Float32Array(4 * width * height);
     gl.bindFramebuffer(gl.READ_FRAMEBUFFER, this.#surfaces(name, 0)[0].framebuffer);
-    gl.readPixels(0, 0, width, height, gl.RGBA, gl.FLOAT, texels);
-    return texels;
+    return this.device.read(size, `${this.shot.scene.name} ${name} ${size}`, late);
   }
 
-  #fitted() {
+  /** Every program that it may run. */
+  get programs() {
+    return this.passes
+      .flatMap((pass) => this.#parts(pass))
+      .flatMap((pass) =>
+        pass.draw
+          ? [pass.draw.cover ?? [], this.#drawn(pass).map(({ batch }) => programOf(pass, batch))].flat()
+          : pass.program,
+      );
+  }
+
+  /** @param {boolean} late */
+  #fitted(late) {
     const { plan, projection } = this;
     let windows = [projection.sceneWindow];
     if (plan.fitsReceivers) {
       const { targets, size } = bundle.passes[plan.lists.receivers[1]];
-      windows = fitCascades(projection, this.read(targets[0].name, this.#sized(size)), plan);
+      windows = fitCascades(projection, this.read(targets[0].name, this.#sized(size), late), plan, late);
     }
     return plan.shownCascade === null ? windows : [windows[Math.min(plan.shownCascade, windows.length - 1)]];
+  }
+
+  /** The G-buffer takes two draws on a device with few draw buffers. @type {(pass: Pass) => Pass[]} */
+  #parts(pass) {
+    if (this.device.drawBuffers >= 6 || pass.targets[0].name !== "gbuffer_albedo") return [pass];
+    const [colors, depth] = [pass.targets.slice(0, -1), pass.targets.slice(-1)];
+    return [colors.slice(0, 4), colors.slice(4)]
+      .filter((some) => some.length)
+      .map((some, i) => ({
+        ...pass,
+        targets: [...some, ...depth],
+        program: { ...pass.program, defines: { ...pass.program.defines, PART: i + 1 } },
+      }));
+  }
+
+  /** @param {Pass} pass */
+  #drawn(pass) {
+    return this.drawables.filter(
+      ({ batch }) => batch.isGlass === pass.draw?.glass && (batch.casts || !isOfOneView(pass)),
+    );
   }
 
   /** Passes that write each view's own texels go view by view, as they may share scratch targets.
@@ -98,7 +130,7 @@ export class Frame {
   #runAll(numbers) {
     /** @type {Pass[][]} */
     const groups = [];
-    for (const pass of numbers.map((number) => bundle.passes[number])) {
+    for (const pass of numbers.flatMap((number) => this.#parts(bundle.passes[number]))) {
       const last = groups.at(-1);
       if (last && isOfOneView(pass) && isOfOneView(last[0])) last.push(pass);
       else groups.push([pass]);
@@ -136,6 +168,7 @@ export class Frame {
       row_height: size[1],
       target_texel: [1 / size[0], 1 / size[1]],
       ...Object.fromEntries(own),
+      half_bias: this.shot.bias,
     };
     const swapped = pass.targets.map(({ name }) => name).filter((name) => Object.values(pass.inputs).includes(name));
     for (const name of swapped) this.#surfaces(name, view, 2).reverse();
@@ -203,12 +236,14 @@ export class Frame {
   #drawScene(pass, draw, values, sampled) {
     const gl = this.device.gl;
     if (draw.blend) this.#blend(draw.blend);
-    for (const { batch, array, textures } of this.drawables) {
-      if (batch.isGlass !== draw.glass || (isOfOneView(pass) && !batch.casts)) continue;
+    for (const { batch, array, textures } of this.#drawn(pass)) {
       gl[draw.cull_back_faces && !batch.doubleSided ? "enable" : "disable"](gl.CULL_FACE);
       gl.frontFace(draw.cull_back_faces && batch.clockwise ? gl.CW : gl.CCW);
-      const program = { ...pass.program, defines: { ...pass.program.defines, ...batch.defines } };
-      this.device.use(program, { ...values, ...batch.uniforms }, (name) => textures[name] ?? sampled(name));
+      this.device.use(
+        programOf(pass, batch),
+        { ...values, ...batch.uniforms },
+        (name) => textures[name] ?? sampled(name),
+      );
       gl.bindVertexArray(array);
       gl.drawElementsInstanced(gl.TRIANGLES, batch.indices[1] / 4, gl.UNSIGNED_INT, 0, batch.count);
     }

@@ -10,19 +10,27 @@ import { planOf } from "player/state.js";
 /** @import {Uploaded} from "player/scene.js" */
 /** @import {State} from "player/state.js" */
 
-const TIERS = ["full", "half", "draft", "least"];
+// The qualities of each kind of device, from that of the finished picture down.
+const LADDERS = {
+  full: ["full", "half", "draft", "least"],
+  lowered: ["lowered", "lowered", "draft", "least"],
+  unblended: ["unblended", "unblended", "unblended", "unblended-least"],
+};
+const LAST = 3; // of their rungs
 const WIDEST = 1920; // pixels
-const [QUICK_MS, SLOW_MS, SETTLE_MS] = [20, 50, 300];
+const [QUICK_MS, SLOW_MS, SETTLE_MS, POLL_MS] = [20, 50, 300, 50];
 const [ROUNDS, ROUND_MS] = [5, 60];
 
 export class Player {
   /** @type {Map<Scene, Promise<Uploaded>>} */ #scenes = new Map();
   /** @type {Frame[]} */ frames = []; // of the last picture: the whole, or its two sides
   shown = ""; // the tier of that picture; empty once the state has changed
+  isFinished = false;
+  isCompiling = false;
   isBusy = false;
-  // These are places in TIERS. A phone has too little memory for the first.
-  #best = Number(matchMedia("(pointer: coarse)").matches);
-  #fastest = 0; // that has not proved too slow
+  onDrawn = () => {};
+  #isLowered = matchMedia("(pointer: coarse)").matches; // a phone has too little memory
+  #fastest = 0; // of the rungs, that has not proved too slow
   #moving = 2;
   #streak = 0; // of quick frames, or of slow ones if it is negative
   #drawn = { at: 0, isTimed: false };
@@ -46,7 +54,7 @@ export class Player {
     canvas.addEventListener("webglcontextrestored", () => {
       this.device = new Device(gl);
       this.#scenes.clear();
-      this.#best = Math.min(this.#best + 1, TIERS.length - 1); // it may have run out of memory
+      this.#isLowered = true; // it may have run out of memory
       this.shown = "";
     });
   }
@@ -58,19 +66,17 @@ export class Player {
     if (this.#drawn.isTimed) this.#adapt(now - this.#drawn.at);
     this.#drawn.isTimed = false;
     if (state.playing && state.scene.moves) [state.time, this.shown] = [state.time + Math.min(seconds, 0.25), ""];
-    const finished = this.#tier(this.#fastest > 2 ? 1 : 0);
     if (!this.shown) {
       const programs = this.device.programCount;
-      await this.#draw(this.#tier(this.#moving));
+      await this.#draw(this.#tier(this.#moving), { late: true });
       this.#drawn = { at: now, isTimed: programs === this.device.programCount }; // compiling is not drawing
-    } else if (TIERS.indexOf(this.shown) > TIERS.indexOf(finished) && now > this.#drawn.at + SETTLE_MS)
-      await this.#draw(finished);
+    } else if (!this.isFinished && now > this.#drawn.at + SETTLE_MS) await this.#draw(this.#tier(0));
   }
 
   /** The finished picture, as a PNG data URL that is a capture. */
   async capture() {
     const tier = this.#tier(0);
-    return this.#draw(tier, () => captureOf(this.canvas, this.state, tier));
+    return this.#draw(tier, { then: () => captureOf(this.canvas, this.state, tier) });
   }
 
   /** A table in Markdown of what each technique's maps and shadow take. @param {(doing: string) => void} say */
@@ -102,17 +108,18 @@ export class Player {
 
   /** @param {number} place */
   #tier(place) {
-    return this.device.blends ? TIERS[Math.max(place, this.#best)] : "unblended";
+    return LADDERS[!this.device.blends ? "unblended" : this.#isLowered ? "lowered" : "full"][place];
   }
 
   /** @param {number} ms that the last moving frame took */
   #adapt(ms) {
     const slowness = Math.floor(ms / SLOW_MS);
     this.#streak = slowness ? Math.min(this.#streak, 0) - slowness : ms < QUICK_MS ? Math.max(this.#streak, 0) + 1 : 0;
-    if (this.#streak <= -5) this.#moving = this.#fastest = Math.min(this.#moving + 1, TIERS.length - 1);
+    if (this.#streak <= -5) this.#moving = this.#fastest = Math.min(this.#moving + 1, LAST);
     else if (this.#streak >= 12) this.#moving = Math.max(this.#moving - 1, this.#fastest);
     else return;
     this.#streak = 0;
+    this.#isLowered ||= this.#fastest === LAST;
   }
 
   /** @param {string} tier */
@@ -129,24 +136,45 @@ export class Player {
     return uploaded;
   }
 
-  /** @param {string} tier @param {() => string} then is called while the canvas still holds the picture
-   * @returns {Promise<string>} */
-  async #draw(tier, then = () => "") {
+  /** `then` is called while the canvas still holds the picture.
+   * @param {string} tier @param {{late?: boolean, then?: () => string}} how @returns {Promise<string>} */
+  async #draw(tier, { late = false, then = () => "" } = {}) {
     const scene = this.state.scene;
     const uploaded = await this.#uploaded();
-    const { canvas, device, state } = this;
-    if (scene !== state.scene) return this.#draw(tier, then);
-    const size = this.#size(tier);
-    if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
-    device.begin(scene);
-    this.frames = [state.technique, state.split].filter(Boolean).map((technique, side) => {
-      const frame = new Frame(device, uploaded, planOf(state, technique, tier), state, size);
-      frame.draw();
-      frame.show(side * Math.round(state.divider * size[0]));
-      return frame;
-    });
-    this.shown = tier;
+    const { device, state } = this;
+    if (scene !== state.scene) return this.#draw(tier, { late, then });
+    /** @param {State} state @param {string} technique */
+    const frameOf = (state, technique) =>
+      new Frame(device, uploaded, planOf(state, technique, tier, this.#tier(0)), state, this.#size(tier));
+    const frames = [state.technique, state.split].filter(Boolean).map((technique) => frameOf(state, technique));
+    // The sweep takes some drivers seconds to link. Hard shadows stand in meanwhile.
+    if (device.parallel && !this.frames.length) {
+      const plain = frameOf({ ...state, view: "shaded" }, "hard");
+      if (device.areReady(plain.programs)) this.#show([plain], false);
+    }
+    this.isCompiling = !device.areReady(frames.flatMap((frame) => frame.programs));
+    if (this.isCompiling) {
+      this.onDrawn();
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      return this.#draw(tier, { late, then });
+    }
+    this.#show(frames, late);
+    [this.shown, this.isFinished] = [tier, !late];
+    this.onDrawn();
     return then();
+  }
+
+  /** @param {Frame[]} frames @param {boolean} late */
+  #show(frames, late) {
+    const { canvas, state } = this;
+    const [width, height] = frames[0].size;
+    if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
+    this.device.begin(state.scene);
+    frames.forEach((frame, side) => {
+      frame.draw({ late });
+      frame.show(side * Math.round(state.divider * width));
+    });
+    this.frames = frames;
   }
 }
 
@@ -155,7 +183,7 @@ function meanMs(frame) {
   frame.read("visibility", [1, 1]);
   const start = performance.now();
   let count = 0;
-  for (; !count || performance.now() < start + ROUND_MS; count++) frame.draw(true);
+  for (; !count || performance.now() < start + ROUND_MS; count++) frame.draw({ shadowsAlone: true });
   frame.read("visibility", [1, 1]);
   return (performance.now() - start) / count;
 }

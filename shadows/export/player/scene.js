@@ -110,7 +110,7 @@ export function pose(gl, { batch, instances, textures }, time) {
     record[record.length - 1] = columns[13] - places[i][1]; // the mesh's height, for the wind
   }
   gl.bindBuffer(gl.ARRAY_BUFFER, instances);
-  gl.bufferSubData(gl.ARRAY_BUFFER, 0, records);
+  gl.bufferData(gl.ARRAY_BUFFER, records, gl.DYNAMIC_DRAW);
   if (batch.defines.SKINNED) {
     gl.bindTexture(gl.TEXTURE_2D, textures.joint_palette);
     gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, 4, bones.length / 16, gl.RGBA, gl.FLOAT, bones);

@@ -21,10 +21,23 @@ for (const button of document.querySelectorAll(".spot")) {
     Object.assign(sight, { zoom, x: x - 0.5 / zoom, y: y - 0.5 / zoom });
     look(1);
     putInWipe(entry);
-    byId("slider").value = 100 * (x - sight.x) * zoom;  // so that the divider crosses the spot
+    const outline = byId("outline");
+    outline.hidden = false;
+    for (const [name, value] of Object.entries({ left: x, top: y })) outline.style.setProperty(`--${name}`, value);
+    // The divider stands left of the spot, which then shows the set-up and not the truth.
+    byId("slider").value = Math.max(100 * (x - sight.x) * zoom - 20, 0);
     byId("slider").dispatchEvent(new Event("input"));
+    byId("wipe").focus({ preventScroll: true });
   };
 }
+
+byId("wipe").onkeydown = (event) => {
+  const by = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key];
+  const factor = { "+": 2, "=": 2, "-": 0.5 }[event.key];
+  if (event.ctrlKey || event.metaKey || event.altKey || !(factor || (by && sight.zoom > 1))) return;
+  event.preventDefault();
+  look(factor ?? 1, [0.5, 0.5], (by ?? [0, 0]).map((way) => 0.1 * way));
+};
 
 for (const view of document.querySelectorAll(".view")) {
   const fingers = new Map();
@@ -36,7 +49,7 @@ for (const view of document.querySelectorAll(".view")) {
   const apart = (a, b) => Math.hypot((a[0] - b[0]) * view.offsetWidth, (a[1] - b[1]) * view.offsetHeight);
 
   view.addEventListener("wheel", (event) => {
-    if (view.id !== "wipe" && !event.ctrlKey) return;  // so that the page still scrolls past the rest
+    if (!event.ctrlKey && !event.metaKey) return;  // so that the page still scrolls
     event.preventDefault();
     look(event.deltaY < 0 ? 1.25 : 0.8, place(event));
   }, { passive: false });
