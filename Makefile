@@ -39,7 +39,7 @@ page: .venv/installed
 pictures: .venv/installed
 	$(BIN)/python docs/scripts/pictures.py
 
-# The settings' help in config.toml and docs/settings.md, from their fields.
+# The settings' help in config.toml, from their fields.
 settings: .venv/installed
 	$(BIN)/python docs/scripts/settings.py
 

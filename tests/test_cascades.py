@@ -181,11 +181,18 @@ def test_every_lit_pixel_is_served_by_views_that_hold_it():
         across = (2 * np.dstack([x, y]) / settings.image.size - 1) * shot.camera.half_extent(16 / 9)
         rays = np.insert(across, 2, -1, axis=2) @ shot.camera.view_from_world[:3, :3]
         points = np.insert(rays * depth[..., None] + shot.camera.position, 3, 1, axis=2)
+        is_lit = np.full(depth.shape, True)
+        if shot.light.kind == "spot":
+            axis = np.subtract(shot.light.target, shot.light.position)
+            ways = points[..., :3] - shot.light.position
+            cosines = ways @ axis / np.linalg.norm(ways, axis=2) / np.linalg.norm(axis)
+            is_lit = cosines > np.cos(np.radians(shot.light.cone_degrees / 2))
         assert len(views) > 1
         for view in views:
-            served = points[(np.abs(level - view.number) < 1) & (depth > 0)]
+            served = points[(np.abs(level - view.number) < 1) & (depth > 0) & is_lit]
             clip = served @ view.space.clip_from_world.T
-            assert np.abs(clip[:, :3] / clip[:, 3:]).max() < 1
+            assert np.abs(clip[:, :3] / clip[:, 3:]).max(initial=0) < 1
+        assert (level[is_lit & (depth > 0)] > 1).any()
 
 
 def test_culling_changes_no_pixel_and_spares_the_fine_views(monkeypatch):

@@ -1,5 +1,6 @@
 """The manual names all that users can type, and its examples run."""
 
+import json
 import os
 import re
 import runpy
@@ -7,6 +8,8 @@ import shlex
 import shutil
 import subprocess
 import sys
+import textwrap
+import tomllib
 from unittest.mock import Mock
 
 import numpy as np
@@ -42,11 +45,10 @@ def example(name, language, number=0):
 
 
 def test_every_setting_is_listed():
-    keys = {".".join(key.split(".")[:2]) for key in flatten(defaults().model_dump())}
-    assert not unnamed("settings.md", keys)
-    for path, rewritten in runpy.run_path(ROOT / "docs/scripts/settings.py")["REWRITERS"].items():
-        text = path.read_text(encoding="utf-8")
-        assert rewritten(text) == text, "run `make settings`"
+    text = (ROOT / "config.toml").read_text(encoding="utf-8")
+    assert flatten(tomllib.loads(text)).keys() == flatten(defaults().model_dump()).keys()
+    commented = runpy.run_path(ROOT / "docs/scripts/settings.py")["commented"]
+    assert commented(text) == text, "run `make settings`"
 
 
 def test_every_scene_key_and_model_is_listed():
@@ -64,7 +66,9 @@ def test_every_control_and_view_is_listed():
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):
+    for file, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")
+    ):
         target = path.parent / file if file else path
         assert target.exists()
         if anchor:
@@ -77,6 +81,15 @@ def test_links_lead_somewhere(path):
 def test_the_example_scene_renders(command, folder):
     (folder / "walk.toml").write_text(example("scenes.md", "toml"))
     assert command("render", "walk.toml", *SMALL, "-o", "walk.png")[0] == 0
+
+
+def test_the_walk_through_ends_in_a_verdict(command, folder):
+    (folder / "captures").mkdir()
+    scene = textwrap.dedent(example("choosing.md", "toml")).replace("level.glb", "builtin:rotunda")
+    (folder / "captures/level.toml").write_text(scene)
+    words = shlex.split(example("choosing.md", "sh").replace("*", "level"))[1:]
+    assert command(*words, *SMALL, "--rounds=1", "--set=raytraced.samples=16")[0] == 0
+    assert json.loads((folder / "report/results.json").read_text())["verdict"]
 
 
 @pytest.fixture(scope="module")
@@ -127,13 +140,12 @@ def test_a_page_of_the_workbench_runs_from_the_wheel(site, folder, name, made):
 
 
 @pytest.mark.parametrize("backend", ["fragment", "compute"])
-def test_the_example_technique_casts_a_soft_shadow(tmp_path, monkeypatch, backend):
-    name = "adding-a-technique.md"
+def test_a_technique_that_is_built_in_casts_a_soft_shadow(tmp_path, monkeypatch, backend):
+    stored = ROOT / "tests/stored/techniques"
     shutil.copytree(ROOT / "shaders", tmp_path / "shaders")
-    (tmp_path / "shaders/techniques/ring.glsl").write_text(example(name, "glsl"))
+    shutil.copy(stored / "ring.glsl", tmp_path / "shaders/techniques")
     monkeypatch.setattr(shaders, "DATA", tmp_path)
-    names, settings = {}, {"image.backend": backend}
-    exec(example(name, "python"), names)
+    names, settings = runpy.run_path(stored / "ring.py"), {"image.backend": backend}
     monkeypatch.setitem(TECHNIQUES, "ring", names["Ring"])
     ring, hard = (
         shadows.render(

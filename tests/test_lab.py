@@ -133,6 +133,9 @@ def test_the_page_works_alone_and_offline(command, folder, page):
     (x, y), place = results()["results"][1]["worst_spot"], page.evaluate("sight")
     assert 0 < (x + 0.5) / 160 - place["x"] < 1 / 8 and 0 < (y + 0.5) / 90 - place["y"] < 1 / 8
     assert page.input_value("#right") == "1" and place["zoom"] == 8
+    assert page.is_visible("#outline") and page.evaluate("document.activeElement.id") == "wipe"
+    page.keyboard.press("ArrowLeft")
+    assert page.evaluate("sight.x") == pytest.approx(max(place["x"] - 0.1 / 8, 0))
 
     for descending in (False, True):
         page.click("#figures th:has-text('penumbra error')")
@@ -316,7 +319,9 @@ def test_the_page_zooms_in_step_follows_the_theme_and_fits_a_phone(command, fold
     assert np.array(page.evaluate(sights)) == pytest.approx(
         np.tile([2, 0.35, 0.25], (4, 1)), abs=0.01
     )
+    page.keyboard.down("Control")
     page.mouse.wheel(0, -100)
+    page.keyboard.up("Control")
     page.wait_for_function(f"{sights}.every(([zoom]) => zoom == 2.5)")
 
     for scheme, paper in (("light", "rgb(251, 251, 252)"), ("dark", "rgb(20, 23, 28)")):

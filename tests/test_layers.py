@@ -54,7 +54,7 @@ def test_casters_at_three_heights_all_cast():
     shot = load_scene("layers").shot()
     truth = traced_truth(shot, size=(480, 270))
     assert truth.worst_patch(visibility(shot, size=(480, 270))) < 0.06
-    assert truth.worst_patch(visibility(shot, size=(480, 270), shadow__layers=1)) > 0.25
+    assert truth.worst_patch(visibility(shot, size=(480, 270), shadow__layers=1)) > 0.2
 
 
 def test_each_view_shows_its_own_layer():

@@ -245,7 +245,7 @@ def test_a_bulbs_glow_in_the_fog_has_shadows():
     bulb = {"kind": "point", "position": (0, 0, 0), "radius": 0.02, "intensity": 5}
     camera = {"position": (0, 0, 5), "target": (0, 0, 0)}
     plate = box((0, 0.1, 0), (3, 0.01, 3))
-    dark = {"fog__density": 0.1, "fog__color": (0, 0, 0), "look__ambient_level": 0}
+    dark = {"fog__density": 0.1, "fog__color": (0, 0, 0), "look__ambient_level": 0} | UNMETERED
     for shadows, most, least in ((True, 0.35, 0), (False, 1.05, 0.95)):
         shot = make_shot([plate, box((0, -9, 0), 0.1)], bulb | {"shadows": shadows}, camera)
         seen = linear(picture(shot, size=(64, 64), image__tone_map=False, **dark)[:, 32, 0] / 255)

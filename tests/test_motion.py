@@ -1,7 +1,6 @@
 """Moving frames: their motion vectors, what their history steadies, and what it must not blur."""
 
 import csv
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -229,13 +228,11 @@ def test_reading_a_buffer_is_a_wait_and_a_stall_if_it_was_just_filled(gpu):
     assert fresh == {"gl_calls": 2, "waits": 1, "stalls": 1}
 
 
-def test_the_manuals_plug_in_gathers_its_taps_over_frames(folder):
-    page = (ROOT / "docs/motion.md").read_text(encoding="utf-8")
-    for file, code in re.findall(r"`(\w+\.\w+)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
-        (folder / file).write_text(code)
+def test_a_plug_in_gathers_its_taps_over_frames():
+    patient = str(ROOT / "tests/stored/techniques/patient.py")
     shots = [replace(BOXES, camera=BOXES.camera.orbited(number, 0)) for number in range(10)]
     with plugins.offering():
-        first, *_, last = frames(shots, plugins.named("patient.py"), shadow__map_size=256)
+        first, *_, last = frames(shots, plugins.named(patient), shadow__map_size=256)
     greys = [((each > 0.1) & (each < 0.9)).mean() for each in (first, last)]
     assert greys[1] > 0.01 + greys[0]
     assert np.abs(last - visibility(shots[-1], "hard", size=SIZE)).mean() < 0.03

@@ -109,9 +109,11 @@ def test_every_program_links_with_glslang(tmp_path, gpu, monkeypatch):
         session = Session(
             gpu, *Request("contact").load(), [({"shadow.map_size": 64}, "")], (32, 18)
         )
-        session.inspect()
-        while not session.inspector.seen:
-            session.update(0.01)
+        for halves in (False, True):
+            session.change({"shadow.half_floats": halves})
+            session.inspect()
+            while not session.inspector.seen:
+                session.update(0.01)
         session.release()
         screen = {"vertex": ("gpu/screen.vert",), "fragment": ("viewer/screen.frag",)}
         gpu.program(dict.fromkeys(("SPLIT", "MAGNIFIER", "MARKS"), 1), **screen)

@@ -187,6 +187,7 @@ def test_the_pass_keys_drive_both_sides_and_mark_what_changed(session):
     session.update(0.01)
     press(session, "Up / Down", -1)
     assert [len(pane.settings.flood.steps) for pane in session.panes] == [4, 1]
+    assert session.message.text.endswith("1")  # the side that shows the cut-off
     lesson, shown = session.lesson, set()
     while session.lesson:
         session.update(0.01)
@@ -273,7 +274,7 @@ def test_a_screenshot_is_at_full_quality_as_seen_and_reopens(session, folder, co
     saved = np.array(Image.open(split))
     assert np.array_equal(saved[70:, :78], left[70:, :78])
     assert np.array_equal(saved[70:, 82:], right[70:, 82:])
-    assert np.abs(saved[8:40, 90:150].astype(int) - right[8:40, 90:150]).mean() > 30  # the label
+    assert np.abs(saved[8:40, 90:150].astype(int) - right[8:40, 90:150]).max() > 150  # the label
     assert np.array(Image.open(heat))[70:].mean() < 60
 
     for path in (split, heat):  # the labels lack only the time
@@ -285,6 +286,22 @@ def test_a_screenshot_is_at_full_quality_as_seen_and_reopens(session, folder, co
         session.change({"split.enabled": False, "image.heat_map": False})
         open_and_wait(session, heat)
         assert (session.split, bool(session.rival), bool(session.judge)) == (0.25, True, True)
+
+
+def test_a_screenshot_of_the_finished_picture_draws_nothing_and_keeps_the_label(
+    session, folder, monkeypatch
+):
+    session.resize((320, 180))
+    session.change({"split.enabled": True, "split.right": "jfa:2", "split.position": 0.1})
+    settle(session)
+    assert session.rival.cut_off_in(session.shot)
+    shown, captures = session.rival.read_picture().astype(int), Captures(session)
+    monkeypatch.setattr("shadows.gpu.draw_list.DrawList.draw", None)
+    captures.screenshot()
+    captures.finish()
+    (path,) = (folder / "captures").iterdir()
+    is_covered = (np.array(Image.open(path)) != shown).any(axis=2)[45:, 40:]
+    assert 0.02 < is_covered.mean() < 0.3
 
 
 def test_two_screenshots_of_the_split_are_explained(session, folder, command):

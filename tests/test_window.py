@@ -99,7 +99,7 @@ def test_mouse_and_screenshots(folder, monkeypatch, command):
         assert np.abs(first.pixels.astype(int) - Image.open("again.png")).max() <= 1
         # Once still, the window shows that very picture, under the panel.
         wait_for(lambda: shows(first))
-        assert np.abs(screen() - first.pixels.astype(int))[:200, 20:300].mean() > 30
+        assert np.abs(screen() - first.pixels.astype(int))[:200, 20:300].max() > 150
 
         for button in (1, 3):
             xdotool(
@@ -143,6 +143,10 @@ PRESSES = [
     ("k", "flood.steps", [8, 4, 2, 1], "K"),
     ("r", "flood.rule", "nearest", "R"),
     ("F3", "shadow.layers", 1, "F3"),
+    ("F5", "look.bounce", False, "F5"),
+    ("F6", "shadow.half_floats", True, "F6"),
+    ("F7", "shadow.half_bias", 0, "F7"),
+    ("F7 F6", "shadow.half_floats", False, ""),
     ("ctrl+r f", "fog.density", 0.007, "F"),
     ("l", "flood.rule", "nearest", "L"),  # so Ctrl+R was not R
     ("shift+l shift+l", "leaves.threshold", 0.4, ""),

@@ -168,6 +168,7 @@ def test_a_studio_takes_up_an_edited_shader(grey):
 def test_python_runs_only_if_the_command_line_names_it(command, folder):
     (folder / "ring.glsl").write_text(example("own-technique.md", "glsl"))
     (folder / "blur.glsl").write_text(example("own-technique.md", "glsl", 1))
+    (folder / "gather.glsl").write_text(example("own-technique.md", "glsl", 2))
     code = example("own-technique.md", "python") + "open('ran', 'w').close()\n"
     (folder / "blurred.py").write_text(code)
     assert command("render", "contact", *SMALL, "--technique", "blurred.py", "-o", "a.png")[0] == 0

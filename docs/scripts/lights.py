@@ -1,4 +1,4 @@
-"""Prints the table of docs/lights.md: time against the area that is lit."""
+"""Prints the time of several lights against the area that is lit."""
 
 from pathlib import Path
 from typing import Any

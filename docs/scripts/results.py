@@ -1,4 +1,4 @@
-"""Prints the tables of docs/results.md.
+"""Prints the errors whose means are in docs/results.md.
 
 usage: results.py FOLDER [BACKEND]    error on the scene files in FOLDER
        results.py [BACKEND]           error on the scenes of tests/accuracy

@@ -1,4 +1,4 @@
-"""Prints the table of docs/results.md that shows how time and memory grow with a scene."""
+"""Prints how time and memory grow with a scene."""
 
 import json
 import os

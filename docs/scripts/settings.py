@@ -1,6 +1,5 @@
-"""Writes each setting's help and range, from its field, into config.toml and docs/settings.md."""
+"""Writes each setting's help and range, from its field, into config.toml."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ from pydantic import BaseModel
 from shadows.settings import defaults
 
 ROOT = Path(__file__).parents[2]
-HEADING = "## Every setting\n"
+CONFIG = ROOT / "config.toml"
 
 
 def sections() -> Iterator[tuple[str, BaseModel]]:
@@ -21,48 +20,38 @@ def sections() -> Iterator[tuple[str, BaseModel]]:
 def values(schema: dict[str, Any]) -> str:
     """What a field accepts, from its JSON schema."""
     if "enum" in schema:
-        return ", ".join(f"`{name}`" for name in schema["enum"])
+        return ", ".join(schema["enum"])
     if schema.get("type") == "array":
-        return f"a list, each {values(schema.get('items') or schema['prefixItems'][0])}"
+        return f"each {values(schema.get('items') or schema['prefixItems'][0])}"
     if schema.get("type") not in ("integer", "number"):
-        return {"boolean": "true, false", "string": "text"}.get(schema.get("type", ""), "a table")
+        return ""
     least = f"above {schema['exclusiveMinimum']:g}," if "exclusiveMinimum" in schema else None
     most = schema.get("maximum", schema.get("exclusiveMaximum", 1) - 1)
     return (least or f"{schema['minimum']:g}") + (f" to {most:,.10g}" if most else " or more")
 
 
-def rows(prefix: str, table: BaseModel) -> Iterator[str]:
-    described: set[type] = set()
-    for name, schema in table.model_json_schema()["properties"].items():
-        value, meaning = getattr(table, name), schema.get("description", "")
-        is_table = isinstance(value, BaseModel)
-        default = "" if is_table else f"`{json.dumps(value)}`".replace('"', "")
-        yield f"| `{prefix}.{name}` | {default} | {values(schema)} | {meaning} |"
-        if is_table and type(value) not in described:
-            described.add(type(value))
-            yield from rows(f"{prefix}.{name}", value)
-
-
-def page(old: str) -> str:
-    lines = ["| key | default | values | meaning |", "|---|---|---|---|"]
-    lines += [row for name, table in sections() for row in rows(name, table)]
-    return old.partition(HEADING)[0] + HEADING + "\n" + "\n".join(lines) + "\n"
+def help_of(table: BaseModel, key: str) -> str:
+    schema = table.model_json_schema()["properties"][key]
+    return str(schema["description"]) + (f" ({allowed})" if (allowed := values(schema)) else "")
 
 
 def commented(config: str) -> str:
+    """The keys of an inline table are explained under the last one of its kind."""
     lines, tables, section = [], dict(sections()), ""
     for line in config.splitlines():
         if heading := re.fullmatch(r"\[(\w+)\]", line):
             section = heading[1]
-        elif key := re.match(r"(\w+) = [^#]*", line):
-            meaning = type(tables[section]).model_fields[key[1]].description
-            line = f"{key[0].strip():28}  # {meaning}"
-        lines.append(line)
+        if key := re.match(r"(\w+) = [^#]*", line):
+            table = tables[section]
+            lines.append(f"{key[0].strip():28}  # {help_of(table, key[1])}")
+            inner = getattr(table, key[1])
+            last = {type(value): name for name, value in table}[type(inner)]
+            if isinstance(inner, BaseModel) and key[1] == last:
+                lines += [f"#   {name}: {help_of(inner, name)}" for name, _ in inner]
+        elif not line.startswith("#   "):
+            lines.append(line)
     return "\n".join(lines) + "\n"
 
 
-REWRITERS = {ROOT / "config.toml": commented, ROOT / "docs/settings.md": page}
-
 if __name__ == "__main__":
-    for path, rewritten in REWRITERS.items():
-        path.write_text(rewritten(path.read_text(encoding="utf-8")), encoding="utf-8")
+    CONFIG.write_text(commented(CONFIG.read_text(encoding="utf-8")), encoding="utf-8")

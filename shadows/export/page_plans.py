@@ -1,6 +1,7 @@
 """Every list of passes that a page can be asked for, as data for its player."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
@@ -75,6 +76,7 @@ class Library:
     def __init__(self) -> None:
         self.sources: dict[str, str] = {}  # by number
         self._passes: dict[str, int] = {}  # as JSON, and their numbers
+        self._numbered = defaultdict[object, list[tuple[Pass, int]]](list)
         self._stages: dict[tuple[str, ...], str] = {}
 
     def as_json(self) -> dict[str, Any]:
@@ -83,8 +85,13 @@ class Library:
     def plans(self, shot: Shot, base: Settings, techniques: Sequence[str]) -> dict[str, Any]:
         """Under keys such as `full jfa shaded 5`. A count of 0 stands for the scene's own steps."""
         usual = flatten(picture_settings(changed(base, {"shadow.technique": DEFAULT})))
-        plans = {}
+        plans, first_keys = dict[str, Any](), dict[object, str]()
         for key, settings in _variations(base, techniques):
+            # A draft's steps are few, so several counts come to the same.
+            first = first_keys.setdefault((settings.model_dump_json(), _is_unblended(key)), key)
+            if first != key:
+                plans[key] = plans[first]
+                continue
             plan, own = web_plan(shot, settings), flatten(picture_settings(settings))
             stored, lists, light = storage(plan.passes), plan.lists, plan.lists.lights[False, True]
             summed = (s for s in plan.passes if s.draw and s.draw.blend and _is_unblended(key))
@@ -112,6 +119,14 @@ class Library:
         return plans
 
     def _number(self, step: Pass, halved: set[str]) -> int:
+        """Most passes are the same in many plans."""
+        alike = self._numbered[step.name, step.size, *halved]
+        number = next((number for other, number in reversed(alike) if other == step), None)
+        if number is None:
+            alike.append((step, number := self._described(step, halved)))
+        return number
+
+    def _described(self, step: Pass, halved: set[str]) -> int:
         """The `halved` targets take half floats, which every device can blend."""
         loose = {name: step.defines[name] for name in AS_UNIFORMS if name in step.defines}
         defines = {name: value for name, value in step.defines.items() if name not in loose}

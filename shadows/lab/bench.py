@@ -86,9 +86,10 @@ def python_alone_ms(renderer: Renderer, gpu_scene: GpuScene, shot: Shot) -> floa
 def taps_per_pixel(renderer: Renderer, gpu_scene: GpuScene, shot: Shot) -> float | None:
     """Every texture read of the technique's own kernels, over the pixels of the G-buffer.
 
-    Each runs once more, compiled to write how many taps it took in place of its result.
+    It draws a frame, in which each runs once more, compiled to write how many taps it took.
     """
     if renderer.plan.technique.progressive:
+        renderer.draw(gpu_scene, shot)
         return None
     executor, taps = renderer.executor, list[float]()
 
@@ -143,9 +144,8 @@ def costs(
     for group in _fitting_in_memory([changed(each, common) for each in setups]):
         with ExitStack() as stack:
             renderers = [stack.enter_context(Renderer(gpu_scene.gpu, each)) for each in group]
-            for renderer in renderers:
-                progress("Warming up", 0.0)
-                renderer.draw(gpu_scene, shot)
+            progress("Warming up", 0.0)
+            taps = [taps_per_pixel(renderer, gpu_scene, shot) for renderer in renderers]
             timings: list[list[Timing]] = [[] for _ in group]
             for number in range(rounds):
                 progress(f"Timing {shot.scene.name}", number / rounds)
@@ -154,11 +154,11 @@ def costs(
                     if number == 0 or not renderer.plan.technique.progressive:  # once is enough
                         gpu_scene.invalidate()
                         own.append(time_frame(renderer, gpu_scene, moment))
-            for renderer, own in zip(renderers, timings, strict=True):
+            for renderer, count, own in zip(renderers, taps, timings, strict=True):
                 results.append(
                     {
                         **fixed_costs(renderer),
-                        "taps_per_pixel": taps_per_pixel(renderer, gpu_scene, shot),
+                        "taps_per_pixel": count,
                         "python_alone_ms": python_alone_ms(renderer, gpu_scene, shot),
                         **summary(own),
                     }

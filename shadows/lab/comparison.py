@@ -113,6 +113,7 @@ def compare_setups(
     first_look: FirstLook | None = None,
 ) -> Comparison:
     """Each set-up under each variation. Those that see the same thing share one truth."""
+    _check_truth(shot, truth_settings(base))
     groups: dict[tuple[Shot, str], tuple[str, list[Subject]]] = {}
     for variation in variations or [{}]:
         changes, shot_changes = split_layer((variation, "--vary"))
@@ -157,20 +158,27 @@ def compare_captures(
     )
     for each in (first, second):
         check(each.setup.settings)
+        _check_truth(each.shot, each.truth_settings)
     first, second = (_with_pictures([each], None, progress)[0] for each in (first, second))
     if first_look:
         first_look(_pictures_of([first, second]))
+    judge = partial(_judge, rounds=rounds, progress=progress, moves=False)
     if _facts(first.shot, first.truth_settings) == _facts(second.shot, second.truth_settings):
         truth = first.truth_settings
-        entries = _judge([first, second], first.shot, truth, truth.technique, rounds, progress)
+        entries = judge([first, second], first.shot, truth, truth.technique)
     else:
         entries = []
         for each in (first, second):
             name = f"{each.truth_settings.technique} for {each.setup.label}"
-            entries += _judge([each], each.shot, each.truth_settings, name, rounds, progress)
+            entries += judge([each], each.shot, each.truth_settings, name)
     a, b = (_facts(each.shot, each.setup.settings) for each in (first, second))
     differences = {key: (a.get(key), b.get(key)) for key in a | b if a.get(key) != b.get(key)}
     return Comparison(headless().name, entries, differences, is_pair=True)
+
+
+def _check_truth(shot: Shot, truth: Settings) -> None:
+    """Refuses a scene that cannot be judged, before any picture is drawn."""
+    TECHNIQUES[truth.technique].check(shot.scene)
 
 
 def _captured(request: Request, label: str, size: str | None, progress: Progress) -> Subject:
@@ -233,8 +241,9 @@ def _judge(
     rounds: int,
     progress: Progress,
     equal_cost: bool = False,
+    moves: bool = True,
 ) -> list[Entry]:
-    """The truth's entry, then the subjects'."""
+    """The truth's entry, then the subjects'. Stills, which nothing `moves`, have no flicker."""
     truth = truth_settings(_honestly_viewed(truth))
     with studio(shot, truth) as (renderer, gpu_scene):
         for subject in subjects:  # refuses before the long wait for the truth
@@ -257,7 +266,7 @@ def _judge(
         timing |= {"transmittance_error": 0.0} if tinted else {}
         timing |= {} if paths is None else {"indirect_error": 0.0}
         timing |= {"taps_per_pixel": None, "flip": 0.0 if has_flip() else None}
-        timing |= dict.fromkeys(_FLICKERS, 0.0)
+        timing |= dict.fromkeys(_FLICKERS, 0.0 if moves else None)
         entries = [
             Entry(truth_label, shot, truth, true_picture, known.visibility, known, timing, True)
         ]
@@ -270,7 +279,7 @@ def _judge(
         progress("Tracing the frames that show flicker", 0.0)
         motion = None
         with suppress(UnavailableError):  # too large a scene to trace
-            motion = FlickerTest(shot, truth, known.of(truth.image.light))
+            motion = FlickerTest(shot, truth, known.of(truth.image.light)) if moves else None
         # A split picture has the error of both sides as it shows them, and the costs of the left.
         lefts = [sides(_honestly_viewed(subject.setup.settings))[0] for subject in subjects]
         spent = costs(gpu_scene, shot, lefts, rounds, progress)

@@ -1,4 +1,4 @@
-"""The table of techniques. docs/adding-a-technique.md walks through a new line in it."""
+"""The table of techniques. docs/own-technique.md says how to add one."""
 
 from shadows.settings import CATALOG
 from shadows.techniques.hard import Hard
