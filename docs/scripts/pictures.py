@@ -1,4 +1,4 @@
-"""Draws the named pictures of docs/images, or all but viewer.jpg, which is a screenshot."""
+"""Draws the named pictures of docs/images, or all but the screenshots viewer and page."""
 
 import sys
 from collections.abc import Mapping
@@ -77,6 +77,7 @@ def cascades() -> None:
 def pipeline() -> None:
     def view(name: str, technique: str = "jfa", after: int = -1) -> NDArray[Any]:
         settings = {"shadow.technique": technique, "shadow.map_size": 768, "flood.show_pass": after}
+        settings |= {"shadow.fit": "scene"}
         return render("cut-off", view=name, size=(384, 384), passes=7, settings=settings)
 
     stages = ("light-depth", "seeds", "flood", "penumbra")
@@ -97,33 +98,38 @@ def layers() -> None:
 
 
 def inspector() -> None:
-    for name, technique, pixel in (("jfa", "jfa", "560,418"), ("sweep", "jfa-sweep", "232,418")):
+    for name, technique, pixel in (("jfa", "jfa", "600,440"), ("sweep", "jfa-sweep", "770,300")):
         options = "--size", "960x540", "--technique", technique, "--pixel", pixel
         cli.run(["inspect", *options, "-o", str(IMAGES / f"inspect-{name}.png")])
 
 
 def cut_off() -> None:
-    panels = {f"jfa, {n} passes": render("cut-off", passes=n, size=(512, 288)) for n in (4, 6, 9)}
+    panels = {f"jfa, {n} passes": render("cut-off", passes=n, size=(512, 288)) for n in (3, 5, 7)}
     strip("cut-off.jpg", panels)
 
 
 def halves() -> None:
-    def both(scene: str, view: str) -> list[NDArray[Any]]:
-        modes = ({"xbox.enabled": on, "shadow.fit": "scene"} for on in (False, True))
-        return [render(scene, technique="jfa", view=view, settings=mode) for mode in modes]
+    setups = {
+        "32-bit floats": "jfa:scene",
+        "halves, no bias": "jfa:scene:halves:shadow.half_bias=0",
+        "halves, a bias of one step": "jfa:scene:halves",
+    }
+    panels = {
+        name: render("deep", technique=each, size=(512, 288)) for name, each in setups.items()
+    }
+    strip("halves.jpg", panels)
 
-    for scene in ("contact", "showcase", "deep"):
-        full, half = both(scene, "visibility")
-        lost = np.abs(full - half)[render(scene, view="scored")[..., 0] > 0]
-        print(f"| `{scene}` | {lost.mean():.5f} | {(lost > 0.1).mean():.2%} |")
-    full, half = (
-        np.array(Image.fromarray(each).resize((768, 432))) for each in both("deep", "shaded")
-    )
-    strip("halves.jpg", {"32-bit floats": full, "Xbox mode: 16-bit halves": half})
+
+def bounce() -> None:
+    panels = {
+        caption: render(size=(768, 432), settings={"look.bounce": bounces})
+        for caption, bounces in (("flat ambient light", False), ("sky shadows and bounce", True))
+    }
+    strip("bounce.jpg", panels)
 
 
 if __name__ == "__main__":
     scenes = showcase, chapel, night, passes, tree
-    for draw in (*scenes, cascades, pipeline, layers, inspector, cut_off, halves):
+    for draw in (*scenes, cascades, pipeline, layers, inspector, cut_off, halves, bounce):
         if draw.__name__ in sys.argv[1:] or not sys.argv[1:]:
             draw()

@@ -94,6 +94,18 @@ class Gpu:
             self._bare_arrays[program] = self.context.vertex_array(program.handle, [])
         self.driver.submit(self._bare_arrays[program].render, mode, vertices, 0, instances)
 
+    @contextmanager
+    def passing_programs(self) -> Iterator[None]:
+        """Frees the block's new fragment kernels. A software renderer's take megabytes each."""
+        before = set(self._programs)
+        try:
+            yield
+        finally:
+            for key in self._programs.keys() - before:
+                if array := self._bare_arrays.pop(self._programs[key], None):
+                    array.release()
+                    self._programs.pop(key).handle.release()
+
     def forget_stale_programs(self) -> None:
         """Programs whose files have changed are compiled anew when they are next asked for."""
         for key in self._stale():

@@ -26,7 +26,6 @@ from shadows.techniques.setups import Setup
 _FRAME_SECONDS = 1 / 60
 _DRY_FRAMES = 31
 _TAP_COUNTS = Target("tap_counts", Format.SINGLE)
-_MOST_MEGABYTES = 640  # of targets at once; further set-ups take their turns in a later group
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,9 @@ def taps_per_pixel(renderer: Renderer, gpu_scene: GpuScene, shot: Shot) -> float
             counting = replace(step, targets=(counts,), fill=0.0).also_defining(
                 NOTES=1, COUNT_TAPS=1
             )
-            taps.extend(executor.probe(counting, run, view)().sum(dtype=float) for view in views)
+            with renderer.gpu.passing_programs():
+                counted = (executor.probe(counting, run, view)() for view in views)
+                taps.extend(each.sum(dtype=float) for each in counted)
 
     executor.invalidate()
     executor.after_run = count
@@ -137,11 +138,15 @@ def costs(
     setups: Sequence[Settings],
     rounds: int,
     progress: Progress = quietly,
+    megabytes: float = 4096,
 ) -> list[dict[str, Any]]:
-    """Times the set-ups in turn, round after round, so that any drift falls on all alike."""
+    """Times the set-ups in turn, round after round, so that any drift falls on all alike.
+
+    Those that do not fit in so many `megabytes` of targets take their turns in a later group.
+    """
     common = {**one_backend(setups), "image.samples": 1}
     results = []
-    for group in _fitting_in_memory([changed(each, common) for each in setups]):
+    for group in _fitting_in_memory([changed(each, common) for each in setups], megabytes):
         with ExitStack() as stack:
             renderers = [stack.enter_context(Renderer(gpu_scene.gpu, each)) for each in group]
             progress("Warming up", 0.0)
@@ -175,12 +180,12 @@ def fixed_costs(renderer: Renderer) -> dict[str, Any]:
     }
 
 
-def _fitting_in_memory(setups: Sequence[Settings]) -> Iterator[list[Settings]]:
+def _fitting_in_memory(setups: Sequence[Settings], megabytes: float) -> Iterator[list[Settings]]:
     group: list[Settings] = []
     held = 0.0
     for each in setups:
         needed = Plan(each).megabytes
-        if group and held + needed > _MOST_MEGABYTES:
+        if group and held + needed > megabytes:
             yield group
             group, held = [], 0.0
         group.append(each)

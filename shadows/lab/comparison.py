@@ -40,6 +40,7 @@ ROUNDS = 3  # timed frames of each set-up
 ONE_FRAME = {"image.samples": 1}  # a picture shows what one frame of its set-up looks like
 FirstLook = Callable[[dict[str, Pixels]], None]  # is given the pictures, before the long work
 
+_TIMED_MEGABYTES = 400  # of targets at once
 _RAYS_FOR_CAPTURES = 96
 _FLICKERS = "flicker", "flicker_without_history"
 
@@ -271,6 +272,7 @@ def _judge(
             Entry(truth_label, shot, truth, true_picture, known.visibility, known, timing, True)
         ]
 
+        renderer.release()  # its memory is needed
         asked = [subject.setup.label * equal_cost for subject in subjects]
         if equal_cost:
             chosen = at_equal_cost(gpu_scene, shot, known, [s.setup for s in subjects], progress)
@@ -282,7 +284,7 @@ def _judge(
             motion = FlickerTest(shot, truth, known.of(truth.image.light)) if moves else None
         # A split picture has the error of both sides as it shows them, and the costs of the left.
         lefts = [sides(_honestly_viewed(subject.setup.settings))[0] for subject in subjects]
-        spent = costs(gpu_scene, shot, lefts, rounds, progress)
+        spent = costs(gpu_scene, shot, lefts, rounds, progress, _TIMED_MEGABYTES)
         for number, (subject, cost) in enumerate(zip(subjects, spent, strict=True)):
             label, settings = subject.setup.label, subject.setup.settings
             progress(f"Judging {label}", number / len(subjects))
@@ -318,7 +320,7 @@ def _flickers(gpu_scene: GpuScene, settings: Settings, test: FlickerTest | None)
 
     def flicker(test: FlickerTest, history: bool) -> float | None:
         shown = changed(settings, {"image.view": "visibility", "image.history": history})
-        with Compositor(gpu_scene, moving=True) as compositor:
+        with gpu_scene.gpu.passing_programs(), Compositor(gpu_scene, moving=True) as compositor:
             return test.flicker(lambda shot: compositor.picture(shot, shown, exact=True), history)
 
     if not test or TECHNIQUES[settings.technique].progressive:

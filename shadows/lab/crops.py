@@ -33,9 +33,10 @@ def telling_crops(entries: Sequence[Entry], chosen: Sequence[Crop] = ()) -> list
     """
     truth, judged = entries[0].truth, [entry for entry in entries if not entry.is_truth]
     interest = 1e-5 * (truth.scored * truth.visibility * (1 - truth.visibility)).sum(axis=0)
-    for entry in judged:
-        apart = np.abs(entry.visibility - judged[0].visibility) * truth.scored
-        interest += (apart + 1e-3 * np.abs(entry.truth.errors(entry.visibility))).sum(axis=0)
+    if judged:  # by the median, or the worst few would choose for all
+        middle = np.median([entry.visibility for entry in judged], axis=0, overwrite_input=True)
+        apart = np.median([np.abs(entry.visibility - middle) for entry in judged], axis=0)
+        interest += (apart * truth.scored + 1e-3 * np.abs(truth.errors(middle))).sum(axis=0)
     # A shadow shows on what is bright and plain, and is lost among leaves.
     brightness = entries[0].picture.mean(axis=2) / 255
     grain = uniform_filter(np.abs(brightness - uniform_filter(brightness, 3)), 9)
