@@ -23,6 +23,7 @@ from helpers import (
 
 from shadows.bounce.light import Points, direct, on_disc
 from shadows.bounce.solver import Solver
+from shadows.bounce.walls import find_walls
 from shadows.formats.scenes import load_scene
 from shadows.lab.metrics import indirect_error
 from shadows.pipeline.ambient import question_of
@@ -256,3 +257,21 @@ def test_compare_scores_it_and_xbox_mode_has_none(command, folder):
     truth, bounced, flat, console = (row["indirect_error"] for row in rows)
     assert (truth, console) == (0, pytest.approx(flat, abs=0.05))
     assert bounced < 0.1 < 0.2 < flat
+
+
+def test_no_daylight_leaks_round_a_glazed_window_and_no_crevice_is_black():
+    shot = load_scene("chapel").shot()
+    light = indirect(shot, size=(384, 216))
+    truth = indirect(shot, "raytraced", size=(64, 36), raytraced__samples=256)
+    round_the_windows, shown = np.s_[:16, 8:44], light[3::6, 3::6]
+    ratio = np.median(shown[round_the_windows]) / np.median(truth[round_the_windows])
+    assert ratio == pytest.approx(1, abs=0.2)
+    assert light[120:].sum(axis=2).min() > 0.15 * np.median(light.sum(axis=2))
+
+
+def test_probes_just_inside_a_wall_are_all_moved_out_of_its_nearer_side():
+    tracer = Tracer(make_shot(room(wall=0.3)).scene.batches, 0.0, np.zeros(3), 0.5)
+    nodes = np.array([(1.855, y, z) for y in np.arange(0.2, 2.9, 0.2) for z in (-1.3, 0.1, 1.5)])
+    walls = find_walls(tracer.walls, nodes, np.tile((0.5, 0.3, 0.3), (len(nodes), 1)))
+    assert walls.is_free.all()
+    assert (nodes + 0.5 * walls.shifts)[:, 0].max() < 1.8

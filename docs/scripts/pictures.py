@@ -98,7 +98,7 @@ def layers() -> None:
 
 
 def inspector() -> None:
-    for name, technique, pixel in (("jfa", "jfa", "600,440"), ("sweep", "jfa-sweep", "770,300")):
+    for name, technique, pixel in (("jfa", "jfa", "600,440"), ("sweep", "jfa-sweep", "226,436")):
         options = "--size", "960x540", "--technique", technique, "--pixel", pixel
         cli.run(["inspect", *options, "-o", str(IMAGES / f"inspect-{name}.png")])
 

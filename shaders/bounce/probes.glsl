@@ -34,8 +34,8 @@ float nearness_of_wall(float probe, vec3 way) {
 // first, or each pole would leave an edge in the light.
 float sees(float probe, vec3 cells_away) {
     float share = dot(abs(cells_away), vec3(1.0)) * nearness_of_wall(probe, cells_away + 1e-6);
-    float gently = pow(clamp(share, 0.1, 2.0), 8.0);
-    return probe > 0.0 ? 1.0 / (1.0 + 4.0 * gently + pow(gently, 6.0)) : 1e-16;
+    float gently = pow(clamp(share, 0.1, 1.8), 8.0);
+    return probe > 0.0 ? 1.0 / (1.0 + 4.0 * gently + pow(1.3 * gently, 12.0)) : 1e-27;
 }
 
 // The six faces of the blend: along +x, +y and +z, and then the other ways.

@@ -33,7 +33,7 @@ class Transfer:
         self.lattice, self.tracer = lattice, tracer
         nodes = np.argwhere(needed)
         sizes = lattice.cell_sizes(points := lattice.points(nodes))
-        walls, shifts, is_free, sky = find_walls(tracer.opaque, points, sizes)
+        walls, shifts, is_free, sky = find_walls(tracer.walls, points, sizes)
         is_free[0] |= not is_free.any()
         nodes, self.walls, self.shifts = nodes[is_free], walls[is_free], shifts[is_free]
         self.count, self._points = len(nodes), (points + shifts * sizes)[is_free].astype(np.float32)
@@ -105,7 +105,7 @@ class Transfer:
         """Whether no wall stands between them."""
         ways = ends - starts
         distances = np.maximum(lengths(ways), 1e-20).astype(np.float32)
-        return self.tracer.opaque.is_open(starts, ways / distances[:, None], distances)
+        return self.tracer.walls.is_open(starts, ways / distances[:, None], distances)
 
     def _neighbours(self, nodes: NDArray[Any]) -> "scipy.sparse.csr_array":
         """The matrix that mixes each probe with its neighbours, which evens out their noise.

@@ -13,7 +13,9 @@ from shadows.scene.tracer import FAR, Group
 from shadows.scene.transforms import Array, lengths, unit
 
 _TEXELS = 9  # along a side of the map, as in bounce/probes.glsl
-_BURIED = 0.75  # of its rays meet back faces, if a probe is inside something
+# A probe is inside something if this share of its lines meet a back face at both ends. Behind a
+# lone sheet none do, and inside solids that overlap many meet a front.
+_BURIED = 0.25
 _CLEARANCE, _MOST_DEPTH = 0.2, 0.35  # that it keeps from a surface, and that it is dug out from
 _MOVES = 2
 _NEIGHBOURS = [
@@ -58,9 +60,10 @@ def _widened(planes: Floats) -> Floats:
     return np.asarray(maps, np.float32)
 
 
-def find_walls(opaque: Group, nodes: Array, sizes: Array) -> Walls:
+def find_walls(walls: Group, nodes: Array, sizes: Array) -> Walls:
     """For probes at these nodes, whose cells have these sizes in metres."""
     ways, count = _octahedron(), len(nodes)
+    opposites = np.abs(ways[:, None] + ways).sum(axis=2).argmin(axis=1)
     maps, shifts = np.zeros((count, len(ways)), np.float32), np.zeros((count, 3))
     planes = np.zeros((count, len(ways), 3), np.float32)
     is_free, moved = np.zeros(count, bool), np.arange(count)
@@ -69,14 +72,15 @@ def find_walls(opaque: Group, nodes: Array, sizes: Array) -> Walls:
         starts = (nodes + shifts * sizes)[moved].astype(np.float32).repeat(len(ways), axis=0)
         metres, shape = lengths(steps), (len(moved), len(ways))
         headings = np.asarray(steps / metres[:, None], np.float32)
-        hits = opaque.first_hits(starts, headings, np.full(len(starts), FAR))
+        hits = walls.first_hits(starts, headings, np.full(len(starts), FAR))
         nearness = (hits["geomID"] >= 0) * metres / np.maximum(hits["tfar"], 1e-3 * metres)
         maps[moved] = nearness.reshape(shape)
         normals = np.where(maps[moved, :, None] > 0, hits["Ng"].reshape(*shape, 3), 0)
         normals = (normals * sizes[moved, None]).astype(np.float32)
         facing = np.einsum("prk,rk->pr", normals, ways.astype(np.float32))
         planes[moved] = normals * (maps[moved] / np.where(facing, facing, 1))[..., None]
-        is_free[moved] = opaque.backs(hits, steps).reshape(shape).mean(axis=1) <= _BURIED
+        backs = walls.backs(hits, steps).reshape(shape)
+        is_free[moved] = (backs & backs[:, opposites]).mean(axis=1) <= _BURIED
         if move == _MOVES:
             break
         # Away from the nearest surface; or if it is buried, out through that.

@@ -162,6 +162,12 @@ class Tracer:
         return Group([g for g in self.geometries if g.material.is_glass and g.batch.casts])
 
     @cached_property
+    def walls(self) -> Group:
+        """All that the light may differ on the two sides of: opaque casters, and glass."""
+        glass = self.glass.geometries
+        return Group([*self.opaque.geometries, *glass]) if glass else self.opaque
+
+    @cached_property
     def _clipped(self) -> Group:
         return Group([each for each in self._casting if each.cutoff is not None])
 

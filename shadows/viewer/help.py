@@ -27,14 +27,14 @@ def draw_help(bindings: Sequence[Binding]) -> None:
     scale = min(1, screen.x / (_EMS[0] * em), screen.y / (_EMS[1] * em))
     imgui.push_font(None, scale * imgui.get_style().font_size_base)
     imgui.push_style_var(imgui.StyleVar_.cell_padding, imgui.ImVec2(6 * scale, scale))
-    for number, groups in enumerate(_COLUMNS):
-        if number:
-            imgui.same_line(spacing=scale * em)
+    for groups in _COLUMNS:
         imgui.begin_group()
         for group in groups:
             wrapped(group, ACCENT, -1)
             table(group, rows[group], stretches=False)
         imgui.end_group()
+        imgui.same_line(spacing=scale * em)
+    imgui.dummy((1, 1))  # or the last table's widest row is clipped
     wrapped("Shift with a letter goes the other way.", width=-1)
     imgui.pop_style_var()
     imgui.pop_font()
