@@ -147,7 +147,7 @@ PRESSES = [
     ("F6", "shadow.half_floats", True, "F6"),
     ("F7", "shadow.half_bias", 0, "F7"),
     ("F7 F6", "shadow.half_floats", False, ""),
-    ("ctrl+r f", "fog.density", 0.007, "F"),
+    ("ctrl+r f", "fog.density", 0.013, "F"),
     ("l", "flood.rule", "nearest", "L"),  # so Ctrl+R was not R
     ("shift+l shift+l", "leaves.threshold", 0.4, ""),
     ("bracketright", "light", 15.9, "[ / ]"),

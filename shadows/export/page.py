@@ -11,7 +11,8 @@ import jinja2
 
 from shadows.errors import InputError
 from shadows.export import page_light, page_scene
-from shadows.export.page_plans import MOST_PASSES, VIEWS, Library, tiers, web_plan
+from shadows.export.page_passes import Library
+from shadows.export.page_plans import MOST_PASSES, VIEWS, plans, tiers, web_plan
 from shadows.export.web_shaders import web_source, with_defines
 from shadows.formats.capture import KEYWORD, record_of, ways_to
 from shadows.gpu.blocks import Layout, block_layouts
@@ -162,7 +163,7 @@ def _scene(
         "halves": settings.shadow.half_floats,
         "halfBias": settings.shadow.half_bias,
         "tiers": {name: tier.scale for name, tier in tiers(base).items()},
-        "plans": library.plans(shot, base, techniques),
+        "plans": plans(shot, base, techniques, library),
         "blocks": {name: store.add(data) for name, data in blocks.items()},
         "batches": page_scene.batches(shot, store),
         "ambient": ambient,

@@ -4,14 +4,15 @@
  * @typedef {number[]} Vector
  * @typedef {[number, number]} Span where some bytes start in the store, and how many they are
  * @typedef {{defines: Record<string, number>, vertex: string, fragment: string}} ProgramSource
- * @typedef {{name: string, format: string, smooth: boolean}} Target
- * @typedef {{clear: Vector, cull_back_faces: boolean, blend: string | null, glass: boolean,
- *   least_radius: number, cover: ProgramSource | null}} Draw
- * @typedef {{size: Vector | {per: number}, targets: Target[], program: ProgramSource,
- *   uniforms: Record<string, any>, inputs: Record<string, string>, masked: boolean, draw: Draw | null,
- *   fill: number | null, per_view: boolean, additive: boolean, splats: number}} Pass
- * @typedef {{lists: Record<"camera" | "receivers" | "shadow" | "finish", number[]>,
- *   perView: string[], mapSize: number, cascades: number,
+ * @typedef {Vector | {per: number}} Size which may follow the picture's
+ * @typedef {{name: string, format: string, smooth: boolean, size: Size, ofEachView: boolean}} Target
+ * @typedef {{program: ProgramSource, blend?: "FUNC_ADD" | "MIN", points?: number | "tiles", writesDepth?: boolean,
+ *   isCover?: boolean, scene?: {glass: boolean, castersAlone: boolean, culls: boolean}}} Call
+ * @typedef {{targets: Target[], swapped: string[], clear: Vector | null, calls: Call[],
+ *   uniforms: Record<string, any>, inputs: Record<string, string>, perView: boolean, ofOneView: boolean,
+ *   leastRadius: number, parts: number[] | null}} Pass
+ * @typedef {{lists: Record<"camera" | "receivers" | "shadow" | "finish", number[][]>,
+ *   mapSize: number, cascades: number,
  *   fitsReceivers: boolean, shownCascade: number | null, filterTexels: number, widestTexels: number,
  *   steps: number[], settings: Record<string, unknown>}} Plan
  * @typedef {{image: Span, format: "R8" | "RGBA8" | "SRGB8_ALPHA8", repeat: boolean[], smooth: boolean}} Image

@@ -45,6 +45,8 @@ export class Device {
     this.drawBuffers = Number(gl.getParameter(gl.MAX_DRAW_BUFFERS));
     const about = gl.getExtension("WEBGL_debug_renderer_info");
     this.name = String(gl.getParameter(about?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER));
+    gl.enable(gl.DEPTH_TEST);
+    gl.blendFunc(gl.ONE, gl.ONE);
     BLOCKS.forEach((name, binding) => {
       this.#blocks[name] = { data: new Float32Array(bundle.blocks[name].size / 4), buffer: gl.createBuffer() };
       gl.bindBufferBase(gl.UNIFORM_BUFFER, binding, this.#blocks[name].buffer);
@@ -122,9 +124,33 @@ export class Device {
     return { texture, framebuffer, used: 0 };
   }
 
-  /** The one for passes with several targets, of these formats. @param {string} formats */
-  framebuffer(formats) {
-    return (this.#framebuffers[formats] ??= this.gl.createFramebuffer());
+  /** Binds the targets and clears them, and gives their colour attachments.
+   * @type {(targets: Target[], surfaces: Surface[], clear: Vector | null) => number[]} */
+  aim(targets, surfaces, clear) {
+    const [gl, formats] = [this.gl, targets.map(({ format }) => format)];
+    const colors = formats.filter((format) => format !== "DEPTH").map((_, i) => gl.COLOR_ATTACHMENT0 + i);
+    if (targets.length === 1) gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, surfaces[0].framebuffer);
+    else {
+      gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, (this.#framebuffers[`${formats}`] ??= gl.createFramebuffer()));
+      surfaces.forEach(({ texture }, i) =>
+        gl.framebufferTexture2D(gl.DRAW_FRAMEBUFFER, colors[i] ?? gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, texture, 0),
+      );
+    }
+    gl.drawBuffers(colors);
+    gl.depthMask(true);
+    gl.disable(gl.CULL_FACE);
+    gl.bindVertexArray(null);
+    if (clear) colors.forEach((_, i) => gl.clearBufferfv(gl.COLOR, i, clear));
+    if (formats.includes("DEPTH")) gl.clearBufferfv(gl.DEPTH, 0, [1]);
+    return colors;
+  }
+
+  /** Copies it onto the canvas, from this column on. @type {(surface: Surface, left: number, size: Vector) => void} */
+  show({ framebuffer }, left, [width, height]) {
+    const gl = this.gl;
+    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, framebuffer);
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, null);
+    gl.blitFramebuffer(left, 0, width, height, left, 0, width, height, gl.COLOR_BUFFER_BIT, gl.NEAREST);
   }
 
   /** A new texture, which is left bound.
@@ -150,10 +176,12 @@ export class Device {
     this.#programs.set(key, program);
     gl.useProgram(program.handle);
     for (const [name, set] of program.uniforms) set(values[name]);
-    program.samplers.map(sampled).forEach((texture, unit) => {
-      gl.activeTexture(gl.TEXTURE0 + unit);
-      gl.bindTexture(gl.TEXTURE_2D, texture);
-    });
+    program.samplers
+      .map((name) => sampled(name))
+      .forEach((texture, unit) => {
+        gl.activeTexture(gl.TEXTURE0 + unit);
+        gl.bindTexture(gl.TEXTURE_2D, texture);
+      });
   }
 
   /** Starts to build them, and tells whether they can now be used with no wait. @param {ProgramSource[]} sources */
@@ -168,11 +196,12 @@ export class Device {
     );
   }
 
-  /** The texels of the framebuffer that is bound for reading. If `late`, they are the last that have arrived
+  /** Its first texels. If `late`, they are the last that have arrived
    * under this key, so nothing waits for the GPU.
-   * @type {(size: Vector, key: unknown, late: boolean) => Float32Array} */
-  read([width, height], key, late) {
+   * @type {(surface: Surface, size: Vector, key: unknown, late: boolean) => Float32Array} */
+  read({ framebuffer }, [width, height], key, late) {
     const gl = this.gl;
+    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, framebuffer);
     const held = this.#late;
     if (!late || !held || held.key !== key) {
       const texels = new Float32Array(4 * width * height);

@@ -3,7 +3,7 @@
 import { constants } from "player/bundle.js";
 import { apply, clamp, halfTangent, lightAxes, minus, plus, row, rows, scaled, swing, unit } from "player/geometry.js";
 
-/** @import {Light, Shot, Vector} from "player/bundle.js" */
+/** @import {Light, Plan, Shot, Vector} from "player/bundle.js" */
 /**
  * @typedef {{x: number, y: number, texel: number, fade?: number}} MapWindow
  * @typedef {{clipFromWorld: DOMMatrix, penumbraScale: number, texelHeights: Vector, farOverNear: number}} Space
@@ -56,9 +56,11 @@ function windowRound([left, bottom, right, top], size) {
   return { x: (left + right) / 2, y: (bottom + top) / 2, texel };
 }
 
-/** @type {(shot: Shot, size: number, aspect: number) => Projection} */
-export const projectionOf = (shot, size, aspect) =>
-  isSun(shot.light) ? orthographic(shot, size, aspect) : perspective(shot, size);
+/** @type {(shot: Shot, plan: Plan, aspect: number) => Projection} */
+export function projectionOf(shot, { mapSize, filterTexels }, aspect) {
+  const own = isSun(shot.light) ? orthographic(shot, mapSize, aspect) : perspective(shot, mapSize);
+  return { ...own, widestPenumbra: Math.max(own.widestPenumbra, filterTexels * own.sceneWindow.texel) };
+}
 
 /** @type {(shot: Shot, size: number, aspect: number) => Projection} */
 function orthographic({ scene, camera, light }, size, aspect) {

@@ -180,10 +180,10 @@ export class Player {
 
 /** Draws the frame's shadows for a while, and waits for the GPU before and after. @param {Frame} frame */
 function meanMs(frame) {
-  frame.read("visibility", [1, 1]);
+  frame.read("visibility", false, [1, 1]);
   const start = performance.now();
   let count = 0;
   for (; !count || performance.now() < start + ROUND_MS; count++) frame.draw({ shadowsAlone: true });
-  frame.read("visibility", [1, 1]);
+  frame.read("visibility", false, [1, 1]);
   return (performance.now() - start) / count;
 }
