@@ -146,7 +146,8 @@ def test_an_old_capture_finds_its_files_by_their_absolute_paths(command, folder)
 
 
 @pytest.mark.parametrize(
-    "setting", ["shadow.half_floats=true", "shadow.distance=9", "sweep.flood=false", "light.intensity=1"]
+    "setting",
+    ["shadow.half_floats=true", "shadow.distance=9", "sweep.flood=false", "light.intensity=1"],
 )
 def test_the_kit_refuses_a_setting_that_it_lacks(command, folder, setting):
     assert setting.split(".")[0] in refused_untouched(command, folder, "export", "--set", setting)
