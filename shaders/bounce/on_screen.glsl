@@ -18,7 +18,8 @@ Ambient ambient_of(ivec2 pixel, float depth, Surface s) {
         vec2 near = 2.02 - abs(vec2(2 * texel - pixel));
         float other = gbuffer_at(gbuffer_depth, 2 * texel).r;
         float off_plane = dot(pixel_ray(2 * texel) * other - point, geometric) / (depth * pixel_width + 1e-20);
-        float weight = near.x * near.y * (other > 0.0 ? 1.0 / (0.02 + min(off_plane * off_plane, 1e8)) : 1e-12);
+        float weight = near.x * near.y / (0.02 + min(off_plane * off_plane, 1e8));
+        if (other == 0.0) weight = i == 0 ? 1e-6 : 0.0;  // its own texel is never empty
         Ambient there = unpack_ambient(texelFetch(ambient_light, texel, 0));
         sum.color += weight * light_toward(there, normal);
         sum.gradient += weight * there.gradient;

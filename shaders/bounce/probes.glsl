@@ -7,7 +7,7 @@
 uniform sampler2D probe_nodes, probe_walls, probe_faces;  // see shadows/gpu/probes.py
 
 const float ROW = 128.0, WALL_RADIUS = 4.0;
-const float LIFT = 0.25, TOWARD_EYE = 0.15;  // in cells: off the surface, and out of its corners
+const float LIFT = 0.25, TOWARD_EYE = 0.3;  // in cells: off the surface, and out of its corners
 
 // The middle of a tile's first texel, and the size of a texel.
 vec4 tile_in(sampler2D tiles, float number, vec2 side) {
@@ -41,7 +41,8 @@ float sees(float probe, vec3 cells_away) {
 // The six faces of the blend: along +x, +y and +z, and then the other ways.
 void blend_probes(vec3 offset, vec3 geometric, out mat3x4 ahead, out mat3x4 behind) {
     vec3 away = (offset - lattice_focus) / lattice_scale, sizes = sqrt(1.0 + away * away);
-    vec3 lift = LIFT * normalize(geometric * sizes) - TOWARD_EYE * normalize(offset / sizes);
+    vec3 up = normalize(geometric * sizes), from_eye = lattice_density / lattice_scale * offset / sizes;
+    vec3 lift = LIFT * up - from_eye * min(TOWARD_EYE / length(from_eye), 1.0);
     vec3 place = lattice_density * sign(away) * log(abs(away) + sizes) + lattice_start + lift;
     place = clamp(place, vec3(0.0), lattice_shape - 1.001);
     vec3 first = floor(place), point = sinh((place - lattice_start) / lattice_density);
@@ -54,7 +55,9 @@ void blend_probes(vec3 offset, vec3 geometric, out mat3x4 ahead, out mat3x4 behi
         float number = (node.x * lattice_shape.y + node.y) * lattice_shape.z + node.z;
         vec4 probe = textureLod(probe_nodes, tile_in(probe_nodes, number, vec2(1.0)).xy, 0.0);
         vec3 near = 1.0 - abs(place - node), cells_away = lattice_density * (point - own) * inversesqrt(1.0 + own * own);
-        float weight = (near.x * near.y * near.z + 1e-6) * sees(probe.w, cells_away - probe.xyz);
+        // A probe behind the surface may see round its edge, but knows little of the light on it.
+        float in_front = 0.02 + smoothstep(-0.15, 0.2, dot(up, lift + probe.xyz - cells_away));
+        float weight = (near.x * near.y * near.z + 1e-6) * in_front * sees(probe.w, cells_away - probe.xyz);
         vec4 tile = tile_in(probe_faces, probe.w, vec2(6.0, 1.0));
         for (int axis = 0; axis < 3; axis++) {
             ahead[axis] += weight * textureLod(probe_faces, tile.xy + vec2(float(axis) * tile.z, 0.0), 0.0);

@@ -7,6 +7,8 @@
 #include "shadow/side.glsl"
 #include "uniforms/view.glsl"
 
+const float EDGE_ON_SLOPE = 60.0;  // a degree from the light's rays
+
 struct Receiver {
     vec2 position;    // in texels
     float height;
@@ -32,15 +34,17 @@ Receiver receiver_on(vec3 ray, float depth, vec3 normal, bool is_leaf) {
     vec3 offset = ray * depth;
     r.distance = length(ray) * r.depth;
 
-    vec4 projected = map_from_offset * vec4(offset, 1.0);
-    float texel_metres = texel_width * projected.w;
-    projected += map_from_offset * vec4(normal * normal_offset_texels * texel_metres, 0.0);
-    vec3 point = projected.xyz / projected.w;
-
     // A plane transforms by the inverse transpose.
     vec4 plane = vec4(normal, -dot(normal, offset)) * offset_from_map;
     r.faces_light = plane.z > 0.0;
     r.slope = -plane.xy / max(abs(plane.z), 1e-6 * length(plane.xy) + 1e-30);
+
+    // A face that is edge-on to the light, or turned from it, must not test the texels behind itself.
+    vec4 projected = map_from_offset * vec4(offset, 1.0);
+    float steepness = length(r.slope) / texel_height(projected.z / projected.w);
+    float lift = max(normal_offset_texels, r.faces_light ? min(steepness / EDGE_ON_SLOPE, 1.0) : 1.0);
+    projected += map_from_offset * vec4(normal * lift * texel_width * projected.w, 0.0);
+    vec3 point = projected.xyz / projected.w;
 #if SHAPED
     // No map reaches a rectangle's own plane. A point beyond its edge slides in along its surface.
     vec2 tangent = tangent_at(point.xy);
@@ -121,15 +125,16 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner - outward);
     float twist = abs(wall.x - wall.y + wall.z - wall.w), per_texel = abs(steeper.x) + abs(steeper.y);
     bool stands_out = r.faces_light && most > 0.0 && largest(wall) > 0.0;
-    bool is_wall = stands_out && per_texel > 8.0 * noise && twist < 0.02 * per_texel;
+    float tolerance = per_texel / 16.0;
+    bool is_wall = stands_out && per_texel > 4.0 * noise && twist < tolerance;
 
     // The excess of the wall's plane, at the receiver's four texels and at the wall's own.
     vec4 near = rise + dot(steeper, corner - r.position) + steeper.x * QUAD_X + steeper.y * QUAD_Y;
     vec4 far = near + dot(steeper, outward);
-    float tolerance = per_texel / 16.0;
     // Two high texels and two beyond a drop make a plane, but no wall. Nor is it one where the light
-    // sees through it, as into the joint between two stones.
-    is_wall = is_wall && smallest(far) > -noise && largest(near - excess) < tolerance;
+    // sees through it, as into the joint between two stones. But it may end at the receiver's plane,
+    // as the walls of a room do at its corners.
+    is_wall = is_wall && smallest(far) > -noise && largest(near - max(excess, 0.0)) < tolerance;
     bool is_alone = largest(excess - max(near, 0.0)) < tolerance;  // nothing else stands out
 
     // Within that tolerance, the receiver is on the same side of the wall as the eye that sees it.

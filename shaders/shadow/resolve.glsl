@@ -16,6 +16,11 @@ Shadow shadow(Receiver r, ivec2 pixel);
 const float MIN_SOFT_TEXELS = 1.1;  // of radius; the hard test's own blend is about as wide
 const float LEAST_TAPS = 16.0;      // of even the narrowest penumbra
 
+// Whether a blocker too low for a penumbra hides all of the light, whatever lies above it.
+bool in_hard_umbra(Receiver r, float hard, float rise) {
+    return r.faces_light && hard == 0.0 && rise > 0.0 && penumbra_scale * rise <= MIN_SOFT_TEXELS;
+}
+
 // A narrow penumbra is no truer than the few texels that it spans, so more taps would be wasted.
 // The count grows with the disc's area up to a radius of 3 texels, and then with its radius.
 float useful_taps(Receiver r, float radius_texels, float density) {

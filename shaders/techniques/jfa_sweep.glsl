@@ -16,7 +16,7 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     float sharpest = sharpest_radius(r, cone.radius, cone.centre_rise);
 #if LAYERED
     Layers layered = layers_of(r, cone);
-    if (!is_hard && r.faces_light && in_hard_umbra(layered)) return Shadow(0.0, false);
+    if (!is_hard && in_hard_umbra(r, layered.centre_lit, layered.centre_rise.z)) return Shadow(0.0, false);
     sharpest = min(sharpest, sharpest_in_layers(r, layered));
 #endif
     // A face that is turned from the light's centre has its own object close above it, to no effect.

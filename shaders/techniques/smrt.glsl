@@ -31,7 +31,7 @@ bool is_blocked(Receiver r, vec2 way, float top, float count, float jitter) {
 
 Shadow shadow(Receiver r, ivec2 pixel) {
     float radius = search_radius(r), centre_rise, hard = hard_test(r, centre_rise);
-    if (radius <= MIN_SOFT_TEXELS) return Shadow(hard, false);
+    if (radius <= MIN_SOFT_TEXELS || in_hard_umbra(r, hard, centre_rise)) return Shadow(hard, false);
 
     // As in the sweep, a narrow penumbra gets fewer rays and steps, and neighbours share their rays.
     float sharers = share_samples(r, sharpest_radius(r, radius, centre_rise));

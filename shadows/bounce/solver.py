@@ -12,6 +12,7 @@ from shadows.bounce.lattice import Focus, fitted
 from shadows.bounce.light import Points, direct, landings, on_disc
 from shadows.bounce.sources import Sources
 from shadows.bounce.transfer import Transfer
+from shadows.bounce.walls import is_in_a_solid
 from shadows.scene.camera import Camera
 from shadows.scene.culling import piece_boxes
 from shadows.scene.geometry import Floats
@@ -71,16 +72,17 @@ class Solver:
         seen, skyward = _seen(tracer, camera, eye)
         if bounces:
             focus = Focus.on(seen, camera.target - tracer.origin, camera.distance)
-            if (
-                last
-                and last.transfer.tracer is tracer
-                and last.transfer.lattice.serves(seen, focus)
-            ):
+            in_solid = is_in_a_solid(tracer.walls, eye)
+            is_alike = last and (last.transfer.tracer, last.transfer.in_solids) == (
+                tracer,
+                in_solid,
+            )
+            if last and is_alike and last.transfer.lattice.serves(seen, focus):
                 probes = (
                     last if last.sources == sources else self._lit(last.transfer, sources, last)
                 )
             else:
-                probes = self._cold(self._transfer(tracer, focus), sources)
+                probes = self._cold(self._transfer(tracer, focus, in_solid), sources)
             ambient = (probes.transfer.gathering(seen) @ probes.faces)[:, :3]
         else:
             ambient = sources.daylight.along(seen.normals, self._sky)
@@ -116,11 +118,11 @@ class Solver:
     def _new_tracer(self, origin: tuple[float, float, float], leaf_threshold: float) -> Tracer:
         return Tracer(still_batches(self._batches), 0.0, np.array(origin), leaf_threshold)
 
-    def _new_transfer(self, tracer: Tracer, focus: Focus) -> Transfer:
+    def _new_transfer(self, tracer: Tracer, focus: Focus, in_solid: bool) -> Transfer:
         moving = [piece_boxes(b)[is_moving(b)] for b in self._batches if is_moving(b).any()]
         boxes = np.concatenate([np.zeros((0, 7)), *moving])
         movers = np.array([boxes[:, :3] - boxes[:, 4:], boxes[:, :3] + boxes[:, 4:]])
-        return Transfer(tracer, *fitted(focus, tracer.geometries, movers - tracer.origin))
+        return Transfer(tracer, *fitted(focus, tracer.geometries, movers - tracer.origin), in_solid)
 
 
 def _seen(tracer: Tracer, camera: Camera, eye: Floats) -> tuple[Points, Floats]:

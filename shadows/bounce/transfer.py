@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from shadows.bounce.lattice import CORNERS, LIFT, Lattice
 from shadows.bounce.light import Points, landings
-from shadows.bounce.walls import find_walls
+from shadows.bounce.walls import find_walls, in_sight, is_hollow
 from shadows.scene.geometry import Floats, Mask
 from shadows.scene.tracer import FAR, Tracer
 from shadows.scene.transforms import lengths, triple
@@ -29,14 +29,18 @@ _SURFELS = 2  # along a cell
 class Transfer:
     """Probe n has the faces 6n to 6n + 5. Bundle n has the set of directions n % _SETS."""
 
-    def __init__(self, tracer: Tracer, lattice: Lattice, needed: Mask) -> None:
-        self.lattice, self.tracer = lattice, tracer
+    def __init__(self, tracer: Tracer, lattice: Lattice, needed: Mask, in_solids: bool) -> None:
+        """A camera that is in a double-sided solid needs the probes `in_solids`."""
+        self.lattice, self.tracer, self.in_solids = lattice, tracer, in_solids
         nodes = np.argwhere(needed)
-        sizes = lattice.cell_sizes(points := lattice.points(nodes))
-        walls, shifts, is_free, sky = find_walls(tracer.walls, points, sizes)
+        sizes = lattice.cell_sizes(places := lattice.points(nodes))
+        walls, shifts, is_free, sky, *_ = found = find_walls(tracer.walls, places, sizes)
+        points = (places + shifts * sizes).astype(np.float32)
+        if not in_solids:
+            is_free &= ~is_hollow(tracer.walls, points, nodes, found)
         is_free[0] |= not is_free.any()
         nodes, self.walls, self.shifts = nodes[is_free], walls[is_free], shifts[is_free]
-        self.count, self._points = len(nodes), (points + shifts * sizes)[is_free].astype(np.float32)
+        self.count, self._points = len(nodes), points[is_free]
         self.numbers = np.full(lattice.shape, -1)  # of each node's probe
         self.numbers[*nodes.T] = np.arange(self.count)
         bundles = self._bundles(sky[is_free])
@@ -69,7 +73,7 @@ class Transfer:
         rows, own = np.nonzero(numbers >= 0)
         probes = numbers[rows, own]
         weights = (1 - np.abs(places[rows] - corners[rows, own])).prod(axis=1) + 1e-3
-        weights *= self._sees(at.points[rows], self._points[probes])
+        weights *= in_sight(self.tracer.walls, at.points[rows], self._points[probes])
         weights /= np.bincount(rows, weights)[rows] + 1e-12
         rows, probes, weights = (each[weights > 0] for each in (rows, probes, weights))
         normals = at.normals[rows]
@@ -101,12 +105,6 @@ class Transfer:
         spare = needs * _SPARE_BUNDLES / max(needs.sum(), 1e-30)
         return np.asarray(1 + np.minimum(spare, enclosed * _MOST_BUNDLES).round(), int)
 
-    def _sees(self, starts: Floats, ends: Floats) -> Mask:
-        """Whether no wall stands between them."""
-        ways = ends - starts
-        distances = np.maximum(lengths(ways), 1e-20).astype(np.float32)
-        return self.tracer.walls.is_open(starts, ways / distances[:, None], distances)
-
     def _neighbours(self, nodes: NDArray[Any]) -> "scipy.sparse.csr_array":
         """The matrix that mixes each probe with its neighbours, which evens out their noise.
 
@@ -118,7 +116,7 @@ class Transfer:
             pair = np.array([padded[*(nodes + 1 + way * axis).T] for way in (-1, 1)])
             is_open = (pair >= 0).all(axis=0)
             for others in pair:
-                is_open &= self._sees(self._points, self._points[others])
+                is_open &= in_sight(self.tracer.walls, self._points, self._points[others])
             columns = np.vstack([own, np.where(is_open, pair, own)])
             weights = np.repeat(np.array([0.5, 0.25, 0.25], np.float32), self.count)
             mixing = mixing @ scipy.sparse.csr_array((weights, (np.tile(own, 3), columns.ravel())))
@@ -166,7 +164,9 @@ class Transfer:
             table[keys[pending]] = pending
             standing[pending] = table[keys[pending]]
             pending = pending[is_mixed[parts[pending]] & (not is_last)]
-            pending = pending[~self._sees(points[pending], points[standing[pending]])]
+            pending = pending[
+                ~in_sight(self.tracer.walls, points[pending], points[standing[pending]])
+            ]
         stands = np.bincount(standing, minlength=len(points)) > 0
         return np.flatnonzero(stands), stands.cumsum()[standing] - 1
 

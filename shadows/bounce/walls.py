@@ -4,9 +4,11 @@ Lengths here are in the probe's own cell, so a cell that is long and thin counts
 """
 
 from itertools import permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
+from numpy.typing import NDArray
 
 from shadows.scene.geometry import Floats, Mask
 from shadows.scene.tracer import FAR, Group
@@ -35,6 +37,8 @@ class Walls(NamedTuple):
     shifts: Array  # from its node
     is_free: Mask
     sky: Array  # the share of its rays that meet nothing
+    inside: Array  # and of its lines that have back faces at both ends, double-sided ones too
+    is_shut: Mask  # none of its rays meets the sky or glass
 
 
 def _octahedron() -> Array:
@@ -66,7 +70,9 @@ def find_walls(walls: Group, nodes: Array, sizes: Array) -> Walls:
     opposites = np.abs(ways[:, None] + ways).sum(axis=2).argmin(axis=1)
     maps, shifts = np.zeros((count, len(ways)), np.float32), np.zeros((count, 3))
     planes = np.zeros((count, len(ways), 3), np.float32)
-    is_free, moved = np.zeros(count, bool), np.arange(count)
+    is_free, is_shut = np.zeros((2, count), bool)
+    is_opaque = np.array([*(not g.material.is_glass for g in walls.geometries), False])
+    inside, moved = np.zeros(count), np.arange(count)
     for move in range(_MOVES + 1):
         steps = (sizes[moved, None] * ways).reshape(-1, 3).astype(np.float32)
         starts = (nodes + shifts * sizes)[moved].astype(np.float32).repeat(len(ways), axis=0)
@@ -79,8 +85,12 @@ def find_walls(walls: Group, nodes: Array, sizes: Array) -> Walls:
         normals = (normals * sizes[moved, None]).astype(np.float32)
         facing = np.einsum("prk,rk->pr", normals, ways.astype(np.float32))
         planes[moved] = normals * (maps[moved] / np.where(facing, facing, 1))[..., None]
-        backs = walls.backs(hits, steps).reshape(shape)
-        is_free[moved] = (backs & backs[:, opposites]).mean(axis=1) <= _BURIED
+        backs = np.reshape(
+            [walls.backs(hits, steps, culled) for culled in (True, False)], (2, *shape)
+        )
+        buried, inside[moved] = (backs & backs[..., opposites]).mean(axis=2)
+        is_free[moved] = buried <= _BURIED
+        is_shut[moved] = is_opaque[hits["geomID"]].reshape(shape).all(axis=1)
         if move == _MOVES:
             break
         # Away from the nearest surface; or if it is buried, out through that.
@@ -94,4 +104,31 @@ def find_walls(walls: Group, nodes: Array, sizes: Array) -> Walls:
         is_due = ~is_free[moved] | (np.abs(depths) < 0.8 * _CLEARANCE)
         moved = moved[is_due]
         shifts[moved] += (wanted[:, None] * normals)[is_due]
-    return Walls(_widened(planes), shifts, is_free, (maps == 0).mean(axis=1))
+    return Walls(_widened(planes), shifts, is_free, (maps == 0).mean(axis=1), inside, is_shut)
+
+
+def in_sight(walls: Group, starts: Floats, ends: Floats) -> Mask:
+    """Whether no wall stands between them."""
+    ways = ends - starts
+    distances = np.maximum(lengths(ways), 1e-20).astype(np.float32)
+    return walls.is_open(starts, ways / distances[:, None], distances)
+
+
+def is_in_a_solid(walls: Group, point: Floats) -> bool:
+    found = find_walls(walls, point[None].astype(float), np.full((1, 3), 1e-6))
+    return bool(found.is_shut[0] and found.inside[0] > _BURIED)
+
+
+def is_hollow(walls: Group, points: Floats, nodes: NDArray[Any], found: Walls) -> Mask:
+    """Which probes are shut inside a double-sided solid.
+
+    Alone, such a probe is like one in a room whose walls face outward. But from a room, a chain of
+    probes that see each other leads to the sky or to a window.
+    """
+    pairs = scipy.spatial.KDTree(nodes).query_pairs(1, output_type="ndarray")
+    pairs = pairs[found.is_free[pairs].all(axis=1) & found.is_shut[pairs].any(axis=1)]
+    links = pairs[in_sight(walls, *points[pairs.T])].T
+    graph = scipy.sparse.coo_array((np.ones(len(links[0])), links), (len(nodes),) * 2)
+    _, rooms = scipy.sparse.csgraph.connected_components(graph, directed=False)
+    is_shut = np.bincount(rooms, ~found.is_shut) == 0
+    return np.asarray((is_shut & (np.bincount(rooms, found.inside - _BURIED) > 0))[rooms])

@@ -82,9 +82,12 @@ class Group:
             return np.asarray(self._tree.run(starts, ways, reach.copy(), query="OCCLUDED") < 0)
         return np.asarray(self.first_hits(starts, ways, reach)["geomID"] < 0)
 
-    def backs(self, hits: Hits, ways: Floats) -> Mask:
-        """Whether each ray has met a side that a camera would cull."""
-        signs = [(-1) ** g.batch.clockwise * (not g.material.double_sided) for g in self.geometries]
+    def backs(self, hits: Hits, ways: Floats, culled: bool = True) -> Mask:
+        """Whether each ray has met a back face; if `culled`, one that a camera would cull."""
+        signs = [
+            (-1) ** g.batch.clockwise * (not (culled and g.material.double_sided))
+            for g in self.geometries
+        ]
         facing = np.einsum("ij,ij->i", np.where(hits["geomID"][:, None] < 0, 0, hits["Ng"]), ways)
         return np.asarray(facing * np.array([*signs, 0])[hits["geomID"]] > 0)
 

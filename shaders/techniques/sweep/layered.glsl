@@ -95,11 +95,6 @@ Layers layers_of(Receiver r, Cone cone) {
     return Layers(radii, cuts, rise, rise.z > 0.0 ? lit.z : rise.y > 0.0 ? lit.y : lit.x);
 }
 
-// Whether a blocker too low for a penumbra hides all of the light, whatever lies above it.
-bool in_hard_umbra(Layers cone) {
-    return cone.centre_lit == 0.0 && cone.centre_rise.z > 0.0 && penumbra_scale * cone.centre_rise.z <= MIN_SOFT_TEXELS;
-}
-
 // In a narrow cone the light's rim sees little more than its centre does, but for the lower layers.
 bool needs_layers(Layers cone) {
     return cone.radii.x > NARROW_RADIUS || cone.radii.y + cone.radii.z > 0.0;

@@ -21,7 +21,7 @@ Cone cone_of(Receiver r) {
     Cone cone;
     cone.hard = hard_test(r, cone.centre_rise);
     cone.radius = r.in_map ? radius_of(r) : 0.0;
-    if (in_umbra(r, cone.radius, 0.0)) cone.radius = 0.0;
+    if (in_umbra(r, cone.radius, 0.0) || in_hard_umbra(r, cone.hard, cone.centre_rise)) cone.radius = 0.0;
     return cone;
 }
 

@@ -1,0 +1,87 @@
+"""Thin walls and narrow gaps: no light where none can come, and no black where it can."""
+
+import numpy as np
+import pytest
+import trimesh
+from helpers import FLOOR, box, make_shot, visibility
+from test_bounce import EVEN, INSIDE, NO_SUN, indirect
+from test_closed_forms import model_of
+
+TWO_SIDED = {"doubleSided": True, "pbrMetallicRoughness": {"metallicFactor": 0}}
+SIDES = np.array([4, 2.6, 5])
+MIDDLE = np.array([0, 1.3, 0])
+
+
+def room_of_sheets(folder, material=None):
+    """Its walls have no thickness, and end where they meet. Double-sided ones face outward."""
+    mesh = trimesh.creation.box(SIDES).apply_translation(MIDDLE)
+    if not material:
+        mesh.invert()
+    return model_of(folder, mesh, material)
+
+
+def toward_the_sunlit_corner(folder, seed):
+    rng = np.random.default_rng(seed)
+    way = rng.uniform(0.3, 1, 3) * (rng.choice((-1, 1)), -1, rng.choice((-1, 1)))
+    sun = {"direction": way.tolist(), "angular_diameter_degrees": rng.uniform(0.5, 5)}
+    eye = MIDDLE + rng.uniform(-0.3, 0.3, 3) * SIDES
+    corner = MIDDLE + np.sign(way) * (-0.5, 0.5, -0.5) * SIDES
+    camera = {"position": eye.tolist(), "target": corner.tolist(), "fov_degrees": 80}
+    return make_shot([room_of_sheets(folder)], sun, camera)
+
+
+@pytest.mark.parametrize("technique", ["auto", "hard", "smrt"])
+@pytest.mark.parametrize("seed", range(4))
+def test_no_sun_comes_in_at_the_corners_of_a_room_of_sheets(tmp_path, seed, technique):
+    seen = visibility(toward_the_sunlit_corner(tmp_path, seed), technique, size=(640, 360))
+    assert (seen > 0.1).sum() <= 1  # where three walls meet
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_skylight_does_either(tmp_path, seed):
+    assert indirect(toward_the_sunlit_corner(tmp_path, seed), size=(640, 360)).max() < 0.02
+
+
+# The wall at -2 just faces the sun's centre. There the sweep leaks, as docs/algorithm.md says.
+@pytest.mark.parametrize(
+    ("x", "technique", "most"),
+    [(2, "auto", 0.002), (2, "hard", 0.002), (-2, "hard", 0.002), (-2, "auto", 0.02)],
+)
+def test_a_wall_that_is_edge_on_to_the_sun_is_dark_under_its_roof(tmp_path, x, technique, most):
+    sun = {"direction": (-0.001, -1, -0.2), "angular_diameter_degrees": 0.5}
+    camera = {"position": (0, 1.3, 0), "target": (x, 2.2, 0), "fov_degrees": 60}
+    assert visibility(make_shot([room_of_sheets(tmp_path)], sun, camera), technique).mean() < most
+
+
+def test_the_gaps_between_double_sided_solids_are_lit_as_between_plain_ones(tmp_path):
+    places = np.mgrid[:4, :1, :3].reshape(3, -1).T * 0.43 + (0, 0.6, 0)
+    posts = [trimesh.creation.box((0.36, 1.2, 0.36)).apply_translation(at) for at in places]
+    camera = {"position": (1.1, 1.5, 3), "target": (0.6, 0.6, 0.4)}
+    two_sided, plain = (
+        indirect(
+            make_shot(
+                [FLOOR, model_of(tmp_path, trimesh.util.concatenate(posts), material)],
+                NO_SUN,
+                camera,
+                sky=EVEN,
+            ),
+            size=(320, 180),
+        )[..., 0]
+        for material in (TWO_SIDED, TWO_SIDED | {"doubleSided": False})
+    )
+    assert (two_sided >= 0.25 * plain).all()
+
+
+def test_a_camera_inside_a_double_sided_solid_is_in_the_dark(tmp_path):
+    shot = make_shot([room_of_sheets(tmp_path, TWO_SIDED)], NO_SUN, INSIDE, sky=EVEN)
+    assert indirect(shot).max() < 0.02
+
+
+def test_a_rope_before_the_sky_gets_its_light():
+    """It is thinner than a pixel. Under an even sky of 1, all that is in the open gets 1."""
+    ropes = [box((x, 0, 0), (0.004, 2, 0.004)) for x in np.linspace(-1, 1, 30).tolist()]
+    camera = {"position": (0, 1, 3), "target": (0, 1, 0)}
+    shot = make_shot(ropes, NO_SUN, camera, sky=EVEN)
+    is_rope = visibility(make_shot(ropes, {"direction": (0, 0, 1)}, camera)) < 0.5
+    assert is_rope.sum() > 100
+    assert indirect(shot, size=(320, 180))[is_rope] == pytest.approx(1, abs=0.15)
