@@ -153,6 +153,17 @@ def test_a_glowing_ceiling_lights_the_room(tmp_path):
     assert not indirect(shot, look__ambient_level=0, look__emission=False).any()
 
 
+@pytest.mark.parametrize("has_embree", [True, False])
+def test_a_small_glowing_card_leaves_no_blotches(tmp_path, monkeypatch, has_embree):
+    if not has_embree:
+        monkeypatch.setitem(sys.modules, "embreex.rtcore_scene", None)
+    lamp = card(tmp_path, {"emissiveFactor": [1, 1, 1]}, position=(0, 3, 0), scale=0.1)
+    shot = make_shot([FLOOR | BLACK, lamp], NO_SUN, looking_down(2, 1))
+    z, x = (np.mgrid[:54, :96] + 0.5 - [[[27]], [[48]]]) / 27
+    expected = 0.2**2 * 3**2 / (np.pi * (x * x + z * z + 3**2) ** 2)
+    assert indirect(shot, look__ambient_level=0)[..., 0] == pytest.approx(expected, rel=0.1)
+
+
 def test_glass_tints_the_sky_and_the_sun_that_come_through_it(tmp_path):
     surface = {"baseColorFactor": (1, 0.5, 0, 1), "metallicFactor": 0}
     clear = {"KHR_materials_transmission": {"transmissionFactor": 1}}

@@ -102,14 +102,17 @@ class Solver:
             for light in sources.lights
         }
         lamps = sum(given[light] for light in sources.lights)
-        own = np.insert(surfels.albedos * lamps + sources.glows * surfels.emissions, 3, 0, axis=1)
-        albedos = np.insert(surfels.albedos, 3, 0, axis=1)
+        own, albedos, glow = (
+            np.insert(each, 3, 0, axis=1)
+            for each in (surfels.albedos * lamps, surfels.albedos, sources.glows * transfer.glow)
+        )
         sky = np.insert(
             sources.daylight.along(transfer.ways.reshape(-1, 3), self._sky), 3, 1, axis=1
         )
         faces = start.faces if start else np.zeros((6 * transfer.count, 4), np.float32)
         for _ in range(_MOST_BOUNCES):
-            last, faces = faces, transfer.faces(own + albedos * (transfer.to_surfels @ faces), sky)
+            leaving = own + albedos * (transfer.to_surfels @ faces)
+            last, faces = faces, glow + transfer.faces(leaving, sky)
             old, new = (each[:, :3].reshape(-1, 18).sum(axis=1) for each in (last, faces))
             if np.quantile(np.abs(new - old) / (new + 1e-3 * new.mean() + 1e-30), 0.98) < _SETTLED:
                 break

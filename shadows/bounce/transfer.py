@@ -11,6 +11,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from shadows.bounce.glow import glow_on
 from shadows.bounce.lattice import CORNERS, LIFT, Lattice
 from shadows.bounce.light import Points, landings
 from shadows.bounce.walls import find_walls, in_sight, is_hollow
@@ -55,6 +56,7 @@ class Transfer:
         self._cosines = (cosines / cosines.sum(axis=2, keepdims=True)).astype(np.float32)
         self._trace(owners)
         self.to_surfels = self.gathering(self.surfels)
+        self.glow = glow_on(tracer, self._points, self.ways, AXES).reshape(-1, 3)  # on each face
 
     @property
     def focus(self) -> tuple[float, float, float]:
@@ -131,8 +133,7 @@ class Transfer:
         hits = tracer.casters.first_hits(starts, ways, np.full(len(starts), FAR))
         met = np.flatnonzero(hits["geomID"] >= 0)
         points, normals = landings(starts, ways, hits, met)
-        glowing = np.array([any(g.material.emission) for g in tracer.casters.geometries], bool)
-        firsts, members = self._merged(points, normals, glowing[hits["geomID"][met]])
+        firsts, members = self._merged(points, normals)
         self.surfels = Points(
             points[firsts], normals[firsts], *tracer.casters.colors(hits, met[firsts])
         )
@@ -144,7 +145,7 @@ class Transfer:
             self._tinted = np.flatnonzero(tints.min(axis=1) < 1)
             self._tints = tints[self._tinted]
 
-    def _merged(self, points: Floats, normals: Floats, glows: Mask) -> tuple[Any, Any]:
+    def _merged(self, points: Floats, normals: Floats) -> tuple[Any, Any]:
         """One hit to stand for each surfel, and the surfel of each hit.
 
         Hits in one part of a cell that face one way are merged. But a floor may run on under a
@@ -155,10 +156,10 @@ class Transfer:
         parts = np.ravel_multi_index(tuple(places.T), shape, mode="clip")
         parts = (np.bincount(parts, minlength=1) > 0).cumsum()[parts] - 1
         sides = (normals @ AXES.T.astype(np.float32)).argmax(axis=1)
-        keys, standing = 12 * parts + 2 * sides + glows, np.zeros(len(points), int)
-        table = np.full(12 * (parts.max(initial=0) + 1), -1)
+        keys, standing = 6 * parts + sides, np.zeros(len(points), int)
+        table = np.full(6 * (parts.max(initial=0) + 1), -1)
         table[keys] = 0
-        is_mixed = (table.reshape(-1, 12) == 0).sum(axis=1) > 1
+        is_mixed = (table.reshape(-1, 6) == 0).sum(axis=1) > 1
         pending = np.arange(len(points))
         for is_last in (False, False, False, True):
             table[keys[pending]] = pending
