@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 import trimesh
-from helpers import FLOOR, box, make_shot, visibility
+from helpers import FLOOR, box, looking_down, make_shot, visibility
 from test_bounce import EVEN, INSIDE, NO_SUN, indirect
-from test_closed_forms import model_of
+from test_closed_forms import model_of, sheet
 
 TWO_SIDED = {"doubleSided": True, "pbrMetallicRoughness": {"metallicFactor": 0}}
 SIDES = np.array([4, 2.6, 5])
@@ -85,3 +85,14 @@ def test_a_rope_before_the_sky_gets_its_light():
     is_rope = visibility(make_shot(ropes, {"direction": (0, 0, 1)}, camera)) < 0.5
     assert is_rope.sum() > 100
     assert indirect(shot, size=(320, 180))[is_rope] == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("gap", [0.5, 0.6, 0.7, 0.8])
+def test_no_sun_gets_past_a_partition_under_the_edge_of_a_roof(tmp_path, gap):
+    """The roof's edge throws a wide penumbra on the partition, which climbs through every layer."""
+    partition = model_of(tmp_path, sheet([(0, 0, -9), (0, 0, 9), (0, 3, 9), (0, 3, -9)]), TWO_SIDED)
+    roof = sheet([(gap - 3, 3, -9), (gap - 3, 3, 9), (9, 3, 9), (9, 3, -9)])
+    sun = {"direction": (1, -1.1, 0.3), "angular_diameter_degrees": 4}
+    objects = [FLOOR, partition, model_of(tmp_path, roof, TWO_SIDED)]
+    shot = make_shot(objects, sun, looking_down(2, 0.27, x=0.5))
+    assert visibility(shot).max() < 0.05

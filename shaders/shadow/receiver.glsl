@@ -135,7 +135,8 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     // sees through it, as into the joint between two stones. But it may end at the receiver's plane,
     // as the walls of a room do at its corners.
     is_wall = is_wall && smallest(far) > -noise && largest(near - max(excess, 0.0)) < tolerance;
-    bool is_alone = largest(excess - max(near, 0.0)) < tolerance;  // nothing else stands out
+    // Nothing else stands out, and the light sees the receiver's own plane in one of the four.
+    bool is_alone = largest(excess - max(near, 0.0)) < tolerance && smallest(excess) < r.bias;
 
     // Within that tolerance, the receiver is on the same side of the wall as the eye that sees it.
     vec4 eye = map_from_offset[3];

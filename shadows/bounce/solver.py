@@ -73,7 +73,7 @@ class Solver:
         if bounces:
             focus = Focus.on(seen, camera.target - tracer.origin, camera.distance)
             in_solid = is_in_a_solid(tracer.walls, eye)
-            is_alike = last and (last.transfer.tracer, last.transfer.in_solids) == (
+            is_alike = last and (last.transfer.tracer, last.transfer.in_solid) == (
                 tracer,
                 in_solid,
             )

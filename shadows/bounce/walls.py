@@ -20,6 +20,7 @@ _TEXELS = 9  # along a side of the map, as in bounce/probes.glsl
 _BURIED = 0.25
 _CLEARANCE, _MOST_DEPTH = 0.2, 0.35  # that it keeps from a surface, and that it is dug out from
 _MOVES = 2
+_LEAST_ROOM = 0.02  # of all probes; the lattice crowds more into one that the camera is in
 _NEIGHBOURS = [
     *permutations([np.s_[1:, :], np.s_[:-1, :]]),
     *permutations([np.s_[:, 1:], np.s_[:, :-1]]),
@@ -52,15 +53,15 @@ def _octahedron() -> Array:
 def _widened(planes: Floats) -> Floats:
     """The maps, with each ray's plane carried on to the texels beside it.
 
-    Or a wall would fade between its last ray and the next, and let light in round its end.
+    Or a wall would fade between its last ray and the next, and let light in round its end
+    or at the tip of a corner.
     """
     ways = _octahedron().astype(np.float32).reshape(_TEXELS, _TEXELS, 3)
     planes = planes.reshape(-1, *ways.shape)
-    own = np.einsum("pvuk,vuk->pvu", planes, ways)
-    maps = own.copy()
+    maps = np.einsum("pvuk,vuk->pvu", planes, ways)
     for here, beside in _NEIGHBOURS:
         carried = np.einsum("pvuk,vuk->pvu", planes[:, *beside], ways[here])
-        maps[:, *here] = np.maximum(maps[:, *here], np.minimum(carried, own[:, *beside]))
+        maps[:, *here] = np.maximum(maps[:, *here], carried)
     return np.asarray(maps, np.float32)
 
 
@@ -119,11 +120,14 @@ def is_in_a_solid(walls: Group, point: Floats) -> bool:
     return bool(found.is_shut[0] and found.inside[0] > _BURIED)
 
 
-def is_hollow(walls: Group, points: Floats, nodes: NDArray[Any], found: Walls) -> Mask:
+def is_hollow(
+    walls: Group, points: Floats, nodes: NDArray[Any], found: Walls, spares_rooms: bool
+) -> Mask:
     """Which probes are shut inside a double-sided solid.
 
     Alone, such a probe is like one in a room whose walls face outward. But from a room, a chain of
-    probes that see each other leads to the sky or to a window.
+    probes that see each other leads to the sky or to a window. A camera that may be in such a
+    solid itself `spares_rooms`, which are those with many probes.
     """
     pairs = scipy.spatial.KDTree(nodes).query_pairs(1, output_type="ndarray")
     pairs = pairs[found.is_free[pairs].all(axis=1) & found.is_shut[pairs].any(axis=1)]
@@ -131,4 +135,6 @@ def is_hollow(walls: Group, points: Floats, nodes: NDArray[Any], found: Walls) -
     graph = scipy.sparse.coo_array((np.ones(len(links[0])), links), (len(nodes),) * 2)
     _, rooms = scipy.sparse.csgraph.connected_components(graph, directed=False)
     is_shut = np.bincount(rooms, ~found.is_shut) == 0
-    return np.asarray((is_shut & (np.bincount(rooms, found.inside - _BURIED) > 0))[rooms])
+    is_inside = np.bincount(rooms, found.inside - _BURIED) > 0
+    is_spared = spares_rooms & (np.bincount(rooms) > _LEAST_ROOM * len(nodes))
+    return np.asarray((is_shut & is_inside & ~is_spared)[rooms])

@@ -42,8 +42,10 @@ Tap tap_at(Receiver r, Layers cone, int layer, vec2 rim_point, float t) {
     vec4 stored = textureLod(layers, atlas_uv(centre), 0.0);
     vec3 rises = 1.0 - r.height - stored.rga;
     float seen = height_at(centre) - r.height, plane = dot(r.slope, centre - r.position);
-    bool is_seen = layer == UPPER || seen < (layer == MIDDLE ? cone.cuts.x : cone.cuts.y);
-    float top = is_seen ? seen : layer == LOWEST ? rises.y : rises.x;
+    // A middle layer with no edge is not walked, so the lowest follows a wall that climbs on into it.
+    bool is_low = layer == LOWEST && cone.radii.y > 0.0;
+    bool is_seen = layer == UPPER || seen < (is_low ? cone.cuts.y : cone.cuts.x);
+    float top = is_seen ? seen : is_low ? rises.y : rises.x;
     // Beside an edge, a texel of the layers may take what the light sees for the next surface. It stays
     // one, or light would leak between the next surfaces on either side.
     float next = min(rises.z, seen), foot = seen - (stored.b < 1.0 ? stored.b : 0.0);
