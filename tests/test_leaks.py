@@ -95,4 +95,4 @@ def test_no_sun_gets_past_a_partition_under_the_edge_of_a_roof(tmp_path, gap):
     sun = {"direction": (1, -1.1, 0.3), "angular_diameter_degrees": 4}
     objects = [FLOOR, partition, model_of(tmp_path, roof, TWO_SIDED)]
     shot = make_shot(objects, sun, looking_down(2, 0.27, x=0.5))
-    assert visibility(shot).max() < 0.05
+    assert visibility(shot).max() < 0.005

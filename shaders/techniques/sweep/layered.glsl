@@ -9,6 +9,7 @@ uniform sampler2D lower_flood;
 
 const float SPLITS = 2.0;       // how often the stretch between two unlike taps is halved
 const float LEAST_SPLIT = 1.5;  // in texels; a shorter stretch has nothing between its ends
+const float OVERLAP = 0.8;      // of a rise
 const float NARROW_RADIUS = 20.0;  // in texels
 const float GRAZED_RADIUS = 4.0;  // in texels; a plane that seems to throw more may hide a true edge
 
@@ -50,8 +51,11 @@ Tap tap_at(Receiver r, Layers cone, int layer, vec2 rim_point, float t) {
     // one, or light would leak between the next surfaces on either side.
     float next = min(rises.z, seen), foot = seen - (stored.b < 1.0 ? stored.b : 0.0);
 
-    // What is also the top of the layer below is left to that one.
+    // What is also the top of the layer below is left to that one. But the blocker on the centre ray is
+    // followed a little way down past the cut, or light would get through the seam.
     float below = layer == LOWEST ? -1.0 : (1.0 + LEAST_JUMP) * (layer == UPPER ? rises.x : rises.y);
+    float centre_rise = of_layer(cone.centre_rise, layer);
+    if (centre_rise > 0.0) below = min(below, OVERLAP * centre_rise);
     float least = max(below, max(r.least_rise, -r.height));
     bool blocks = is_seen ? top > least && (!r.faces_light || top - plane > r.bias)
                           : is_hidden_blocker(r, top, least, plane);
