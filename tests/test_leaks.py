@@ -42,7 +42,7 @@ def test_no_skylight_does_either(tmp_path, seed):
     assert indirect(toward_the_sunlit_corner(tmp_path, seed), size=(640, 360)).max() < 0.02
 
 
-# The wall at -2 just faces the sun's centre. There the sweep leaks, as docs/algorithm.md says.
+# The wall at -2 just faces the sun's centre. A little leaks there, as docs/algorithm.md says.
 @pytest.mark.parametrize(
     ("x", "technique", "most"),
     [(2, "auto", 0.002), (2, "hard", 0.002), (-2, "hard", 0.002), (-2, "auto", 0.02)],

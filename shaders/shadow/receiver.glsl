@@ -7,8 +7,6 @@
 #include "shadow/side.glsl"
 #include "uniforms/view.glsl"
 
-const float EDGE_ON_SLOPE = 60.0;  // a degree from the light's rays
-
 struct Receiver {
     vec2 position;    // in texels
     float height;
@@ -39,10 +37,9 @@ Receiver receiver_on(vec3 ray, float depth, vec3 normal, bool is_leaf) {
     r.faces_light = plane.z > 0.0;
     r.slope = -plane.xy / max(abs(plane.z), 1e-6 * length(plane.xy) + 1e-30);
 
-    // A face that is edge-on to the light, or turned from it, must not test the texels behind itself.
+    // A face that is turned from the light's centre must not test the texels behind itself.
+    float lift = max(normal_offset_texels, r.faces_light ? 0.0 : 1.0);
     vec4 projected = map_from_offset * vec4(offset, 1.0);
-    float steepness = length(r.slope) / texel_height(projected.z / projected.w);
-    float lift = max(normal_offset_texels, r.faces_light ? min(steepness / EDGE_ON_SLOPE, 1.0) : 1.0);
     projected += map_from_offset * vec4(normal * lift * texel_width * projected.w, 0.0);
     vec3 point = projected.xyz / projected.w;
 #if SHAPED

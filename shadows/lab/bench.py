@@ -147,7 +147,7 @@ def costs(
     common = {**one_backend(setups), "image.samples": 1}
     results = []
     for group in _fitting_in_memory([changed(each, common) for each in setups], megabytes):
-        with ExitStack() as stack:
+        with gpu_scene.gpu.passing_programs(), ExitStack() as stack:
             renderers = [stack.enter_context(Renderer(gpu_scene.gpu, each)) for each in group]
             progress("Warming up", 0.0)
             taps = [taps_per_pixel(renderer, gpu_scene, shot) for renderer in renderers]

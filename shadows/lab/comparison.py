@@ -40,7 +40,7 @@ ROUNDS = 3  # timed frames of each set-up
 ONE_FRAME = {"image.samples": 1}  # a picture shows what one frame of its set-up looks like
 FirstLook = Callable[[dict[str, Pixels]], None]  # is given the pictures, before the long work
 
-_TIMED_MEGABYTES = 400  # of targets at once
+_TIMED_MEGABYTES = 300  # of targets at once
 _RAYS_FOR_CAPTURES = 96
 _FLICKERS = "flicker", "flicker_without_history"
 
