@@ -7,6 +7,8 @@
 #include "shadow/side.glsl"
 #include "uniforms/view.glsl"
 
+const float EDGE_ON_SLOPE = 30.0;  // two degrees from the light's rays
+
 struct Receiver {
     vec2 position;    // in texels
     float height;
@@ -37,9 +39,10 @@ Receiver receiver_on(vec3 ray, float depth, vec3 normal, bool is_leaf) {
     r.faces_light = plane.z > 0.0;
     r.slope = -plane.xy / max(abs(plane.z), 1e-6 * length(plane.xy) + 1e-30);
 
-    // A face that is turned from the light's centre must not test the texels behind itself.
-    float lift = max(normal_offset_texels, r.faces_light ? 0.0 : 1.0);
+    // A wall that is only just turned from the light's centre must not test the texels behind itself.
     vec4 projected = map_from_offset * vec4(offset, 1.0);
+    bool is_edge_on = length(r.slope) > EDGE_ON_SLOPE * texel_height(projected.z / projected.w);
+    float lift = max(normal_offset_texels, float(is_edge_on && !r.faces_light));
     projected += map_from_offset * vec4(normal * lift * texel_width * projected.w, 0.0);
     vec3 point = projected.xyz / projected.w;
 #if SHAPED
@@ -122,12 +125,12 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner - outward);
     float twist = abs(wall.x - wall.y + wall.z - wall.w), per_texel = abs(steeper.x) + abs(steeper.y);
     bool stands_out = r.faces_light && most > 0.0 && largest(wall) > 0.0;
-    float tolerance = per_texel / 16.0;
-    bool is_wall = stands_out && per_texel > 4.0 * noise && twist < tolerance;
+    bool is_wall = stands_out && per_texel > 4.0 * noise && twist < 0.02 * per_texel + 0.25 * noise;
 
     // The excess of the wall's plane, at the receiver's four texels and at the wall's own.
     vec4 near = rise + dot(steeper, corner - r.position) + steeper.x * QUAD_X + steeper.y * QUAD_Y;
     vec4 far = near + dot(steeper, outward);
+    float tolerance = per_texel / 16.0;
     // Two high texels and two beyond a drop make a plane, but no wall. Nor is it one where the light
     // sees through it, as into the joint between two stones. But it may end at the receiver's plane,
     // as the walls of a room do at its corners.
