@@ -72,8 +72,11 @@ def test_the_gaps_between_double_sided_solids_are_lit_as_between_plain_ones(tmp_
     assert (two_sided >= 0.25 * plain).all()
 
 
-def test_a_camera_inside_a_double_sided_solid_is_in_the_dark(tmp_path):
-    shot = make_shot([room_of_sheets(tmp_path, TWO_SIDED)], NO_SUN, INSIDE, sky=EVEN)
+@pytest.mark.parametrize("cupboards", [0, 2])
+def test_a_camera_inside_a_double_sided_solid_is_in_the_dark(tmp_path, cupboards):
+    beside = [box((-1.8, 0, 1.2), (0.2, 2.4, 2.4)), box((-1, 0, 1.9), (1.8, 2.4, 0.2))]
+    objects = [room_of_sheets(tmp_path, TWO_SIDED), *beside[:cupboards]]
+    shot = make_shot(objects, NO_SUN, INSIDE, sky=EVEN)
     assert indirect(shot).max() < 0.02
 
 

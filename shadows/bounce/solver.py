@@ -12,7 +12,6 @@ from shadows.bounce.lattice import Focus, fitted
 from shadows.bounce.light import Points, direct, landings, on_disc
 from shadows.bounce.sources import Sources
 from shadows.bounce.transfer import Transfer
-from shadows.bounce.walls import is_in_a_solid
 from shadows.scene.camera import Camera
 from shadows.scene.culling import piece_boxes
 from shadows.scene.geometry import Floats
@@ -70,19 +69,18 @@ class Solver:
         tracer, probes = self._tracer(origin_near(camera.position), sources.leaf_threshold), None
         eye = (camera.position - tracer.origin).astype(np.float32)
         seen, skyward = _seen(tracer, camera, eye)
+        starts = np.tile(eye, (len(_EYE_WAYS), 1))
+        is_open = tracer.opaque.is_open(starts, _EYE_WAYS, np.full(len(starts), FAR))
         if bounces:
             focus = Focus.on(seen, camera.target - tracer.origin, camera.distance)
-            in_solid = is_in_a_solid(tracer.walls, eye)
-            is_alike = last and (last.transfer.tracer, last.transfer.in_solid) == (
-                tracer,
-                in_solid,
-            )
-            if last and is_alike and last.transfer.lattice.serves(seen, focus):
+            shut_in = not is_open.any()
+            in_place = last and last.transfer.tracer is tracer and last.transfer.shut_in >= shut_in
+            if last and in_place and last.transfer.lattice.serves(seen, focus):
                 probes = (
                     last if last.sources == sources else self._lit(last.transfer, sources, last)
                 )
             else:
-                probes = self._cold(self._transfer(tracer, focus, in_solid), sources)
+                probes = self._cold(self._transfer(tracer, focus, shut_in), sources)
             ambient = (probes.transfer.gathering(seen) @ probes.faces)[:, :3]
         else:
             ambient = sources.daylight.along(seen.normals, self._sky)
@@ -90,8 +88,6 @@ class Solver:
         light = ambient + sum(direct(tracer, each, seen, aims) for each in sources.lights)
         sky = sources.daylight.along(skyward if self._sky is not None else abs(skyward), self._sky)
         radiances = np.vstack([seen.albedos * light + sources.glows * seen.emissions, sky])
-        starts = np.tile(eye, (len(_EYE_WAYS), 1))
-        is_open = tracer.opaque.is_open(starts, _EYE_WAYS, np.full(len(starts), FAR))
         openness = min(4 * float(is_open.mean()), 1) if bounces else 1.0
         return Answer(probes, exposure_for(radiances, openness), openness)
 
@@ -121,11 +117,11 @@ class Solver:
     def _new_tracer(self, origin: tuple[float, float, float], leaf_threshold: float) -> Tracer:
         return Tracer(still_batches(self._batches), 0.0, np.array(origin), leaf_threshold)
 
-    def _new_transfer(self, tracer: Tracer, focus: Focus, in_solid: bool) -> Transfer:
+    def _new_transfer(self, tracer: Tracer, focus: Focus, shut_in: bool) -> Transfer:
         moving = [piece_boxes(b)[is_moving(b)] for b in self._batches if is_moving(b).any()]
         boxes = np.concatenate([np.zeros((0, 7)), *moving])
         movers = np.array([boxes[:, :3] - boxes[:, 4:], boxes[:, :3] + boxes[:, 4:]])
-        return Transfer(tracer, *fitted(focus, tracer.geometries, movers - tracer.origin), in_solid)
+        return Transfer(tracer, *fitted(focus, tracer.geometries, movers - tracer.origin), shut_in)
 
 
 def _seen(tracer: Tracer, camera: Camera, eye: Floats) -> tuple[Points, Floats]:

@@ -30,14 +30,14 @@ _SURFELS = 2  # along a cell
 class Transfer:
     """Probe n has the faces 6n to 6n + 5. Bundle n has the set of directions n % _SETS."""
 
-    def __init__(self, tracer: Tracer, lattice: Lattice, needed: Mask, in_solid: bool) -> None:
-        """`in_solid` says whether the camera seems to be inside a double-sided solid."""
-        self.lattice, self.tracer, self.in_solid = lattice, tracer, in_solid
+    def __init__(self, tracer: Tracer, lattice: Lattice, needed: Mask, shut_in: bool) -> None:
+        """The camera is `shut_in` if it sees no sky."""
+        self.lattice, self.tracer, self.shut_in = lattice, tracer, shut_in
         nodes = np.argwhere(needed)
         sizes = lattice.cell_sizes(places := lattice.points(nodes))
         walls, shifts, is_free, sky, *_ = found = find_walls(tracer.walls, places, sizes)
         points = (places + shifts * sizes).astype(np.float32)
-        is_free &= ~is_hollow(tracer.walls, points, nodes, found, in_solid)
+        is_free &= ~is_hollow(tracer.walls, points, nodes, found, shut_in)
         is_free[0] |= not is_free.any()
         nodes, self.walls, self.shifts = nodes[is_free], walls[is_free], shifts[is_free]
         self.count, self._points = len(nodes), points[is_free]

@@ -115,19 +115,14 @@ def in_sight(walls: Group, starts: Floats, ends: Floats) -> Mask:
     return walls.is_open(starts, ways / distances[:, None], distances)
 
 
-def is_in_a_solid(walls: Group, point: Floats) -> bool:
-    found = find_walls(walls, point[None].astype(float), np.full((1, 3), 1e-6))
-    return bool(found.is_shut[0] and found.inside[0] > _BURIED)
-
-
 def is_hollow(
-    walls: Group, points: Floats, nodes: NDArray[Any], found: Walls, spares_rooms: bool
+    walls: Group, points: Floats, nodes: NDArray[Any], found: Walls, shut_in: bool
 ) -> Mask:
     """Which probes are shut inside a double-sided solid.
 
     Alone, such a probe is like one in a room whose walls face outward. But from a room, a chain of
-    probes that see each other leads to the sky or to a window. A camera that may be in such a
-    solid itself `spares_rooms`, which are those with many probes.
+    probes that see each other leads to the sky or to a window. A camera that is `shut_in`
+    may be inside such a solid, so then those with many probes are spared.
     """
     pairs = scipy.spatial.KDTree(nodes).query_pairs(1, output_type="ndarray")
     pairs = pairs[found.is_free[pairs].all(axis=1) & found.is_shut[pairs].any(axis=1)]
@@ -136,5 +131,5 @@ def is_hollow(
     _, rooms = scipy.sparse.csgraph.connected_components(graph, directed=False)
     is_shut = np.bincount(rooms, ~found.is_shut) == 0
     is_inside = np.bincount(rooms, found.inside - _BURIED) > 0
-    is_spared = spares_rooms & (np.bincount(rooms) > _LEAST_ROOM * len(nodes))
+    is_spared = shut_in & (np.bincount(rooms) > _LEAST_ROOM * len(nodes))
     return np.asarray((is_shut & is_inside & ~is_spared)[rooms])
