@@ -226,6 +226,9 @@ def test_reading_a_buffer_is_a_wait_and_a_stall_if_it_was_just_filled(gpu):
     assert costs_of(buffer.read) == {"gl_calls": 1, "waits": 1, "stalls": 0}
     fresh = costs_of(lambda: (texture.read_into(buffer), buffer.read()))
     assert fresh == {"gl_calls": 2, "waits": 1, "stalls": 1}
+    spent = [buffer.ctx.buffer(reserve=4)]
+    spent[0].release()
+    assert costs_of(spent.clear)["gl_calls"] == 0
 
 
 def test_a_plug_in_gathers_its_taps_over_frames():

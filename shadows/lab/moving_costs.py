@@ -81,6 +81,8 @@ def costs_of(work: Callable[..., object], *arguments: object) -> dict[str, int]:
         if event != "call" or modules[0] not in _MODERNGL or modules[-1] in _MODERNGL:
             return
         name = frame.f_code.co_qualname
+        if name.endswith(".__del__"):  # the garbage collector's, which asks nothing of the driver
+            return
         if name.endswith(".read_into"):
             filled.append(frame.f_locals["buffer"])
         is_read = name == "Buffer.read"
