@@ -39,10 +39,9 @@ def glow_on(tracer: Tracer, probes: Floats, sets: Floats, axes: Array) -> Floats
     aimed_per_area = np.array([*map(_brightness, lamps.geometries)]) * _AIMED / power
     for own, ways, hits in _spread(lamps, probes, sets), _aimed(lamps, probes, powers):
         reach = np.asarray(0.999 * hits["tfar"], np.float32)
-        seen = np.flatnonzero(tracer.is_open(probes[own], ways, reach))
-        light = lamps.colors(hits, seen)[1]
-        if tracer.glass.geometries:
-            light *= tracer.tints(probes[own[seen]], ways[seen], reach[seen])
+        passed = tracer.passed(probes[own], ways, reach)
+        seen = np.flatnonzero(passed.any(axis=1))
+        light = lamps.colors(hits, seen)[1] * passed[seen]
         # How many rays of both kinds a steradian gets there.
         cosines = np.maximum(np.abs(np.vecdot(unit(hits["Ng"]), ways)), 1e-9)
         densities = aimed_per_area[hits["geomID"]] * reach**2 / cosines

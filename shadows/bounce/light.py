@@ -84,10 +84,7 @@ def direct(
     result[lit] = np.outer(gains[lit], linear(light.color) * light.intensity)
     if light.shadows:
         rays = at.points[lit], ways[lit].astype("f4"), 0.999 * reach[lit].astype("f4")
-        is_open = tracer.is_open(*rays)
-        result[lit[~is_open]] = 0
-        if tracer.glass.geometries:
-            result[lit[is_open]] *= tracer.tints(*(each[is_open] for each in rays))
+        result[lit] *= tracer.passed(*rays)
     return result
 
 

@@ -69,13 +69,16 @@ class Solver:
         tracer, probes = self._tracer(origin_near(camera.position), sources.leaf_threshold), None
         eye = (camera.position - tracer.origin).astype(np.float32)
         seen, skyward = _seen(tracer, camera, eye)
-        starts = np.tile(eye, (len(_EYE_WAYS), 1))
-        is_open = tracer.opaque.is_open(starts, _EYE_WAYS, np.full(len(starts), FAR))
+        openness = _openness(tracer, eye) if bounces else 1.0
         if bounces:
             focus = Focus.on(seen, camera.target - tracer.origin, camera.distance)
-            shut_in = not is_open.any()
-            in_place = last and last.transfer.tracer is tracer and last.transfer.shut_in >= shut_in
-            if last and in_place and last.transfer.lattice.serves(seen, focus):
+            shut_in = openness == 0
+            if (
+                last
+                and last.transfer.tracer is tracer
+                and (last.transfer.shut_in or not shut_in)
+                and last.transfer.lattice.serves(seen, focus)
+            ):
                 probes = (
                     last if last.sources == sources else self._lit(last.transfer, sources, last)
                 )
@@ -88,7 +91,6 @@ class Solver:
         light = ambient + sum(direct(tracer, each, seen, aims) for each in sources.lights)
         sky = sources.daylight.along(skyward if self._sky is not None else abs(skyward), self._sky)
         radiances = np.vstack([seen.albedos * light + sources.glows * seen.emissions, sky])
-        openness = min(4 * float(is_open.mean()), 1) if bounces else 1.0
         return Answer(probes, exposure_for(radiances, openness), openness)
 
     def _lit(self, transfer: Transfer, sources: Sources, start: Probes | None = None) -> Probes:
@@ -122,6 +124,12 @@ class Solver:
         boxes = np.concatenate([np.zeros((0, 7)), *moving])
         movers = np.array([boxes[:, :3] - boxes[:, 4:], boxes[:, :3] + boxes[:, 4:]])
         return Transfer(tracer, *fitted(focus, tracer.geometries, movers - tracer.origin), shut_in)
+
+
+def _openness(tracer: Tracer, eye: Floats) -> float:
+    starts = np.tile(eye, (len(_EYE_WAYS), 1))
+    is_open = tracer.opaque.is_open(starts, _EYE_WAYS, np.full(len(starts), FAR))
+    return min(4 * float(is_open.mean()), 1)
 
 
 def _seen(tracer: Tracer, camera: Camera, eye: Floats) -> tuple[Points, Floats]:

@@ -86,11 +86,10 @@ def find_walls(walls: Group, nodes: Array, sizes: Array) -> Walls:
         normals = (normals * sizes[moved, None]).astype(np.float32)
         facing = np.einsum("prk,rk->pr", normals, ways.astype(np.float32))
         planes[moved] = normals * (maps[moved] / np.where(facing, facing, 1))[..., None]
-        backs = np.reshape(
-            [walls.backs(hits, steps, culled) for culled in (True, False)], (2, *shape)
-        )
-        buried, inside[moved] = (backs & backs[..., opposites]).mean(axis=2)
-        is_free[moved] = buried <= _BURIED
+        backs = walls.back_faces(hits, steps).reshape(shape)
+        culled = backs & walls.one_sided(hits).reshape(shape)
+        inside[moved] = (backs & backs[:, opposites]).mean(axis=1)
+        is_free[moved] = (culled & culled[:, opposites]).mean(axis=1) <= _BURIED
         is_shut[moved] = is_opaque[hits["geomID"]].reshape(shape).all(axis=1)
         if move == _MOVES:
             break

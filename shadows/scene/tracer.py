@@ -82,14 +82,19 @@ class Group:
             return np.asarray(self._tree.run(starts, ways, reach.copy(), query="OCCLUDED") < 0)
         return np.asarray(self.first_hits(starts, ways, reach)["geomID"] < 0)
 
-    def backs(self, hits: Hits, ways: Floats, culled: bool = True) -> Mask:
-        """Whether each ray has met a back face; if `culled`, one that a camera would cull."""
-        signs = [
-            (-1) ** g.batch.clockwise * (not (culled and g.material.double_sided))
-            for g in self.geometries
-        ]
+    def backs(self, hits: Hits, ways: Floats) -> Mask:
+        """Whether each ray has met a side that a camera would cull."""
+        return self.back_faces(hits, ways) & self.one_sided(hits)
+
+    def back_faces(self, hits: Hits, ways: Floats) -> Mask:
+        """Whether each ray has met a triangle from behind, even a double-sided one."""
+        signs = [(-1) ** g.batch.clockwise for g in self.geometries]
         facing = np.einsum("ij,ij->i", np.where(hits["geomID"][:, None] < 0, 0, hits["Ng"]), ways)
         return np.asarray(facing * np.array([*signs, 0])[hits["geomID"]] > 0)
+
+    def one_sided(self, hits: Hits) -> Mask:
+        each = [not g.material.double_sided for g in self.geometries]
+        return np.asarray(np.array([*each, False])[hits["geomID"]])
 
     def colors(self, hits: Hits, chosen: NDArray[Any]) -> tuple[Floats, Floats]:
         """Of the `chosen` hits: the share of the light that is sent on, and what is given off."""
@@ -206,6 +211,12 @@ class Tracer:
         if self._clipped.geometries:
             is_open[is_open] = self._clipped.is_open(starts[is_open], ways[is_open], reach[is_open])
         return is_open
+
+    def passed(self, starts: Floats, ways: Floats, reach: Floats) -> Floats:
+        """What gets along each ray of red, green and blue: its glass's tint, or 0 if blocked."""
+        is_open, passed = self.is_open(starts, ways, reach), np.zeros((len(starts), 3), np.float32)
+        passed[is_open] = self.tints(starts[is_open], ways[is_open], reach[is_open])
+        return passed
 
     def tints(self, starts: Floats, ways: Floats, reach: Floats) -> Floats:
         """What each ray's glass passes of red, green and blue."""

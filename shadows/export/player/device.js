@@ -176,12 +176,10 @@ export class Device {
     this.#programs.set(key, program);
     gl.useProgram(program.handle);
     for (const [name, set] of program.uniforms) set(values[name]);
-    program.samplers
-      .map((name) => sampled(name))
-      .forEach((texture, unit) => {
-        gl.activeTexture(gl.TEXTURE0 + unit);
-        gl.bindTexture(gl.TEXTURE_2D, texture);
-      });
+    program.samplers.map(sampled).forEach((texture, unit) => {
+      gl.activeTexture(gl.TEXTURE0 + unit);
+      gl.bindTexture(gl.TEXTURE_2D, texture);
+    });
   }
 
   /** Starts to build them, and tells whether they can now be used with no wait. @param {ProgramSource[]} sources */

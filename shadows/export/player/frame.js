@@ -113,8 +113,10 @@ export class Frame {
     };
     for (const name of swapped) this.#surfaces(name, view, 2).reverse();
     /** @param {string} sampler */
-    const sampled = (sampler, name = inputs[sampler] ?? sampler) =>
-      this.uploaded.ambient.textures[name] ?? this.#surfaces(name, view)[Number(swapped.includes(name))].texture;
+    const sampled = (sampler) => {
+      const name = inputs[sampler] ?? sampler;
+      return this.uploaded.ambient.textures[name] ?? this.#surfaces(name, view)[Number(swapped.includes(name))].texture;
+    };
 
     const surfaces = targets.map(({ name }) => this.#surfaces(name, view)[0]);
     const colors = device.aim(targets, surfaces, ofOneView || !view ? clear : null);
