@@ -15,7 +15,6 @@ void main() {
     vec2 corner = LAYER_TEXEL * own_position(), cut = cut_heights(corner);
     float depth = gl_FragCoord.z, height = 1.0 - depth, outward = round(gl_FrontFacing ? solid : -solid);
     vec2 slope = vec2(dFdx(height), dFdy(height)) / LAYER_TEXEL;
-    if (cut.x == 0.0) discard;
     clip_leaves();
 
     // How far above this triangle's plane the light sees something, in the four texels round it.
@@ -28,4 +27,5 @@ void main() {
     result.rg = mix(vec2(depth), vec2(1.0), greaterThan(vec2(height), cut));
     result.b = is_sheet ? 0.0 : outward < 0.0 ? max(dot(tops, vec4(0.25)) - height, 0.0) : 1.0;
     result.a = is_top || outward < 0.0 ? 1.0 : depth;
+    if (cut.x == 0.0) result = vec4(1.0);  // llvmpipe blends even masked fragments if it finds a `discard`
 }
