@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import trimesh
+from gltf_writer import leaf_card
 from helpers import FLOOR, box, looking_down, make_shot, visibility
 from test_bounce import EVEN, INSIDE, NO_SUN, indirect
 from test_closed_forms import model_of, sheet
@@ -99,3 +100,14 @@ def test_no_sun_gets_past_a_partition_under_the_edge_of_a_roof(tmp_path, gap):
     objects = [FLOOR, partition, model_of(tmp_path, roof, TWO_SIDED)]
     shot = make_shot(objects, sun, looking_down(2, 0.27, x=0.5))
     assert visibility(shot).max() < 0.005
+
+
+def test_blended_hair_leaves_no_edges_in_the_light_under_it(tmp_path):
+    strands = np.tile(np.uint8([0, 0, 90, 90]).repeat(16), (64, 2))
+    hair = str(leaf_card(tmp_path / "hair.glb", strands, alphaMode="BLEND"))
+    places = np.random.default_rng(0).uniform((-1, 0.02, -1), (1, 0.25, 1), (30, 3))
+    cards = [{"model": hair, "position": at.tolist(), "scale": 0.25} for at in places]
+    shot = make_shot([FLOOR, *cards], NO_SUN, looking_down(6, 1.5), sky=EVEN)
+    light = indirect(shot, size=(320, 180))[..., 0]
+    assert light.min() < 0.9  # they do shade the floor
+    assert max(np.abs(np.diff(light, axis=axis)).max() for axis in (0, 1)) < 0.02

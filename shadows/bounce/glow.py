@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from shadows.scene.geometry import Floats, Geometry, Mask
 from shadows.scene.model import LUMINANCE
 from shadows.scene.tracer import FAR, Group, Hits, Tracer
-from shadows.scene.transforms import Array, lengths, unit
+from shadows.scene.transforms import Array, area_vectors, lengths, unit
 
 _AIMED = 32  # rays of each probe
 
@@ -84,5 +84,4 @@ def _brightness(geometry: Geometry) -> float:
 
 
 def _areas(geometry: Geometry) -> Array:
-    a, b, c = geometry.vertices[geometry.triangles.T].astype(float)
-    return np.asarray(lengths(np.cross(b - a, c - a)) / 2)
+    return lengths(area_vectors(geometry.vertices[geometry.triangles].astype(float)))

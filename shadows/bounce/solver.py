@@ -100,9 +100,10 @@ class Solver:
             for light in sources.lights
         }
         lamps = sum(given[light] for light in sources.lights)
+        glow = transfer.glow if sources.glows else np.zeros((1, 3), np.float32)
         own, albedos, glow = (
             np.insert(each, 3, 0, axis=1)
-            for each in (surfels.albedos * lamps, surfels.albedos, sources.glows * transfer.glow)
+            for each in (surfels.albedos * lamps, surfels.albedos, glow)
         )
         sky = np.insert(
             sources.daylight.along(transfer.ways.reshape(-1, 3), self._sky), 3, 1, axis=1

@@ -5,6 +5,7 @@ the lamps and from the probes round it, and a probe from the surfels that it see
 loop adds a bounce each time.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,11 @@ class Transfer:
         self._cosines = (cosines / cosines.sum(axis=2, keepdims=True)).astype(np.float32)
         self._trace(owners)
         self.to_surfels = self.gathering(self.surfels)
-        self.glow = glow_on(tracer, self._points, self.ways, AXES).reshape(-1, 3)  # on each face
+
+    @cached_property
+    def glow(self) -> Floats:
+        """What glowing surfaces send straight to each face."""
+        return glow_on(self.tracer, self._points, self.ways, AXES).reshape(-1, 3)
 
     @property
     def focus(self) -> tuple[float, float, float]:

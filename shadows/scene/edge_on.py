@@ -13,7 +13,7 @@ import scipy
 from shadows.scene.instances import Batch
 from shadows.scene.light import Light
 from shadows.scene.posing import resting_points
-from shadows.scene.transforms import Array, lengths, unit
+from shadows.scene.transforms import Array, area_vectors, lengths, unit
 
 _CANDIDATES = 2048
 _MOST_JOINED, _SHEETS = 20_000, 8  # triangles of a mesh that is searched for sheets, and its sheets
@@ -30,7 +30,7 @@ class LargeTriangles(NamedTuple):
     @classmethod
     def of(cls, batches: Sequence[Batch]) -> "LargeTriangles":
         corners = _largest(np.concatenate([np.zeros((0, 3, 3)), *map(_largest_of, batches)]))
-        normals = _area_vectors(corners)
+        normals = area_vectors(corners)
         return cls(corners, unit(normals), lengths(normals))
 
     def edge_on(self, light: Light, eye: Array) -> Array:
@@ -62,7 +62,7 @@ def _undivided(corners: Array) -> Array:
     """The same surfaces, with the triangles of each large, convex sheet replaced by a few."""
     if len(corners) > _MOST_JOINED:
         return corners
-    normals = unit(vectors := _area_vectors(corners.astype(float)))
+    normals = unit(vectors := area_vectors(corners.astype(float)))
     offsets = np.vecdot(normals, corners[:, 0]) / (np.ptp(corners) or 1)
     keys = np.round(normals * 999) @ (1, 2e3, 4e6) + np.round(offsets * 9999) * 8e9
     _, planes, counts = np.unique(keys, return_inverse=True, return_counts=True)
@@ -74,7 +74,7 @@ def _undivided(corners: Array) -> Array:
         with suppress(scipy.spatial.QhullError):  # it has no area
             rim = points[scipy.spatial.ConvexHull(flat).vertices]
             fan = np.stack(np.broadcast_arrays(rim[0], rim[1:-1], rim[2:]), axis=1)
-            if np.isclose(lengths(_area_vectors(fan)).sum(), areas[plane], rtol=1e-3, atol=0):
+            if np.isclose(lengths(area_vectors(fan)).sum(), areas[plane], rtol=1e-3, atol=0):
                 is_kept &= ~own
                 fans.append(fan)
     return np.concatenate([corners[is_kept], *fans])
@@ -83,8 +83,4 @@ def _undivided(corners: Array) -> Array:
 def _largest(corners: Array, count: int = _CANDIDATES) -> Array:
     if len(corners) <= count:
         return corners
-    return np.asarray(corners[np.argpartition(-lengths(_area_vectors(corners)), count)[:count]])
-
-
-def _area_vectors(corners: Array) -> Array:
-    return np.asarray(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2)
+    return np.asarray(corners[np.argpartition(-lengths(area_vectors(corners)), count)[:count]])

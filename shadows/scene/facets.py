@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from shadows.scene.model import Mesh, Records
 from shadows.scene.solids import pieces, solid_signs
-from shadows.scene.transforms import Array, unit
+from shadows.scene.transforms import Array, area_vectors, unit
 
 _MOST_SINE = 0.4  # past it, the normals describe some other shape than the triangles do
 _CARD = 0.75  # in place of the sine; see frame/packing.glsl
@@ -41,8 +41,8 @@ def _has_facets(mesh: Mesh) -> bool:
 
 def _cosines(mesh: Mesh) -> Array:
     """3 × triangles: between each corner's normal and its face's; 1 where either is missing."""
-    a, b, c = mesh.vertices["position"].astype(np.float64)[mesh.triangles.T]
-    faces, normals = unit(np.cross(b - a, c - a)), unit(mesh.vertices["normal"])[mesh.triangles.T]
+    corners = mesh.vertices["position"].astype(np.float64)[mesh.triangles]
+    faces, normals = unit(area_vectors(corners)), unit(mesh.vertices["normal"])[mesh.triangles.T]
     is_known = faces.any(axis=1) & normals.any(axis=2)
     return np.where(is_known, np.abs((faces * normals).sum(axis=2)).clip(0, 1), 1)
 

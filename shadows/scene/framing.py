@@ -4,7 +4,7 @@ import numpy as np
 
 from shadows.scene import hulls
 from shadows.scene.model import Model
-from shadows.scene.transforms import Array, apply
+from shadows.scene.transforms import Array, apply, area_vectors, lengths
 
 _MOST_TRIANGLES = 200_000  # that are looked at
 _GAP = 2.0  # times the body's size, past which something is far from it
@@ -50,8 +50,7 @@ def _without_one_stray(triangles: Array) -> Array:
 
 def _substance(triangles: Array) -> float:
     """Area and detail count alike."""
-    a, b, c = triangles.transpose(1, 0, 2)
-    return float(np.sqrt(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() * len(a)))
+    return float(np.sqrt(2 * lengths(area_vectors(triangles)).sum() * len(triangles)))
 
 
 def room_round(triangles: Array, point: Array, most: float) -> float:

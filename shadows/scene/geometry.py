@@ -12,7 +12,7 @@ from shadows.scene.facets import card_vertices
 from shadows.scene.instances import Batch
 from shadows.scene.model import Texture, linear
 from shadows.scene.posing import posed_vertices
-from shadows.scene.transforms import Array, unit
+from shadows.scene.transforms import Array, area_vectors, unit
 
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -109,8 +109,8 @@ class Geometry:
         return np.where(is_back[:, None], 0, self.triangles)
 
     def front_normals(self, triangles: NDArray[Any]) -> Array:
-        a, b, c = self.vertices[self.triangles[triangles]].astype(np.float64).transpose(1, 0, 2)
-        return unit(np.cross(b - a, c - a)) * (-1 if self.batch.clockwise else 1)
+        corners = self.vertices[self.triangles[triangles]].astype(np.float64)
+        return unit(area_vectors(corners)) * (-1 if self.batch.clockwise else 1)
 
 
 @lru_cache(16)

@@ -11,7 +11,7 @@ from shadows.scene.light import each_of
 from shadows.scene.scene import Scene
 from shadows.scene.still import still_batches
 from shadows.scene.tracer import FAR, Group, Hits, Tracer
-from shadows.scene.transforms import Array, lengths, triple, unit
+from shadows.scene.transforms import Array, area_vectors, lengths, triple, unit
 
 _WAYS = unit(np.random.default_rng(0).normal(size=(96, 3))).astype(np.float32)
 _SAMPLES, _MOST_TRIANGLES = 300, 200_000
@@ -88,8 +88,8 @@ def _is_shut_in(walls: Group, points: Floats) -> Array:
 def _some_triangles(walls: Group) -> tuple[Floats, Floats]:
     """The centres and normals of a sample."""
     corners = np.concatenate([each.vertices[each.triangles] for each in walls.geometries])
-    a, b, c = np.random.default_rng(0).permutation(corners)[:_SAMPLES].transpose(1, 0, 2)
-    return (a + b + c) / 3, unit(np.cross(b - a, c - a)).astype(np.float32)
+    corners = np.random.default_rng(0).permutation(corners)[:_SAMPLES]
+    return corners.mean(axis=1), unit(area_vectors(corners)).astype(np.float32)
 
 
 def _in_sight(walls: Group, eye: Floats, points: Floats) -> Mask:

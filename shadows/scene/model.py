@@ -105,6 +105,9 @@ class Material:
     is_solid: bool = False  # though clipped, it is no leaf: it has no holes, or it is closed
     unlit: bool = False  # it shows its own colour under any light
     blended: bool = False  # it covers only the share of a pixel that its alpha says
+    has_gaps: bool = (
+        False  # though blended, it is no pane: much of it is clear, as hair's cards are
+    )
     transmission: float = 0.0  # the share of what is not metal that passes light, in its colour
     metallic: float = 0.0
     roughness: float = 1.0

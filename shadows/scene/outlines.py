@@ -68,8 +68,10 @@ def _inside_out(part: Part) -> list[Indices]:
     if volumes.min() >= 0:
         return []
     of_triangle = of_vertex[part.mesh.triangles[:, 0]]
-    a, b, c = part.mesh.vertices["position"].astype(np.float64)[part.mesh.triangles.T]
-    areas = np.bincount(of_triangle, transforms.lengths(np.cross(b - a, c - a)) / 2, len(volumes))
+    corners = part.mesh.vertices["position"].astype(np.float64)[part.mesh.triangles]
+    areas = np.bincount(
+        of_triangle, transforms.lengths(transforms.area_vectors(corners)), len(volumes)
+    )
     chosen = np.flatnonzero((volumes < -_LEAST_BULK * areas**1.5)[of_triangle])
     chosen = chosen[np.argsort(of_triangle[chosen], kind="stable")]
     return np.split(chosen, np.flatnonzero(np.diff(of_triangle[chosen])) + 1) if len(chosen) else []
@@ -78,8 +80,9 @@ def _inside_out(part: Part) -> list[Indices]:
 def _faces(part: Part, pose: Array) -> _Faces:
     """At the first node that shows it. A skin stands as it was bound."""
     matrix = part.model_from_mesh(pose)[0]
-    a, b, c = transforms.apply(matrix, part.mesh.vertices["position"])[part.mesh.triangles.T]
-    return _Faces((a + b + c) / 3, np.cross(b - a, c - a) * np.sign(np.linalg.det(matrix)))
+    corners = transforms.apply(matrix, part.mesh.vertices["position"])[part.mesh.triangles]
+    outward = transforms.area_vectors(corners) * np.sign(np.linalg.det(matrix))
+    return _Faces(corners.mean(axis=1), outward)
 
 
 def _lining(faces: dict[Part, _Faces], suspects: dict[Part, list[Indices]]) -> _Faces:

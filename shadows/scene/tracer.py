@@ -171,8 +171,8 @@ class Tracer:
 
     @cached_property
     def walls(self) -> Group:
-        """All that the light may differ on the two sides of: opaque casters, and glass."""
-        glass = self.glass.geometries
+        """All that the light may differ on the two sides of: opaque casters, and panes."""
+        glass = [each for each in self.glass.geometries if not each.material.has_gaps]
         return Group([*self.opaque.geometries, *glass]) if glass else self.opaque
 
     @cached_property

@@ -31,6 +31,11 @@ def lengths(vectors: Vectors) -> Vectors:
     return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
 
 
+def area_vectors(corners: Vectors) -> Vectors:
+    """For triangles × 3 corners, each one's normal times its area."""
+    return np.asarray(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2)
+
+
 def direction(vector: ArrayLike) -> tuple[float, float, float]:
     """As `unit`, for one vector, and several times faster."""
     x, y, z = np.asarray(vector).tolist()

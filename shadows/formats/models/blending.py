@@ -6,7 +6,7 @@ import numpy as np
 
 from shadows.scene.model import Mesh, Model
 from shadows.scene.solids import is_solid
-from shadows.scene.transforms import Array, lengths
+from shadows.scene.transforms import Array, area_vectors, lengths
 
 _SAMPLES = 16384
 _CLEAR, _OPAQUE = 0.02, 0.98  # alphas
@@ -14,12 +14,13 @@ _TINTED = 0.08, 0.92  # alphas between these would plainly change if they were c
 _EDGE_TEXELS, _EDGE_RISE = 2, 0.1  # an alpha that changes by more within so far is a soft edge
 # Shares of what is seen, for it to be all or nothing: evenly tinted, evenly faint, and partial.
 _MOST_TINTED, _MOST_EVEN, _MOST_PARTIAL = 0.002, 0.05, 0.7
+_LEAST_OF_A_PANE = 0.9  # the share of its surface that is seen
 
 
 def with_blending_resolved(model: Model) -> Model:
     """What is all or nothing but for soft edges is clipped, which is truer and cheaper."""
     blended = dict.fromkeys(part.mesh for part in model.parts if part.mesh.material.blended)
-    clipped, is_changed = {}, False
+    resolved, is_changed = {}, False
     for mesh in blended:
         alphas = _alphas(mesh)
         alpha = alphas[0]
@@ -29,12 +30,13 @@ def with_blending_resolved(model: Model) -> Model:
         is_tinted = is_even & (alpha > _TINTED[0]) & (alpha < _TINTED[1])
         shares = np.sum([is_tinted, is_even, is_partial], axis=1) / max(seen.sum(), 1)
         if (shares <= (_MOST_TINTED, _MOST_EVEN, _MOST_PARTIAL)).all():
-            clipped[mesh] = replace(
-                mesh, material=replace(mesh.material, blended=False, cutoff=0.5)
-            )
+            material = replace(mesh.material, blended=False, cutoff=0.5)
             is_changed |= bool(is_partial.any())
+        else:
+            material = replace(mesh.material, has_gaps=bool(seen.mean() < _LEAST_OF_A_PANE))
+        resolved[mesh] = replace(mesh, material=material)
     meshes = {
-        mesh: _told_from_leaves(clipped.get(mesh, mesh)) for mesh in {p.mesh for p in model.parts}
+        mesh: _told_from_leaves(resolved.get(mesh, mesh)) for mesh in {p.mesh for p in model.parts}
     }
     parts = [replace(part, mesh=meshes[part.mesh]) for part in model.parts]
     note = "a blended material has only soft edges, so it is clipped at one half, as leaves are"
@@ -63,8 +65,7 @@ def _alphas(mesh: Mesh) -> Array:
         mesh.material,
         mesh.vertices[mesh.triangles],
     )
-    a, b, c = corners["position"].astype(np.float64).transpose(1, 0, 2)
-    areas = lengths(np.cross(b - a, c - a)) + 1e-300
+    areas = lengths(area_vectors(corners["position"].astype(np.float64))) + 1e-300
     chosen = corners[random.choice(len(areas), _SAMPLES, p=areas / areas.sum())]
     weights = random.dirichlet((1, 1, 1), _SAMPLES)
     alpha: Array = material.color[3] * (chosen["color"][..., 3] * weights).sum(axis=1)

@@ -20,7 +20,7 @@ from shadows.scene.model import (
     linear,
     make_vertices,
 )
-from shadows.scene.transforms import Array
+from shadows.scene.transforms import Array, area_vectors
 
 # These formats do not say which side of a face is outside, so both are drawn.
 PLAIN = Material(color=(0.6, 0.6, 0.6, 1.0), double_sided=True)
@@ -135,8 +135,7 @@ def _triangle_corners(mesh: Polygons) -> tuple[Indices, Indices]:
     corners = np.stack([firsts[owners], rims + 1, rims + 2], axis=1)
 
     fanned = np.flatnonzero(blades[owners] > 1)
-    a, b, c = mesh.positions[mesh.corners[corners[fanned].T]]
-    areas, of = np.cross(b - a, c - a), owners[fanned]
+    areas, of = area_vectors(mesh.positions[mesh.corners[corners[fanned]]]), owners[fanned]
     normals = np.stack([np.bincount(of, axis, len(blades)) for axis in areas.T], axis=1)
     for polygon in np.unique(of[(areas * normals[of]).sum(axis=1) < 0]).tolist():
         first, sides = firsts[polygon], mesh.sides[polygon]
