@@ -18,7 +18,9 @@ uint noted_bits(uint hidden, float layer) {
 
 // The bits from a fraction `s` of the light's radius outward, and a spare one beyond the rim.
 uint bits_beyond(float s, float rounding) {
-    return 0xffffffffu << int(min(BITS * s * s + rounding, BITS));
+    // From 32 to 64, a float's first five bits are its whole part. That is far cheaper than int().
+    float first = min(BITS * s * s + (rounding + 32.0), BITS + 32.0);
+    return 0xffffffffu << ((floatBitsToInt(first) >> 18) & 31);
 }
 
 uint bits_between(float s, float other_s, float rounding) {
