@@ -27,43 +27,51 @@ float of_layer(vec3 each, int layer) {
     return layer == UPPER ? each.x : layer == MIDDLE ? each.y : each.z;
 }
 
-// Whether a surface that the light's centre does not see is a blocker. The centre of its texel lies
-// aside, so its height is known only within a tolerance. A face that is turned from the light is
-// itself in these layers.
-bool is_hidden_blocker(Receiver r, float rise, float least, float plane) {
-    float tolerance = 0.5 * (abs(r.slope.x) + abs(r.slope.y));
-    bool is_own = r.faces_light ? rise - plane <= r.bias + tolerance : abs(rise + plane) <= 3.0 * tolerance;
-    return rise > least + tolerance && !is_own;
+// One layer along one spoke.
+struct Walk {
+    vec2 spoke;     // in texels
+    float highest;  // the rise whose penumbra is that long
+    float ceiling;  // under it, what the light sees belongs to this layer
+    bool is_upper, is_lowest;
+    float overlap;  // above it, a surface counts even if it is also the top of the layer below
+};
+
+Walk walk_of(Layers cone, int layer, vec2 rim_point) {
+    float radius = of_layer(cone.radii, layer), centre_rise = of_layer(cone.centre_rise, layer);
+    // A middle layer with no edge is not walked, so the lowest follows a wall that climbs on into it.
+    bool is_lowest = layer == LOWEST && cone.radii.y > 0.0;
+    float ceiling = layer == UPPER ? 1e30 : is_lowest ? cone.cuts.y : cone.cuts.x;
+    // The blocker on the centre ray is followed a little way past the cut, or light would get through the seam.
+    float overlap = layer == LOWEST ? -1e30 : centre_rise > 0.0 ? OVERLAP * centre_rise : 1e30;
+    return Walk(rim_point * radius, radius / penumbra_scale, ceiling, layer == UPPER, is_lowest, overlap);
 }
 
-// What the light sees under the layer's ceiling is known at the map's full size.
-Tap tap_at(Receiver r, Layers cone, int layer, vec2 rim_point, float t) {
-    float radius = of_layer(cone.radii, layer), highest = radius / penumbra_scale;
-    vec2 centre = floor(r.position + rim_point * (radius * t)) + 0.5;
+// Whether a surface, whose rise is known within a `tolerance`, is this layer's blocker. A face that is
+// turned from the light sees only what lies under its plane, and is itself in these layers.
+bool is_blocker(Receiver r, Walk walk, float rise, float tolerance, float plane, float below) {
+    float off_plane = r.faces_light ? rise - r.bias - tolerance : -rise - 3.0 * tolerance;
+    float sure = rise - tolerance;
+    return off_plane > plane && sure > r.least_rise && (sure > below || sure > walk.overlap);
+}
+
+// What the light sees is known at the map's full size. A texel of the layers has its centre aside.
+Tap tap_at(Receiver r, Walk walk, float t) {
+    vec2 centre = floor(r.position + walk.spoke * t) + 0.5;
     vec4 stored = textureLod(layers, atlas_uv(centre), 0.0);
     vec3 rises = 1.0 - r.height - stored.rga;
     float seen = height_at(centre) - r.height, plane = dot(r.slope, centre - r.position);
-    // A middle layer with no edge is not walked, so the lowest follows a wall that climbs on into it.
-    bool is_low = layer == LOWEST && cone.radii.y > 0.0;
-    bool is_seen = layer == UPPER || seen < (is_low ? cone.cuts.y : cone.cuts.x);
-    float top = is_seen ? seen : is_low ? rises.y : rises.x;
+    bool is_seen = seen < walk.ceiling;
+    float top = is_seen ? seen : walk.is_lowest ? rises.y : rises.x;
     // Beside an edge, a texel of the layers may take what the light sees for the next surface. It stays
     // one, or light would leak between the next surfaces on either side.
     float next = min(rises.z, seen), foot = seen - (stored.b < 1.0 ? stored.b : 0.0);
 
-    // What is also the top of the layer below is left to that one. But the blocker on the centre ray is
-    // followed a little way down past the cut, or light would get through the seam.
-    float below = layer == LOWEST ? -1.0 : (1.0 + LEAST_JUMP) * (layer == UPPER ? rises.x : rises.y);
-    float centre_rise = of_layer(cone.centre_rise, layer);
-    if (centre_rise > 0.0) below = min(below, OVERLAP * centre_rise);
-    float least = max(below, max(r.least_rise, -r.height));
-    bool blocks = is_seen ? top > least && (!r.faces_light || top - plane > r.bias)
-                          : is_hidden_blocker(r, top, least, plane);
-    bool is_sunk = !r.faces_light && -t * radius * dot(r.slope, rim_point) < top;  // below the horizon
-    if (!blocks || is_sunk) return Tap(t, 0.0, 0.0, 0.0);
-    bool has_next = next <= top && is_hidden_blocker(r, next, least, plane);
-    vec3 magnified = highest / vec3(top, clamp(foot, 1e-12, top), next);
-    return Tap(t, magnified.x, magnified.y, has_next ? magnified.z : 0.0);
+    float below = (1.0 + LEAST_JUMP) * (walk.is_upper ? rises.x : rises.y);
+    float tolerance = 0.5 * (abs(r.slope.x) + abs(r.slope.y));
+    bool blocks = is_blocker(r, walk, top, is_seen ? 0.0 : tolerance, plane, below);
+    bool has_next = blocks && next <= top && is_blocker(r, walk, next, tolerance, plane, below);
+    vec3 magnified = walk.highest / vec3(top, clamp(foot, 1e-12, top), next);
+    return Tap(t, blocks ? magnified.x : 0.0, blocks ? magnified.y : 0.0, has_next ? magnified.z : 0.0);
 }
 
 // The radius of a lower layer, by its flood. `rise` is that of its blocker on the centre ray.
@@ -120,7 +128,8 @@ float sharpest_in_layers(Receiver r, Layers cone) {
 // lies between them: the next taps halve that stretch, mark its even half, and keep the other.
 uint hidden_in_layer(Receiver r, Layers cone, int layer, vec2 rim_point, float stride, vec2 jitter) {
     // The centre ray is blocked for as many spokes as the hard test says, which smooths contacts.
-    float radius = of_layer(cone.radii, layer), highest = radius / penumbra_scale;
+    Walk walk = walk_of(cone, layer, rim_point);
+    float highest = walk.highest, least_split = LEAST_SPLIT / length(walk.spoke);
     bool is_lowest = of_layer(vec3(cone.centre_rise.y + cone.centre_rise.z, cone.centre_rise.z, 0.0), layer) == 0.0;
     bool is_blocked = r.faces_light && (!is_lowest || jitter.y >= cone.centre_lit);
     float centre = magnification(highest, is_blocked ? of_layer(cone.centre_rise, layer) : 0.0);
@@ -135,7 +144,7 @@ uint hidden_in_layer(Receiver r, Layers cone, int layer, vec2 rim_point, float s
     do {
         float last_slope = slope;
         float t = splits > 0.0 ? 0.5 * (a.t + b.t) : mix(along_spoke(u), u * u, low);
-        Tap here = tap_at(r, cone, layer, rim_point, t), from = a, to = b;
+        Tap here = tap_at(r, walk, t), from = a, to = b;
         if (splits > 0.0) {
             if (dot(jumps(a, here) - jumps(here, b), vec2(1.0, 0.5)) < 0.0) a = to = here;
             else b = from = here;
@@ -144,7 +153,7 @@ uint hidden_in_layer(Receiver r, Layers cone, int layer, vec2 rim_point, float s
             a = farthest;
             b = farthest = here;
             u += stride;
-            bool has_edge = are_unlike(a, b) && (b.t - a.t) * length(rim_point) * radius > LEAST_SPLIT;
+            bool has_edge = are_unlike(a, b) && b.t - a.t > least_split;
             splits = has_edge ? SPLITS : 0.0;
             // A slope shares its jump among the halves, and an edge keeps it whole.
             slope = has_edge ? 0.5 * jumps(a, b).x : 1e30;
@@ -170,6 +179,7 @@ uint hidden_in_layers(Receiver r, Layers cone, vec2 rim_point, float stride, vec
 
 // One loop for this and swept_in_map would make llvmpipe start both walks on every spoke.
 Shadow swept_in_layers(Receiver r, Layers cone, Fan fan) {
+    r.least_rise = max(r.least_rise, -r.height);  // an empty texel is no blocker
     do {
         Spoke spoke = next_spoke(r, fan);
         count_bits(r, fan, spoke, hidden_in_layers(r, cone, spoke.rim_point, fan.stride, spoke.jitter));

@@ -18,7 +18,8 @@ vec2 jumps(Tap a, Tap b) {
 }
 
 bool are_unlike(Tap a, Tap b) {
-    return any(greaterThan(jumps(a, b), LEAST_JUMP * max(vec2(a.top, a.next), vec2(b.top, b.next))));
+    vec4 both = vec4(a.top, a.next, b.top, b.next);
+    return any(greaterThan((1.0 - LEAST_JUMP) * both, both.zwxy));
 }
 
 // Taps on one surface hide all that lies between them. Otherwise each hides its half of the way.
@@ -30,7 +31,7 @@ uint hidden_between(Tap a, Tap b, float slope, float rounding) {
     float outer = b.t * b.top, from = is_joined ? outer : middle * b.top;
     uint hidden = bits_between(a.t * a.top, is_joined ? outer : middle * a.foot, rounding)
                 | bits_between(from, b.t * b.foot, rounding);
-    is_joined = max(a.next, b.next) < NEXT_RATIO * min(a.next, b.next);
+    is_joined = a.next < NEXT_RATIO * b.next && b.next < NEXT_RATIO * a.next;
     outer = b.t * b.next;
     return hidden | bits_between(a.t * a.next, is_joined ? outer : middle * a.next, rounding)
                   | bits_between(is_joined ? outer : middle * b.next, outer, rounding);
