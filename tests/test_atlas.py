@@ -35,8 +35,8 @@ class Raw(Technique):
         self.light_passes = [Pass("tops", settings.map_extent, (TOPS,), "tops.glsl")]
         self.camera_passes = visibility_passes(settings, "read.glsl")
 """
-TOPS = """uniform sampler2D light_depth;
-vec4 kernel(ivec2 texel) { return vec4(1.0 - texelFetch(light_depth, texel, 0).r); }"""
+TOPS = """#include "shadow/map.glsl"
+vec4 kernel(ivec2 texel) { return vec4(height_of_depth(texelFetch(light_depth, texel, 0).r)); }"""
 READ = """#include "shadow/resolve.glsl"
 uniform sampler2D tops;
 Shadow shadow(Receiver r, ivec2 pixel) {

@@ -111,3 +111,16 @@ def test_blended_hair_leaves_no_edges_in_the_light_under_it(tmp_path):
     light = indirect(shot, size=(320, 180))[..., 0]
     assert light.min() < 0.9  # they do shade the floor
     assert max(np.abs(np.diff(light, axis=axis)).max() for axis in (0, 1)) < 0.02
+
+
+@pytest.mark.parametrize("metres", [300, 3000])
+@pytest.mark.parametrize(
+    "lamp", [{"kind": "spot", "cone_degrees": 110}, {"kind": "rect", "size": (0.3, 0.2)}]
+)
+def test_a_vast_floor_does_not_shade_itself_under_a_lamp(lamp, metres):
+    floor, camera = box((0, -0.2, 0), (metres, 0.2, metres)), {"position": (1, 0.8, 1.5)}
+    for seed in range(8):
+        place = np.random.default_rng(seed).uniform((-2, 0.5, -2), (2, 2.5, 2)).tolist()
+        light = lamp | {"position": place, "target": (0, 0, 0)}
+        shot = make_shot([floor], light, camera | {"target": (0, 0, 0)})
+        assert visibility(shot, "hard").min() == 1

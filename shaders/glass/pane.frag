@@ -14,7 +14,7 @@ layout(location = 1) out vec4 buried;
 #endif
 
 void main() {
-    float height = 1.0 - gl_FragCoord.z;
+    float height = height_of_depth(gl_FragCoord.z);
     vec2 slope = vec2(dFdx(height), dFdy(height));
     pane = vec4(transmittance(), height);
     // Faces that lie this close are one pane, such as the two sides of a sheet.
@@ -22,7 +22,7 @@ void main() {
 #if LAYER > 0
     if (flush >= texelFetch(above, ivec2(gl_FragCoord.xy), 0).a) discard;
 #endif
-    if (coverage() < LEAST_COVERAGE) discard;
+    if (coverage() < LEAST_COVERAGE || height == 0.0) discard;
 #if LAYER == 2
     float texels = map_size / row_height;
     vec4 own = 2.0 * height - flush + (slope.x * QUAD_X + slope.y * QUAD_Y) / texels;

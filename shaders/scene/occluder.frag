@@ -8,5 +8,5 @@ out vec4 occluder;
 
 void main() {
     clip_leaves();
-    occluder = vec4(encode_position(own_position()), 1.0, linear_depth(1.0 - gl_FragCoord.z));
+    occluder = vec4(encode_position(own_position()), 1.0, linear_depth(height_of_depth(gl_FragCoord.z)));
 }

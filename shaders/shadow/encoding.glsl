@@ -1,5 +1,6 @@
 // How the light's targets store positions and depths. light_space.py defines map space.
 
+#include "shadow/depth.glsl"
 #include "uniforms/map.glsl"
 
 // A half holds whole numbers exactly up to 2048, but texel centres (n + 0.5) only below 1024.

@@ -25,7 +25,7 @@ float height_at(vec2 position) {
 #if HALVES  // as on the console, which cannot sample its depth buffer
     return height_of(textureLod(occluders, atlas_uv(position), 0.0).a);
 #else
-    return 1.0 - textureLod(light_depth, atlas_uv(position), 0.0).r;
+    return height_of_depth(textureLod(light_depth, atlas_uv(position), 0.0).r);
 #endif
 }
 
@@ -45,7 +45,7 @@ vec4 heights_round(vec2 corner) {
     for (int i = 0; i < 4; i++) heights[i] = height_at(corner + vec2(QUAD_X[i], QUAD_Y[i]));
     return heights;
 #else
-    return 1.0 - textureGather(light_depth, in_atlas(corner * map_texel, map_texel));
+    return height_of_depth(textureGather(light_depth, in_atlas(corner * map_texel, map_texel)));
 #endif
 }
 

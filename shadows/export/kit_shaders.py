@@ -18,6 +18,7 @@ from shadows.settings import Changes
 HLSL_TOOLS = "glslangValidator", "spirv-cross"
 _STAND_INS = {
     "shadow/side.glsl": "kit/side.glsl",
+    "shadow/depth.glsl": "kit/depth.glsl",
     "gpu/atlas.glsl": "kit/atlas.glsl",
     "frame/light.glsl": "kit/light.glsl",
     "scene/material.glsl": "kit/material.glsl",

@@ -17,6 +17,7 @@ from shadows.pipeline.offline import studio
 from shadows.pipeline.plan import Plan
 from shadows.scene.cascades import coarse_cell
 from shadows.scene.light import Spot, Sun
+from shadows.scene.light_space import heights_of
 from shadows.scene.posing import posed_vertices
 from shadows.scene.scene import Shot
 from shadows.scene.solids import solid_signs
@@ -87,7 +88,7 @@ def _vector(name: str, shot: Shot, settings: Settings, light_size: float) -> Map
         executor, frame = renderer.executor, renderer.frame
         maps = [executor.read(LIGHT_DEPTH.name, frame.own_run, n) for n in range(len(frame.views))]
         arrays = {
-            "light_depth": np.squeeze(maps),
+            "light_depth": 1 - heights_of(np.squeeze(maps)),
             "gbuffer_depth": executor.read(GBUFFER_DEPTH.name)[..., 0],
             "gbuffer_normal": renderer.frame.probe(unpack)[0](),
             "flood": executor.read(renderer.plan.technique.flood_result, frame.own_run),

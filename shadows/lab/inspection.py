@@ -18,7 +18,7 @@ from shadows.gpu.scene import GpuScene
 from shadows.pipeline.composite import plain
 from shadows.pipeline.light_frame import LightFrame
 from shadows.pipeline.renderer import Renderer
-from shadows.scene.light_space import LightSpace
+from shadows.scene.light_space import LightSpace, heights_of
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.scene.tracing import Rays, Tracing
 from shadows.scene.transforms import Array
@@ -148,7 +148,7 @@ def inspect(
         place, ground, taps = np.add(texel, 0.5), picture[::-1], np.zeros((0, 3))
     else:
         depths = frame.executor.read(LIGHT_DEPTH.name, frame.own_run, view)
-        place, ground = places[1, 1].astype(float), 1 - depths[..., 0]
+        place, ground = places[1, 1].astype(float), heights_of(depths[..., 0])
         taps = _taps(notes[0], settings.map_size)
     jumps, steps = _jumps(frame, view, place) if is_served else (np.zeros((0, 2)), [])
     halves = _depths(frame, view, texel) if settings.half_floats and is_served else None

@@ -6,10 +6,11 @@ from functools import cache
 import numpy as np
 
 from shadows.gpu.draw_list import DrawList
-from shadows.gpu.passes import Pass
+from shadows.gpu.passes import Draw, Pass
 from shadows.gpu.scene import GpuScene
 from shadows.pipeline import uniforms
 from shadows.pipeline.shadow_views import ShadowView
+from shadows.scene.light_space import DRAWN_FROM_CLIP
 from shadows.scene.scene import Shot
 from shadows.scene.transforms import Array
 from shadows.settings import Settings
@@ -41,7 +42,9 @@ class Draws:
         def listed(subject: str, from_light: bool, count: int) -> DrawList:
             if from_light:
                 matrices, last_time = np.array([v.space.clip_from_world for v in views]), None
-                blocks = uniforms.draw_block(matrices, shot, settings)
+                # A plug-in's own draw keeps the usual depth, 1 - height.
+                drawn = matrices if subject == Draw().subject else DRAWN_FROM_CLIP @ matrices
+                blocks = uniforms.draw_block(drawn, shot, settings)
             else:
                 matrices, last_time = np.array([self._camera] * count), self._last_time
                 blocks = uniforms.draw_block(matrices, shot, settings, self._reprojection)

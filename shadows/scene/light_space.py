@@ -12,6 +12,7 @@ from functools import cache
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shadows.scene.camera import Camera
 from shadows.scene.transforms import Array
@@ -101,6 +102,15 @@ class LightSpace:
     @property
     def map_from_world(self) -> Array:
         return map_from_clip(self.size) @ self.clip_from_world
+
+
+# Takes a view's clip space to that in which its maps are drawn; see shadow/depth.glsl.
+DRAWN_FROM_CLIP = np.array([(1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 0.5, -0.5), (0, 0, 0, 1)])
+
+
+def heights_of(depths: NDArray[np.float32]) -> NDArray[np.float32]:
+    """From a light's depth buffer."""
+    return np.maximum(1 - 2 * depths, 0)
 
 
 @cache

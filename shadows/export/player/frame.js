@@ -3,7 +3,7 @@
 
 import { bundle, constants } from "player/bundle.js";
 import { fitCascades } from "player/cascades.js";
-import { scaled } from "player/geometry.js";
+import { rows, scaled } from "player/geometry.js";
 import { lightNow, projectionOf } from "player/light.js";
 import { pose } from "player/scene.js";
 import { clipFromWorld, drawBlock, frameBlocks, viewBlocks } from "player/uniforms.js";
@@ -15,6 +15,7 @@ import { clipFromWorld, drawBlock, frameBlocks, viewBlocks } from "player/unifor
 /** @import {Blocks} from "player/uniforms.js" */
 
 const ATLAS = Array.from({ length: 8 }, (_, view) => ({ first_view: view, atlas_rows: 1 }));
+const DRAWN_FROM_CLIP = rows([1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0.5, -0.5], [0, 0, 0, 1]); // see shadow/depth.glsl
 
 export class Frame {
   /** @type {MapWindow[]} */ windows = [];
@@ -46,7 +47,7 @@ export class Frame {
 
     if (plan.fitsReceivers) this.windows = fitCascades(projection, this.read("receiver_samples", late), plan, late);
     if (plan.shownCascade !== null) this.windows = this.windows.slice(0, plan.shownCascade + 1).slice(-1);
-    const matrices = this.windows.map((window) => projection.space(window).clipFromWorld);
+    const matrices = this.windows.map((window) => DRAWN_FROM_CLIP.multiply(projection.space(window).clipFromWorld));
     this.#viewers[1] = drawBlock(shot, matrices);
     device.upload((this.blocks = viewBlocks(shot, plan.mapSize, this.windows, projection)));
     this.#runAll(plan.lists.shadow);
