@@ -10,7 +10,7 @@ uniform sampler2D lower_flood;
 const float SPLITS = 2.0;       // how often the stretch between two unlike taps is halved
 const float LEAST_SPLIT = 1.5;  // in texels; a shorter stretch has nothing between its ends
 const float OVERLAP = 0.8;      // of a rise
-const float NARROW_RADIUS = 32.0;  // in texels
+const float NARROW_RADIUS = 20.0;  // in texels
 const float GRAZED_RADIUS = 4.0;  // in texels; a plane that seems to throw more may hide a true edge
 
 const int UPPER = 0, MIDDLE = 1, LOWEST = 2;
