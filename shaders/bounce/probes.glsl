@@ -38,6 +38,12 @@ float sees(float probe, vec3 cells_away) {
     return probe > 0.0 ? 1.0 / (1.0 + 4.0 * gently + pow(1.3 * gently, 12.0)) : 1e-27;
 }
 
+// How far a place in the lattice lies past a node, in cells as wide as those at the node.
+vec3 cells_past(vec3 place, vec3 node) {
+    vec3 point = sinh((place - lattice_start) / lattice_density), own = sinh((node - lattice_start) / lattice_density);
+    return lattice_density * (point - own) * inversesqrt(1.0 + own * own);
+}
+
 // The six faces of the blend: along +x, +y and +z, and then the other ways.
 void blend_probes(vec3 offset, vec3 geometric, out mat3x4 ahead, out mat3x4 behind) {
     vec3 away = (offset - lattice_focus) / lattice_scale, sizes = sqrt(1.0 + away * away);
@@ -45,18 +51,18 @@ void blend_probes(vec3 offset, vec3 geometric, out mat3x4 ahead, out mat3x4 behi
     vec3 lift = LIFT * up - from_eye * min(TOWARD_EYE / length(from_eye), 1.0);
     vec3 place = lattice_density * sign(away) * log(abs(away) + sizes) + lattice_start + lift;
     place = clamp(place, vec3(0.0), lattice_shape - 1.001);
-    vec3 first = floor(place), point = sinh((place - lattice_start) / lattice_density);
-    vec3 low = sinh((first - lattice_start) / lattice_density);
-    vec3 high = sinh((first + 1.0 - lattice_start) / lattice_density);
-    float total = 0.0;
+    vec3 first = floor(place), within = place - first;
+    vec3 past_low = cells_past(place, first), past_high = cells_past(place, first + 1.0);
+    vec3 strides = vec3(lattice_shape.y * lattice_shape.z, lattice_shape.z, 1.0);
+    float first_number = dot(first, strides), lifted = dot(up, lift), total = 0.0;
     ahead = behind = mat3x4(0.0);
     for (int i = 0; i < 8; i++) {
-        vec3 corner = vec3(i & 1, (i >> 1) & 1, i >> 2), node = first + corner, own = mix(low, high, corner);
-        float number = (node.x * lattice_shape.y + node.y) * lattice_shape.z + node.z;
+        vec3 corner = vec3(i & 1, (i >> 1) & 1, i >> 2);
+        float number = first_number + dot(corner, strides);
         vec4 probe = textureLod(probe_nodes, tile_in(probe_nodes, number, vec2(1.0)).xy, 0.0);
-        vec3 near = 1.0 - abs(place - node), cells_away = lattice_density * (point - own) * inversesqrt(1.0 + own * own);
+        vec3 near = 1.0 - abs(within - corner), cells_away = mix(past_low, past_high, corner);
         // A probe behind the surface may see round its edge, but knows little of the light on it.
-        float in_front = 0.02 + smoothstep(-0.15, 0.2, dot(up, lift + probe.xyz - cells_away));
+        float in_front = 0.02 + smoothstep(-0.15, 0.2, lifted - dot(up, cells_away - probe.xyz));
         float weight = (near.x * near.y * near.z + 1e-6) * in_front * sees(probe.w, cells_away - probe.xyz);
         vec4 tile = tile_in(probe_faces, probe.w, vec2(6.0, 1.0));
         for (int axis = 0; axis < 3; axis++) {

@@ -81,7 +81,7 @@ vec4 along_ray(Receiver r, vec2 point, vec3 groups) {
 vec4 kernel(ivec2 pixel) {
     Receiver r = receiver_at(pixel);
     float level = level_at(pixel);
-    float part = r.in_map && above_horizon(r) > 0.0 ? view_weight(level, pixel) * (1.0 - fade(r)) : 0.0;
+    float part = r.in_map && r.above_horizon > 0.0 ? view_weight(level, pixel) * (1.0 - fade(r)) : 0.0;
     vec2 uv = atlas_cell_uv(r.position, float(CELL));
     shared_radii = USUAL_RADII;
     vec2 noise = pixel_noise(pixel).xy, heading = direction(2.0 * PI * noise.x);
@@ -98,5 +98,5 @@ vec4 kernel(ivec2 pixel) {
         heading = rotated(heading, GOLDEN_TURN);
     }
     float nearness = with_shared_radii(r.depth > 0.0 ? 1.0 / r.depth : 0.0);
-    return vec4(part * (1.0 - sum.rgb / sum.a), floor(level + 0.5) == float(view_index) ? nearness : 0.0);
+    return vec4(part * (1.0 - sum.rgb / sum.a), is_main_view(level) ? nearness : 0.0);
 }

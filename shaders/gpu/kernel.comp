@@ -25,7 +25,8 @@ void store(ivec2 texel) {
     if (any(greaterThanEqual(texel, target_size))) return;
     ivec2 stored = texel + ivec2(0, IN_ATLAS * int(atlas_row) * target_size.y);
 #if ADDITIVE_CHANNELS
-    imageStore(target_image, stored, imageLoad(target_image, stored) + kernel(texel));
+    vec4 own = kernel(texel);  // first, or the sum so far would hold registers all through it
+    imageStore(target_image, stored, imageLoad(target_image, stored) + own);
 #else
     imageStore(target_image, stored, kernel(texel));
 #endif
@@ -34,9 +35,10 @@ void store(ivec2 texel) {
 // Views that add up in one target take turns in one workgroup. Others have their own, along z.
 void main() {
     ivec2 corner = (ivec2(gl_WorkGroupID.xy) + ivec2(first_group, 0)) * WORKGROUP;
+    ivec2 texel = corner + ivec2(gl_LocalInvocationID.xy);
     int view = int(gl_WorkGroupID.z);
     do {
         use_view(PER_VIEW == 1 ? int(first_view) + view : 0);
-        if (is_wanted(corner / max(MASK_TILE, 1))) store(corner + ivec2(gl_LocalInvocationID.xy));
+        if (is_wanted(corner / max(MASK_TILE, 1))) store(texel);
     } while (ADDITIVE_CHANNELS > 0 && ++view < view_count);
 }

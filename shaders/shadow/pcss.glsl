@@ -27,7 +27,7 @@ float penumbra_radius(Receiver r, Spiral spiral, float search) {
 Shadow pcss(Receiver r, ivec2 pixel, float search) {
     Spiral spiral = spiral_for(pixel);
     float radius = 0.0;
-    if (r.in_map && search > MIN_SOFT_TEXELS) radius = penumbra_radius(r, spiral, search);
+    if (search > MIN_SOFT_TEXELS) radius = penumbra_radius(r, spiral, search);
     if (radius <= MIN_SOFT_TEXELS) return Shadow(hard_shadow(r), false);
     return filtered(r, spiral, radius, filter_taps);
 }

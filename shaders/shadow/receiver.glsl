@@ -21,6 +21,7 @@ struct Receiver {
     float distance;
     mat2 outline;     // of the light
     vec2 lean;        // of that outline
+    float above_horizon;  // the part of the light that the surface itself does not hide
     bool in_map;
     bool faces_light;
     bool is_leaf;
@@ -57,6 +58,7 @@ Receiver receiver_on(vec3 ray, float depth, vec3 normal, bool is_leaf) {
 #if SHAPED
     r.lean = lean_at(r.position, projected.w);
 #endif
+    r.above_horizon = fraction_before(r.outline, penumbra_scale * r.slope, r.faces_light ? 1.0 : -1.0);
     r.in_map = r.depth > 0.0 && projected.w > 0.0 && point.xy == clamp(point.xy, 0.0, map_size);
     r.least_rise = bias_texels * texel_height(r.height) + precision_bias(r.height);
     // The rasteriser snaps vertices to 1/256 of a texel, which shifts a steep plane.
@@ -118,14 +120,14 @@ float is_lit(Receiver r, vec2 position) {
 // receiver's plane.
 float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     float most = largest(excess), noise = r.bias - bias_texels * texel_height(r.height);
+    if (!r.faces_light || most <= 0.0) return 0.0;
     vec2 outward = excess.x == most ? vec2(-1, 1) : excess.y == most ? vec2(1, 1)
                  : excess.z == most ? vec2(1, -1) : vec2(-1, -1);
     vec4 wall = heights_round(corner + outward) - r.height;
     vec2 slope = vec2(dot(wall, QUAD_X), dot(wall, QUAD_Y)), steeper = slope - r.slope;
     float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner - outward);
     float twist = abs(wall.x - wall.y + wall.z - wall.w), per_texel = abs(steeper.x) + abs(steeper.y);
-    bool stands_out = r.faces_light && most > 0.0 && largest(wall) > 0.0;
-    bool is_wall = stands_out && per_texel > 4.0 * noise && twist < 0.02 * per_texel + 0.25 * noise;
+    bool is_wall = largest(wall) > 0.0 && per_texel > 4.0 * noise && twist < 0.02 * per_texel + 0.25 * noise;
 
     // The excess of the wall's plane, at the receiver's four texels and at the wall's own.
     vec4 near = rise + dot(steeper, corner - r.position) + steeper.x * QUAD_X + steeper.y * QUAD_Y;
@@ -187,11 +189,6 @@ float hard_test(Receiver r, out float rise) {
 float hard_shadow(Receiver r) {
     float rise;
     return hard_test(r, rise);
-}
-
-// The surface itself hides the part of the light that has sunk below its plane.
-float above_horizon(Receiver r) {
-    return fraction_before(r.outline, penumbra_scale * r.slope, r.faces_light ? 1.0 : -1.0);
 }
 
 const float FADE_START = 0.85;  // of the fade distance

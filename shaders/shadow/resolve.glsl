@@ -60,12 +60,14 @@ float sharpest_radius(Receiver r, float radius_texels, float centre_rise) {
 // The technique's result, with the surface's own horizon, and the fade at the shadows' far end.
 // A receiver that is not `wanted` costs the technique no work.
 Shadow resolved_shadow(Receiver r, ivec2 pixel, bool wanted) {
-    float horizon = above_horizon(r);
-    r.in_map = r.in_map && wanted && horizon > 0.0 && r.distance < fade_distance;
-    r.least_rise = max(r.least_rise, groove_depth(r));
-    Shadow result = shadow(r, pixel);
-    float visibility = r.in_map ? mix(result.visibility, 1.0, fade(r)) : 1.0;
-    return Shadow(r.depth > 0.0 ? min(visibility, horizon) : 1.0, r.in_map && result.interleaved);
+    r.in_map = r.in_map && wanted && r.above_horizon > 0.0 && r.distance < fade_distance;
+    Shadow result = Shadow(1.0, false);
+    if (r.in_map) {
+        r.least_rise = max(r.least_rise, groove_depth(r));
+        result = shadow(r, pixel);
+        result.visibility = mix(result.visibility, 1.0, fade(r));
+    }
+    return Shadow(r.depth > 0.0 ? min(result.visibility, r.above_horizon) : 1.0, result.interleaved);
 }
 
 vec4 kernel(ivec2 pixel) {
@@ -74,7 +76,7 @@ vec4 kernel(ivec2 pixel) {
     shared_radii = USUAL_RADII;  // a compute shader runs this for one view after another
 #if CASCADED
     float level = level_at(pixel);
-    Shadow result = resolved_shadow(r, pixel, view_weight(level, pixel) > 0.0);
+    Shadow result = resolved_shadow(r, pixel, is_served(level, pixel));
 #else
     Shadow result = resolved_shadow(r, pixel, true);
 #endif

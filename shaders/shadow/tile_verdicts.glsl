@@ -44,17 +44,22 @@ vec4 kernel(ivec2 tile) {
     Receiver centre = receiver_at((first + last) / 2);
     float extent = 0.0, lowest = centre.height, nearest = centre.distance;
     vec2 facing = vec2(1.0, 0.0);  // the least and the most of the light that is above the horizon
-    Receiver corners[4];
+#if EDGE_ON
+    Sightings triangles = Sightings(uvec4(0u), uvec2(0u));
+#endif
     for (int i = 0; i < 4; i++) {
-        Receiver corner = corners[i] = receiver_at(first + (last - first) * ivec2(i & 1, i >> 1));
+        Receiver corner = receiver_at(first + (last - first) * ivec2(i & 1, i >> 1));
         extent = max(extent, distance(corner.position, centre.position));
         lowest = min(lowest, corner.height);
         nearest = min(nearest, corner.distance);
-        facing = vec2(min(facing.x, above_horizon(corner)), max(facing.y, above_horizon(corner)));
+        facing = vec2(min(facing.x, corner.above_horizon), max(facing.y, corner.above_horizon));
+#if EDGE_ON
+        add_sightings(triangles, corner);
+#endif
     }
     bool uniform_light = centre.in_map && is_clear(centre.position, extent, lowest);
 #if EDGE_ON
-    uniform_light = uniform_light && !any_triangle_over(corners);
+    uniform_light = uniform_light && !any_triangle_over(triangles);
 #endif
     bool unshadowed = uniform_light && is_lit(centre, centre.position) > 0.0;
     bool beyond = nearest > fade_distance || centre.position != clamp(centre.position, -extent, map_size + extent);

@@ -9,7 +9,7 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     Cone cone = cone_of(r);
     uint triangles = 0u;
 #if EDGE_ON
-    triangles = r.in_map ? triangles_over(r) : 0u;
+    if (edge_on_count > 0.0) triangles = triangles_over(r);
 #endif
     bool is_hard = cone.radius <= MIN_SOFT_TEXELS;
     if (is_hard && (triangles == 0u || cone.hard == 0.0)) return Shadow(cone.hard, false);
@@ -22,12 +22,11 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     // A face that is turned from the light's centre has its own object close above it, to no effect.
     Fan fan = fan_of(r, pixel, cone.radius, r.faces_light ? sharpest : cone.radius, triangles);
 
+    // With no early return, the two walks share their registers.
 #if LAYERED
-    if (!is_hard && needs_layers(layered)) return swept_in_layers(r, layered, fan);
-    fan.stride *= 0.5;  // a plain tap costs a quarter as much, and more of them find more twigs
+    if (!is_hard && needs_layers(layered)) sweep_layers(r, layered, fan);
+    else
 #endif
-    if (is_hard) fan.stride = 1.0, cone.radius = 0.0;  // only the triangles are left to test
-    Shadow result = swept_in_map(r, cone, fan);
-    result.visibility *= is_hard ? cone.hard : 1.0;
-    return result;
+    sweep_map(r, cone, fan);
+    return Shadow(visibility_of(r, fan) * (is_hard ? cone.hard : 1.0), true);
 }

@@ -11,7 +11,7 @@ vec4 kernel(ivec2 probe) {
     Receiver r = receiver_at(pixel);
     r.in_map = r.in_map && abs(level_at(pixel) - float(view_index)) <= 0.5;
     // A lit point with a blocker in its cone toward the light lies in that blocker's penumbra.
-    bool lit = r.in_map && r.distance < fade_distance && above_horizon(r) == 1.0;
+    bool lit = r.in_map && r.distance < fade_distance && r.above_horizon == 1.0;
     int spokes = lit && is_lit(r, r.position) > 0.0 ? SPOKES : 0;
     float search = widest_penumbra(r), widest = 0.0;
     for (int spoke = 0; spoke < spokes; spoke++) {

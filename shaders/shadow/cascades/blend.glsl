@@ -6,12 +6,27 @@
 
 uniform sampler2D cascade_level;
 
-// How much of this pixel is the running view's.
-float view_weight(float level, ivec2 pixel) {
+// How far the pixel's level is from the running view's.
+float level_gap(float level, ivec2 pixel) {
 #if XBOX  // the console cannot blend floats, so it dithers
     level = floor(level + fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))));
 #endif
-    return max(1.0 - abs(level - float(view_index)), 0.0);
+    return abs(level - float(view_index));
+}
+
+bool is_served(float level, ivec2 pixel) {
+    return level_gap(level, pixel) < 1.0;
+}
+
+// How much of this pixel is the running view's.
+float view_weight(float level, ivec2 pixel) {
+    return max(1.0 - level_gap(level, pixel), 0.0);
+}
+
+// Whether it has the larger part, or of two equal parts the finer.
+bool is_main_view(float level) {
+    float above = level - float(view_index);
+    return above >= -0.5 && above < 0.5;
 }
 
 float level_at(ivec2 pixel) {
@@ -33,8 +48,7 @@ bool view_serves_tile(ivec2 tile) {
 // What the view writes. `extra` cannot be blended, so the view with the larger part supplies it.
 vec4 view_result(float level, ivec2 pixel, float visibility, float extra) {
 #if CASCADED && !XBOX
-    bool is_main = floor(level + 0.5) == float(view_index);
-    return vec4(view_weight(level, pixel) * (visibility - 1.0), is_main ? extra : 0.0, 0.0, 0.0);
+    return vec4(view_weight(level, pixel) * (visibility - 1.0), is_main_view(level) ? extra : 0.0, 0.0, 0.0);
 #else
 #if CASCADED
     if (view_weight(level, pixel) == 0.0) discard;

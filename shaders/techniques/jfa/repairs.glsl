@@ -29,7 +29,7 @@ Seed seed_for(Receiver r, float rise) {
     bool lit = rise <= 0.0, is_useless = !lit && is_covered(r, seed);
     float least = is_useless ? 1.0 : remoteness(r, seed), search = min(penumbra_scale * rise, reach);
     if (lit) search = distance(seed.position, r.position) < 4.0 ? 8.0 : 0.0;
-    bool is_mistaken = r.in_map && exists(seed) && search > 1.0 && (lit || is_useless);
+    bool is_mistaken = exists(seed) && search > 1.0 && (lit || is_useless);
     vec2 heading = vec2(1.0, 0.0);
     for (float i = is_mistaken ? 1.0 : SEARCH_TAPS + 1.0; i <= SEARCH_TAPS; i++) {
         Seed other = seed_at(r.position + heading * search * i / SEARCH_TAPS);

@@ -14,16 +14,11 @@ const float LEAST_OWN = 0.07, MOST_SHARED = 6.0;  // times `spokes`: of one pixe
 const float LEAF_RADIUS = 4.0;  // in texels. Foliage is grain already, so more would not show on it
 
 struct Fan {
-    ivec2 pixel;
-    float number, spokes;  // of the next spoke, and how many there are
+    float number, spokes;  // of the spoke that is being walked, whose fraction turns the fan; and of all
+    vec2 jitter;           // shifts that spoke's taps and its bits
     float stride;          // from one tap to the next
     uint counts;           // of the bits so far: those that are open, and 16 bits up, all above the horizon
     uint triangles;        // see edge_on.glsl
-};
-
-struct Spoke {
-    vec2 rim_point;
-    vec2 jitter;  // shifts the taps and the bits
 };
 
 // A penumbra is no truer than the texels that it spans, so a narrow one gets fewer spokes and taps.
@@ -32,25 +27,29 @@ Fan fan_of(Receiver r, ivec2 pixel, float radius, float sharpest, uint triangles
     float wanted = density * (1.5 + (triangles == 0u ? min(sharpest, widest) : widest));
     float own = clamp(min(wanted, MOST_SHARED * most) / sharers, LEAST_OWN * most, most);
     float own_taps = clamp(round(sqrt(density) * pow(min(radius, widest), 0.3)), 1.0, float(taps));
-    return Fan(pixel, 0.0, max(round(own), 1.0), 1.0 / own_taps, 0u, triangles);
+    vec3 noise = pixel_noise(pixel);
+    return Fan(noise.x, max(round(own), 1.0), noise.yz, 1.0 / own_taps, 0u, triangles);
 }
 
-Spoke next_spoke(Receiver r, Fan fan) {
-    vec3 noise = pixel_noise(fan.pixel);
-    vec2 rim_point = rim_of(r, direction(2.0 * PI * (fan.number + noise.x) / fan.spokes));
+// Where the spoke ends on the light's rim.
+vec2 rim_point_of(Receiver r, Fan fan) {
+    vec2 rim_point = rim_of(r, direction(2.0 * PI * fan.number / fan.spokes));
     take_note(NOTE_SPOKE, vec3(rim_point, fan.spokes));
-    return Spoke(rim_point, fract(noise.yz + fan.number * JITTER_STEPS));
+    return rim_point;
 }
 
-void count_bits(Receiver r, inout Fan fan, Spoke spoke, uint hidden) {
+// Counts the spoke's bits, and turns to the next spoke.
+void count_bits(Receiver r, inout Fan fan, vec2 rim_point, uint hidden) {
 #if EDGE_ON
-    hidden |= noted_bits(hidden_by_triangles(r, fan.triangles, spoke.rim_point, spoke.jitter.y), 0.0);
+    if (fan.triangles != 0u) hidden |= noted_bits(hidden_by_triangles(r, fan.triangles, rim_point, fan.jitter.y), 0.0);
 #endif
-    uint above = ALL_BITS & ~noted_bits(below_horizon(r, spoke.rim_point, spoke.jitter.y), HORIZON);
+    uint above = ALL_BITS & ~noted_bits(below_horizon(r, rim_point, fan.jitter.y), HORIZON);
     fan.counts += uint(bitCount(above & ~hidden) + (bitCount(above) << 16));
+    fan.number++;
+    fan.jitter = fract(fan.jitter + JITTER_STEPS);
 }
 
 // The part of the light above the horizon is known exactly, so the bits only say how much of it is open.
-Shadow shadow_of(Receiver r, Fan fan) {
-    return Shadow(above_horizon(r) * float(fan.counts & 0xffffu) / max(float(fan.counts >> 16), 1.0), true);
+float visibility_of(Receiver r, Fan fan) {
+    return r.above_horizon * float(fan.counts & 0xffffu) / max(float(fan.counts >> 16), 1.0);
 }

@@ -29,8 +29,8 @@ float of_layer(vec3 each, int layer) {
 
 // One layer along one spoke.
 struct Walk {
-    vec2 spoke;     // in texels
-    float highest;  // the rise whose penumbra is that long
+    vec2 rim_point;
+    float highest;  // the rise whose penumbra is as wide as the walk is long
     float ceiling;  // under it, what the light sees belongs to this layer
     bool is_upper, is_lowest;
     float overlap;  // above it, a surface counts even if it is also the top of the layer below
@@ -43,7 +43,12 @@ Walk walk_of(Layers cone, int layer, vec2 rim_point) {
     float ceiling = layer == UPPER ? 1e30 : is_lowest ? cone.cuts.y : cone.cuts.x;
     // The blocker on the centre ray is followed a little way past the cut, or light would get through the seam.
     float overlap = layer == LOWEST ? -1e30 : centre_rise > 0.0 ? OVERLAP * centre_rise : 1e30;
-    return Walk(rim_point * radius, radius / penumbra_scale, ceiling, layer == UPPER, is_lowest, overlap);
+    return Walk(rim_point, radius / penumbra_scale, ceiling, layer == UPPER, is_lowest, overlap);
+}
+
+// In texels, the fraction `t` of the walk.
+vec2 way_along(Walk walk, float t) {
+    return walk.rim_point * (t * walk.highest * penumbra_scale);
 }
 
 // Whether a surface, whose rise is known within a `tolerance`, is this layer's blocker. A face that is
@@ -56,7 +61,7 @@ bool is_blocker(Receiver r, Walk walk, float rise, float tolerance, float plane,
 
 // What the light sees is known at the map's full size. A texel of the layers has its centre aside.
 Tap tap_at(Receiver r, Walk walk, float t) {
-    vec2 centre = floor(r.position + walk.spoke * t) + 0.5;
+    vec2 centre = floor(r.position + way_along(walk, t)) + 0.5;
     vec4 stored = textureLod(layers, atlas_uv(centre), 0.0);
     vec3 rises = 1.0 - r.height - stored.rga;
     float seen = height_at(centre) - r.height, plane = dot(r.slope, centre - r.position);
@@ -126,10 +131,10 @@ float sharpest_in_layers(Receiver r, Layers cone) {
 
 // Each turn of the loop takes one tap and marks one stretch. Where two taps are unlike, an edge
 // lies between them: the next taps halve that stretch, mark its even half, and keep the other.
-uint hidden_in_layer(Receiver r, Layers cone, int layer, vec2 rim_point, float stride, vec2 jitter) {
+uint hidden_in_layer(Receiver r, Layers cone, int layer, vec2 rim_point, float stride, vec2 jitter, uint hidden) {
     // The centre ray is blocked for as many spokes as the hard test says, which smooths contacts.
     Walk walk = walk_of(cone, layer, rim_point);
-    float highest = walk.highest, least_split = LEAST_SPLIT / length(walk.spoke);
+    float highest = walk.highest;
     bool is_lowest = of_layer(vec3(cone.centre_rise.y + cone.centre_rise.z, cone.centre_rise.z, 0.0), layer) == 0.0;
     bool is_blocked = r.faces_light && (!is_lowest || jitter.y >= cone.centre_lit);
     float centre = magnification(highest, is_blocked ? of_layer(cone.centre_rise, layer) : 0.0);
@@ -139,7 +144,6 @@ uint hidden_in_layer(Receiver r, Layers cone, int layer, vec2 rim_point, float s
     const float USUAL = CUT_FRACTIONS.y / CUT_FRACTIONS.x;
     float low = clamp(1.0 - of_layer(vec3(cone.cuts, highest), layer) / (USUAL * highest), 0.0, 1.0);
     stride /= 1.0 + low;
-    uint hidden = 0u;
     float u = jitter.x * stride, splits = 0.0, slope = 0.0;
     do {
         float last_slope = slope;
@@ -153,7 +157,7 @@ uint hidden_in_layer(Receiver r, Layers cone, int layer, vec2 rim_point, float s
             a = farthest;
             b = farthest = here;
             u += stride;
-            bool has_edge = are_unlike(a, b) && b.t - a.t > least_split;
+            bool has_edge = are_unlike(a, b) && length(way_along(walk, b.t - a.t)) > LEAST_SPLIT;
             splits = has_edge ? SPLITS : 0.0;
             // A slope shares its jump among the halves, and an edge keeps it whole.
             slope = has_edge ? 0.5 * jumps(a, b).x : 1e30;
@@ -171,18 +175,17 @@ uint hidden_in_layers(Receiver r, Layers cone, vec2 rim_point, float stride, vec
     uint hidden = 0u;
     int layer = UPPER;
     do {
-        hidden |= noted_bits(hidden_in_layer(r, cone, layer, rim_point, stride, jitter), float(layer));
+        hidden = noted_bits(hidden_in_layer(r, cone, layer, rim_point, stride, jitter, hidden), float(layer));
         layer += layer == UPPER && cone.radii.y == 0.0 ? 2 : 1;
     } while (layer <= LOWEST && of_layer(cone.radii, layer) > 0.0 && hidden != ALL_BITS);
     return hidden;
 }
 
-// One loop for this and swept_in_map would make llvmpipe start both walks on every spoke.
-Shadow swept_in_layers(Receiver r, Layers cone, Fan fan) {
+// One loop for this and sweep_map would make llvmpipe start both walks on every spoke.
+void sweep_layers(Receiver r, Layers cone, inout Fan fan) {
     r.least_rise = max(r.least_rise, -r.height);  // an empty texel is no blocker
     do {
-        Spoke spoke = next_spoke(r, fan);
-        count_bits(r, fan, spoke, hidden_in_layers(r, cone, spoke.rim_point, fan.stride, spoke.jitter));
-    } while (++fan.number < fan.spokes);
-    return shadow_of(r, fan);
+        vec2 rim_point = rim_point_of(r, fan);
+        count_bits(r, fan, rim_point, hidden_in_layers(r, cone, rim_point, fan.stride, fan.jitter));
+    } while (fan.number < fan.spokes);
 }

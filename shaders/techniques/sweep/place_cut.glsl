@@ -13,11 +13,11 @@ Splat splat(int number) {
     Receiver r = receiver_at(pixel);
     // It stands for all the pixels as far as the next one.
     float extent = min(r.footprint * float(last.x) / float(COLUMNS), 64.0);
-    bool is_served = r.in_map && above_horizon(r) > 0.0;
+    bool is_shaded = r.in_map && r.above_horizon > 0.0;
 #if CASCADED
-    is_served = is_served && view_weight(level_at(pixel), pixel) > 0.0;
+    is_shaded = is_shaded && is_served(level_at(pixel), pixel);
 #endif
-    float radius = is_served ? upper_radius(r, extent) : 0.0;
+    float radius = is_shaded ? upper_radius(r, extent) : 0.0;
     bool needs_layers = radius >= float(LEAST_RADIUS) && !in_umbra(r, radius, extent);
     if (!needs_layers) return Splat(vec2(0.0), 0.0, vec4(0.0));
     float weight = pow(radius / 64.0, 4.0);

@@ -20,8 +20,8 @@ float radius_of(Receiver r) {
 Cone cone_of(Receiver r) {
     Cone cone;
     cone.hard = hard_test(r, cone.centre_rise);
-    cone.radius = r.in_map ? radius_of(r) : 0.0;
-    if (in_umbra(r, cone.radius, 0.0) || in_hard_umbra(r, cone.hard, cone.centre_rise)) cone.radius = 0.0;
+    cone.radius = in_hard_umbra(r, cone.hard, cone.centre_rise) ? 0.0 : radius_of(r);
+    if (cone.radius > 0.0 && in_umbra(r, cone.radius, 0.0)) cone.radius = 0.0;
     return cone;
 }
 
@@ -49,10 +49,11 @@ uint hidden_in_map(Receiver r, Cone cone, vec2 rim_point, float stride, vec2 jit
     return noted_bits(hidden, 0.0);
 }
 
-Shadow swept_in_map(Receiver r, Cone cone, Fan fan) {
+void sweep_map(Receiver r, Cone cone, inout Fan fan) {
+    if (LAYERED == 1) fan.stride *= 0.5;  // a tap costs a quarter of a layered one, and more of them find more twigs
+    if (cone.radius <= MIN_SOFT_TEXELS) fan.stride = 1.0, cone.radius = 0.0;  // only edge-on triangles are left to test
     do {
-        Spoke spoke = next_spoke(r, fan);
-        count_bits(r, fan, spoke, hidden_in_map(r, cone, spoke.rim_point, fan.stride, spoke.jitter));
-    } while (++fan.number < fan.spokes);
-    return shadow_of(r, fan);
+        vec2 rim_point = rim_point_of(r, fan);
+        count_bits(r, fan, rim_point, hidden_in_map(r, cone, rim_point, fan.stride, fan.jitter));
+    } while (fan.number < fan.spokes);
 }
