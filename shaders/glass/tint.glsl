@@ -88,7 +88,7 @@ vec4 kernel(ivec2 pixel) {
     vec3 groups = find_groups(r, part > 0.0 ? textureLod(glass_bounds, uv, 0.0).xy : vec2(0.0), heading);
 
     vec3 radii = penumbra_scale * groups, filled = mix(radii, radii.xxx, equal(groups, vec3(0.0)));
-    float sharers = share_within(narrowest(r.outline) * min(filled.x, min(filled.y, filled.z)) / r.sides);
+    float sharers = share_within(min(filled.x, min(filled.y, filled.z)) * r.spread);
     float wanted = min(16.0 + 8.0 * max(radii.x, max(radii.y, radii.z)), MOST_RAYS);
     float count = sign(groups.x) * ceil(wanted * inversesqrt(sharers));
     vec4 sum = vec4(1e-9);

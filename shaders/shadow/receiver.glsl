@@ -17,6 +17,7 @@ struct Receiver {
     float least_rise; // and how far above the point itself
     vec2 sides;       // of the pixel on the surface, across and up the picture, in texels
     float footprint;  // the longer of them
+    vec2 spread;      // the pixels that a penumbra spans across and up, for each texel of its radius
     float depth;      // from the camera; 0 is the background
     float distance;
     mat2 outline;     // of the light
@@ -68,7 +69,9 @@ Receiver receiver_on(vec3 ray, float depth, vec3 normal, bool is_leaf) {
     for (int axis = 0; axis < 2; axis++) {
         vec3 on_plane = ray_from_pixel[axis] - along_ray * dot(normal, ray_from_pixel[axis]);
         vec4 moved = map_from_offset * vec4(on_plane * r.depth, 0.0);
-        r.sides[axis] = length(moved.xy - point.xy * moved.w) / abs(projected.w);
+        vec2 side = (moved.xy - point.xy * moved.w) / projected.w;
+        r.sides[axis] = length(side);
+        r.spread[axis] = steps_to_rim(r.outline, side);
     }
     r.footprint = max(r.sides.x, r.sides.y);
     return r;

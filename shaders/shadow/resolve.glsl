@@ -33,7 +33,7 @@ uniform float denoise_pixels;  // of radius; the pixels of a narrower penumbra t
 
 // How many pixels are to split the samples of this penumbra. On a floor they are more across than up.
 float share_samples(Receiver r, float radius_texels) {
-    vec2 radii = radius_texels * narrowest(r.outline) / r.sides;
+    vec2 radii = radius_texels * r.spread;
     return share_within(float(DENOISE) * step(denoise_pixels, radii) * radii);
 }
 

@@ -12,7 +12,6 @@ bool is_clear(vec2 position, float extent, float lowest) {
     extent += 1.5 * float(CELL);
     Seed seed = cone_seed(position);
     float radius = max(penumbra_scale * (seed.height - lowest), 0.0);
-    radius += SHAPED == 1 && outline_is_square ? extent / max(narrowest(mat2(outline_axes)), THINNEST)
-                                               : extent;
+    radius += SHAPED == 1 && outline_is_square ? extent / max(min(outline_axes.x, outline_axes.w), THINNEST) : extent;
     return extent < sure_reach && (!exists(seed) || gap_to(seed, float(CELL), position) > radius);
 }
