@@ -12,7 +12,7 @@ in float solid;
 out vec4 result;
 
 void main() {
-    vec2 corner = LAYER_TEXEL * own_position(), cut = cut_heights(corner);
+    vec2 corner = LAYER_TEXEL * own_position(), cut = blended_cuts(corner);
     float height = height_of_depth(gl_FragCoord.z), depth = 1.0 - height, outward = round(gl_FrontFacing ? solid : -solid);
     vec2 slope = vec2(dFdx(height), dFdy(height)) / LAYER_TEXEL;
     clip_leaves();

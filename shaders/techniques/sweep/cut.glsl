@@ -10,12 +10,17 @@ const float LOWER_CELL = 16.0;  // and of a cell of their flood
 uniform sampler2D cuts;    // weighted sums of the heights that receivers ask for, and the weight
 uniform sampler2D layers;  // see scene/layers.frag
 
+// The mean of what the receivers round about have asked for; 0 if none has.
+vec2 blended_cuts(vec2 position) {
+    vec3 sums = textureLod(cuts, in_atlas(position * map_texel, 0.51 * CUT_CELL * map_texel), 0.0).xyz;
+    return sums.xy / max(sums.z, 1e-30);
+}
+
 // 0 in a cell for which no wide penumbra has asked. The layers are not drawn there.
 vec2 cut_heights(vec2 position) {
     vec2 size = view_size(cuts), cell = clamp(floor(position / CUT_CELL), vec2(0.0), size - 1.0);
-    vec3 sums = textureLod(cuts, in_atlas(position * map_texel, 0.51 / size.y), 0.0).xyz;
-    float own = texelFetch(cuts, ivec2(cell + vec2(0.0, atlas_row * size.y)), 0).z;
-    return min(own, sums.z) > 0.0 ? sums.xy / sums.z : vec2(0.0);
+    bool is_asked = texelFetch(cuts, ivec2(cell + vec2(0.0, atlas_row * size.y)), 0).z > 0.0;
+    return is_asked ? blended_cuts(position) : vec2(0.0);
 }
 
 // The heights of the middle layer and of the lowest.
