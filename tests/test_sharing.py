@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import FLOOR, box, disc_fraction, make_shot, settings_for, traced_truth, visibility
+from helpers import FLOOR, box, disc_fraction, looking_down, make_shot, settings_for, traced_truth, visibility
 from test_motion import BOXES, CAMERA, SIZE, SUN, WALKER
 from test_penumbra import X, profile, sun
 
@@ -34,6 +34,37 @@ def test_sharing_saves_most_of_the_reads(technique):
         with studio(wide, settings) as (renderer, gpu_scene):
             taps.append(taps_per_pixel(renderer, gpu_scene, wide))
     assert taps[0] < 0.5 * taps[1]
+
+
+@pytest.mark.parametrize("width", [0.006, 0.012, 0.025, 0.1])  # the penumbra's radius is 0.28
+def test_a_rope_that_most_spokes_step_over_throws_all_of_its_shadow(width):
+    """However widely it is spread, a shadow adds up to its caster's width."""
+    rope = box((0, 4, 0), (width, 0.002, 8)) | {"rotation_degrees": 3}
+    light = {"direction": (0, -1, 0), "angular_diameter_degrees": 8}
+    seen = visibility(make_shot([FLOOR, rope], light, looking_down(1, 0.25)), size=(400, 100))
+    assert (1 - seen).sum(axis=1).mean() * 2 / 400 == pytest.approx(width, rel=0.12)
+
+
+@SAMPLED
+@pytest.mark.parametrize("size", [(2, 0.04), (0.04, 2)])
+def test_a_strip_light_is_shared_along_its_length_and_stays_sharp_across_it(technique, size):
+    """A roof covers x < 0, a third of the way up to the strip. Its penumbra is a straight ramp."""
+    light = {"kind": "rect", "position": (0, 12, 0), "target": (0, 0, 0), "size": size}
+    seen = profile(light, technique)[8:-8]
+    expected = np.clip(0.5 + X / (0.5 * size[0]), 0, 1)
+    assert np.abs(seen.mean(axis=0) - expected).max() < (0.06 if size[0] > size[1] else 0.25)
+    assert np.abs(seen - expected)[:, np.abs(X) > 0.25 * size[0] + 0.03].max() < 0.02
+
+
+def test_a_thin_light_takes_under_twice_the_reads_of_a_square_one_as_long():
+    taps = []
+    for size in ((2, 0.05), (2, 2)):
+        light = {"kind": "rect", "position": (0, 4, 0), "target": (0, 0, 0), "size": size}
+        bars = [box((0.4 * n, 1.5, 0), (0.1, 0.05, 4)) for n in range(-3, 4)]
+        shot = make_shot([FLOOR, *bars], light, looking_down(1, 0.5))
+        with studio(shot, settings_for(shot, sweep__edge_on=0)) as (renderer, gpu_scene):
+            taps.append(taps_per_pixel(renderer, gpu_scene, shot))
+    assert taps[0] < 2 * taps[1]
 
 
 def live(shots, columns=None, **changes):

@@ -162,9 +162,9 @@ uint hidden_in_layer(Receiver r, Layers cone, int layer, vec2 rim_point, float s
             // A slope shares its jump among the halves, and an edge keeps it whole.
             slope = has_edge ? 0.5 * jumps(a, b).x : 1e30;
         }
-        hidden |= hidden_between(from, to, last_slope, jitter.y);
+        hidden |= hidden_between(from, to, last_slope, stride, jitter.y);
     } while (u < 1.0 || splits > 0.0);
-    hidden |= hidden_between(a, b, slope, jitter.y);
+    hidden |= hidden_between(a, b, slope, stride, jitter.y);
     // A blocker at the last tap runs on to the rim.
     if (farthest.top > 0.0) hidden |= bits_between(farthest.t * farthest.top, 1.0, jitter.y);
     return hidden;

@@ -3,6 +3,7 @@
 #include "techniques/sweep/bits.glsl"
 
 const float LEAST_JUMP = 0.1;  // of a blocker's rise: less between two taps is only a slope
+const float LEAST_WIDTH = 0.8;  // of a stride
 const float NEXT_RATIO = 3.0;  // of two rises: next surfaces that differ more are two things
 
 // What a tap finds at the fraction `t` of its spoke, as magnifications.
@@ -25,12 +26,13 @@ bool are_unlike(Tap a, Tap b) {
 // Taps on one surface hide all that lies between them. Otherwise each hides its half of the way.
 // A jump under `slope` is no edge. Next surfaces are joined far more readily, as they stand for all
 // the deeper ones too.
-uint hidden_between(Tap a, Tap b, float slope, float rounding) {
+uint hidden_between(Tap a, Tap b, float slope, float stride, float rounding) {
     float middle = 0.5 * (a.t + b.t), jump = jumps(a, b).x;
     bool is_joined = a.top * b.top > 0.0 && (jump < slope || jump < LEAST_JUMP * a.top);
     float outer = b.t * b.top, from = is_joined ? outer : middle * b.top;
-    uint hidden = bits_between(a.t * a.top, is_joined ? outer : middle * a.foot, rounding)
-                | bits_between(from, b.t * b.foot, rounding);
+    // Most spokes step over a rope. So one that finds it takes it to be nearly as wide as a step.
+    float to = max(b.t * b.foot, a.top == 0.0 && b.top > 0.0 ? from + LEAST_WIDTH * stride : 0.0);
+    uint hidden = bits_between(a.t * a.top, is_joined ? outer : middle * a.foot, rounding) | bits_between(from, to, rounding);
     is_joined = a.next < NEXT_RATIO * b.next && b.next < NEXT_RATIO * a.next;
     outer = b.t * b.next;
     return hidden | bits_between(a.t * a.next, is_joined ? outer : middle * a.next, rounding)
