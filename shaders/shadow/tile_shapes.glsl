@@ -18,10 +18,10 @@ float nearness_at(ivec2 pixel) {
 
 // Whether its turn has not come, and nothing that moves can shade it between these depths.
 bool may_be_kept(ivec2 tile, float nearest, float farthest) {
-    ivec2 block = (tile / TURN_TILES) & 1;
+    ivec2 block = (tile / TURN_TILES) & ivec2(3, 1);
     vec3 ray = pixel_ray(tile * TILE + TILE / 2);
     float extent = 0.5 * length(ray) * (farthest - nearest) + float(TILE) * pixel_width * farthest;
-    bool is_due = tile_turn < 0.0 || tile_turn == float(block.x + 2 * block.y);
+    bool is_due = tile_turn < 0.0 || tile_turn == float(block.x + 4 * block.y);
     return !is_due && !is_under_a_mover(ray * 0.5 * (nearest + farthest), extent);
 }
 

@@ -7,7 +7,7 @@ layout(std140) uniform HistoryUniforms {
     float mover_count;
     float light_radius;     // in metres; for a sun, as a tangent
     float most_change;      // of visibility, that the light's own move can have made
-    float tile_turn;        // which quarter of the unchanged tiles is worked out again; -1 for all
+    float tile_turn;        // which eighth of the unchanged tiles is worked out again; -1 for all
     float sample_weight;    // of this frame, in the mean that is a still; 0 in a moving picture
     bool has_past;
     bool light_has_past;

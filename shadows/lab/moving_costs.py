@@ -16,12 +16,12 @@ from shadows.pipeline.renderer import Renderer
 from shadows.scene.scene import Shot
 from shadows.settings import Settings
 
-MOST_FRAMES = 4  # of each kind; the views take turns at some passes, so one alone would mislead
 MOVES: dict[str, Callable[[Shot], Shot]] = {
     "light": lambda shot: shot.with_lights_turned(0.25),
     "camera": lambda shot: replace(shot, camera=shot.camera.orbited(0.25, 0)),
     "casters": lambda shot: replace(shot, time=shot.time + 1 / 60),
 }
+_FEW_FRAMES = 4
 _MODERNGL = "moderngl", "_moderngl"  # the second holds its uniforms
 _STALLS = "Context.finish", "Texture.read", "Framebuffer.read", "Query.elapsed"
 
@@ -36,7 +36,7 @@ def moving_costs(
             return costs
         renderer.draw(gpu_scene, shot)
         frames = []
-        for _ in range(1 + COARSE_FRAMES):  # the first makes things, and some passes take turns
+        for _ in range(1 + _FEW_FRAMES):  # the first makes things
             for move in MOVES.values():
                 shot = move(shot)
             _relight(renderer, gpu_scene, shot)
@@ -47,7 +47,8 @@ def moving_costs(
             if name == "casters" and not shot.scene.moves:
                 continue
             totals, bounces, walls = [], [], []
-            for _ in range(min(rounds, MOST_FRAMES)):
+            # While the light stands still, passes take turns, and only a whole cycle is fair.
+            for _ in range(min(rounds, _FEW_FRAMES) if name == "light" else COARSE_FRAMES):
                 shot, start = move(shot), perf_counter()
                 relighting = _relight(renderer, gpu_scene, shot)
                 with renderer.executor.timing() as timer:

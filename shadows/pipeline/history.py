@@ -27,7 +27,7 @@ from shadows.techniques.inputs import (
 )
 
 STEADIED = Target("steadied", Format.RG32, history=True)  # visibility, and how fast it changes
-COARSE_FRAMES = 4  # that a coarse pass or an unchanged tile is kept for, in live frames
+COARSE_FRAMES = 8  # that a coarse pass or an unchanged tile is kept for, in live frames
 _RIM = (1, 0), (0, 1), (-1, 0), (0, -1)
 
 
@@ -108,7 +108,7 @@ class History:
     def epoch(self, view: int) -> object:
         """Changes when a view's coarse passes are due again. Live views take turns."""
         if self.kind is Kind.LIVE:
-            return self.identity, (self.number + view) // COARSE_FRAMES
+            return self.identity, (self.number + 2 * view) // COARSE_FRAMES
         return self.identity, self.number - self.sample
 
 
