@@ -17,6 +17,7 @@ from shadows.viewer.inspector import Inspector, Spot
 from shadows.viewer.keys import Binding
 from shadows.viewer.light_widgets import draw_markers
 from shadows.viewer.pane import Pane
+from shadows.viewer.panel import PANEL_EMS
 from shadows.viewer.reach import pane_advice
 from shadows.viewer.session import Session
 from shadows.viewer.tour import STOPS, Tour
@@ -48,7 +49,7 @@ def draw_overlay(
         draw_markers(session)
     _cut_offs(session)
     if session.inspector:
-        _inspector(session.inspector, gui)
+        _inspector(session.inspector, gui, session.shows_panel)
     if session.rival and not (session.inspector or session.shows_help):
         for pane, side in ((session.main, 1), (session.rival, 0)):
             with _card(f"pane {side}", (session.split, 0), (side, 0)):
@@ -116,14 +117,16 @@ def _cut_offs(session: Session) -> None:
             tag(pointer.text, (x - 3 * em, y + 2.5 * em), color)
 
 
-def _inspector(inspector: Inspector, gui: Gui) -> None:
-    """It keeps to the half of the window that its spot is not in."""
+def _inspector(inspector: Inspector, gui: Gui, shows_panel: bool) -> None:
+    """It keeps to the half of the window that its spot is not in, and clear of the panel."""
     if inspector.spot:
         _ring(inspector.spot, imgui.get_color_u32(ALARM))
-    corner = (0.5, 1) if inspector.spot and inspector.spot[1] < 0.5 else (0.5, 0)
-    with _card("inspector", (0.5, 0.93 * corner[1]), corner):
+    x, y = 1 if shows_panel else 0.5, 1 if inspector.spot and inspector.spot[1] < 0.5 else 0
+    screen, em = imgui.get_io().display_size.x, imgui.get_font_size()
+    room = max(screen - (PANEL_EMS * shows_panel + 3) * em, screen / 3)
+    with _card("inspector", (x, 0.93 * y), (x, y)):
         if inspector.diagram:
-            gui.image(inspector.diagram, inspector.diagram.width)
+            gui.image(inspector.diagram, min(inspector.diagram.width, room))
         doing = "Tracing this pixel..." if inspector.is_working else "Up / Down: passes"
         wrapped(f"{doing}  ·  Escape: close", ACCENT if inspector.is_working else None, -1)
 

@@ -14,12 +14,12 @@ from shadows.viewer.reach import pane_advice, reach_texels, widest_penumbra
 from shadows.viewer.session import Session
 from shadows.viewer.widgets import Form, choice, table, wrapped
 
-WIDTH_EMS = 21.0
+PANEL_EMS = 21.0  # its width
 
 
 def draw_panel(session: Session, captures: Captures) -> None:
     em, screen = imgui.get_font_size(), imgui.get_io().display_size
-    width = WIDTH_EMS * em
+    width = PANEL_EMS * em
     imgui.set_next_window_pos((em / 2, em / 2))
     imgui.set_next_window_size_constraints((width, 0), (width, screen.y - em))
     flags = imgui.WindowFlags_.no_title_bar | imgui.WindowFlags_.always_auto_resize
