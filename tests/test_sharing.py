@@ -4,7 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import FLOOR, box, disc_fraction, looking_down, make_shot, settings_for, traced_truth, visibility
+from helpers import (
+    FLOOR,
+    box,
+    disc_fraction,
+    looking_down,
+    make_shot,
+    settings_for,
+    traced_truth,
+    visibility,
+)
 from test_motion import BOXES, CAMERA, SIZE, SUN, WALKER
 from test_penumbra import X, profile, sun
 

@@ -13,7 +13,7 @@ vec4 kernel(ivec2 pixel) {
     vec4 own = textureLod(noisy, uv, 0.0);
     float nearness = own[CHANNELS], radius = shared_radius_in(nearness, AXIS), reach = SHARED_PART * radius;
     if (radius == 0.0) return own;
-    float unit = 1.0 / max(radius, 1.0), fading = 1.0 / (reach + 1.0), slope = 0.0, i = 1.0, total = 1.0;
+    float unit = 1.0 / radius, fading = 1.0 / (reach + 1.0), slope = 0.0, i = 1.0, total = 1.0;
     vec2 is_open = vec2(1.0);  // forward and backward
     vec4 moments = vec4(0.0);  // of the weights, from the first to the fourth
     mat3x4 sums = mat3x4(0.0);  // of the weighted differences, times 1, x and x squared

@@ -6,8 +6,8 @@ const vec2 GOLDEN_TURN = vec2(-0.7373688, 0.6754903);  // its cosine and sine
 
 // The fraction of the unit disc that lies to the left of x = t.
 float disc_fraction(float t) {
-    float x = clamp(t, -1.0, 1.0), fraction = 0.5 + (x * sqrt(1.0 - x * x) + asin(x)) / PI;
-    return x == t ? clamp(fraction, 0.0, 1.0) : step(0.0, t);
+    if (abs(t) >= 1.0) return step(0.0, t);
+    return clamp(0.5 + (t * sqrt(1.0 - t * t) + asin(t)) / PI, 0.0, 1.0);
 }
 
 // Turns `v` by the angle of the unit vector `turn`.

@@ -51,7 +51,7 @@ vec4 view_result(float level, ivec2 pixel, float visibility, float extra) {
     return vec4(view_weight(level, pixel) * (visibility - 1.0), is_main_view(level) ? extra : 0.0, 0.0, 0.0);
 #else
 #if CASCADED
-    if (view_weight(level, pixel) == 0.0) discard;
+    if (!is_served(level, pixel)) discard;
 #endif
     return vec4(visibility, extra, 0.0, 0.0);
 #endif
