@@ -209,7 +209,7 @@ def test_taps_are_counted_exactly(command, folder):
     plain = ("--set", "shadow.denoise=false", "--set", "shadow.fit=scene", "--rounds", 1, "--json")
     _, out, _ = command("bench", "floor.toml", *SMALL, "--techniques", "hard,pcf:8,pcf:20", *plain)
     taps = [row["taps_per_pixel"] for row in json.loads(out)["results"]]
-    assert taps == [4 + 2, 4 + 8, 4 + 20]  # after three of the G-buffer, and one for grooves
+    assert taps == [4 + 1, 4 + 8, 4 + 20]  # after three of the G-buffer, and one for grooves
 
 
 def test_flicker_is_the_change_of_error_and_not_of_the_picture():

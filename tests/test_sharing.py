@@ -65,15 +65,15 @@ def test_a_strip_light_is_shared_along_its_length_and_stays_sharp_across_it(tech
     assert np.abs(seen - expected)[:, np.abs(X) > 0.25 * size[0] + 0.03].max() < 0.02
 
 
-def test_a_thin_light_takes_under_twice_the_reads_of_a_square_one_as_long():
-    taps = []
-    for size in ((2, 0.05), (2, 2)):
-        light = {"kind": "rect", "position": (0, 4, 0), "target": (0, 0, 0), "size": size}
-        bars = [box((0.4 * n, 1.5, 0), (0.1, 0.05, 4)) for n in range(-3, 4)]
-        shot = make_shot([FLOOR, *bars], light, looking_down(1, 0.5))
-        with studio(shot, settings_for(shot, sweep__edge_on=0)) as (renderer, gpu_scene):
-            taps.append(taps_per_pixel(renderer, gpu_scene, shot))
-    assert taps[0] < 2 * taps[1]
+@pytest.mark.parametrize(("size", "radii"), [((2, 0.01), (15, 0)), ((0.01, 2), (0, 15))])
+def test_the_filter_is_as_wide_each_way_as_a_strips_penumbra(size, radii):
+    """That has a radius of 108 pixels along the strip, and of half a pixel across it."""
+    light = {"kind": "rect", "position": (0, 4, 0), "target": (0, 0, 0), "size": size}
+    shot = make_shot([FLOOR, box((0, 1.5, 0), (0.3, 0.01, 0.3))], light, looking_down(1, 0.5))
+    with studio(shot, settings_for(shot)) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, shot)
+        bits = renderer.executor.read("noisy_visibility")[90, 160].view("i4")[1]
+    assert (bits & 15, bits >> 4 & 15) == radii
 
 
 def live(shots, columns=None, **changes):

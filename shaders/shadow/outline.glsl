@@ -39,16 +39,10 @@ vec2 rim(mat2 outline, vec2 heading) {
 float steps_to_rim(mat2 outline, vec2 stride) {
     return abs(determinant(outline)) / max(length(vec2(stride.y, -stride.x) * outline), 1e-20);
 }
-
-// The geometric mean of its width and its length, over its length: 1 for a disc or a square.
-float roundness(mat2 outline) {
-    return sqrt(abs(determinant(outline))) / max(max(length(outline[0]), length(outline[1])), 1e-9);
-}
 #else
 #define outline_at(position, depth) mat2(1.0)
 #define rim(outline, heading) (heading)
 #define steps_to_rim(outline, stride) (1.0 / length(stride))
-#define roundness(outline) 1.0
 #endif
 
 // The fraction of the light whose points x have dot(x, normal) < t.

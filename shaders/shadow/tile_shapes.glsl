@@ -10,6 +10,7 @@ uniform sampler2D steadied;
 
 const float MAX_BEND = 1e-4;  // of the inverse depth
 const float MOST_STEP = 0.25;  // of visibility between two pixels; a sharper edge would blur as it is carried
+const float SMOOTH_STEP = 0.03;  // and a tile with more than this has its turn twice as often
 const int TURN_TILES = 4;     // across a block of tiles that have their turn together, as the filter ends at its sides
 
 float nearness_at(ivec2 pixel) {
@@ -17,11 +18,12 @@ float nearness_at(ivec2 pixel) {
 }
 
 // Whether its turn has not come, and nothing that moves can shade it between these depths.
-bool may_be_kept(ivec2 tile, float nearest, float farthest) {
+bool may_be_kept(ivec2 tile, float steepest, float nearest, float farthest) {
     ivec2 block = (tile / TURN_TILES) & ivec2(3, 1);
     vec3 ray = pixel_ray(tile * TILE + TILE / 2);
     float extent = 0.5 * length(ray) * (farthest - nearest) + float(TILE) * pixel_width * farthest;
-    bool is_due = tile_turn < 0.0 || tile_turn == float(block.x + 4 * block.y);
+    int wait = (block.x + 4 * block.y - int(tile_turn)) & (steepest < SMOOTH_STEP ? 7 : 3);
+    bool is_due = tile_turn < 0.0 || wait == 0 || steepest >= MOST_STEP;
     return !is_due && !is_under_a_mover(ray * 0.5 * (nearest + farthest), extent);
 }
 
@@ -48,7 +50,6 @@ vec4 kernel(ivec2 tile) {
 #endif
     }
     vec2 range = vec2(smallest(nearest), largest(farthest));
-    bool is_unchanged = REUSES == 1 && smallest(trust) > 0.0 && largest(steps) < MOST_STEP
-                     && may_be_kept(tile, range.x, range.y);
+    bool is_unchanged = REUSES == 1 && smallest(trust) > 0.0 && may_be_kept(tile, largest(steps), range.x, range.y);
     return vec4(largest(off_plane) < MAX_BEND, is_unchanged, range);
 }

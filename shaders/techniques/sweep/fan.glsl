@@ -24,7 +24,7 @@ struct Fan {
 // A penumbra is no truer than the texels that it spans, so a narrow one gets fewer spokes and taps.
 Fan fan_of(Receiver r, ivec2 pixel, float radius, float sharpest, uint triangles) {
     float sharers = share_samples(r, sharpest), most = float(spokes), widest = r.is_leaf ? LEAF_RADIUS : map_size;
-    float wanted = density * (1.5 + (triangles == 0u ? min(sharpest * roundness(r.outline), widest) : widest));
+    float wanted = density * (1.5 + (triangles == 0u ? min(sharpest, widest) : widest));
     float own = clamp(min(wanted, MOST_SHARED * most) / sharers, LEAST_OWN * most, most);
     float own_taps = clamp(round(sqrt(density) * pow(min(radius, widest), 0.3)), 1.0, float(taps));
     vec3 noise = pixel_noise(pixel);
