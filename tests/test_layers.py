@@ -114,6 +114,21 @@ def test_the_air_between_two_sheets_is_not_solid(faces, tmp_path):
     assert traced_truth(shot).worst_patch(visibility(shot)) < 0.04
 
 
+def test_a_crack_between_two_slats_is_not_solid_down_to_the_floor():
+    """The slats are 2 cm thick and at two heights, and the cracks are narrower than a texel."""
+    slats = [box((0.1013 * n, 1 + 0.3 * (n % 2), 0), (0.1, 0.02, 1)) for n in range(-10, 10)]
+    shot = make_shot([box((0, -0.2, 0), (9, 0.2, 9)), *slats], WIDE_SUN, BESIDE)
+    with studio(shot, settings_for(shot, shadow__cascades=1)) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, shot)
+        run = renderer.frame.own_run
+        thickness = renderer.executor.read("layers", run)[..., 2]
+        heights = 1 - 2 * renderer.executor.read("light_depth", run)[::2, ::2, 0]
+    floor = heights[heights > 0].min()
+    metres = 1.32 / (heights.max() - floor)
+    on_slats = thickness[(metres * (heights - floor) > 0.5) & (thickness < 1)]
+    assert metres * on_slats.max() == pytest.approx(0.02, abs=0.002)
+
+
 def test_no_light_leaks_past_a_ledge_that_lies_over_other_sheets(tmp_path):
     """The sheet at 3 m is the third from the top under the ledge, and hides the whole sun."""
     sheets = [(4.0, 0.0), (3.9, 0.0), (3.0, 1.0), (2.4, 1.0)]  # heights, and where each ends

@@ -21,8 +21,10 @@ void main() {
     vec4 tops = heights_round(corner), above = tops - height - slope.x * QUAD_X - slope.y * QUAD_Y;
     float near = height_error(height) + 0.25 * (texel_height(height) + abs(slope.x) + abs(slope.y));
     bool is_seen = smallest(abs(above)) < near, is_top = largest(above) < near;
-    // On an edge the four show two things, and one must not take on the other's thickness.
-    bool is_sheet = is_seen && (outward == 0.0 || largest(abs(above)) > edge_height(height));
+    // On an edge the four show two things, and neither's thickness holds for both. Nor may any here be
+    // either's, as this fragment can lie in a crack between them. Less of a step is a steep face.
+    bool is_edge = largest(tops) - smallest(tops) > 2.0 * edge_height(largest(tops));
+    bool is_sheet = is_edge || (is_seen && outward == 0.0);
 
     result.rg = mix(vec2(depth), vec2(1.0), greaterThan(vec2(height), cut));
     result.b = is_sheet ? 0.0 : outward < 0.0 ? max(dot(tops, vec4(0.25)) - height, 0.0) : 1.0;

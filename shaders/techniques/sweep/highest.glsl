@@ -6,7 +6,7 @@
 
 uniform float search_beyond;  // past this many texels, the flood may not have brought any seed
 
-const float SEARCH_TAPS = 4.0;
+const float SEARCH_TAPS = SHAPED == 1 ? 8.0 : 4.0;  // a strip has no use for those that head across it
 
 // A surface that the light grazes rises far within a cell, but is no blocker to itself.
 bool clears_own_plane(Receiver r, Seed seed, float side) {
