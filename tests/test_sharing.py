@@ -56,7 +56,7 @@ def test_a_rope_that_most_spokes_step_over_throws_all_of_its_shadow(width):
 
 @SAMPLED
 @pytest.mark.parametrize("size", [(2, 0.04), (0.04, 2)])
-def test_a_strip_light_is_shared_along_its_length_and_stays_sharp_across_it(technique, size):
+def test_a_strips_penumbra_is_a_ramp_along_its_length_and_stays_sharp_across_it(technique, size):
     """A roof covers x < 0, a third of the way up to the strip. Its penumbra is a straight ramp."""
     light = {"kind": "rect", "position": (0, 12, 0), "target": (0, 0, 0), "size": size}
     seen = profile(light, technique)[8:-8]

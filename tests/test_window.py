@@ -192,6 +192,8 @@ def test_every_key_has_its_effect(folder, monkeypatch):
     with window_of(monkeypatch, ROOT / "tests/watched_viewer.py", "cut-off", "--map-size", "128"):
         xdotool("mousemove", 700, 300, "click", 1)
         wait_for(lambda: state()["inspected"] == [700, 300])
+        wait_for(lambda: state()["inspector"][1] - state()["inspector"][0] > 400)  # its diagram
+        wait_for(lambda: state()["panel"][1] < state()["inspector"][0])
         xdotool("key", "Escape")
         wait_for(lambda: state()["inspected"] is None)
         for keys, name, value, _ in PRESSES:

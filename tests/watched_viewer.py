@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+from imgui_bundle import imgui
 
 from shadows import cli
 from shadows.files import write_bytes
@@ -11,6 +12,12 @@ from shadows.settings import flatten
 from shadows.viewer import loop
 
 present = loop.present
+
+
+def span_of(name):
+    """The left and the right of a box in the last frame."""
+    box = imgui.internal.find_window_by_name(name)
+    return box and (box.pos.x, box.pos.x + box.size.x)
 
 
 def present_and_tell(session, size, pointer):
@@ -27,6 +34,8 @@ def present_and_tell(session, size, pointer):
         "contrast": shown.std(axis=0).max(),  # of the picture, before any widget is drawn
         "panes": len(session.panes),
         "inspected": session.inspector and session.inspector.seen and session.inspector.seen.pixel,
+        "panel": span_of("panel"),
+        "inspector": span_of("inspector"),
         "judged": bool(session.judge and session.judge.verdicts),
     }
     flags = ("magnifying", "paused", "shows_panel", "shows_help", "shows_markers")

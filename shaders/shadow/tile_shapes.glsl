@@ -17,13 +17,15 @@ float nearness_at(ivec2 pixel) {
     return 1.0 / max(gbuffer_at(gbuffer_depth, pixel).r, 1e-20);
 }
 
-// Whether its turn has not come, and nothing that moves can shade it between these depths.
+// Whether its turn has not come, its shadow has no sharp edge, and nothing that moves can shade it
+// between these depths.
 bool may_be_kept(ivec2 tile, float steepest, float nearest, float farthest) {
-    ivec2 block = (tile / TURN_TILES) & ivec2(3, 1);
     vec3 ray = pixel_ray(tile * TILE + TILE / 2);
     float extent = 0.5 * length(ray) * (farthest - nearest) + float(TILE) * pixel_width * farthest;
-    int wait = (block.x + 4 * block.y - int(tile_turn)) & (steepest < SMOOTH_STEP ? 7 : 3);
-    bool is_due = tile_turn < 0.0 || wait == 0 || steepest >= MOST_STEP;
+    // Blocks that have the shorter wait and the same turn make a column, which has no sides above or below.
+    ivec2 block = tile / TURN_TILES;
+    float turn = float(block.x + block.y * TURNS / 2), wait = float(steepest < SMOOTH_STEP ? TURNS : TURNS / 2);
+    bool is_due = tile_turn < 0.0 || mod(turn - tile_turn, wait) == 0.0 || steepest >= MOST_STEP;
     return !is_due && !is_under_a_mover(ray * 0.5 * (nearest + farthest), extent);
 }
 

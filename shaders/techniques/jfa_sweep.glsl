@@ -9,14 +9,13 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     Cone cone = cone_of(r);
     uint triangles = 0u;
 #if EDGE_ON
-    if (edge_on_count > 0.0) triangles = triangles_over(r);
+    if (edge_on_count > 0.0) triangles = triangles_over(r);  // behind a branch, its rays take fewer registers
 #endif
-    bool is_hard = cone.radius <= MIN_SOFT_TEXELS;
-    if (is_hard && (triangles == 0u || cone.hard == 0.0)) return Shadow(cone.hard, false);
+    if (is_hard(cone) && (triangles == 0u || cone.hard == 0.0)) return Shadow(cone.hard, false);
     float sharpest = sharpest_radius(r, cone.radius, cone.centre_rise);
 #if LAYERED
     Layers layered = layers_of(r, cone);
-    if (!is_hard && in_hard_umbra(r, layered.centre_lit, layered.centre_rise.z)) return Shadow(0.0, false);
+    if (!is_hard(cone) && in_hard_umbra(r, layered.centre_lit, layered.centre_rise.z)) return Shadow(0.0, false);
     sharpest = min(sharpest, sharpest_in_layers(r, layered));
 #endif
     // A face that is turned from the light's centre has its own object close above it, to no effect.
@@ -24,9 +23,9 @@ Shadow shadow(Receiver r, ivec2 pixel) {
 
     // With no early return, the two walks share their registers.
 #if LAYERED
-    if (!is_hard && needs_layers(layered)) sweep_layers(r, layered, fan);
+    if (!is_hard(cone) && needs_layers(layered)) sweep_layers(r, layered, fan);
     else
 #endif
     sweep_map(r, cone, fan);
-    return Shadow(visibility_of(r, fan) * (is_hard ? cone.hard : 1.0), true);
+    return Shadow(visibility_of(r, fan) * (is_hard(cone) ? cone.hard : 1.0), true);
 }

@@ -9,7 +9,7 @@ const int SPOKES = 12, TAPS = 12;
 vec4 kernel(ivec2 probe) {
     ivec2 pixel = ivec2((vec2(probe) + 0.5) * target_texel / gbuffer_texel);
     Receiver r = receiver_at(pixel);
-    r.in_map = r.in_map && abs(level_at(pixel) - float(view_index)) <= 0.5;
+    r.in_map = r.in_map && is_main_view(level_at(pixel));
     // A lit point with a blocker in its cone toward the light lies in that blocker's penumbra.
     bool lit = r.in_map && r.distance < fade_distance && r.above_horizon == 1.0;
     int spokes = lit && is_lit(r, r.position) > 0.0 ? SPOKES : 0;

@@ -14,6 +14,7 @@ float level_gap(float level, ivec2 pixel) {
     return abs(level - float(view_index));
 }
 
+// Whether its weight is above 0. A kernel that asked for the weight would hold it in a register to its end.
 bool is_served(float level, ivec2 pixel) {
     return level_gap(level, pixel) < 1.0;
 }

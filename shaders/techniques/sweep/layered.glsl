@@ -131,20 +131,20 @@ float sharpest_in_layers(Receiver r, Layers cone) {
 
 // Each turn of the loop takes one tap and marks one stretch. Where two taps are unlike, an edge
 // lies between them: the next taps halve that stretch, mark its even half, and keep the other.
-uint hidden_in_layer(Receiver r, Layers cone, int layer, vec2 rim_point, float stride, vec2 jitter, uint hidden) {
+uint hidden_in_layer(Receiver r, Layers cone, int layer, Fan fan, vec2 rim_point, uint hidden) {
     // The centre ray is blocked for as many spokes as the hard test says, which smooths contacts.
     Walk walk = walk_of(cone, layer, rim_point);
     float highest = walk.highest;
     bool is_lowest = of_layer(vec3(cone.centre_rise.y + cone.centre_rise.z, cone.centre_rise.z, 0.0), layer) == 0.0;
-    bool is_blocked = r.faces_light && (!is_lowest || jitter.y >= cone.centre_lit);
+    bool is_blocked = r.faces_light && (!is_lowest || fan.jitter.y >= cone.centre_lit);
     float centre = magnification(highest, is_blocked ? of_layer(cone.centre_rise, layer) : 0.0);
     Tap a = Tap(0.0, centre, centre, 0.0), b = a, farthest = a;  // the stretch from a to b is not marked yet
     // Cuts serve many receivers, and may lie too low for this one. A layer that then reaches down to it
     // also gets the taps of the layer below, and crowds them inward, where low blockers are found.
     const float USUAL = CUT_FRACTIONS.y / CUT_FRACTIONS.x;
     float low = clamp(1.0 - of_layer(vec3(cone.cuts, highest), layer) / (USUAL * highest), 0.0, 1.0);
-    stride /= 1.0 + low;
-    float u = jitter.x * stride, splits = 0.0, slope = 0.0;
+    float stride = fan.stride / (1.0 + low);
+    float u = fan.jitter.x * stride, splits = 0.0, slope = 0.0;
     do {
         float last_slope = slope;
         float t = splits > 0.0 ? 0.5 * (a.t + b.t) : mix(along_spoke(u), u * u, low);
@@ -162,20 +162,20 @@ uint hidden_in_layer(Receiver r, Layers cone, int layer, vec2 rim_point, float s
             // A slope shares its jump among the halves, and an edge keeps it whole.
             slope = has_edge ? 0.5 * jumps(a, b).x : 1e30;
         }
-        hidden |= hidden_between(from, to, last_slope, stride, jitter.y);
+        hidden |= hidden_between(from, to, last_slope, stride, fan.jitter.y);
     } while (u < 1.0 || splits > 0.0);
-    hidden |= hidden_between(a, b, slope, stride, jitter.y);
+    hidden |= hidden_between(a, b, slope, stride, fan.jitter.y);
     // A blocker at the last tap runs on to the rim.
-    if (farthest.top > 0.0) hidden |= bits_between(farthest.t * farthest.top, 1.0, jitter.y);
+    if (farthest.top > 0.0) hidden |= bits_between(farthest.t * farthest.top, 1.0, fan.jitter.y);
     return hidden;
 }
 
 // The bits of the light that are hidden along one spoke.
-uint hidden_in_layers(Receiver r, Layers cone, vec2 rim_point, float stride, vec2 jitter) {
+uint hidden_in_layers(Receiver r, Layers cone, Fan fan, vec2 rim_point) {
     uint hidden = 0u;
     int layer = UPPER;
     do {
-        hidden = noted_bits(hidden_in_layer(r, cone, layer, rim_point, stride, jitter, hidden), float(layer));
+        hidden = noted_bits(hidden_in_layer(r, cone, layer, fan, rim_point, hidden), float(layer));
         layer += layer == UPPER && cone.radii.y == 0.0 ? 2 : 1;
     } while (layer <= LOWEST && of_layer(cone.radii, layer) > 0.0 && hidden != ALL_BITS);
     return hidden;
@@ -186,6 +186,6 @@ void sweep_layers(Receiver r, Layers cone, inout Fan fan) {
     r.least_rise = max(r.least_rise, -r.height);  // an empty texel is no blocker
     do {
         vec2 rim_point = rim_point_of(r, fan);
-        count_bits(r, fan, rim_point, hidden_in_layers(r, cone, rim_point, fan.stride, fan.jitter));
+        count_bits(r, fan, rim_point, hidden_in_layers(r, cone, fan, rim_point));
     } while (fan.number < fan.spokes);
 }

@@ -17,6 +17,10 @@ float radius_of(Receiver r) {
 #endif
 }
 
+bool is_hard(Cone cone) {
+    return cone.radius <= MIN_SOFT_TEXELS;
+}
+
 Cone cone_of(Receiver r) {
     Cone cone;
     cone.hard = hard_test(r, cone.centre_rise);
@@ -26,34 +30,34 @@ Cone cone_of(Receiver r) {
 }
 
 // The bits of the light that are hidden along one spoke.
-uint hidden_in_map(Receiver r, Cone cone, vec2 rim_point, float stride, vec2 jitter) {
+uint hidden_in_map(Receiver r, Cone cone, Fan fan, vec2 rim_point) {
     uint hidden = 0u;
     vec2 spoke = rim_point * cone.radius;
     float highest = cone.radius / penumbra_scale;
     // The centre ray is blocked for as many spokes as the hard test says, which smooths contacts.
-    float last = magnification(highest, jitter.y >= cone.hard ? cone.centre_rise : 0.0);
-    float last_t = 0.0, u = jitter.x * stride;
+    float last = magnification(highest, fan.jitter.y >= cone.hard ? cone.centre_rise : 0.0);
+    float last_t = 0.0, u = fan.jitter.x * fan.stride;
     do {
-        float t = along_spoke(u), middle = along_spoke(max(u - 0.5 * stride, 0.5 * u));
+        float t = along_spoke(u), middle = along_spoke(max(u - 0.5 * fan.stride, 0.5 * u));
         float here = magnification(highest, blocker_rise(r, r.position + spoke * t));
         // Two blocking taps hide all that lies between them; one alone hides its half of the way.
         float from = last > 0.0 ? last_t * last : middle * here;
         float to = here > 0.0 ? t * here : middle * last;
-        hidden |= bits_between(from, to, jitter.y);
+        hidden |= bits_between(from, to, fan.jitter.y);
         last_t = t;
         last = here;
-        u += stride;
+        u += fan.stride;
     } while (u < 1.0);
     // A blocker at the last tap runs on to the rim.
-    if (last > 0.0) hidden |= bits_between(last_t * last, 1.0, jitter.y);
+    if (last > 0.0) hidden |= bits_between(last_t * last, 1.0, fan.jitter.y);
     return noted_bits(hidden, 0.0);
 }
 
 void sweep_map(Receiver r, Cone cone, inout Fan fan) {
     if (LAYERED == 1) fan.stride *= 0.5;  // a tap costs a quarter of a layered one, and more of them find more twigs
-    if (cone.radius <= MIN_SOFT_TEXELS) fan.stride = 1.0, cone.radius = 0.0;  // only edge-on triangles are left to test
+    if (is_hard(cone)) fan.stride = 1.0, cone.radius = 0.0;  // only edge-on triangles are left to test
     do {
         vec2 rim_point = rim_point_of(r, fan);
-        count_bits(r, fan, rim_point, hidden_in_map(r, cone, rim_point, fan.stride, fan.jitter));
+        count_bits(r, fan, rim_point, hidden_in_map(r, cone, fan, rim_point));
     } while (fan.number < fan.spokes);
 }
