@@ -21,6 +21,7 @@ from helpers import (
     visibility,
 )
 from PIL import Image
+from scipy.ndimage import uniform_filter
 from test_accuracy import error_on
 from test_penumbra import HEIGHT, LAMP, X, profile
 
@@ -64,14 +65,12 @@ def test_a_rectangle_has_two_penumbra_widths(technique, size):
 
 
 @pytest.mark.parametrize("technique", EXACT)
-def test_a_spheres_penumbra_runs_on_across_an_edge_of_the_cube(technique):
+def test_a_spheres_penumbra_runs_on_across_an_edge_of_the_cube(monkeypatch, technique):
     lamp, radius, size = np.array([-3.33, 4.0]), 0.25, (400, 80)
     edge = lamp / 2
     bulb = {"kind": "point", "position": (*lamp, 0), "radius": radius}
     objects = [FLOOR, box((edge[0] + 2, edge[1], 0), (4, 1e-3, 10))]
     shot = make_shot(objects, bulb, looking_down(0.9, 0.3))
-    seen = visibility(shot, technique, size=size, **QUICK)
-
     z, x = (np.indices(size[::-1]) + 0.5 - np.reshape(size[::-1], (2, 1, 1)) / 2) * 0.6 / size[1]
     to_lamp = np.stack([lamp[0] - x, lamp[1] + 0 * x, -z], axis=-1)
     normal = np.stack([-edge[1] + 0 * x, edge[0] - x, 0 * x], axis=-1)  # of the plane on the edge
@@ -80,8 +79,15 @@ def test_a_spheres_penumbra_runs_on_across_an_edge_of_the_cube(technique):
     slope = np.tan(np.arcsin(radius / np.linalg.norm(to_lamp, axis=-1)))
     expected = disc_fraction(np.tan(np.arcsin(sine)) / slope)
 
-    faces = np.argmax([to_lamp @ face[2, :3] for face in point._FACES], axis=0)
-    in_penumbra = (expected > 0.1) & (expected < 0.9)
+    # An edge of the cube's first face, which has the cascades, is made to run through the view.
+    in_penumbra, cubes = (
+        (expected > 0.1) & (expected < 0.9),
+        np.reshape(point._FACES, (-1, 6, 4, 4)),
+    )
+    of_each = np.argmax(np.einsum("yxk,cfk->cfyx", to_lamp, cubes[..., 2, :3]), axis=1)
+    aim = int(np.abs((of_each[:, in_penumbra] == 0).mean(axis=1) - 0.5).argmin())
+    monkeypatch.setattr(point.Point, "faces_for", lambda *_: range(6 * aim, 6 * aim + 6))
+    seen, faces = visibility(shot, technique, size=size, **QUICK), of_each[aim]
     assert sorted(np.bincount(faces[in_penumbra]))[-2] > 1000
     for face in set(faces[in_penumbra]):
         errors = (seen - expected)[in_penumbra & (faces == face)]
@@ -92,6 +98,30 @@ def test_a_spheres_penumbra_runs_on_across_an_edge_of_the_cube(technique):
     steps = beside[:, :3].mean(axis=1) - beside[:, 3:].mean(axis=1)
     assert len(steps) > 10
     assert np.abs(steps).mean() < 0.02
+
+
+@pytest.mark.parametrize("position", [(0, 12, 0), (9, 9, 9), (-14, 5, 3), (2, 6, -12)])
+def test_a_distant_bulb_throws_as_fine_a_shadow_as_a_spot_does(position):
+    bulb = {"kind": "point", "position": position, "radius": 0.03}
+    objects = [FLOOR, {"model": "builtin:bench"}, box((6, 0, -6), (0.3, 15, 0.3))]
+    camera = {"position": (-1.5, 1.2, 2), "target": (0, 0.3, 0), "fov_degrees": 60}
+    shot = make_shot(objects, bulb, camera)
+    spot = make_shot(objects, bulb | {"kind": "spot", "target": (0, 0, 0)}, camera)
+    errors = [traced_truth(each).penumbra_error(visibility(each)) for each in (shot, spot)]
+    assert errors[0] < 1.3 * errors[1]
+
+
+def test_a_live_frame_has_all_its_shadows_when_a_bulbs_cube_is_aimed_anew():
+    first = make_shot(THINGS, BULB | {"position": (30, 40, 0)}, CAMERA)
+    shots = [first.with_lights_turned(5 * step) for step in range(20)]
+    assert len({shot.light.faces_for(shot.camera) for shot in shots}) > 2
+    stills = [visibility(shot, shadow__map_size=768) for shot in shots]
+    changes = {"image__view": "visibility", "shadow__map_size": 768, "image__history": False}
+    with studio(first, settings_for(first, **changes), moving=True) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, first)
+        for shot, still in zip(shots, stills, strict=True):
+            assert renderer.advance(gpu_scene, shot, live=True)
+            assert np.abs(uniform_filter(renderer.read_visibility() - still, 5)).max() < 0.15
 
 
 @pytest.mark.parametrize("path", SCENES, ids=lambda path: path.stem)

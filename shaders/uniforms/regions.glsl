@@ -2,6 +2,7 @@
 
 layout(std140) uniform RegionsUniforms {
     // For each finer cascade: its centre in cascade 0, and how many of its texels span one there.
-    // For each face of a cube that is drawn: the plane that gives the depth along its axis.
     vec4 view_regions[8];
+    // For each view that is the widest on its face of a cube: the plane that gives the depth along its axis.
+    vec4 face_planes[8];
 };

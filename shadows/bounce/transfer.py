@@ -18,7 +18,7 @@ from shadows.bounce.light import Points, landings
 from shadows.bounce.walls import find_walls, in_sight, is_hollow
 from shadows.scene.geometry import Floats, Mask
 from shadows.scene.tracer import FAR, Tracer
-from shadows.scene.transforms import lengths, triple
+from shadows.scene.transforms import lengths, spiral_directions, triple
 
 AXES = np.concatenate([np.eye(3), -np.eye(3)])  # that a probe's six faces look along
 
@@ -177,11 +177,8 @@ class Transfer:
 
 
 def _directions() -> Floats:
-    """Sets × rays × 3: Fibonacci's even spiral on the sphere, turned at random for each set."""
-    up = 1 - (2 * np.arange(_RAYS) + 1) / _RAYS
-    turn = np.pi * (3 - np.sqrt(5)) * np.arange(_RAYS)
-    spiral = np.c_[np.sqrt(1 - up**2) * np.cos(turn), up, np.sqrt(1 - up**2) * np.sin(turn)]
+    """Sets × rays × 3: an even spiral, turned at random for each set."""
     turns = scipy.spatial.transform.Rotation.from_quat(
         np.random.default_rng(0).normal(size=(_SETS, 4))
     ).as_matrix()
-    return np.asarray(spiral @ turns, np.float32)
+    return np.asarray(spiral_directions(_RAYS) @ turns, np.float32)

@@ -104,7 +104,7 @@ def _page(plan: Plan, cascaded: Plan, files: Mapping[str, bytes]) -> bytes:
 def _fit() -> bytes:
     """files/fit.py, with the product's own source in place of its imports."""
     imports, _, body = getsource(cascades).partition("\nMAX_RADIUS_FRACTION")
-    body = "MAX_RADIUS_FRACTION" + body.replace(getsource(cascades.fit_face) + "\n\n", "")
+    body = "MAX_RADIUS_FRACTION" + body
     constants, _, functions = body.partition("\n\n\n")
     inlined = (
         *(

@@ -72,11 +72,9 @@ class Choice(NamedTuple):
     passes: list[Pass]
 
     @classmethod
-    def of(
-        cls, settings: Settings, lighting: Lighting, technique: Technique, is_bulb: bool
-    ) -> "Choice":
+    def of(cls, settings: Settings, lighting: Lighting, technique: Technique) -> "Choice":
         size, cell = settings.map_size, coarse_cell(settings.map_size)
-        finer, faces = (0, lighting.faces) if is_bulb else (settings.cascades - 1, 0)
+        finer, faces = settings.cascades - 1, lighting.faces if lighting.faces > 1 else 0
         if lighting.shaped and cell % 8 == 0:  # a rectangle lights nearly half of all directions
             cell //= 4
         uniforms = {
@@ -96,7 +94,7 @@ class Choice(NamedTuple):
         )
         reads = reading(*seeds.targets) if finer else {}
         levels = Pass(
-            "face levels" if is_bulb else "cascade levels",
+            "cascade levels",
             settings.surface_size,
             (CASCADE_LEVEL,),
             "shadow/cascades/levels.glsl",

@@ -69,9 +69,9 @@ def tint_passes(settings: Settings, views: int) -> list[Pass]:
     return [replace(tint, fill=0.0), *denoise_passes("tint denoise", tint, ABSORBED)]
 
 
-def light_pass(settings: Settings, choice: Choice, is_bulb: bool) -> Pass:
+def light_pass(settings: Settings, choice: Choice) -> Pass:
     return Pass(
-        "glass light (bulb)" if is_bulb else "glass light",
+        "glass light",
         settings.surface_size,
         (LIGHT,),
         "glass/light.frag",

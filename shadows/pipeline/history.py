@@ -99,6 +99,13 @@ class History:
             return self
         return replace(self, rests=0)
 
+    def has_receivers(self, shot: Shot, light: int) -> bool:
+        """Whether those that the last frame found on this light's faces will do for this shot."""
+        if not (self.kind is Kind.LIVE and self.last and light in self.views):
+            return False
+        before, now = (each.lights_now[light].faces_for(each.camera) for each in (self.last, shot))
+        return before == now
+
     @property
     def tile_turn(self) -> int | None:
         """Which of the unchanged tiles are worked out again; None for all, as at rest."""

@@ -116,9 +116,7 @@ class LightFrame:
         if history.sample and (last or not self.is_last):  # all samples have the first one's views
             self.views, self.reaches_receivers = tuple(last), bool(last)
         else:
-            receivers = self._receivers(
-                faces, history.kind is Kind.LIVE and number in history.views
-            )
+            receivers = self._receivers(faces, late=history.has_receivers(self.shot, number))
             self.views = fit_shadow_views(
                 faces, receivers, settings, last, jitter_texels, frame.focus
             )
@@ -159,9 +157,9 @@ class LightFrame:
     def own_run(self) -> Run:
         rows = self.plan.atlas_rows(self.light.faces, self.executor.gpu.max_texture_size)
         beside = self._frame.views_beside
-        windows = [view.window for view in (beside or {}).get(self.number, self.views)]
+        places = [view.place for view in (beside or {}).get(self.number, self.views)]
         run = self._run_for(self.views, "light", rows)
-        return run._replace(shares=windows == [view.window for view in self.views])
+        return run._replace(shares=places == [view.place for view in self.views])
 
     @cached_property
     def _fog_run(self) -> Run:
@@ -175,9 +173,9 @@ class LightFrame:
         (maps, own_maps), (places, own_places) = uniforms.view_blocks(
             views, shot, settings, self.casts
         )
-        regions = uniforms.regions_block(views, shot.eye, is_cube=self.light.faces > 1)
+        regions = uniforms.regions_block(views, shot.eye)
         each = [
-            View(map | place, (self._history.epoch(view.number), view.window, number, self.light))
+            View(map | place, (self._history.epoch(view.number), view.place, number, self.light))
             for view, map, place in zip(views, own_maps, own_places, strict=True)
         ]
         return frame.camera_run._replace(

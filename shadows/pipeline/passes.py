@@ -106,13 +106,14 @@ def frame_lists(
         tint = glass.map_passes(settings)
         tint += [] if technique.tint_passes else glass.tint_passes(settings, views)
 
+    choice, surfaces = cascades.Choice.of(settings, lighting, technique), []
+    if lighting.glass and settings.image.view == "shaded":
+        shown = defines | shading.effects(settings, lighting)
+        surfaces.append(glass.light_pass(settings, choice).also_defining(**shown))
+    steadying = history.steadying_passes(settings, lighting.glass, has_tiles) * has_history
+
     lights = {}
     for is_bulb, is_last in product({False, lighting.faces > 1}, {True, not lighting.several}):
-        choice, surfaces = cascades.Choice.of(settings, lighting, technique, is_bulb), []
-        if lighting.glass and settings.image.view == "shaded":
-            shown = defines | shading.effects(settings, lighting)
-            surfaces.append(glass.light_pass(settings, choice, is_bulb).also_defining(**shown))
-        steadying = history.steadying_passes(settings, lighting.glass, has_tiles) * has_history
         glows = is_bulb and settings.shows("light_shafts")
         fog_maps = fog.map_passes(lighting.glass) if glows else []
         in_fog = fog.soft_light_passes(settings, lighting, glows, is_last)

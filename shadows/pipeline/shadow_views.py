@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shadows.scene.cascades import Receivers, fit_cascades, fit_face
+from shadows.scene.cascades import Receivers, fit_cascades
 from shadows.scene.light import Light
 from shadows.scene.light_space import LightSpace, Projection, Region, Window
 from shadows.scene.scene import Shot
@@ -17,6 +17,7 @@ _AUTO_DISTANCE = 4.0  # times the distance from the scene's own camera to its ta
 class Face(NamedTuple):
     """One projection of a light. A bulb has six, and every other light one."""
 
+    number: int  # of all that the light could have
     projection: Projection
     scene_window: Window  # the single map of fit = "scene"
     fade_distance: float  # from the camera, where a cascade's shadows end
@@ -25,10 +26,15 @@ class Face(NamedTuple):
 class ShadowView(NamedTuple):
     """One map of one light: a cascade, a spot's frustum or a cube's face."""
 
-    number: int  # of the cascade, or of the face
+    number: int  # among the light's
     face: Face
     window: Window
     space: LightSpace
+
+    @property
+    def place(self) -> tuple[int, Window]:
+        """Two views of one light that have the same show the same."""
+        return self.face.number, self.window
 
     @property
     def widest_texels(self) -> float:
@@ -53,7 +59,7 @@ def light_faces(
     """`light` is the `whole` one or a point of it."""
     shadow, distance = settings.shadow, scene_fit_distance(shot, settings)
     region, faces = Region.seen_by(shot.camera, settings.aspect, distance), []
-    for number in range(light.faces):
+    for number in whole.faces_for(shot.camera):
         projection = light.projection(shot.scene.hull, whole, number)
         projection.clearance = clearance
         window = projection.scene_window(region, settings.map_size)
@@ -61,7 +67,7 @@ def light_faces(
         projection.widest_penumbra = widest
         projection.least_texel = min(widest / technique.widest_texels, window.texel)
         fades = shadow.distance and projection.fades
-        faces.append(Face(projection, window, shadow.distance if fades else math.inf))
+        faces.append(Face(number, projection, window, shadow.distance if fades else math.inf))
     return faces
 
 
@@ -73,36 +79,30 @@ def fit_shadow_views(
     jitter_texels: tuple[float, float] = (0.0, 0.0),
     focus: Window | None = None,
 ) -> tuple[ShadowView, ...]:
-    """At least one view, widest first. `receivers` are those of each face, if they are known.
+    """At least one view: the first face's cascades, widest first, and then the other faces.
 
-    The `last` frame's views give the cascades their hysteresis. A picture of the light's map needs
-    only the view that it shows, whose window is `focus` if that is given.
+    `receivers` are those of each face, if they are known. The `last` frame's views give the
+    cascades their hysteresis. A picture of the light's map needs only the view that it shows, whose
+    window is `focus` if that is given.
     """
-    last = last if settings.on_screen else ()
-    size, fits, first = settings.map_size, settings.fit == "receivers", faces[0]
-    if not receivers:
-        placed = [(0, first, first.scene_window)]
-    elif len(faces) == 1 and fits:
-        fitted = [view.window for view in last]
-        windows = fit_cascades(
-            first.projection, receivers[0], size, settings.cascades, first.fade_distance, fitted
-        )
-        placed = [(number, first, window) for number, window in enumerate(windows)]
-    elif len(faces) == 1:
-        placed = [(0, first, first.scene_window)]
-    else:
-        kept = {view.number: view.window for view in last}
-        placed = [
-            (
-                n,
-                face,
-                fit_face(face.projection, own, size, kept.get(n)) if fits else face.scene_window,
+    size, last = settings.map_size, last if settings.on_screen else ()
+    lit = [(face, own) for face, own in zip(faces, receivers, strict=False) if own.exist]
+    count, is_cube = settings.cascades, len(faces) > 1
+    if is_cube:  # its cascades take the room that its unlit faces leave in the atlas
+        count = min(count, 1 + len(faces) - len(lit))
+    placed: list[tuple[Face, Window]] = []
+    for face, own in lit:
+        windows = [face.scene_window]
+        if settings.fit == "receivers":
+            kept = [view.window for view in last if view.face.number == face.number]
+            most = 1 if placed else count
+            windows = fit_cascades(
+                face.projection, own, size, most, face.fade_distance, kept, is_cube
             )
-            for n, (face, own) in enumerate(zip(faces, receivers, strict=True))
-            if own.exist
-        ] or [(0, first, first.scene_window)]
+        placed += [(face, window) for window in windows]
+    numbered = list(enumerate(placed or [(faces[0], faces[0].scene_window)]))
     if not settings.on_screen:
-        number, face, window = placed[min(settings.image.cascade, len(placed) - 1)]
-        placed = [(number, face, focus or window)]
-    shifted = ((number, face, window.shifted(jitter_texels)) for number, face, window in placed)
+        number, (face, window) = numbered[min(settings.image.cascade, len(numbered) - 1)]
+        numbered = [(number, (face, focus or window))]
+    shifted = ((n, face, window.shifted(jitter_texels)) for n, (face, window) in numbered)
     return tuple(ShadowView(n, face, w, face.projection.space(w, size)) for n, face, w in shifted)

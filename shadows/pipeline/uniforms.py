@@ -28,6 +28,7 @@ _PHASE_STEPS = 0.414214, 0.707107  # unrelated to the jitter's
 # Each kind of light replaces those of these that apply to it.
 _ANY_LIGHT = {"cone_cosines": (-2, -1), "target_distance": 1, "light_range": 1e18, "glow_radius": 0}
 _ANY_LIGHT |= {"rect_across": _ZERO, "rect_up": _ZERO, "rect_gain": 0, "has_inner_cone": False}
+_NO_CASCADE, _NO_FACE = [1e9, 1e9, 1.0, 0.0], [0.0, 0.0, 0.0, -1e30]
 
 
 def clip_from_world(shot: Shot, settings: Settings, jitter: tuple[float, float]) -> Array:
@@ -217,20 +218,22 @@ def _level_plane(y: list[float], w: list[float], level: float) -> tuple[float, .
     return (-a / rise, -b / rise, -c / rise) if rise > 1e-3 * abs(c) else None
 
 
-def regions_block(views: Sequence[ShadowView], eye: Array, is_cube: bool) -> Blocks:
+def regions_block(views: Sequence[ShadowView], eye: Array) -> Blocks:
     """Regions that no view serves are put out of every pixel's reach."""
-    if is_cube:
-        values = (
-            (np.array([v.space.clip_from_world[3] for v in views]) @ transforms.translation(eye))
-            .ravel()
-            .tolist()
-        )
-        return block("regions", view_regions=values + [0, 0, 0, -1e30] * (MOST_VIEWS - len(views)))
-    (x0, y0, texel0, _), *finer = (view.window for view in views)
-    middle, values = views[0].space.size / 2, []
-    for x, y, texel, _ in finer:
-        values += [(x - x0) / texel0 + middle, (y - y0) / texel0 + middle, texel0 / texel, 0]
-    return block("regions", view_regions=values + [1e9, 1e9, 1, 0] * (MOST_VIEWS - len(finer)))
+    first, (x0, y0, texel0, _) = views[0], views[0].window
+    middle, regions = first.space.size / 2, []
+    planes = np.array([view.space.clip_from_world[3] for view in views]) @ transforms.translation(
+        eye
+    )
+    for number, (_, face, (x, y, texel, _), _) in enumerate(views):
+        if number and face.number == first.face.number:
+            regions += [(x - x0) / texel0 + middle, (y - y0) / texel0 + middle, texel0 / texel, 0]
+            planes[number] = _NO_FACE
+    return block(
+        "regions",
+        view_regions=regions + _NO_CASCADE * (MOST_VIEWS - len(regions) // 4),
+        face_planes=planes.ravel().tolist() + _NO_FACE * (MOST_VIEWS - len(views)),
+    )
 
 
 def draw_block(

@@ -27,7 +27,7 @@ _MOVE_TEXELS = 8  # a finer cascade moves in whole cells of the sweep, so its se
 _SPACING = 1.5  # above 1, the finer cascades lie closer together, as they serve the most pixels
 _KEPT_OCTAVES = 0.8  # the last frame's finest rung stays while the ideal one is this near to it
 _LATE_MARGIN = 1 / 12  # of the width of the last frame's receivers, on each side
-_FACE_RUNGS = 3  # in an octave; a face has no finer cascade to make up for a loose fit
+_FACE_RUNGS = 3  # in an octave; most faces have no finer cascade to make up for a loose fit
 _FLOAT_STEP = 2.0**-22  # of the scene's width: a finer texel would only show the rounding
 
 
@@ -63,25 +63,29 @@ def fit_cascades(
     count: int,
     fade_distance: float,
     last: Sequence[Window] = (),
+    is_face: bool = False,
 ) -> list[Window]:
     """Up to `count` windows, the widest first.
 
     The `last` frame's are kept while they are nearly as good. So their maps can be kept too, and a
-    camera on the edge between two rungs does not flutter.
+    camera on the edge between two rungs does not flutter. The face of a cube asks for texels
+    only in proportion to its part of the picture.
     """
     x, y = receivers.origin.tolist()
     left, bottom, right, top = receivers.box
     # With the origin, it holds the fog between the eye and the receivers too, for light shafts.
     box = x + min(left, 0), y + min(bottom, 0), x + max(right, 0), y + max(top, 0)
     box = _with_margins(projection, box, receivers.depth)
-    windows = [_widest_window(projection, box, size, fade_distance, last)]
+    rungs = _FACE_RUNGS if is_face else 1
+    windows = [_widest_window(projection, box, size, fade_distance, last, rungs)]
     pixels = receivers.samples[:, 2]
     order = pixels.argsort()[len(pixels) - np.count_nonzero(pixels) :]
     if count == 1 or not len(order):
         return windows
 
     samples = receivers.samples.take(order, axis=0).T.astype(np.float64, order="C")
-    finest = math.log2(max(_nearer_width(samples) / size, _finest_texel(projection)))
+    across = size * math.sqrt(len(order) / len(pixels) if is_face else 1)
+    finest = math.log2(max(_nearer_width(samples) / across, _finest_texel(projection)))
     finest -= 0.5  # so that rounding never makes it wider than that
     if last and abs(math.log2(last[-1].texel) - finest) < _KEPT_OCTAVES:
         finest = math.log2(last[-1].texel)
@@ -90,7 +94,7 @@ def fit_cascades(
     lows, highs = np.minimum.accumulate(samples[:2], 1), np.maximum.accumulate(samples[:2], 1)
     widths, middles = np.maximum(*(highs - lows)), (lows + highs) / 2
     move = min(_MOVE_TEXELS, coarse_cell(size) // 2)
-    for rung in _rungs(round(math.log2(windows[0].texel)), round(finest), count - 1):
+    for rung in _rungs(math.floor(math.log2(windows[0].texel)), round(finest), count - 1):
         texel = math.exp2(rung)
         usable = texel * (size * (1 - 2 * BLEND_FRACTION) - move - 2)
         room = max(usable / (1 + 2 * _MARGIN_FRACTION), usable - 2 * projection.widest_penumbra)
@@ -102,35 +106,27 @@ def fit_cascades(
     return windows
 
 
-def fit_face(
-    projection: Projection, receivers: Receivers, size: int, last: Window | None = None
-) -> Window:
-    """The one window on a face of a cube. Its margins let a penumbra run over the edge."""
-    left, bottom, right, top = box = _with_margins(projection, receivers.box, receivers.depth)
-    width = max(right - left, top - bottom, projection.widest_penumbra / MAX_RADIUS_FRACTION)
-    needed = max(width / (size - 2 * BORDER_TEXELS - _MOVE_TEXELS), _finest_texel(projection))
-    if last and last.texel < 1.5 * needed and last.holds(box, size):
-        return last
-    texel = math.exp2(math.ceil(_FACE_RUNGS * math.log2(needed)) / _FACE_RUNGS)
-    return Window.snapped((left + right) / 2, (bottom + top) / 2, texel, math.inf, _MOVE_TEXELS)
-
-
 def coarse_cell(size: int) -> int:
     """The side of one of cascade 0's cells, as an even number of texels."""
     return 2 * math.ceil(size / COARSE_CELLS / 2)
 
 
 def _widest_window(
-    projection: Projection, box: Box, size: int, fade_distance: float, last: Sequence[Window]
+    projection: Projection,
+    box: Box,
+    size: int,
+    fade_distance: float,
+    last: Sequence[Window],
+    rungs: int,
 ) -> Window:
-    """The window that holds the box."""
+    """The window that holds the box, on a ladder with so many `rungs` in an octave."""
     margin, move = projection.widest_penumbra, coarse_cell(size)
     left, bottom, right, top = box
     width = max(right - left, top - bottom, margin / MAX_RADIUS_FRACTION)
     needed = max(width / (size - 2 * BORDER_TEXELS - move), _finest_texel(projection))
     needed = max(needed, projection.least_texel)
-    texel = math.exp2(math.ceil(math.log2(needed)))
-    if last and needed <= last[0].texel < 2.5 * needed:
+    texel = math.exp2(math.ceil(rungs * math.log2(needed)) / rungs)
+    if last and needed <= last[0].texel < (1 + 1.5 / rungs) * needed:
         if last[0].holds(box, size):
             return last[0]
         texel = last[0].texel

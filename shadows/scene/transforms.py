@@ -36,6 +36,13 @@ def area_vectors(corners: Vectors) -> Vectors:
     return np.asarray(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2)
 
 
+def spiral_directions(count: int) -> Array:
+    """Unit vectors that are spread evenly, along Fibonacci's spiral."""
+    up = 1 - (2 * np.arange(count) + 1) / count
+    turn, across = np.pi * (3 - np.sqrt(5)) * np.arange(count), np.sqrt(1 - up**2)
+    return np.column_stack([across * np.cos(turn), up, across * np.sin(turn)])
+
+
 def direction(vector: ArrayLike) -> tuple[float, float, float]:
     """As `unit`, for one vector, and several times faster."""
     x, y, z = np.asarray(vector).tolist()

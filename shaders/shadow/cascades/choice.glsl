@@ -17,7 +17,7 @@ int face_of(vec3 offset) {
     int face = 0;
     float deepest = -1e29;
     for (int i = 0; i < FACES; i++) {
-        float along = dot(view_regions[i], vec4(offset, 1.0));
+        float along = dot(face_planes[i], vec4(offset, 1.0));
         face = along > deepest ? i : face;
         deepest = max(along, deepest);
     }
@@ -33,8 +33,8 @@ float cone_radius(vec3 point) {
 }
 #endif
 
-// The point's face; or the finest cascade that holds its whole cone toward the light, where 1.25 is
-// three parts of cascade 1 and one of cascade 2. View 0 must be in use.
+// The finest cascade that holds the point's whole cone toward the light, where 1.25 is three parts of
+// cascade 1 and one of cascade 2; or its face, if that is not a cube's first. View 0 must be in use.
 float level_of(vec3 offset) {
     float level = 0.0;
 #if FINER_CASCADES
@@ -54,7 +54,8 @@ float level_of(vec3 offset) {
     }
 #endif
 #if FACES
-    level = float(face_of(offset));
+    int face = face_of(offset);
+    level = face > 0 ? float(face) : level;
 #endif
     return floor(level * BLEND_STEPS) / BLEND_STEPS;
 }

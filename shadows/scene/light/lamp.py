@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from shadows.scene import transforms
-from shadows.scene.camera import Mount
+from shadows.scene.camera import Camera, Mount
 from shadows.scene.light_space import Projection
 from shadows.scene.transforms import Array
 from shadows.validation import Color, Table
@@ -40,6 +40,10 @@ class Lamp(Table):
     def may_reach(self, clip_from_world: Array) -> bool:
         """False only if it lights nothing between the four sides of this view."""
         return True
+
+    def faces_for(self, camera: Camera) -> range:
+        """Which of its projections a picture through this camera takes."""
+        return range(1)
 
     def body(self, eye: Array) -> list[float]:
         """The numbers by which frame/bodies.glsl draws it; none if it is not drawn."""

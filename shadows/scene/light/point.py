@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from shadows.scene import transforms
-from shadows.scene.camera import swing
-from shadows.scene.light.lamp import Lamp
+from shadows.scene.camera import Camera, swing
+from shadows.scene.light.lamp import Lamp, light_axes
 from shadows.scene.light.local import SPHERE, LocalLamp
 from shadows.scene.light.perspective import Perspective
 from shadows.scene.light_space import Outline, Projection
@@ -19,11 +19,10 @@ from shadows.scene.transforms import Array, X, Y, triple
 _MOST_STRETCH = math.sqrt(3)
 _AXES = (1 / _MOST_STRETCH, 0.0, 0.0, 1 / _MOST_STRETCH)
 _NEAR_FRACTION = 2e-4  # of the farthest thing that it lights
-# The cube is turned off the world's axes, for the reason in lamp.py. Its first face is down.
-_FACES = [
-    transforms.rotation(axis, degrees) @ transforms.euler((7, 14, 7))
-    for axis, degrees in ((X, 90), (Y, 0), (Y, 90), (Y, 180), (Y, 270), (X, -90))
-]
+_SIDES = (Y, 0), (Y, 90), (Y, 180), (Y, 270), (X, 90), (X, -90)
+# A cube faces one of a few ways, so that its texels hold still while the camera moves a little.
+_AIMS = transforms.spiral_directions(48)
+_FACES = [transforms.rotation(*side) @ light_axes(aim) for aim in _AIMS for side in _SIDES]
 
 
 class Point(LocalLamp):
@@ -32,7 +31,7 @@ class Point(LocalLamp):
     kind: Literal["point"] = "point"
     radius: float = Field(default=0.1, ge=0, le=1e6)
 
-    faces: ClassVar[int] = len(_FACES)
+    faces: ClassVar[int] = len(_SIDES)
     is_round: ClassVar[bool] = False
 
     @property
@@ -70,6 +69,17 @@ class Point(LocalLamp):
             on_disc[:, :1] * across + on_disc[:, 1:] * np.cross(ways, across)
         )
         return self._toward(offsets, eye, sines * distances[:, None] * (rim - sines * ways))
+
+    def faces_for(self, camera: Camera) -> range:
+        """The first face has the cascades, so it is aimed where pixels are smaller than texels.
+
+        That is a little way ahead of the camera, and further ahead through a longer lens.
+        """
+        half_height = math.tan(math.radians(camera.fov_degrees) / 2)
+        ahead = min(math.dist(self.position, camera.position) / (4 * half_height), camera.distance)
+        way = camera.forward * ahead + camera.position - self.position
+        first = self.faces * int((_AIMS @ way).argmax())
+        return range(first, first + self.faces)
 
     def projection(self, hull: Array, whole: Lamp | None = None, face: int = 0) -> Projection:
         farthest = min(
