@@ -147,3 +147,14 @@ def test_only_a_slab_under_the_whole_scene_and_under_the_eye_is_its_ground():
     assert not ground.is_under(np.array([13, 1, 3]))
     assert not make_shot([prop, slab | {"rotation_degrees": 30}]).scene.ground
     assert not make_shot([prop | {"position": (15, 0, 0)}, slab]).scene.ground
+
+
+def test_a_wide_penumbra_has_no_grain_where_a_lit_wall_meets_the_floor():
+    bar, radius = box((0, 4, 0), (0.1, 1e-3, 8)), 4 * np.tan(np.radians(5))
+    ramp = box((0, -0.5, 0.5), (8, 2**-0.5, 2**0.5)) | {"rotation_degrees": (-45, 0, 0)}
+    light = {"direction": (0, -1, 0), "angular_diameter_degrees": 10}
+    shot = make_shot([FLOOR, bar, ramp], light, looking_down(3, 0.45))
+    x = (np.arange(320) - 159.5) * 0.005
+    expected = 1 - disc_fraction((x + 0.05) / radius) + disc_fraction((x - 0.05) / radius)
+    errors = (visibility(shot) - expected)[70:110, np.abs(x) < radius]
+    assert np.sqrt((errors**2).mean(axis=1)).max() < 0.008

@@ -48,11 +48,13 @@ float sharper(float radius_texels, float rise) {
     return rise > 0.0 ? min(radius_texels, penumbra_scale * rise) : radius_texels;
 }
 
+// A probe passes over what would throw a penumbra of under a pixel. That is most often a lit wall beside the
+// receiver. If it is a blocker, the pixels under it end the gathering themselves.
 float sharpest_radius(Receiver r, float radius_texels, float centre_rise) {
-    float radius = sharper(radius_texels, centre_rise);
+    float radius = sharper(radius_texels, centre_rise), pixel_texels = min(r.sides.x, r.sides.y);
     for (int i = 0; i < 4; i++) {
-        vec2 probe = r.position + 2.0 * probe_reach(r) * vec2(QUAD_X[i], QUAD_Y[i]);
-        radius = sharper(radius, blocker_rise(r, probe));
+        float rise = blocker_rise(r, r.position + 2.0 * probe_reach(r) * vec2(QUAD_X[i], QUAD_Y[i]));
+        if (penumbra_scale * rise > pixel_texels) radius = sharper(radius, rise);
     }
     return radius;
 }
