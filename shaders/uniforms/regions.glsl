@@ -3,6 +3,6 @@
 layout(std140) uniform RegionsUniforms {
     // For each finer cascade: its centre in cascade 0, and how many of its texels span one there.
     vec4 view_regions[8];
-    // For each view that is the widest on its face of a cube: the plane that gives the depth along its axis.
+    // For each view on a cube: the plane that gives the depth along its face's axis.
     vec4 face_planes[8];
 };

@@ -21,6 +21,7 @@ from shadows.techniques.inputs import GBUFFER_DEPTH
 from shadows.techniques.technique import Technique
 
 CASCADE_LEVEL = Target("cascade_level", Format.HALFSINGLE)
+CASCADE_FLOOD = "cascade_flood"
 
 _CASCADE_TILES = Target("cascade_tiles", Format.SINGLE)
 _BOXES = Target("receiver_boxes", Format.VECTOR4)
@@ -86,7 +87,7 @@ class Choice(NamedTuple):
         if lighting.views(settings) == 1:
             return cls(uniforms, defines, {}, [])
 
-        seeds = edge_cells(settings, "cascade seeds", cell, "cascade_flood")
+        seeds = edge_cells(settings, "cascade seeds", cell, CASCADE_FLOOD)
         seeds = replace(seeds, kept=True, coarse=True, per_light=True)
         steps = schedule((seeds.size[0] - 1).bit_length())[1:]  # they cross half the map
         flood = (

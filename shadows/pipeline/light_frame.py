@@ -19,7 +19,13 @@ from shadows.pipeline.draws import Draws
 from shadows.pipeline.fog import fog_views
 from shadows.pipeline.history import History, Kind
 from shadows.pipeline.plan import Plan
-from shadows.pipeline.shadow_views import Face, ShadowView, fit_shadow_views, light_faces
+from shadows.pipeline.shadow_views import (
+    Face,
+    ShadowView,
+    finer_cascades,
+    fit_shadow_views,
+    light_faces,
+)
 from shadows.scene.cascades import Receivers
 from shadows.scene.instances import WIND_PERIOD
 from shadows.scene.light import Light
@@ -121,6 +127,8 @@ class LightFrame:
                 faces, receivers, settings, last, jitter_texels, frame.focus
             )
             self.reaches_receivers = not receivers or any(each.exist for each in receivers)
+        if not finer_cascades(self.views):
+            self.passes = self.passes.without_cascades()
         is_needed = self.reaches_receivers or not self.plan.lighting.several
         self.casts = (self.light.shadows and is_needed) or not settings.on_screen
         self.casts |= bool(technique.indirect_passes)  # the sky casts, even if this light does not

@@ -37,6 +37,11 @@ class LightPasses(NamedTuple):
     fog: list[Pass]
     shade: list[Pass]
 
+    def without_cascades(self) -> "LightPasses":
+        """With one view on each face, no flood is needed to choose among them."""
+        maps = [step for step in self.maps if step.targets[0].name != cascades.CASCADE_FLOOD]
+        return self._replace(maps=maps)
+
 
 class Lists(NamedTuple):
     """frame.py runs them."""

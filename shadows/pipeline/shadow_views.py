@@ -42,6 +42,11 @@ class ShadowView(NamedTuple):
         return self.face.projection.widest_penumbra / self.window.texel
 
 
+def finer_cascades(views: Sequence[ShadowView]) -> list[ShadowView]:
+    """Those that follow the first view on its face."""
+    return [view for view in views[1:] if view.face.number == views[0].face.number]
+
+
 def scene_fit_distance(shot: Shot, settings: Settings) -> float:
     """How far from the camera a sun's single map reaches."""
     given = settings.shadow.distance or settings.shadow.scene_fit_distance

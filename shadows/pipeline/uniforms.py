@@ -12,7 +12,7 @@ from shadows.gpu.blocks import Blocks, PerView, block, per_view_block
 from shadows.gpu.passes import MOST_VIEWS
 from shadows.pipeline.history import History, Kind, light_radius, most_change
 from shadows.pipeline.plan import Plan
-from shadows.pipeline.shadow_views import Face, ShadowView
+from shadows.pipeline.shadow_views import Face, ShadowView, finer_cascades
 from shadows.scene import transforms
 from shadows.scene.light import Light
 from shadows.scene.light_space import map_from_clip
@@ -220,20 +220,15 @@ def _level_plane(y: list[float], w: list[float], level: float) -> tuple[float, .
 
 def regions_block(views: Sequence[ShadowView], eye: Array) -> Blocks:
     """Regions that no view serves are put out of every pixel's reach."""
-    first, (x0, y0, texel0, _) = views[0], views[0].window
-    middle, regions = first.space.size / 2, []
-    planes = np.array([view.space.clip_from_world[3] for view in views]) @ transforms.translation(
-        eye
-    )
-    for number, (_, face, (x, y, texel, _), _) in enumerate(views):
-        if number and face.number == first.face.number:
-            regions += [(x - x0) / texel0 + middle, (y - y0) / texel0 + middle, texel0 / texel, 0]
-            planes[number] = _NO_FACE
-    return block(
-        "regions",
-        view_regions=regions + _NO_CASCADE * (MOST_VIEWS - len(regions) // 4),
-        face_planes=planes.ravel().tolist() + _NO_FACE * (MOST_VIEWS - len(views)),
-    )
+    (x0, y0, texel0, _), finer = views[0].window, finer_cascades(views)
+    middle, regions, planes = views[0].space.size / 2, [], _NO_FACE * MOST_VIEWS
+    for x, y, texel, _ in (view.window for view in finer):
+        regions += [(x - x0) / texel0 + middle, (y - y0) / texel0 + middle, texel0 / texel, 0]
+    if len(views) > 1 + len(finer):  # some are on other faces
+        depths = np.array([view.space.clip_from_world[3] for view in views])
+        planes[: 4 * len(views)] = (depths @ transforms.translation(eye)).ravel().tolist()
+    regions += _NO_CASCADE * (MOST_VIEWS - len(finer))
+    return block("regions", view_regions=regions, face_planes=planes)
 
 
 def draw_block(

@@ -12,7 +12,7 @@ uniform float blend_texels;
 
 const float BLEND_STEPS = 64.0;  // a power of two, so that the parts add up to exactly 1
 
-// The face of a bulb's cube. Its margins hold all that its own points need, so nothing is blended.
+// The first view on the point's face of a cube. Its margins hold all that its own points need, so nothing is blended.
 int face_of(vec3 offset) {
     int face = 0;
     float deepest = -1e29;
