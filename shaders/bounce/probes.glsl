@@ -44,8 +44,33 @@ vec3 cells_past(vec3 place, vec3 node) {
     return lattice_density * (point - own) * inversesqrt(1.0 + own * own);
 }
 
-// The six faces of the blend: along +x, +y and +z, and then the other ways.
-void blend_probes(vec3 offset, vec3 geometric, out mat3x4 ahead, out mat3x4 behind) {
+// All that shading asks of the probes. Ten numbers take fewer registers than a probe's six faces would.
+struct Gathered {
+    vec3 light, mean;  // on the surface, and from all round
+    vec3 gradient;     // of the luminance
+    float sky;         // along the reflection
+};
+
+// The weight of the face that looks along an axis, and of the opposite one, for a normal with this much along it.
+// They are exact along the axes, and for light from one half of the sphere. A shorter normal gets more of the mean.
+vec2 face_weights(float along, float length_squared) {
+    return 0.5 * (along * along + (1.0 - length_squared) / 3.0 + vec2(along, -along));
+}
+
+// A probe's faces look along +x, +y and +z, and then the other ways.
+void add_probe(inout Gathered sum, float probe, float weight, vec3 normal, vec3 mirrored) {
+    vec4 tile = tile_in(probe_faces, probe, vec2(6.0, 1.0));
+    for (int axis = 0; axis < 3; axis++) {
+        vec4 ahead = weight * textureLod(probe_faces, tile.xy + vec2(float(axis) * tile.z, 0.0), 0.0);
+        vec4 behind = weight * textureLod(probe_faces, tile.xy + vec2(float(axis + 3) * tile.z, 0.0), 0.0);
+        sum.light += mat2x3(ahead.rgb, behind.rgb) * face_weights(normal[axis], dot(normal, normal));
+        sum.mean += (ahead.rgb + behind.rgb) / 6.0;
+        sum.gradient[axis] += 0.5 * luminance(ahead.rgb - behind.rgb);
+        sum.sky += dot(vec2(ahead.a, behind.a), face_weights(mirrored[axis], dot(mirrored, mirrored)));
+    }
+}
+
+Gathered blend_probes(vec3 offset, vec3 geometric, vec3 normal, vec3 mirrored) {
     vec3 away = (offset - lattice_focus) / lattice_scale, sizes = sqrt(1.0 + away * away);
     vec3 up = normalize(geometric * sizes), from_eye = lattice_density / lattice_scale * offset / sizes;
     vec3 lift = LIFT * up - from_eye * min(TOWARD_EYE / length(from_eye), 1.0);
@@ -55,7 +80,7 @@ void blend_probes(vec3 offset, vec3 geometric, out mat3x4 ahead, out mat3x4 behi
     vec3 past_low = cells_past(place, first), past_high = cells_past(place, first + 1.0);
     vec3 strides = vec3(lattice_shape.y * lattice_shape.z, lattice_shape.z, 1.0);
     float first_number = dot(first, strides), lifted = dot(up, lift), total = 0.0;
-    ahead = behind = mat3x4(0.0);
+    Gathered sum = Gathered(vec3(0.0), vec3(0.0), vec3(0.0), 0.0);
     for (int i = 0; i < 8; i++) {
         vec3 corner = vec3(i & 1, (i >> 1) & 1, i >> 2);
         float number = first_number + dot(corner, strides);
@@ -64,31 +89,19 @@ void blend_probes(vec3 offset, vec3 geometric, out mat3x4 ahead, out mat3x4 behi
         // A probe behind the surface may see round its edge, but knows little of the light on it.
         float in_front = 0.02 + smoothstep(-0.15, 0.2, lifted - dot(up, cells_away - probe.xyz));
         float weight = (near.x * near.y * near.z + 1e-6) * in_front * sees(probe.w, cells_away - probe.xyz);
-        vec4 tile = tile_in(probe_faces, probe.w, vec2(6.0, 1.0));
-        for (int axis = 0; axis < 3; axis++) {
-            ahead[axis] += weight * textureLod(probe_faces, tile.xy + vec2(float(axis) * tile.z, 0.0), 0.0);
-            behind[axis] += weight * textureLod(probe_faces, tile.xy + vec2(float(axis + 3) * tile.z, 0.0), 0.0);
-        }
+        add_probe(sum, probe.w, weight, normal, mirrored);
         total += weight;
     }
-    ahead /= total, behind /= total;
-}
-
-// Exact along the axes, and for light from one half of the sphere. A shorter normal gets more of the mean.
-vec4 from_faces(mat3x4 even, mat3x4 odd, vec3 normal) {
-    return even * (normal * normal + (1.0 - dot(normal, normal)) / 3.0) + odd * normal;
+    return Gathered(sum.light / total, sum.mean / total, sum.gradient / total, sum.sky / total);
 }
 
 Ambient ambient_at(vec3 offset, vec3 geometric, vec3 normal) {
-    mat3x4 ahead, behind;
-    blend_probes(offset, geometric, ahead, behind);
-    mat3x4 even = 0.5 * (ahead + behind), odd = 0.5 * (ahead - behind);
-    vec3 mean = from_faces(even, odd, vec3(0.0)).rgb, mirrored = reflect(normalize(offset), normal);
-    vec3 gradient = vec3(luminance(odd[0].rgb), luminance(odd[1].rgb), luminance(odd[2].rgb));
-    gradient /= max(luminance(mean), length(gradient) / 0.8) + 1e-20;
+    vec3 mirrored = reflect(normalize(offset), normal);
+    Gathered found = blend_probes(offset, geometric, normal, mirrored);
+    vec3 gradient = found.gradient / (max(luminance(found.mean), length(found.gradient) / 0.8) + 1e-20);
     // In the open, the sky fills this share of a face that looks along the reflection.
-    float sky = from_faces(even, odd, mirrored).a / max(0.5 + 0.5 * mirrored.y, 0.4);
-    vec3 light = max(from_faces(even, odd, normal).rgb, 0.05 * mean);
+    float sky = found.sky / max(0.5 + 0.5 * mirrored.y, 0.4);
+    vec3 light = max(found.light, 0.05 * found.mean);
     Ambient around = Ambient(light / (1.0 + dot(gradient, normal)), gradient, smoothstep(0.15, 0.85, sky));
     if (has_probes) return around;
     return open_sky(normal);

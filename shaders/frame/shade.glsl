@@ -21,12 +21,12 @@ vec4 kernel(ivec2 pixel) {
     vec3 offset = pixel_ray(pixel) * depth, ray = normalize(pixel_ray(pixel));
     if (depth == 0.0 && backdrop.a > 0.0) return with_alpha(backdrop.rgb, shadow_speed(pixel));
 
-    vec3 horizon = haze(ray);
     vec4 soft = soft_light_at(pixel, depth);
     Surface surface = surface_of(pixel);
     surface.unoccluded *= soft.a;
     Ambient around = ambient_of(pixel, depth, surface);
-    vec3 radiance = fogged(indirect_light(surface, around, ray), horizon, length(offset)), through = vec3(1.0);
+    vec3 indirect = indirect_light(surface, around, ray), horizon = haze(ray);  // in this order, for fewer registers
+    vec3 radiance = fogged(indirect, horizon, length(offset)), through = vec3(1.0);
     if (depth == 0.0) radiance = sky(ray, horizon);
     float front = 0.0;
 #if GLASS  // the fog before each pane is in glass/light.frag's sum
