@@ -94,7 +94,7 @@ def fit_cascades(
     lows, highs = np.minimum.accumulate(samples[:2], 1), np.maximum.accumulate(samples[:2], 1)
     widths, middles = np.maximum(*(highs - lows)), (lows + highs) / 2
     move = min(_MOVE_TEXELS, coarse_cell(size) // 2)
-    for rung in _rungs(math.floor(math.log2(windows[0].texel)), round(finest), count - 1):
+    for rung in _rungs(round(math.log2(windows[0].texel)), round(finest), count - 1):
         texel = math.exp2(rung)
         usable = texel * (size * (1 - 2 * BLEND_FRACTION) - move - 2)
         room = max(usable / (1 + 2 * _MARGIN_FRACTION), usable - 2 * projection.widest_penumbra)
