@@ -6,9 +6,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from gltf_writer import CARD, Gltf
-from helpers import FLOOR, ROOT, SMALL, box, make_shot, picture, refusal, settings_for, visibility
+from helpers import (
+    FLOOR,
+    ROOT,
+    SMALL,
+    UNMETERED,
+    box,
+    make_shot,
+    picture,
+    refusal,
+    settings_for,
+    visibility,
+)
 from PIL import Image
-from scipy.ndimage import minimum_filter
+from scipy.ndimage import maximum_filter, minimum_filter
 from test_animation import BOTH_SIDES, animate, skinned_ribbon
 
 from shadows.formats.request import Request
@@ -147,6 +158,31 @@ def test_nor_in_the_viewers_which_is_blended_with_the_last():
     left = (was < 0.3) & (minimum_filter(now, 3) == 1)  # an edge differs by its jitter
     assert left.sum() > 30
     assert np.median(wrong[left]) <= 3
+
+
+@pytest.mark.parametrize("degrees", [-2.5, 1])
+def test_a_post_leaves_none_of_its_colour_behind_in_an_orbit(degrees):
+    """On a plain floor the clamp to the new colours would hide a ghost, so it is striped."""
+    stripes = [box((0, 0, z / 2), (12, 0.002, 0.25)) | {"color": (0.1,) * 3} for z in range(-8, 3)]
+
+    def live_and_still(grey):
+        post = box((0, 0, 2.5), (0.15, 3, 0.15)) | {"color": (grey,) * 3}
+        camera = {"position": (0, 2.5, 5), "target": (0, 0, 0)}
+        last = make_shot([FLOOR, *stripes, post], SUN, camera)
+        first, *rest = (
+            replace(last, camera=last.camera.orbited(degrees * number, 0))
+            for number in range(-7, 1)
+        )
+        changes = {"size": SIZE, "shadow__map_size": 64, **UNMETERED}
+        with studio(last, settings_for(last, "hard", **changes), True) as (renderer, gpu_scene):
+            renderer.draw(gpu_scene, first)
+            assert all(renderer.advance(gpu_scene, shot, live=True) for shot in rest)
+            return np.int16([renderer.read_picture(), picture(last, "hard", **changes)])
+
+    live, still = np.abs(live_and_still(1) - live_and_still(0)).max(axis=-1)
+    away = maximum_filter(still, 7) == 0
+    assert 0.8 < away.mean() < 0.98
+    assert live[away].max() <= 2
 
 
 @pytest.mark.quick

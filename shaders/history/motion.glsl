@@ -6,7 +6,6 @@
 uniform sampler2D gbuffer_motion, motion;
 
 const float DEPTH_TOLERANCE = 0.02;  // of the depth; past it, the last frame showed something else there
-const float UNCOVERING = 1.1;   // a ratio of depths
 
 vec4 kernel(ivec2 pixel) {
     vec2 centre = vec2(pixel) + 0.5;
@@ -17,13 +16,7 @@ vec4 kernel(ivec2 pixel) {
     vec2 uv = (centre + moved.xy) * target_texel;
     float was = textureLod(motion, uv, 0.0).w;
     float mismatch = abs(was - moved.z) / max(DEPTH_TOLERANCE * moved.z, 1e-7);
-    // What was nearer than anything that is close by now has moved away, and uncovered this pixel.
-    bool is_uncovered = was > UNCOVERING * moved.z;
-    for (int i = 0; i < 9 && is_uncovered; i++) {
-        float beside = fetch(gbuffer_depth, pixel + ivec2(i % 3, i / 3) - 1).r;
-        is_uncovered = beside == 0.0 || was * beside > UNCOVERING;
-    }
-    bool in_picture = has_past && uv == clamp(uv, 0.0, 1.0) && !is_uncovered;
+    bool in_picture = has_past && uv == clamp(uv, 0.0, 1.0);
     vec3 past = in_picture ? vec3(moved.xy, clamp(2.0 - 2.0 * mismatch, 0.0, 1.0)) : vec3(0.0, 0.0, -1.0);
     return vec4(past, depth > 0.0 ? min(1.0 / depth, 6e4) : 0.0);
 }

@@ -6,7 +6,7 @@
 struct Past {
     vec2 uv;
     float trust;      // 1 if this light's history shows that very surface there, falling to 0
-    bool in_picture;  // false in a still, after a cut, and for what has just come into view
+    bool in_picture;  // false in a still, after a cut, and for what has just come in over the border
 };
 
 #if MOTION
