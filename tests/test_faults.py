@@ -22,6 +22,7 @@ from helpers import (
 from scipy.ndimage import uniform_filter
 
 from shadows.formats.scenes import load_scene
+from shadows.scene.light.point import Point
 
 FAULTS = ROOT / "tests/faults"
 SIZE = (480, 270)
@@ -40,9 +41,16 @@ def test_it_matches_the_truth(name):
     assert truth.worst_patch(seen) < 0.1
 
 
-@pytest.mark.parametrize("name", ["huge-bulb", "huge-spot"])
-def test_a_huge_penumbra_does_not_end_in_an_edge(name):
+@pytest.mark.parametrize(
+    ("name", "aim"),
+    [("huge-spot", None), ("huge-bulb", None), *(("huge-bulb", aim) for aim in range(0, 48, 9))],
+)
+def test_a_huge_penumbra_does_not_end_in_an_edge(monkeypatch, name, aim):
+    """Nor at an edge of a bulb's cube, wherever that is aimed."""
     seen, truth = fault(name)
+    if aim is not None:
+        monkeypatch.setattr(Point, "faces_for", lambda *_: range(6 * aim, 6 * aim + 6))
+        seen = visibility(load_scene(FAULTS / f"{name}.toml").shot(), size=SIZE)
     errors, open_floor = (
         uniform_filter(truth.errors(seen), 3),
         uniform_filter(truth.scored, 9, "f4"),

@@ -65,8 +65,7 @@ def light_faces(
     shadow, distance = settings.shadow, scene_fit_distance(shot, settings)
     region, faces = Region.seen_by(shot.camera, settings.aspect, distance), []
     for number in whole.faces_for(shot.camera):
-        projection = light.projection(shot.scene.hull, whole, number)
-        projection.clearance = clearance
+        projection = light.projection(shot.scene.hull, whole, number, clearance)
         window = projection.scene_window(region, settings.map_size)
         widest = max(projection.widest_penumbra, technique.filter_texels * window.texel)
         projection.widest_penumbra = widest

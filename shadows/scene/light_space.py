@@ -127,7 +127,6 @@ class Projection(ABC):
     own_bounds: Box | None = None  # of the receivers that are its own, if other faces have the rest
     widest_penumbra: float  # the largest radius that anything in the scene could throw
     least_texel = 0.0  # of cascade 0, for a technique that would cut that off in a finer one
-    clearance = math.inf  # from a bulb to the nearest caster, such as its shade
 
     def extra_margin(self, depth: float) -> float:
         """What a window needs beyond `widest_penumbra` and `bounds`, for receivers at a depth."""

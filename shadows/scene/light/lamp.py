@@ -80,8 +80,11 @@ class Lamp(Table):
         """Unit vectors and distances, from points at `offsets` from the eye to its unit disc."""
 
     @abstractmethod
-    def projection(self, hull: Array, whole: "Lamp | None" = None, face: int = 0) -> Projection:
-        """How it sees a scene inside the convex `hull`. It may be a point of a `whole` light."""
+    def projection(self, hull: Array, whole: "Lamp", face: int, clearance: float) -> Projection:
+        """How it sees a scene inside the convex `hull`. It may be a point of the `whole` light.
+
+        A bulb's `clearance` is its distance from the nearest caster, such as its shade.
+        """
 
     @abstractmethod
     def shading(self, eye: Array) -> dict[str, Any]:

@@ -39,9 +39,10 @@ class Perspective(Projection):
         radius: float,
         whole_radius: float,
         outline: Outline = ROUND,
+        clearance: float = math.inf,
     ) -> None:
         """It lights tangents up to `cone` each way. `radius` is of a disc round its outline."""
-        self._radius, self._outline = radius, outline
+        self._radius, self._outline, self._clearance = radius, outline, clearance
         self._light_from_world = axes @ transforms.translation(np.negative(light.position))
         points = transforms.apply(self._light_from_world, hull).T
         nearest, farthest = -float(points[2].max()), -float(points[2].min())
@@ -60,7 +61,7 @@ class Perspective(Projection):
         nearest = max(self._near, _NEAREST_BLOCKER * depth)
         wanted = min(self._radius * (1 / nearest - 1 / depth), _MOST_MARGIN)
         for_shade = min(
-            self._radius / max(_SHADE_DEPTH * self.clearance, 1e-30), _MOST_SHADE_MARGIN
+            self._radius / max(_SHADE_DEPTH * self._clearance, 1e-30), _MOST_SHADE_MARGIN
         )
         return max(wanted - self.widest_penumbra, 1 + for_shade - self._cone if for_shade else 0, 0)
 

@@ -19,6 +19,7 @@ from shadows.scene.transforms import Array, X, Y, triple
 _MOST_STRETCH = math.sqrt(3)
 _AXES = (1 / _MOST_STRETCH, 0.0, 0.0, 1 / _MOST_STRETCH)
 _NEAR_FRACTION = 2e-4  # of the farthest thing that it lights
+_SIDEWAYS_DEPTH = 0.15  # of its distance: a blocker of a large bulb may lie 81° off a face's axis
 _SIDES = (Y, 0), (Y, 90), (Y, 180), (Y, 270), (X, 90), (X, -90)
 # A cube faces one of a few ways, so that its texels hold still while the camera moves a little.
 _AIMS = transforms.spiral_directions(48)
@@ -81,21 +82,25 @@ class Point(LocalLamp):
         first = self.faces * int((_AIMS @ way).argmax())
         return range(first, first + self.faces)
 
-    def projection(self, hull: Array, whole: Lamp | None = None, face: int = 0) -> Projection:
+    def projection(self, hull: Array, whole: Lamp, face: int, clearance: float) -> Projection:
         farthest = min(
             float(transforms.lengths(hull - self.position).max()), self.range or math.inf
         )
         radius = _MOST_STRETCH * self.radius
+        # The near planes make a cube inside the sphere, so that a model of the bulb hides nothing.
+        near = self.radius / _MOST_STRETCH
+        if clearance > self.radius:  # there is none, and they must not clip a caster to the side
+            near = min(near, _SIDEWAYS_DEPTH * clearance)
         projection = Perspective(
             self,
             _FACES[face],
             hull,
             cone=1.05,
-            # The near planes make a cube inside the sphere.
-            least_near=max(self.radius / _MOST_STRETCH, _NEAR_FRACTION * farthest, 1e-9),
+            least_near=max(near, _NEAR_FRACTION * farthest, 1e-9),
             radius=radius,
             whole_radius=radius,
             outline=Outline(_AXES, sphere_radius=self.radius),
+            clearance=clearance,
         )
         projection.own_bounds = -1.001, -1.001, 1.001, 1.001
         return projection

@@ -64,7 +64,7 @@ class Rect(Aimed, LocalLamp):
     def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
         return self._toward(offsets, eye, square_from_disc(on_disc) @ self._halves())
 
-    def projection(self, hull: Array, whole: Lamp | None = None, face: int = 0) -> Projection:
+    def projection(self, hull: Array, whole: Lamp, face: int, clearance: float) -> Projection:
         radius = math.hypot(*self.size) / 2
         across, up = (side / (2 * radius or 1) for side in self.size)
         return Perspective(

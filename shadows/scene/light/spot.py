@@ -42,7 +42,7 @@ class Spot(Aimed, LocalLamp):
     def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
         return self._toward(offsets, eye, on_disc @ self.half_axes)
 
-    def projection(self, hull: Array, whole: Lamp | None = None, face: int = 0) -> Projection:
+    def projection(self, hull: Array, whole: Lamp, face: int, clearance: float) -> Projection:
         return Perspective(
             self,
             light_axes(self.forward),

@@ -71,7 +71,7 @@ class Sun(Lamp):
         ways = on_disc @ self.half_axes - self.forward
         return ways / transforms.lengths(ways)[:, None], np.full(len(ways), 1e30)
 
-    def projection(self, hull: Array, whole: Lamp | None = None, face: int = 0) -> Projection:
+    def projection(self, hull: Array, whole: Lamp, face: int, clearance: float) -> Projection:
         return _Orthographic(self, hull, (whole if isinstance(whole, Sun) else self).spread)
 
     def shading(self, eye: Array) -> dict[str, Any]:
