@@ -111,6 +111,13 @@ def test_a_distant_bulb_throws_as_fine_a_shadow_as_a_spot_does(position):
     assert errors[0] < 1.3 * errors[1]
 
 
+def test_the_cube_of_a_bulb_in_sight_does_not_turn_as_the_camera_goes_round_it():
+    shot = make_shot(THINGS, BULB | {"position": (0.5, 2, 0)}, CAMERA)
+    cubes = [shot.light.faces_for(shot.camera.orbited(yaw, 0)) for yaw in range(0, 360, 20)]
+    assert len(set(cubes)) > 2  # the face with the cascades does change
+    assert len({frozenset(point._FACES[face].tobytes() for face in cube) for cube in cubes}) == 1
+
+
 def test_a_live_frame_has_all_its_shadows_when_a_bulbs_cube_is_aimed_anew():
     first = make_shot(THINGS, BULB | {"position": (30, 40, 0)}, CAMERA)
     shots = [first.with_lights_turned(5 * step) for step in range(20)]

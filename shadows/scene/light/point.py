@@ -19,11 +19,16 @@ from shadows.scene.transforms import Array, X, Y, triple
 _MOST_STRETCH = math.sqrt(3)
 _AXES = (1 / _MOST_STRETCH, 0.0, 0.0, 1 / _MOST_STRETCH)
 _NEAR_FRACTION = 2e-4  # of the farthest thing that it lights
+_CORNER = 2.0  # from the middle of a wide picture, in half heights
 _SIDEWAYS_DEPTH = 0.15  # of its distance: a blocker of a large bulb may lie 81° off a face's axis
-_SIDES = (Y, 0), (Y, 90), (Y, 180), (Y, 270), (X, 90), (X, -90)
+_SIDES = [transforms.rotation(Y, degrees) for degrees in (0, 90, 180, 270)]
+_SIDES += [transforms.rotation(X, degrees) for degrees in (90, -90)]
 # A cube faces one of a few ways, so that its texels hold still while the camera moves a little.
-_AIMS = transforms.spiral_directions(48)
-_FACES = [transforms.rotation(*side) @ light_axes(aim) for aim in _AIMS for side in _SIDES]
+_AIMED = [[side @ light_axes(aim) for side in _SIDES] for aim in transforms.spiral_directions(48)]
+# Or it stands nearly upright, off the world's axes for the reason in lamp.py, with any face first.
+_UPRIGHT = [np.roll(_SIDES @ transforms.euler((7, 14, 7)), -first, axis=0) for first in range(6)]
+_FACES = np.concatenate([*_AIMED, *_UPRIGHT])
+_AIMS = -_FACES[:: len(_SIDES), 2, :3]
 
 
 class Point(LocalLamp):
@@ -75,11 +80,15 @@ class Point(LocalLamp):
         """The first face has the cascades, so it is aimed where pixels are smaller than texels.
 
         That is a little way ahead of the camera, and further ahead through a longer lens.
+        A bulb in sight lights most faces, and leaves cascades little room. Its cube stays upright.
         """
         half_height = math.tan(math.radians(camera.fov_degrees) / 2)
         ahead = min(math.dist(self.position, camera.position) / (4 * half_height), camera.distance)
         way = camera.forward * ahead + camera.position - self.position
-        first = self.faces * int((_AIMS @ way).argmax())
+        to_bulb = transforms.unit(np.subtract(self.position, camera.position))
+        is_in_sight = to_bulb @ camera.forward > 1 / math.hypot(1, _CORNER * half_height)
+        least = len(_AIMED) if is_in_sight else 0
+        first = self.faces * (least + int((_AIMS[least:] @ way).argmax()))
         return range(first, first + self.faces)
 
     def projection(self, hull: Array, whole: Lamp, face: int, clearance: float) -> Projection:
