@@ -104,8 +104,7 @@ def _page(plan: Plan, cascaded: Plan, files: Mapping[str, bytes]) -> bytes:
 def _fit() -> bytes:
     """files/fit.py, with the product's own source in place of its imports."""
     imports, _, body = getsource(cascades).partition("\nMAX_RADIUS_FRACTION")
-    body = "MAX_RADIUS_FRACTION" + body
-    constants, _, functions = body.partition("\n\n\n")
+    constants, _, functions = f"MAX_RADIUS_FRACTION{body}".partition("\n\n\n")
     inlined = (
         *(
             line

@@ -12,11 +12,11 @@ from shadows.scene.geometry import Floats, Mask
 from shadows.scene.light import Light
 from shadows.scene.scene import Shot
 from shadows.scene.tracer import Tracer, check_traceable
+from shadows.scene.transforms import GOLDEN_ANGLE
 
 _BATCH_RAYS = 1 << 16  # between two chances to stop
 _FIRST_RAYS = 16  # rays that every pixel gets
 _NEIGHBOURHOOD = 9  # pixels; one gets more rays unless all the first rays this near it agree
-_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 class Rays(NamedTuple):
@@ -125,7 +125,7 @@ class Tracing:
 
     def _rays(self, pixels: Indices, index: Indices) -> Rays:
         radius = np.sqrt((index + self._shifts[pixels]) / self._samples)
-        angle = index * _GOLDEN_ANGLE % math.tau + math.tau * self._turns[pixels]
+        angle = index * GOLDEN_ANGLE % math.tau + math.tau * self._turns[pixels]
         on_disc = np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=1)
         starts = self._starts.take(pixels, axis=0)
         ways, reach = (a.astype("f4") for a in self._light.toward(starts, self._eye, on_disc))

@@ -16,6 +16,7 @@ X, Y, Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 # The planes of clip space that bound a view: its four sides, and its far end.
 FRUSTUM = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1), (0, 0, -1, 1)], float)
 _IDENTITY = np.eye(4)
+GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 def unit(vectors: ArrayLike) -> Array:
@@ -39,7 +40,7 @@ def area_vectors(corners: Vectors) -> Vectors:
 def spiral_directions(count: int) -> Array:
     """Unit vectors that are spread evenly, along Fibonacci's spiral."""
     up = 1 - (2 * np.arange(count) + 1) / count
-    turn, across = np.pi * (3 - np.sqrt(5)) * np.arange(count), np.sqrt(1 - up**2)
+    turn, across = GOLDEN_ANGLE * np.arange(count), np.sqrt(1 - up**2)
     return np.column_stack([across * np.cos(turn), up, across * np.sin(turn)])
 
 

@@ -19,7 +19,7 @@ from shadows.scene.transforms import Array, X, Y, triple
 _MOST_STRETCH = math.sqrt(3)
 _AXES = (1 / _MOST_STRETCH, 0.0, 0.0, 1 / _MOST_STRETCH)
 _NEAR_FRACTION = 2e-4  # of the farthest thing that it lights
-_CORNER = 2.0  # from the middle of a wide picture, in half heights
+_WIDE_ASPECT = 2.0  # such a picture's sides are as far out as a usual one's corners
 _SIDEWAYS_DEPTH = 0.15  # of its distance: a blocker of a large bulb may lie 81° off a face's axis
 _SIDES = [transforms.rotation(Y, degrees) for degrees in (0, 90, 180, 270)]
 _SIDES += [transforms.rotation(X, degrees) for degrees in (90, -90)]
@@ -82,11 +82,11 @@ class Point(LocalLamp):
         That is a little way ahead of the camera, and further ahead through a longer lens.
         A bulb in sight lights most faces, and leaves cascades little room. Its cube stays upright.
         """
-        half_height = math.tan(math.radians(camera.fov_degrees) / 2)
+        half_width, half_height = camera.half_extent(_WIDE_ASPECT)
         ahead = min(math.dist(self.position, camera.position) / (4 * half_height), camera.distance)
         way = camera.forward * ahead + camera.position - self.position
         to_bulb = transforms.unit(np.subtract(self.position, camera.position))
-        is_in_sight = to_bulb @ camera.forward > 1 / math.hypot(1, _CORNER * half_height)
+        is_in_sight = to_bulb @ camera.forward > 1 / math.hypot(1, half_width)
         least = len(_AIMED) if is_in_sight else 0
         first = self.faces * (least + int((_AIMS[least:] @ way).argmax()))
         return range(first, first + self.faces)
