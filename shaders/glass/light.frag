@@ -40,7 +40,7 @@ void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     int view = view_index;
     use_view(0);
-    float level = level_of(offset);
+    float level = levels_of(offset).x;
     use_view(view);
     float part = view_weight(level, pixel), covered = coverage(), depth = eye_depth();
     Receiver r = receiver_on(offset / depth, depth, geometric, false);

@@ -14,14 +14,15 @@ const float NOTE_SHARED = 6.0; // the radii across and up of a penumbra whose pi
 #ifdef NOTES
 int notes_taken = 0, reads_taken = 0, wanted_note = -1;
 vec4 kept_note = vec4(0.0);
+float traced_row = 0.0;  // of the view that the kernel begins in; the inspector shows no other
 
 void take_note(float kind, vec3 facts) {
     if (notes_taken++ == wanted_note) kept_note = vec4(facts, kind);
 }
 
 vec2 noted(vec2 uv, ivec2 size) {
-    reads_taken++;
-    bool is_map = abs(float(size.y) * atlas_share - float(size.x)) < 0.5;
+    if (reads_taken++ == 0) traced_row = atlas_row;
+    bool is_map = atlas_row == traced_row && abs(float(size.y) * atlas_share - float(size.x)) < 0.5;
     take_note(NOTE_READ, vec3(uv.x, uv.y / atlas_share - atlas_row, is_map ? size.x : 0));
     return uv;
 }

@@ -1,7 +1,7 @@
 // Sorts the tiles of the picture. One needs no work if all of its cones are blocked; if it is one plane,
 // and no edge is in any of them; or if it is as in the last frame. The including file defines `is_clear`.
 
-#include "shadow/cascades/blend.glsl"
+#include "shadow/cascades/wide_cones.glsl"
 #include "shadow/pyramid/search.glsl"
 #if EDGE_ON
 #include "techniques/sweep/edge_on.glsl"
@@ -41,6 +41,10 @@ bool is_all_covered(ivec2 first, ivec2 last, vec2 depths) {
 vec4 kernel(ivec2 tile) {
     ivec2 first = tile * TILE, last = min(first + TILE, textureSize(gbuffer_depth, 0)) - 1;
     vec4 shape = fetch(tile_shapes, tile);
+    bool is_own = view_serves_tile(tile);
+#if WIDE_CONES
+    use_view(min(holder_at((first + last) / 2), view_index));
+#endif
     Receiver centre = receiver_at((first + last) / 2);
     float extent = 0.0, lowest = centre.height, nearest = centre.distance;
     vec2 facing = vec2(1.0, 0.0);  // the least and the most of the light that is above the horizon
@@ -69,8 +73,8 @@ vec4 kernel(ivec2 tile) {
     bool dark = (is_plane && facing.y == 0.0) || is_all_covered(first, last, shape.zw);
     float verdict = is_plane && lit ? LIT : dark || is_unchanged ? SETTLED : WORK;
 #if CASCADED && XBOX  // with no blending, a view leaves alone what it does not need
-    if (!view_serves_tile(tile) || verdict == LIT) discard;
+    if (!is_own || verdict == LIT) discard;
     verdict = WORK;
 #endif
-    return vec4(view_serves_tile(tile) ? verdict : 0.0);
+    return vec4(is_own ? verdict : 0.0);
 }

@@ -4,9 +4,13 @@
 #if LAYERED
 #include "techniques/sweep/layered.glsl"
 #endif
+#if WIDE_CONES
+#include "techniques/sweep/split.glsl"
+#endif
 
 Shadow shadow(Receiver r, ivec2 pixel) {
-    Cone cone = cone_of(r);
+    int holder = holder_at(pixel);
+    Cone cone = cone_of(r, holder);
     uint triangles = 0u;
 #if EDGE_ON
     if (edge_on_count > 0.0) triangles = triangles_over(r);  // behind a branch, its rays take fewer registers
@@ -22,7 +26,10 @@ Shadow shadow(Receiver r, ivec2 pixel) {
     Fan fan = fan_of(r, pixel, cone.radius, r.faces_light ? sharpest : cone.radius, triangles);
 
     // With no early return, the two walks share their registers.
-#if LAYERED
+#if WIDE_CONES
+    if (!is_hard(cone) && needs_layers(layered)) sweep_parts(r, layered, holder, fan);
+    else
+#elif LAYERED
     if (!is_hard(cone) && needs_layers(layered)) sweep_layers(r, layered, fan);
     else
 #endif

@@ -23,6 +23,7 @@ from shadows.techniques.technique import Technique
 CASCADE_LEVEL = Target("cascade_level", Format.HALFSINGLE)
 CASCADE_FLOOD = "cascade_flood"
 
+_SPLIT_LEVEL = replace(CASCADE_LEVEL, format=Format.VECTOR2)  # and whether the cone is split
 _CASCADE_TILES = Target("cascade_tiles", Format.SINGLE)
 _BOXES = Target("receiver_boxes", Format.VECTOR4)
 _SAMPLES = Target("receiver_samples", Format.VECTOR4)
@@ -62,6 +63,11 @@ def read_receivers(
     return [each.grown() if late else each for each in found]
 
 
+def splits_cones(settings: Settings, lighting: Lighting, technique: Technique) -> bool:
+    """Whether a pixel may read two cascades; see shadow/cascades/wide_cones.glsl."""
+    return lighting.wide_angle and technique.splits_wide_cones and lighting.views(settings) > 1
+
+
 class Choice(NamedTuple):
     """How a point is given its view: what shadow/cascades/choice.glsl needs, and its passes."""
 
@@ -97,7 +103,7 @@ class Choice(NamedTuple):
         levels = Pass(
             "cascade levels",
             settings.surface_size,
-            (CASCADE_LEVEL,),
+            (_SPLIT_LEVEL if splits_cones(settings, lighting, technique) else CASCADE_LEVEL,),
             "shadow/cascades/levels.glsl",
             uniforms=uniforms,
             defines=defines,

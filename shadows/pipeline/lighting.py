@@ -11,6 +11,7 @@ class Lighting(NamedTuple):
 
     several: bool = False
     shaped: bool = False  # some outline is no circle
+    wide_angle: bool = False  # some light is
     faces: int = 1  # the most of any light
     bodies: int = 0  # how many are seen in the picture
     glass: bool = False  # the scene has some, and the view shows it
@@ -24,6 +25,7 @@ class Lighting(NamedTuple):
         return cls(
             several=len(lights) > 1,
             shaped=not all(light.is_round for light in lights),
+            wide_angle=any(light.is_wide_angle for light in lights),
             faces=max(light.faces for light in lights),
             bodies=sum(light.place is not None for light in lights) * settings.shows("lamps"),
             glass=shot.scene.has_glass and settings.shows_glass,

@@ -75,6 +75,7 @@ def frame_lists(
         blending.has_history,
     )
     defines = {**lighting.defines(settings), "MOTION": has_history}
+    defines["WIDE_CONES"] = cascades.splits_cones(settings, lighting, technique)
 
     def planned(stage: Stage, passes: Iterable[Pass], **traits: Any) -> list[Pass]:
         """With the defines of this frame and of this machine."""

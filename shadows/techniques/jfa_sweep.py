@@ -103,6 +103,7 @@ class JfaSweep(Technique):
         seeds = replace(seeds, name="seeds")
         self.light_passes, self.edge_on_triangles = [seeds, *levels], options.edge_on
         self.widest_texels = CELL * widest_followed(settings)
+        self.splits_wide_cones = layers == 2
         sweep, verdicts, reaches = sweep.also_reading(PYRAMID), "shadow/pyramid/tiles.glsl", {}
         if floods:
             nearest, steps = settings.flood.rule == "nearest", settings.flood.steps

@@ -144,6 +144,7 @@ class Technique:
     reach_texels = 0  # how far its flood carries a seed
     filter_texels = 0.0  # the least radius that it reads, in texels of the scene's single map
     widest_texels = math.inf  # a penumbra with a larger radius is given to a wider cascade
+    splits_wide_cones = False  # whether it reads two cascades; see shadow/cascades/wide_cones.glsl
 
     def __init__(self, settings: Settings) -> None:
         raise NotImplementedError

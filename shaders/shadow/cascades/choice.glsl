@@ -1,6 +1,7 @@
 // Which of a light's views serves a point. The G-buffer, the glass and the fog all ask here.
 
 #include "frame/light.glsl"
+#include "shadow/cascades/wide_cones.glsl"
 #include "techniques/gap.glsl"
 #include "uniforms/regions.glsl"
 #include "uniforms/view.glsl"
@@ -31,20 +32,13 @@ float cone_radius(vec3 point) {
     float radius = min(penumbra_scale * (seed.height - point.z), widest_penumbra(point.xy, point.z));
     return exists(seed) && gap_to(seed, SIDE, point.xy) < radius ? radius : 0.0;
 }
-#endif
 
-// The finest cascade that holds the point's whole cone toward the light, where 1.25 is three parts of
-// cascade 1 and one of cascade 2; or its face, if that is not a cube's first. View 0 must be in use.
-float level_of(vec3 offset) {
-    float level = 0.0;
-#if FINER_CASCADES
-    vec4 projected = map_from_offset * vec4(offset, 1.0);
-    vec3 point = projected.xyz / projected.w;
-    float radius = penumbra_scale > 0.0 ? max(cone_radius(point), filter_texels * scene_texel) : 0.0;
-    float held = float(projected.w > 0.0);
+// The finest cascade that holds a cone of this radius, in cascade 0's texels.
+float cascade_for(vec2 position, float radius) {
+    float level = 0.0, held = 1.0;
     for (int i = 0; i < FINER_CASCADES; i++) {
         vec3 window = view_regions[i].xyz;
-        vec2 away = abs(point.xy - window.xy) * window.z;
+        vec2 away = abs(position - window.xy) * window.z;
         float to_border = 0.5 * map_size - 1.0 - max(away.x, away.y);
         float own_radius = radius * window.z;
         float inside = (to_border - own_radius) / blend_texels;
@@ -52,10 +46,29 @@ float level_of(vec3 offset) {
         held = clamp(min(inside, followed), 0.0, held);
         level += held;
     }
+    return level;
+}
+#endif
+
+// The finest cascade that holds the point's whole cone toward the light, where 1.25 is three parts of
+// cascade 1 and one of cascade 2; or its face, if that is not a cube's first. View 0 must be in use.
+// The second number is the same for the lower part of a wide cone; see wide_cones.glsl.
+vec2 levels_of(vec3 offset) {
+    vec2 levels = vec2(0.0);
+#if FINER_CASCADES
+    vec4 projected = map_from_offset * vec4(offset, 1.0);
+    vec3 point = projected.xyz / projected.w;
+    float radius = penumbra_scale > 0.0 ? max(cone_radius(point), filter_texels * scene_texel) : 0.0;
+    levels = vec2(cascade_for(point.xy, radius));
+#if WIDE_CONES
+    bool is_one_atlas = atlas_share * float(FINER_CASCADES) < 1.0;
+    if (is_one_atlas) levels.y = cascade_for(point.xy, min(radius, wide_radius()));
+#endif
+    if (projected.w <= 0.0) levels = vec2(0.0);
 #endif
 #if FACES
     int face = face_of(offset);
-    level = face > 0 ? float(face) : level;
+    if (face > 0) levels = vec2(face);
 #endif
-    return floor(level * BLEND_STEPS) / BLEND_STEPS;
+    return floor(levels * BLEND_STEPS) / BLEND_STEPS;
 }

@@ -1,4 +1,4 @@
-// Gives each pixel its view, or −1 if it needs none.
+// Gives each pixel its view, or −1 if it needs none; and its holder, as wide_cones.glsl explains.
 
 #include "frame/gbuffer.glsl"
 #include "shadow/cascades/choice.glsl"
@@ -6,5 +6,6 @@
 vec4 kernel(ivec2 pixel) {
     float depth = fetch(gbuffer_depth, pixel).r;
     vec3 offset = pixel_ray(pixel) * depth;
-    return vec4(depth > 0.0 && needs_shadow(offset) ? level_of(offset) : -1.0);
+    vec2 levels = depth > 0.0 && needs_shadow(offset) ? levels_of(offset) : vec2(-1.0);
+    return vec4(levels.y, levels.x < levels.y ? floor(levels.x) : float(NO_HOLDER), 0.0, 0.0);
 }

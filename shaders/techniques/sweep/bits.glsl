@@ -9,7 +9,7 @@ const uint ALL_BITS = 0x7fffffffu;
 const float HORIZON = 3.0;  // the inspector shows the horizon as a fourth layer
 
 uint noted_bits(uint hidden, float layer) {
-    take_note(NOTE_BITS, vec3(hidden & 0xffffu, hidden >> 16, layer));
+    take_note(NOTE_BITS, vec3(hidden & 0xffffu, hidden >> 16, atlas_row == traced_row ? layer : 0.0));
     return hidden;
 }
 #else

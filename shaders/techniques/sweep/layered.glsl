@@ -36,8 +36,14 @@ struct Walk {
     float overlap;  // above it, a surface counts even if it is also the top of the layer below
 };
 
-Walk walk_of(Layers cone, int layer, vec2 rim_point) {
-    float radius = of_layer(cone.radii, layer), centre_rise = of_layer(cone.centre_rise, layer);
+// The radius at which the spoke leaves the map. A tap beyond it would take the border's texel again.
+float to_border(Receiver r, vec2 rim_point) {
+    vec2 room = mix(r.position, map_size - r.position, step(0.0, rim_point)) / max(abs(rim_point), 1e-6);
+    return max(min(room.x, room.y), 1.0);
+}
+
+Walk walk_of(Receiver r, Layers cone, int layer, vec2 rim_point) {
+    float radius = min(of_layer(cone.radii, layer), to_border(r, rim_point)), centre_rise = of_layer(cone.centre_rise, layer);
     // A middle layer with no edge is not walked, so the lowest follows a wall that climbs on into it.
     bool is_lowest = layer == LOWEST && cone.radii.y > 0.0;
     float ceiling = layer == UPPER ? 1e30 : is_lowest ? cone.cuts.y : cone.cuts.x;
@@ -133,7 +139,7 @@ float sharpest_in_layers(Receiver r, Layers cone) {
 // lies between them: the next taps halve that stretch, mark its even half, and keep the other.
 uint hidden_in_layer(Receiver r, Layers cone, int layer, Fan fan, vec2 rim_point, uint hidden) {
     // The centre ray is blocked for as many spokes as the hard test says, which smooths contacts.
-    Walk walk = walk_of(cone, layer, rim_point);
+    Walk walk = walk_of(r, cone, layer, rim_point);
     float highest = walk.highest;
     bool is_lowest = of_layer(vec3(cone.centre_rise.y + cone.centre_rise.z, cone.centre_rise.z, 0.0), layer) == 0.0;
     bool is_blocked = r.faces_light && (!is_lowest || fan.jitter.y >= cone.centre_lit);
@@ -165,15 +171,14 @@ uint hidden_in_layer(Receiver r, Layers cone, int layer, Fan fan, vec2 rim_point
         hidden |= hidden_between(from, to, last_slope, stride, fan.jitter.y);
     } while (u < 1.0 || splits > 0.0);
     hidden |= hidden_between(a, b, slope, stride, fan.jitter.y);
-    // A blocker at the last tap runs on to the rim.
-    if (farthest.top > 0.0) hidden |= bits_between(farthest.t * farthest.top, 1.0, fan.jitter.y);
+    // A blocker at the last tap runs on to the rim. But a wall that climbs to the light hides no more as it goes on.
+    bool is_wall = a.top > 0.0 && abs(b.t * b.top - a.t * a.top) < 0.25 * (b.t - a.t) * b.top;
+    if (farthest.top > 0.0 && !is_wall) hidden |= bits_between(farthest.t * farthest.top, 1.0, fan.jitter.y);
     return hidden;
 }
 
-// The bits of the light that are hidden along one spoke.
-uint hidden_in_layers(Receiver r, Layers cone, Fan fan, vec2 rim_point) {
-    uint hidden = 0u;
-    int layer = UPPER;
+// The bits of the light that are hidden along one spoke, by the layers from this one down.
+uint hidden_in_layers(Receiver r, Layers cone, int layer, Fan fan, vec2 rim_point, uint hidden) {
     do {
         hidden = noted_bits(hidden_in_layer(r, cone, layer, fan, rim_point, hidden), float(layer));
         layer += layer == UPPER && cone.radii.y == 0.0 ? 2 : 1;
@@ -186,6 +191,6 @@ void sweep_layers(Receiver r, Layers cone, inout Fan fan) {
     r.least_rise = max(r.least_rise, -r.height);  // an empty texel is no blocker
     do {
         vec2 rim_point = rim_point_of(r, fan);
-        count_bits(r, fan, rim_point, hidden_in_layers(r, cone, fan, rim_point));
+        count_bits(r, fan, rim_point, hidden_in_layers(r, cone, UPPER, fan, rim_point, 0u));
     } while (fan.number < fan.spokes);
 }

@@ -2,7 +2,7 @@
 // light: part of the way up to its highest blocker. The widest cones get the most weight.
 
 #include "gpu/splat.glsl"
-#include "shadow/cascades/blend.glsl"
+#include "shadow/cascades/wide_cones.glsl"
 #include "techniques/sweep/cut.glsl"
 #include "techniques/sweep/highest.glsl"
 
@@ -15,10 +15,13 @@ Splat splat(int number) {
     float extent = min(r.footprint * float(last.x) / float(COLUMNS), 64.0);
     bool is_shaded = r.in_map && r.above_horizon > 0.0;
 #if CASCADED
-    is_shaded = is_shaded && is_served(level_at(pixel), pixel);
+    is_shaded = is_shaded && (is_served(level_at(pixel), pixel) || holder_at(pixel) == view_index);
 #endif
     float radius = is_shaded ? upper_radius(r, extent) : 0.0;
     bool needs_layers = radius >= float(LEAST_RADIUS) && !in_umbra(r, radius, extent);
+#if WIDE_CONES  // this view has only the lower part of a cone that is split
+    if (is_shaded && holder_at(pixel) < view_index) needs_layers = true, radius = wide_radius();
+#endif
     if (!needs_layers) return Splat(vec2(0.0), 0.0, vec4(0.0));
     float weight = pow(radius / 64.0, 4.0);
     vec2 wanted = r.height + CUT_FRACTIONS * radius / penumbra_scale;

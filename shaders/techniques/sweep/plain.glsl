@@ -1,5 +1,6 @@
 // The sweep through the plain map. Read this before layered.glsl.
 
+#include "shadow/cascades/wide_cones.glsl"
 #include "techniques/sweep/fan.glsl"
 #include "techniques/sweep/highest.glsl"
 
@@ -21,11 +22,22 @@ bool is_hard(Cone cone) {
     return cone.radius <= MIN_SOFT_TEXELS;
 }
 
-Cone cone_of(Receiver r) {
+// The `holder` is as in wide_cones.glsl.
+Cone cone_of(Receiver r, int holder) {
     Cone cone;
     cone.hard = hard_test(r, cone.centre_rise);
-    cone.radius = in_hard_umbra(r, cone.hard, cone.centre_rise) ? 0.0 : radius_of(r);
+    bool is_dark = in_hard_umbra(r, cone.hard, cone.centre_rise);
+#if WIDE_CONES
+    int own = view_index;
+    float own_width = texel_width;
+    if (holder < own) r = use_cascade(holder, r);
+#endif
+    cone.radius = is_dark ? 0.0 : radius_of(r);
     if (cone.radius > 0.0 && in_umbra(r, cone.radius, 0.0)) cone.radius = 0.0;
+#if WIDE_CONES
+    cone.radius *= texel_width / own_width;
+    use_view(own);
+#endif
     return cone;
 }
 

@@ -26,6 +26,7 @@ class Lamp(Table):
 
     faces: ClassVar[int] = 1  # the projections that it takes to see all that it lights
     is_round: ClassVar[bool] = True  # whether its outline is a circle everywhere in its maps
+    is_wide_angle: ClassVar[bool] = False  # whether one map spans nearly half of all directions
 
     def at(self, time: float) -> Self:
         """As it stands after this many seconds."""

@@ -39,6 +39,7 @@ class Rect(Aimed, LocalLamp):
     size: Annotated[tuple[Side, Side], Listed] = (1.0, 1.0)
 
     is_round: ClassVar[bool] = False
+    is_wide_angle: ClassVar[bool] = True
 
     @property
     def degrees_across(self) -> float:

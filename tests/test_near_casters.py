@@ -1,0 +1,100 @@
+"""Casters that touch a large light, as a window's frame does."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from helpers import FLOOR, box, looking_down, make_shot, settings_for, traced_truth, visibility
+
+from shadows.lab.inspection import State, inspect, inspected_settings
+from shadows.lab.moving_costs import moving_costs
+from shadows.pipeline import offline
+
+WINDOW = {"kind": "rect", "position": (0, 1.8, -2.5), "target": (0, 1.8, 0.5), "size": (1.6, 1.2)}
+PANEL = {"kind": "rect", "position": (0, 2.6, 0), "target": (0, 0, 0), "size": (1.4, 1.0)}
+DISC = {"kind": "spot", "position": (0, 2.6, 0), "target": (0, 0, 0), "radius": 0.6}
+THINGS = [FLOOR, {"model": "builtin:bench"}, box((1.2, 0, 0.5), (0.06, 1.4, 0.06))]
+CAMERA = {"position": (1, 2.6, 3.2), "target": (0.2, 0, 0.6), "fov_degrees": 35}
+WALL = [box((x, 0, -2.35), (3, 3, 0.25)) for x in (-2.3, 2.3)]
+WALL += [box((0, y, -2.35), (1.6, 1.2, 0.25)) for y in (0, 2.4)]
+CASES = {
+    "recess": (WALL, WINDOW),
+    "bars": ([*WALL, *(box((x, 1.2, -2.3), (0.04, 1.2, 0.04)) for x in (-0.3, 0.3))], WINDOW),
+    "column": ([box((0.4, 0, -0.4), (0.15, 3, 0.15))], PANEL),
+    "ball": ([{"model": "builtin:sphere", "position": (0.4, 1.9, 0), "scale": 0.6}], PANEL),
+}
+
+
+@cache
+def case(name):
+    near, light = CASES[name]
+    shot = make_shot(THINGS + near, light, CAMERA)
+    return shot, traced_truth(shot, 256)
+
+
+@pytest.mark.parametrize("backend", ["fragment", "compute"])
+@pytest.mark.parametrize("name", CASES)
+def test_other_things_keep_their_contacts(name, backend):
+    shot, truth = case(name)
+    seen = visibility(shot, image__backend=backend)
+    assert truth.penumbra_error(seen) < 0.025
+    assert truth.worst_patch(seen) < 0.15
+
+
+def test_the_inspector_shows_a_split_cone_on_its_finer_map():
+    shot, truth = case("recess")
+    with offline.studio(shot, inspected_settings(settings_for(shot))) as (renderer, gpu_scene):
+        seen = inspect(renderer, gpu_scene, shot, (130, 110))
+        texel = renderer.frame.views[seen.view].window.texel
+    states = seen.believed.states
+    assert seen.view > 0
+    assert (states == State.OPEN).mean() == pytest.approx(truth.visibility[110, 130], abs=0.06)
+    assert {State.UPPER, State.MIDDLE} <= set(states)  # the recess, and the bench
+    assert np.linalg.norm(seen.taps[:, :2] - seen.place, axis=1).max() * texel < 0.75
+
+
+def test_bench_times_a_light_whose_move_changes_the_plan():
+    fin = box((0.705, 0, 0), (0.001, 2, 1))  # it is edge-on only once the panel has turned
+    shot = make_shot([FLOOR, fin], PANEL | {"position": (0, 2.6, 3)}, CAMERA)
+    assert not len(shot.edge_on[0])
+    assert len(shot.with_lights_turned(1).edge_on[0])
+    with offline.on_the_gpu(shot) as gpu_scene:
+        settings = settings_for(shot, size=(64, 36), shadow__map_size=128)
+        costs = moving_costs(gpu_scene, shot, settings, 1)
+    assert costs["gl_calls"] > 100
+    assert costs["light"]["total_ms"] > 0
+
+
+def open_part(light, bars, xs):
+    """Of a light at a height of 2.6, past long bars, from points of the floor. A ray is blocked if
+    it passes between a bar's sides while it is between its underside and the light.
+    """
+    along = np.linspace(-1, 1, 2001)[:, None]
+    if light["kind"] == "rect":
+        starts, weights = along * light["size"][0] / 2, np.ones_like(along)
+    else:
+        starts, weights = along * light["radius"], np.sqrt(1 - along**2)
+    is_open = np.ones((len(along), len(xs)), bool)
+    for x, width, depth in bars:
+        ends = starts + (xs - starts) * depth / 2.6
+        is_open &= (np.maximum(starts, ends) < x - width / 2) | (
+            np.minimum(starts, ends) > x + width / 2
+        )
+    return (is_open * weights).sum(axis=0) / weights.sum()
+
+
+@pytest.mark.parametrize(
+    ("light", "bars"),
+    [
+        (PANEL, [(0.3, 0.15, 0.15)]),
+        (PANEL | {"size": (6, 3)}, [(x, 0.08, 0.12) for x in (-2.2, -0.8, 0.6, 2)]),
+        (DISC | {"cone_degrees": 120}, [(0.3, 0.15, 0.15)]),
+    ],
+    ids=["beam", "glazing", "disc"],
+)
+def test_a_bar_across_the_light_hides_only_its_own_part(light, bars):
+    objects = [FLOOR, *(box((x, 2.6 - depth, 0), (width, 1, 20)) for x, width, depth in bars)]
+    shot = make_shot(objects, light, looking_down(2, 0.75))
+    seen = visibility(shot, size=(240, 120)).mean(axis=0)
+    expected = open_part(light, bars, (np.arange(240) - 119.5) / 80)
+    assert np.abs(seen - expected).max() < 0.025
