@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 from math import ceil
 from statistics import fmean
 from time import perf_counter
@@ -37,8 +38,7 @@ def moving_costs(
         renderer.draw(gpu_scene, shot)
         frames = []
         for _ in range(1 + _FEW_FRAMES):  # the first makes things
-            for move in MOVES.values():
-                shot = move(shot)
+            shot = _moved(renderer, gpu_scene, shot, *MOVES.values())
             _relight(renderer, gpu_scene, shot)
             frames.append(costs_of(renderer.advance, gpu_scene, shot, True))
         costs |= {key: ceil(fmean(each[key] for each in frames[1:])) for key in frames[0]}
@@ -49,7 +49,7 @@ def moving_costs(
             totals, bounces, walls = [], [], []
             # While the light stands still, passes take turns, and only a whole cycle is fair.
             for _ in range(min(rounds, _FEW_FRAMES) if name == "light" else COARSE_FRAMES):
-                shot, start = move(shot), perf_counter()
+                shot, start = _moved(renderer, gpu_scene, shot, move), perf_counter()
                 relighting = _relight(renderer, gpu_scene, shot)
                 with renderer.executor.timing() as timer:
                     renderer.advance(gpu_scene, shot, live=True)
@@ -60,6 +60,17 @@ def moving_costs(
             times = {"total_ms": totals, "bounce_ms": bounces, "frame_ms": walls}
             costs[name] = {key: round(fmean(each), 3) for key, each in times.items()}
         return costs | {"megabytes": round(renderer.executor.targets.megabytes, 1)}
+
+
+def _moved(
+    renderer: Renderer, gpu_scene: GpuScene, last: Shot, *moves: Callable[[Shot], Shot]
+) -> Shot:
+    """The next shot. If it needs another plan, the last is drawn again, so that it can follow."""
+    shot, plan = reduce(lambda each, move: move(each), moves, last), renderer.plan
+    renderer.replan_for_lights(shot)
+    if renderer.plan is not plan:
+        renderer.draw(gpu_scene, last)
+    return shot
 
 
 def _relight(renderer: Renderer, gpu_scene: GpuScene, shot: Shot) -> float:
