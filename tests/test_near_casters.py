@@ -1,10 +1,20 @@
-"""Casters that touch a large light, as a window's frame does."""
+"""Casters that touch a large light, as a window's frame does; and other very wide cones."""
 
 from functools import cache
 
 import numpy as np
 import pytest
-from helpers import FLOOR, box, looking_down, make_shot, settings_for, traced_truth, visibility
+from helpers import (
+    FLOOR,
+    box,
+    disc_fraction,
+    looking_down,
+    make_shot,
+    picture,
+    settings_for,
+    traced_truth,
+    visibility,
+)
 
 from shadows.lab.inspection import State, inspect, inspected_settings
 from shadows.lab.moving_costs import moving_costs
@@ -39,6 +49,32 @@ def test_other_things_keep_their_contacts(name, backend):
     seen = visibility(shot, image__backend=backend)
     assert truth.penumbra_error(seen) < 0.025
     assert truth.worst_patch(seen) < 0.15
+
+
+def tint_under_a_strip_of_glass(folder, light, height, technique="auto"):
+    """The strip passes a fifth of the light, and spans x from 0.2 to 0.5."""
+    (folder / "pane.mtl").write_text("newmtl a\nKd 1 1 1\nd 0.8\n")
+    corners = "".join(f"v {x} {height} {z}\n" for x in (0.2, 0.5) for z in (-5, 5))
+    (folder / "pane.obj").write_text(f"mtllib pane.mtl\nusemtl a\n{corners}f 1 2 4 3\n")
+    camera = {"position": (0, 0.3, 0.7), "target": (0, 0, 0), "fov_degrees": 50}
+    shot = make_shot([FLOOR, {"model": "pane.obj"}], light, camera, folder)
+    return picture(shot, technique, image__view="transmittance")[90:, :, 0]
+
+
+@pytest.mark.parametrize("technique", ["jfa-sweep", "pcss"])
+def test_a_pane_close_to_a_rectangle_tints_the_part_of_it_that_it_covers(technique, tmp_path):
+    covered = 0.3 * 2.6 / 2.4 / 1.4  # the pane's width as the floor sees it, over the light's
+    errors = tint_under_a_strip_of_glass(tmp_path, PANEL, 2.4, technique) - (1 - 0.8 * covered)
+    assert np.abs(errors).mean() < 0.006
+    assert np.abs(errors).max() < 0.05
+
+
+def test_a_high_panes_penumbra_is_not_cut_off_by_the_finest_cascade(tmp_path):
+    sun = {"direction": (0, -1, 0), "angular_diameter_degrees": 10}
+    radius = 8 * np.tan(np.radians(5))
+    covered = disc_fraction(0.5 / radius) - disc_fraction(0.2 / radius)
+    at_x_0 = tint_under_a_strip_of_glass(tmp_path, sun, 8)[:, 158:162].mean(axis=1)
+    assert at_x_0 == pytest.approx(1 - 0.8 * covered, abs=0.025)
 
 
 def test_the_inspector_shows_a_split_cone_on_its_finer_map():

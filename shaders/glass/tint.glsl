@@ -5,6 +5,7 @@
 
 #include "glass/maps.glsl"
 #include "shadow/cascades/blend.glsl"
+#include "shadow/cascades/choice.glsl"
 #include "shadow/interleaving.glsl"
 #include "shadow/receiver.glsl"
 
@@ -78,10 +79,27 @@ vec4 along_ray(Receiver r, vec2 point, vec3 groups) {
     return vec4(ray.rgb, is_above ? ray.a : 1e-4);
 }
 
+// A pixel is given its view for the opaque blockers alone. The cone of a higher pane may need a wider one.
+void use_view_of_glass(ivec2 pixel) {
+#if FINER_CASCADES
+    int view = view_index;
+    vec3 offset = pixel_ray(pixel) * gbuffer_at(gbuffer_depth, pixel).r;
+    bool may_change = atlas_row == float(view) && face_of(offset) == 0;  // the wider ones are in this texture
+    use_view(0);
+    vec4 projected = map_from_offset * vec4(offset, 1.0);
+    vec3 point = projected.xyz / projected.w;
+    float rise = textureLod(glass_bounds, atlas_cell_uv(point.xy, float(CELL)), 0.0).x - point.z;
+    int holder = int(ceil(cascade_for(point.xy, penumbra_scale * max(rise, 0.0))));
+    use_view(may_change ? clamp(holder, 0, view) : view);
+#endif
+}
+
 vec4 kernel(ivec2 pixel) {
+    float level = level_at(pixel), part = view_weight(level, pixel);
+    bool is_main = is_main_view(level);
+    use_view_of_glass(pixel);
     Receiver r = receiver_at(pixel);
-    float level = level_at(pixel);
-    float part = r.in_map && r.above_horizon > 0.0 ? view_weight(level, pixel) * (1.0 - fade(r)) : 0.0;
+    part = r.in_map && r.above_horizon > 0.0 ? part * (1.0 - fade(r)) : 0.0;
     vec2 uv = atlas_cell_uv(r.position, float(CELL));
     shared_radii = USUAL_RADII;
     vec2 noise = pixel_noise(pixel).xy, heading = direction(2.0 * PI * noise.x);
@@ -98,5 +116,5 @@ vec4 kernel(ivec2 pixel) {
         heading = rotated(heading, GOLDEN_TURN);
     }
     float nearness = with_shared_radii(r.depth > 0.0 ? 1.0 / r.depth : 0.0);
-    return vec4(part * (1.0 - sum.rgb / sum.a), is_main_view(level) ? nearness : 0.0);
+    return vec4(part * (1.0 - sum.rgb / sum.a), is_main ? nearness : 0.0);
 }

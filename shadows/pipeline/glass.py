@@ -63,8 +63,9 @@ def map_passes(settings: Settings) -> list[Pass]:
     return [*panes, cells.also_reading(*PANES), bounds.also_reading(_CELLS)]
 
 
-def tint_passes(settings: Settings, views: int) -> list[Pass]:
-    tint = receiver_pass(settings, "tint", _NOISY, "glass/tint.glsl", CELL=_CELL)
+def tint_passes(settings: Settings, views: int, choice: Choice) -> list[Pass]:
+    defines = choice.defines | {"CELL": _CELL}
+    tint = receiver_pass(settings, "tint", _NOISY, "glass/tint.glsl", choice.uniforms, **defines)
     (tint,) = shared_among(views, [tint.also_reading(*PANES, _BOUNDS)], settings)
     return [replace(tint, fill=0.0), *denoise_passes("tint denoise", tint, ABSORBED)]
 

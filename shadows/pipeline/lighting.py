@@ -11,7 +11,7 @@ class Lighting(NamedTuple):
 
     several: bool = False
     shaped: bool = False  # some outline is no circle
-    wide_angle: bool = False  # some light is
+    wide_angle: bool = False  # some light's map spans nearly half of all directions
     faces: int = 1  # the most of any light
     bodies: int = 0  # how many are seen in the picture
     glass: bool = False  # the scene has some, and the view shows it

@@ -106,13 +106,13 @@ def frame_lists(
     own = {"EDGE_ON": lighting.edge_on, "REUSES": has_tiles and has_history}
     resolving = [step.also_defining(**own) for step in resolving]
     resolving += technique.indirect_passes
-    tint = []
+    choice, tint = cascades.Choice.of(settings, lighting, technique), []
     if lighting.glass:
         resolving = [*resolving, *technique.tint_passes]
         tint = glass.map_passes(settings)
-        tint += [] if technique.tint_passes else glass.tint_passes(settings, views)
+        tint += [] if technique.tint_passes else glass.tint_passes(settings, views, choice)
 
-    choice, surfaces = cascades.Choice.of(settings, lighting, technique), []
+    surfaces = []
     if lighting.glass and settings.image.view == "shaded":
         shown = defines | shading.effects(settings, lighting)
         surfaces.append(glass.light_pass(settings, choice).also_defining(**shown))
