@@ -22,7 +22,15 @@ from shadows.pipeline import offline
 
 WINDOW = {"kind": "rect", "position": (0, 1.8, -2.5), "target": (0, 1.8, 0.5), "size": (1.6, 1.2)}
 PANEL = {"kind": "rect", "position": (0, 2.6, 0), "target": (0, 0, 0), "size": (1.4, 1.0)}
-DISC = {"kind": "spot", "position": (0, 2.6, 0), "target": (0, 0, 0), "radius": 0.6}
+DISC = {
+    "kind": "spot",
+    "position": (0, 2.6, 0),
+    "target": (0, 0, 0),
+    "radius": 0.6,
+    "cone_degrees": 120,
+}
+# Where each bar lies in x, its width, and how far it reaches below the light.
+BEAM, MULLIONS = [(0.3, 0.15, 0.15)], [(x, 0.08, 0.12) for x in (-2.2, -0.8, 0.6, 2)]
 THINGS = [FLOOR, {"model": "builtin:bench"}, box((1.2, 0, 0.5), (0.06, 1.4, 0.06))]
 CAMERA = {"position": (1, 2.6, 3.2), "target": (0.2, 0, 0.6), "fov_degrees": 35}
 WALL = [box((x, 0, -2.35), (3, 3, 0.25)) for x in (-2.3, 2.3)]
@@ -120,17 +128,17 @@ def open_part(light, bars, xs):
 
 
 @pytest.mark.parametrize(
-    ("light", "bars"),
+    ("light", "bars", "preset"),
     [
-        (PANEL, [(0.3, 0.15, 0.15)]),
-        (PANEL | {"size": (6, 3)}, [(x, 0.08, 0.12) for x in (-2.2, -0.8, 0.6, 2)]),
-        (DISC | {"cone_degrees": 120}, [(0.3, 0.15, 0.15)]),
+        (PANEL, BEAM, "default"),
+        (DISC, BEAM, "default"),
+        (PANEL | {"size": (6, 3)}, MULLIONS, "default"),
+        (PANEL | {"size": (6, 3)}, MULLIONS, "fast"),
     ],
-    ids=["beam", "glazing", "disc"],
 )
-def test_a_bar_across_the_light_hides_only_its_own_part(light, bars):
+def test_a_bar_across_the_light_hides_only_its_own_part(light, bars, preset):
     objects = [FLOOR, *(box((x, 2.6 - depth, 0), (width, 1, 20)) for x, width, depth in bars)]
     shot = make_shot(objects, light, looking_down(2, 0.75))
-    seen = visibility(shot, size=(240, 120)).mean(axis=0)
+    seen = visibility(shot, size=(240, 120), sweep__preset=preset).mean(axis=0)
     expected = open_part(light, bars, (np.arange(240) - 119.5) / 80)
     assert np.abs(seen - expected).max() < 0.025

@@ -44,6 +44,18 @@ float magnification(float highest, float rise) {
     return rise > 0.0 ? highest / rise : 0.0;
 }
 
+// A blocker at a spoke's last tap runs on to the rim, unless it is a wall that climbs to the light: the
+// further taps on that hide no further point. These are two taps' places and magnifications.
+bool is_wall(float t, float magnified, float next_t, float next) {
+    return magnified > 0.0 && abs(next_t * next - t * magnified) < 0.25 * (next_t - t) * next;
+}
+
+// The radius at which the spoke leaves the map. A tap beyond it would take the border's texel again.
+float to_border(Receiver r, vec2 rim_point) {
+    vec2 room = mix(r.position, map_size - r.position, step(0.0, rim_point)) / max(abs(rim_point), 1e-6);
+    return max(min(room.x, room.y), 1.0);
+}
+
 // Where the tap at step `u` of 1 lies along the spoke. The light's outer rings have the more area,
 // but low blockers are found only near the centre, so the taps crowd outward only a little.
 float along_spoke(float u) {

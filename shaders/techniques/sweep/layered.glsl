@@ -36,14 +36,9 @@ struct Walk {
     float overlap;  // above it, a surface counts even if it is also the top of the layer below
 };
 
-// The radius at which the spoke leaves the map. A tap beyond it would take the border's texel again.
-float to_border(Receiver r, vec2 rim_point) {
-    vec2 room = mix(r.position, map_size - r.position, step(0.0, rim_point)) / max(abs(rim_point), 1e-6);
-    return max(min(room.x, room.y), 1.0);
-}
-
 Walk walk_of(Receiver r, Layers cone, int layer, vec2 rim_point) {
-    float radius = min(of_layer(cone.radii, layer), to_border(r, rim_point)), centre_rise = of_layer(cone.centre_rise, layer);
+    float radius = min(of_layer(cone.radii, layer), to_border(r, rim_point));
+    float centre_rise = of_layer(cone.centre_rise, layer);
     // A middle layer with no edge is not walked, so the lowest follows a wall that climbs on into it.
     bool is_lowest = layer == LOWEST && cone.radii.y > 0.0;
     float ceiling = layer == UPPER ? 1e30 : is_lowest ? cone.cuts.y : cone.cuts.x;
@@ -171,9 +166,8 @@ uint hidden_in_layer(Receiver r, Layers cone, int layer, Fan fan, vec2 rim_point
         hidden |= hidden_between(from, to, last_slope, stride, fan.jitter.y);
     } while (u < 1.0 || splits > 0.0);
     hidden |= hidden_between(a, b, slope, stride, fan.jitter.y);
-    // A blocker at the last tap runs on to the rim. But a wall that climbs to the light hides no more as it goes on.
-    bool is_wall = a.top > 0.0 && abs(b.t * b.top - a.t * a.top) < 0.25 * (b.t - a.t) * b.top;
-    if (farthest.top > 0.0 && !is_wall) hidden |= bits_between(farthest.t * farthest.top, 1.0, fan.jitter.y);
+    bool runs_on = farthest.top > 0.0 && !is_wall(a.t, a.top, b.t, b.top);
+    if (runs_on) hidden |= bits_between(farthest.t * farthest.top, 1.0, fan.jitter.y);
     return hidden;
 }
 

@@ -44,11 +44,14 @@ Cone cone_of(Receiver r, int holder) {
 // The bits of the light that are hidden along one spoke.
 uint hidden_in_map(Receiver r, Cone cone, Fan fan, vec2 rim_point) {
     uint hidden = 0u;
-    vec2 spoke = rim_point * cone.radius;
-    float highest = cone.radius / penumbra_scale;
+    const bool MAY_BE_WIDE = LAYERED == 0;  // with layers, only narrow cones come here
+    float radius = MAY_BE_WIDE ? min(cone.radius, to_border(r, rim_point)) : cone.radius;
+    vec2 spoke = rim_point * radius;
+    float highest = radius / penumbra_scale;
     // The centre ray is blocked for as many spokes as the hard test says, which smooths contacts.
     float last = magnification(highest, fan.jitter.y >= cone.hard ? cone.centre_rise : 0.0);
     float last_t = 0.0, u = fan.jitter.x * fan.stride;
+    bool runs_on;
     do {
         float t = along_spoke(u), middle = along_spoke(max(u - 0.5 * fan.stride, 0.5 * u));
         float here = magnification(highest, blocker_rise(r, r.position + spoke * t));
@@ -56,12 +59,12 @@ uint hidden_in_map(Receiver r, Cone cone, Fan fan, vec2 rim_point) {
         float from = last > 0.0 ? last_t * last : middle * here;
         float to = here > 0.0 ? t * here : middle * last;
         hidden |= bits_between(from, to, fan.jitter.y);
+        runs_on = here > 0.0 && !(MAY_BE_WIDE && is_wall(last_t, last, t, here));
         last_t = t;
         last = here;
         u += fan.stride;
     } while (u < 1.0);
-    // A blocker at the last tap runs on to the rim.
-    if (last > 0.0) hidden |= bits_between(last_t * last, 1.0, fan.jitter.y);
+    if (runs_on) hidden |= bits_between(last_t * last, 1.0, fan.jitter.y);
     return noted_bits(hidden, 0.0);
 }
 
