@@ -11,6 +11,7 @@ from helpers import (
     looking_down,
     make_shot,
     picture,
+    scored,
     settings_for,
     traced_truth,
     visibility,
@@ -142,3 +143,14 @@ def test_a_bar_across_the_light_hides_only_its_own_part(light, bars, preset):
     seen = visibility(shot, size=(240, 120), sweep__preset=preset).mean(axis=0)
     expected = open_part(light, bars, (np.arange(240) - 119.5) / 80)
     assert np.abs(seen - expected).max() < 0.025
+
+
+@pytest.mark.parametrize("technique", ["jfa-sweep", "pcss"])
+def test_a_corner_that_a_rectangles_plane_runs_through_is_lit_only_inside(technique):
+    walls = [box((2.05, 0, 0), (0.1, 3, 4.2)), box((0, 0, -2.05), (4.2, 3, 0.1))]
+    light = {"kind": "rect", "position": (0, 1.5, -1.7), "target": (0, 0.5, 0), "size": (0.5, 0.5)}
+    inside = make_shot([FLOOR, *walls], light, {"position": (1, 1.2, -0.6), "target": (2, 1, -2)})
+    outside = make_shot([FLOOR, *walls], light, {"position": (3, 1, -1), "target": (2.3, 0, -2.5)})
+    assert (visibility(inside, technique)[scored(inside)] < 0.9).mean() < 0.001
+    truth = traced_truth(outside)
+    assert visibility(outside, technique)[(truth.visibility == 0) & truth.scored].max() < 0.2

@@ -22,6 +22,7 @@ struct Receiver {
     float distance;
     mat2 outline;     // of the light
     vec2 lean;        // of that outline
+    vec2 slide;       // from its true position, if that is beyond a rectangle's maps
     float above_horizon;  // the part of the light that the surface itself does not hide
     bool in_map;
     bool faces_light;
@@ -50,8 +51,8 @@ Receiver receiver_on(vec3 ray, float depth, vec3 normal, bool is_leaf) {
 #if SHAPED
     // No map reaches a rectangle's own plane. A point beyond its edge slides in along its surface.
     vec2 tangent = tangent_at(point.xy);
-    vec2 slide = outline_is_square ? (within_rect_reach(tangent) - tangent) / texel_width : vec2(0.0);
-    point += vec3(slide, dot(r.slope, slide));
+    r.slide = outline_is_square ? (within_rect_reach(tangent) - tangent) / texel_width : vec2(0.0);
+    point += vec3(r.slide, dot(r.slope, r.slide));
 #endif
     r.position = point.xy;
     r.height = point.z;
@@ -178,6 +179,18 @@ float groove_depth(Receiver r) {
     const float BIASES = 4.0;
     vec4 excess = heights_round(corner_of(r, 1.0)) - r.height - climbs(r, 1.0);
     return smallest(excess) < r.bias ? BIASES * bias_texels * texel_height(r.height) : 0.0;
+}
+
+// A point that has slid in a room's corner has passed into the next wall, if its true position lies in front of
+// that wall's plane. It is then put on that wall. One that was behind the wall all along stays in its shadow.
+void turn_the_corner(inout Receiver r) {
+    vec2 corner = corner_of(r, 1.0);
+    vec4 wall = heights_round(corner) - r.height;
+    vec2 slope = vec2(dot(wall, QUAD_X), dot(wall, QUAD_Y));
+    float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner);
+    vec2 beside = corner + 0.5 + 2.0 * sign(r.slide);  // the step at a silhouette makes a plane too, but a short one
+    bool is_wall = abs(height_at(beside) - r.height - rise - dot(slope, beside - r.position)) < 0.1 * length(slope);
+    if (is_wall && rise > 0.0 && rise < dot(slope - r.slope, r.slide)) r.height += rise, r.slope = slope;
 }
 
 float hard_test(Receiver r, out float rise) {
