@@ -124,3 +124,22 @@ def test_a_vast_floor_does_not_shade_itself_under_a_lamp(lamp, metres):
         light = lamp | {"position": place, "target": (0, 0, 0)}
         shot = make_shot([floor], light, camera | {"target": (0, 0, 0)})
         assert visibility(shot, "hard").min() == 1
+
+
+@pytest.mark.parametrize("z", [-0.8, 0.3])
+@pytest.mark.parametrize(
+    "light", [{"kind": "rect", "size": (0.8, 0.6)}, {"kind": "spot", "radius": 0.25}]
+)
+def test_a_wall_behind_furniture_keeps_a_large_lamp_in(light, z):
+    """The lamp sees a bench, a lattice behind that, and only then the wall."""
+    objects = [
+        FLOOR,
+        {"model": "builtin:bench", "position": (1.1, 0, 0), "rotation_degrees": 80},
+        {"model": "builtin:lattice", "position": (1.5, 0, 0), "rotation_degrees": 90, "scale": 0.6},
+        box((0.2, 0, z), (0.1, 1.2, 0.4)),
+        box((2, 0, 0), (0.01, 4, 20)),
+    ]
+    light = light | {"position": (-1, 1.4, z), "target": (2, 0.5, 0)}
+    seen = visibility(make_shot(objects, light, looking_down(3, 1.2, x=3.25)), size=(200, 200))
+    assert seen.mean() < 0.002
+    assert np.percentile(seen, 99) < 0.03

@@ -145,6 +145,11 @@ uint hidden_in_layer(Receiver r, Layers cone, int layer, Fan fan, vec2 rim_point
     const float USUAL = CUT_FRACTIONS.y / CUT_FRACTIONS.x;
     float low = clamp(1.0 - of_layer(vec3(cone.cuts, highest), layer) / (USUAL * highest), 0.0, 1.0);
     float stride = fan.stride / (1.0 + low);
+    // A lower layer's blocker on the centre ray may be a room's wall; but not one that is as high as a window's bars.
+    bool may_be_walled = layer != UPPER && centre > 0.0;
+#if WIDE_CONES
+    may_be_walled = may_be_walled && highest * penumbra_scale < wide_radius();
+#endif
     float u = fan.jitter.x * stride, splits = 0.0, slope = 0.0;
     do {
         float last_slope = slope;
@@ -163,9 +168,9 @@ uint hidden_in_layer(Receiver r, Layers cone, int layer, Fan fan, vec2 rim_point
             // A slope shares its jump among the halves, and an edge keeps it whole.
             slope = has_edge ? 0.5 * jumps(a, b).x : 1e30;
         }
-        hidden |= hidden_between(from, to, last_slope, stride, fan.jitter.y);
+        hidden |= hidden_between(from, to, last_slope, may_be_walled, stride, fan.jitter.y);
     } while (u < 1.0 || splits > 0.0);
-    hidden |= hidden_between(a, b, slope, stride, fan.jitter.y);
+    hidden |= hidden_between(a, b, slope, may_be_walled, stride, fan.jitter.y);
     bool runs_on = farthest.top > 0.0 && !is_wall(a.t, a.top, b.t, b.top);
     if (runs_on) hidden |= bits_between(farthest.t * farthest.top, 1.0, fan.jitter.y);
     return hidden;

@@ -25,15 +25,18 @@ bool are_unlike(Tap a, Tap b) {
 
 // Taps on one surface hide all that lies between them. Otherwise each hides its half of the way.
 // A jump under `slope` is no edge. Next surfaces are joined far more readily, as they stand for all
-// the deeper ones too.
-uint hidden_between(Tap a, Tap b, float slope, float stride, float rounding) {
+// the deeper ones too. If the receiver `may_be_walled` off, the deepest known surfaces of two
+// taps are always joined: a room's wall goes on behind whatever stands in the room.
+uint hidden_between(Tap a, Tap b, float slope, bool may_be_walled, float stride, float rounding) {
     float middle = 0.5 * (a.t + b.t), jump = jumps(a, b).x;
     bool is_joined = a.top * b.top > 0.0 && (jump < slope || jump < LEAST_JUMP * a.top);
     float outer = b.t * b.top, from = is_joined ? outer : middle * b.top;
     // Most spokes step over a rope. So one that finds it takes it to be nearly as wide as a step.
     float to = max(b.t * b.foot, a.top == 0.0 && b.top > 0.0 ? from + LEAST_WIDTH * stride : 0.0);
     uint hidden = bits_between(a.t * a.top, is_joined ? outer : middle * a.foot, rounding) | bits_between(from, to, rounding);
-    is_joined = a.next < NEXT_RATIO * b.next && b.next < NEXT_RATIO * a.next;
+    bool is_walled = may_be_walled && a.top * b.top > 0.0;
+    if (is_walled) a.next = max(a.next, a.top), b.next = max(b.next, b.top);
+    is_joined = is_walled || (a.next < NEXT_RATIO * b.next && b.next < NEXT_RATIO * a.next);
     outer = b.t * b.next;
     return hidden | bits_between(a.t * a.next, is_joined ? outer : middle * a.next, rounding)
                   | bits_between(is_joined ? outer : middle * b.next, outer, rounding);
