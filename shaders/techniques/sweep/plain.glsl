@@ -44,8 +44,9 @@ Cone cone_of(Receiver r, int holder) {
 // The bits of the light that are hidden along one spoke.
 uint hidden_in_map(Receiver r, Cone cone, Fan fan, vec2 rim_point) {
     uint hidden = 0u;
-    const bool MAY_BE_WIDE = LAYERED == 0;  // with layers, only narrow cones come here
-    float radius = MAY_BE_WIDE ? min(cone.radius, to_border(r, rim_point)) : cone.radius;
+    // In a narrow cone, what seems a wall is most often a twig. With layers, no wide one comes here.
+    bool heeds_walls = LAYERED == 0 && cone.radius > map_size / 16.0;
+    float radius = heeds_walls ? min(cone.radius, to_border(r, rim_point)) : cone.radius;
     vec2 spoke = rim_point * radius;
     float highest = radius / penumbra_scale;
     // The centre ray is blocked for as many spokes as the hard test says, which smooths contacts.
@@ -59,7 +60,7 @@ uint hidden_in_map(Receiver r, Cone cone, Fan fan, vec2 rim_point) {
         float from = last > 0.0 ? last_t * last : middle * here;
         float to = here > 0.0 ? t * here : middle * last;
         hidden |= bits_between(from, to, fan.jitter.y);
-        runs_on = here > 0.0 && !(MAY_BE_WIDE && is_wall(last_t, last, t, here));
+        runs_on = here > 0.0 && !(heeds_walls && is_wall(last_t, last, t, here));
         last_t = t;
         last = here;
         u += fan.stride;
