@@ -118,20 +118,18 @@ def frame_lists(
         surfaces.append(glass.light_pass(settings, choice).also_defining(**shown))
     steadying = history.steadying_passes(settings, lighting.glass, has_tiles) * has_history
 
+    maps = [*casters, *on_maps, *planned(Stage.MAPS, choice.passes)]
+    tint = planned(Stage.MAPS, tint)
+    surfaces = [*planned(Stage.PICTURE, surfaces), *planned(Stage.MAPS, steadying)]
+
     lights = {}
     for is_bulb, is_last in product({False, lighting.faces > 1}, {True, not lighting.several}):
         glows = is_bulb and settings.shows("light_shafts")
         fog_maps = fog.map_passes(lighting.glass) if glows else []
         in_fog = fog.soft_light_passes(settings, lighting, glows, is_last)
         shade = shading.shading_passes(settings, technique, lighting, has_history, in_fog, is_last)
-        lights[is_bulb, is_last] = LightPasses(
-            maps=[*casters, *on_maps, *planned(Stage.MAPS, choice.passes)],
-            tint=planned(Stage.MAPS, tint),
-            fog_maps=planned(Stage.PICTURE, fog_maps),
-            surfaces=[*planned(Stage.PICTURE, surfaces), *planned(Stage.MAPS, steadying)],
-            fog=planned(Stage.PICTURE, in_fog),
-            shade=planned(Stage.PICTURE, shade),
-        )
+        fog_maps, in_fog, shade = (planned(Stage.PICTURE, own) for own in (fog_maps, in_fog, shade))
+        lights[is_bulb, is_last] = LightPasses(maps, tint, fog_maps, surfaces, in_fog, shade)
 
     antialias = [shading.antialias_pass(settings)] if settings.image.view == "shaded" else []
     accumulates = blending.is_temporal or blending.samples > 1
