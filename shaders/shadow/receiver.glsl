@@ -118,6 +118,12 @@ float is_lit(Receiver r, vec2 position) {
     return lit;
 }
 
+// The plane through the `rises` of the four texels round a corner: its slope, and its rise `away` from there.
+float fitted_rise(vec4 rises, vec2 away, out vec2 slope) {
+    slope = vec2(dot(rises, QUAD_X), dot(rises, QUAD_Y));
+    return dot(rises, vec4(0.25)) + dot(slope, away);
+}
+
 // Where a wall meets the receiver, the edge can be placed within a texel: the wall's plane is carried
 // on from the texel that stands out the most. This gives how far above the receiver it then is, which
 // is negative in front of it, or 0 if no wall decides. `excess` is each texel's height above the
@@ -128,8 +134,9 @@ float wall_overhead(Receiver r, vec2 corner, vec4 excess) {
     vec2 outward = excess.x == most ? vec2(-1, 1) : excess.y == most ? vec2(1, 1)
                  : excess.z == most ? vec2(1, -1) : vec2(-1, -1);
     vec4 wall = heights_round(corner + outward) - r.height;
-    vec2 slope = vec2(dot(wall, QUAD_X), dot(wall, QUAD_Y)), steeper = slope - r.slope;
-    float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner - outward);
+    vec2 slope;
+    float rise = fitted_rise(wall, r.position - corner - outward, slope);
+    vec2 steeper = slope - r.slope;
     float twist = abs(wall.x - wall.y + wall.z - wall.w), per_texel = abs(steeper.x) + abs(steeper.y);
     bool is_wall = largest(wall) > 0.0 && per_texel > 4.0 * noise && twist < 0.02 * per_texel + 0.25 * noise;
 
@@ -184,10 +191,8 @@ float groove_depth(Receiver r) {
 // A point that has slid in a room's corner has passed into the next wall, if its true position lies in front of
 // that wall's plane. It is then put on that wall. One that was behind the wall all along stays in its shadow.
 void turn_the_corner(inout Receiver r) {
-    vec2 corner = corner_of(r, 1.0);
-    vec4 wall = heights_round(corner) - r.height;
-    vec2 slope = vec2(dot(wall, QUAD_X), dot(wall, QUAD_Y));
-    float rise = dot(wall, vec4(0.25)) + dot(slope, r.position - corner);
+    vec2 corner = corner_of(r, 1.0), slope;
+    float rise = fitted_rise(heights_round(corner) - r.height, r.position - corner, slope);
     vec2 beside = corner + 0.5 + 2.0 * sign(r.slide);  // the step at a silhouette makes a plane too, but a short one
     bool is_wall = abs(height_at(beside) - r.height - rise - dot(slope, beside - r.position)) < 0.1 * length(slope);
     if (is_wall && rise > 0.0 && rise < dot(slope - r.slope, r.slide)) r.height += rise, r.slope = slope;

@@ -65,7 +65,7 @@ Shadow resolved_shadow(Receiver r, ivec2 pixel, bool wanted) {
     r.in_map = r.in_map && wanted && r.above_horizon > 0.0 && r.distance < fade_distance;
     Shadow result = Shadow(1.0, false);
     if (r.in_map) {
-#if SHAPED
+#if WIDE_ANGLE
         turn_the_corner(r);
 #endif
         r.least_rise = max(r.least_rise, groove_depth(r));

@@ -23,7 +23,7 @@ from shadows.techniques.technique import Technique
 CASCADE_LEVEL = Target("cascade_level", Format.HALFSINGLE)
 CASCADE_FLOOD = "cascade_flood"
 
-_SPLIT_LEVEL = replace(CASCADE_LEVEL, format=Format.VECTOR2)  # and whether the cone is split
+_SPLIT_LEVEL = replace(CASCADE_LEVEL, format=Format.VECTOR2)  # and a split cone's holder
 _CASCADE_TILES = Target("cascade_tiles", Format.SINGLE)
 _BOXES = Target("receiver_boxes", Format.VECTOR4)
 _SAMPLES = Target("receiver_samples", Format.VECTOR4)

@@ -40,7 +40,7 @@ class Lighting(NamedTuple):
     def defines(self, settings: Settings) -> dict[str, bool]:
         """Those of every kernel."""
         own = {"SHAPED": self.shaped, "SEVERAL": self.several, "GLASS": self.glass}
-        return own | {"CASCADED": self.views(settings) > 1}
+        return own | {"WIDE_ANGLE": self.wide_angle, "CASCADED": self.views(settings) > 1}
 
 
 ONE_ROUND_LIGHT = Lighting()
