@@ -126,6 +126,24 @@ def test_the_demo_says_when_more_passes_change_nothing(session):
     assert "change nothing" in advice[1]
 
 
+def test_a_window_frames_wide_penumbra_is_cut_off_only_by_too_few_passes(session, folder):
+    (folder / "window.toml").write_text(
+        "camera = { position = [1, 2, 3], target = [0, 0, 0] }\n"
+        "light = { kind = 'rect', position = [0, 2.6, 0], target = [0, 0, 0], size = [2, 2] }\n"
+        "object = [{ model = 'builtin:floor' }, { model = 'builtin:bench' },\n"
+        "  { model = 'builtin:box', position = [0.3, 2.45, 0], scale = [0.15, 1, 9] }]\n"
+    )
+    open_and_wait(session, folder / "window.toml")
+    session.change({"shadow.technique": "jfa-sweep", "shadow.map_size": 2048})
+    session.update(0.01)
+    assert "none is cut off" in pane_advice(session.main)
+    assert session.meters.cut_off_in(session.shot) is None
+    assert session.meters.widest_cascade == 0  # which alone holds the beam's penumbra
+    session.change({"flood.steps": schedule(2)})
+    session.update(0.01)
+    assert "in cascade 0, are cut off" in pane_advice(session.main)
+
+
 def test_the_advice_is_never_that_of_an_earlier_technique_or_scene(session):
     session.change({"flood.steps": schedule(2)})
     session.update(0.01)

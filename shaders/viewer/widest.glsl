@@ -1,15 +1,14 @@
 // The radius of the widest penumbra at a coarse grid of pixels, in texels; where it is; and that
 // radius in pixels. It searches the map itself, so it also sees what the flood does not reach.
 
-#include "shadow/cascades/blend.glsl"
-#include "shadow/receiver.glsl"
+#include "shadow/cascades/wide_cones.glsl"
 
 const int SPOKES = 12, TAPS = 12;
 
 vec4 kernel(ivec2 probe) {
     ivec2 pixel = ivec2((vec2(probe) + 0.5) * target_texel / gbuffer_texel);
     Receiver r = receiver_at(pixel);
-    r.in_map = r.in_map && is_main_view(level_at(pixel));
+    r.in_map = r.in_map && is_main_view(min(level_at(pixel), float(holder_at(pixel))));
     // A lit point with a blocker in its cone toward the light lies in that blocker's penumbra.
     bool lit = r.in_map && r.distance < fade_distance && r.above_horizon == 1.0;
     int spokes = lit && is_lit(r, r.position) > 0.0 ? SPOKES : 0;

@@ -63,11 +63,6 @@ def read_receivers(
     return [each.grown() if late else each for each in found]
 
 
-def splits_cones(settings: Settings, lighting: Lighting, technique: Technique) -> bool:
-    """Whether a pixel may read two cascades; see shadow/cascades/wide_cones.glsl."""
-    return lighting.wide_angle and technique.splits_wide_cones and lighting.views(settings) > 1
-
-
 class Choice(NamedTuple):
     """How a point is given its view: what shadow/cascades/choice.glsl needs, and its passes."""
 
@@ -103,7 +98,7 @@ class Choice(NamedTuple):
         levels = Pass(
             "cascade levels",
             settings.surface_size,
-            (_SPLIT_LEVEL if splits_cones(settings, lighting, technique) else CASCADE_LEVEL,),
+            (_SPLIT_LEVEL if lighting.splits_cones(settings, technique) else CASCADE_LEVEL,),
             "shadow/cascades/levels.glsl",
             uniforms=uniforms,
             defines=defines,

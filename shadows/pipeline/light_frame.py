@@ -153,8 +153,9 @@ class LightFrame:
 
     def probe(self, step: Pass) -> list[Callable[[], NDArray[Any]]]:
         """What a kernel that is no part of the frame gives for each view; see Executor.probe."""
-        step = step.also_defining(**self.plan.lighting.defines(self.plan.settings))
-        step = reading_halves(step, self.plan.settings)
+        plan = self.plan
+        step = step.also_defining(**plan.lighting.defines(plan.settings, plan.technique))
+        step = reading_halves(step, plan.settings)
         return [self.executor.probe(step, self.own_run, view) for view in range(len(self.views))]
 
     def all_blocks(self) -> Iterator[bytes]:

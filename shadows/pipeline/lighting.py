@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from shadows.scene.scene import Shot
 from shadows.settings import Settings
+from shadows.techniques.technique import Technique
 
 
 class Lighting(NamedTuple):
@@ -37,10 +38,20 @@ class Lighting(NamedTuple):
         """The most shadow views of any one light."""
         return max(settings.cascades, self.faces) if settings.on_screen else 1
 
-    def defines(self, settings: Settings) -> dict[str, bool]:
+    def splits_cones(self, settings: Settings, technique: Technique) -> bool:
+        """Whether a pixel may read two cascades; see shadow/cascades/wide_cones.glsl."""
+        return self.wide_angle and technique.splits_wide_cones and self.views(settings) > 1
+
+    def defines(self, settings: Settings, technique: Technique) -> dict[str, bool]:
         """Those of every kernel."""
-        own = {"SHAPED": self.shaped, "SEVERAL": self.several, "GLASS": self.glass}
-        return own | {"WIDE_ANGLE": self.wide_angle, "CASCADED": self.views(settings) > 1}
+        return {
+            "SHAPED": self.shaped,
+            "SEVERAL": self.several,
+            "GLASS": self.glass,
+            "WIDE_ANGLE": self.wide_angle,
+            "CASCADED": self.views(settings) > 1,
+            "WIDE_CONES": self.splits_cones(settings, technique),
+        }
 
 
 ONE_ROUND_LIGHT = Lighting()

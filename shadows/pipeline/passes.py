@@ -74,8 +74,7 @@ def frame_lists(
         lighting.views(settings),
         blending.has_history,
     )
-    defines = {**lighting.defines(settings), "MOTION": has_history}
-    defines["WIDE_CONES"] = cascades.splits_cones(settings, lighting, technique)
+    defines = {**lighting.defines(settings, technique), "MOTION": has_history}
 
     def planned(stage: Stage, passes: Iterable[Pass], **traits: Any) -> list[Pass]:
         """With the defines of this frame and of this machine."""

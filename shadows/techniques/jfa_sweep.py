@@ -111,8 +111,8 @@ class JfaSweep(Technique):
             self.light_passes = [*self.light_passes, *flood]
             self.flood_result, self.reach_texels = "seeds", CELL * sum(steps)
             # Too few passes should show as a cut-off, so only a whole flood is searched beyond.
-            searches = layers == 2 and self.reach_texels == self.widest_texels
-            search = {"search_beyond": self.reach_texels if searches else 1e30}
+            self.searches_beyond = layers == 2 and self.reach_texels == self.widest_texels
+            search = {"search_beyond": self.reach_texels if self.searches_beyond else 1e30}
             sweep = replace(
                 sweep.also_reading(flood="seeds"), uniforms={**sweep.uniforms, **search}
             )

@@ -142,6 +142,7 @@ class Technique:
     flood_result = ""  # the target that the seeds, flood and penumbra views show
     edge_on_triangles = 0  # the most that it reads from uniforms/edge_on.glsl
     reach_texels = 0  # how far its flood carries a seed
+    searches_beyond = False  # whether it finds wider penumbrae too, rather than cut them off
     filter_texels = 0.0  # the least radius that it reads, in texels of the scene's single map
     widest_texels = math.inf  # a penumbra with a larger radius is given to a wider cascade
     splits_wide_cones = False  # whether it reads two cascades; see shadow/cascades/wide_cones.glsl

@@ -116,15 +116,16 @@ class Meters:
         return grids
 
     def _place_label(self, renderer: Renderer, grids: NDArray[Any]) -> None:
-        shot, reach = renderer.frame.shot, renderer.plan.technique.reach_texels
+        shot, technique = renderer.frame.shot, renderer.plan.technique
+        reach = technique.reach_texels
         self._cut_off, self._view = None, (shot.camera, shot.lights)
-        if 0 < reach < self.widest_texels:
+        if 0 < reach < self.widest_texels and not technique.searches_beyond:
             pixels = (grids[..., 3] * (_radii(grids, renderer.plan) > reach)).max(axis=0)[::-1]
             is_too_wide = pixels > 0.4 * grids[..., 3].max()  # where it shows
             depth = renderer.executor.read(GBUFFER_DEPTH.name)[::-1, :, 0]
             visibility = renderer.read_visibility()
             self._cut_off = find_cut_off(visibility, depth, is_too_wide, self.columns)
-        if reach > 0 and not renderer.plan.technique.floods_screen:
+        if reach > 0 and not technique.floods_screen:
             self._aim_inset(renderer.frame, grids)
 
     def _aim_inset(self, frame: LightFrame, grids: NDArray[Any]) -> None:

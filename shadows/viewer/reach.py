@@ -13,13 +13,15 @@ def reach_texels(settings: Settings) -> int:
 
 def reach_advice(settings: Settings, widest_texels: float, cascade: int | None = None) -> str:
     """`widest_texels` is the radius of the widest penumbra in view, in its own `cascade`."""
-    reach = reach_texels(settings)
-    if not reach:
+    technique = TECHNIQUES[settings.technique](settings)
+    if not technique.reach_texels:
         return f"No flood here, so passes change nothing. J switches to {CLASSIC}."
-    if reach < widest_texels:
-        where = "" if cascade is None else f", in cascade {cascade},"
-        return f"The widest penumbrae{where} are cut off: add passes."
-    return "The flood spans every penumbra in view, so more passes change nothing."
+    if technique.reach_texels >= widest_texels:
+        return "The flood spans every penumbra in view, so more passes change nothing."
+    if technique.searches_beyond:
+        return "A search finds the penumbrae that are wider than the flood, so none is cut off."
+    where = "" if cascade is None else f", in cascade {cascade},"
+    return f"The widest penumbrae{where} are cut off: add passes."
 
 
 def widest_penumbra(pane: Pane) -> float | None:
