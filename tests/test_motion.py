@@ -133,7 +133,9 @@ def test_a_moving_shadow_is_as_true_as_a_still(moving):
 
 @pytest.mark.parametrize("technique", ["jfa-sweep", "pcss", "smrt"])
 def test_history_makes_every_sampled_technique_truer_at_rest(technique):
-    known, seen = truth(BOXES, raytraced__samples=1024), frames([BOXES] * 10, technique)
+    """A thin bar's penumbra is noisy. The filter alone leaves little of a box's to blend away."""
+    shot = make_shot([FLOOR, box((-1, 2, 0), (0.06, 0.06, 3))], SUN, CAMERA)
+    known, seen = truth(shot, raytraced__samples=1024), frames([shot] * 10, technique)
     assert known.penumbra_error(seen[-1]) < 0.9 * known.penumbra_error(seen[0])
 
 

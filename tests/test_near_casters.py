@@ -75,7 +75,7 @@ def test_a_pane_close_to_a_rectangle_tints_the_part_of_it_that_it_covers(techniq
     covered = 0.3 * 2.6 / 2.4 / 1.4  # the pane's width as the floor sees it, over the light's
     errors = tint_under_a_strip_of_glass(tmp_path, PANEL, 2.4, technique) - (1 - 0.8 * covered)
     assert np.abs(errors).mean() < 0.006
-    assert np.abs(errors).max() < 0.05
+    assert np.abs(errors).max() < 0.04  # at the picture's border too
 
 
 def test_a_high_panes_penumbra_is_not_cut_off_by_the_finest_cascade(tmp_path):

@@ -54,6 +54,18 @@ def test_a_rope_that_most_spokes_step_over_throws_all_of_its_shadow(width):
     assert (1 - seen).sum(axis=1).mean() * 2 / 400 == pytest.approx(width, rel=0.12)
 
 
+@pytest.mark.parametrize(("pixels", "degrees"), [(3.5, 10), (8, 55), (8, 80)])
+def test_a_ropes_narrow_penumbra_has_no_stripes(pixels, degrees):
+    radius, turn = 0.005 * pixels, np.radians(degrees)
+    rope = box((0, 3, 0), (radius / 10, 1e-4, 8)) | {"rotation_degrees": degrees}
+    light = {"direction": (0, -1, 0), "angular_diameter_degrees": 2 * np.degrees(radius / 3)}
+    seen = visibility(make_shot([FLOOR, rope], light, looking_down(1, 0.45)), shadow__map_size=512)
+    z, x = np.ogrid[-89.5:90, -159.5:160]
+    away = (x * np.cos(turn) - z * np.sin(turn)) / pixels
+    errors = seen - 1 + disc_fraction(away + 0.05) - disc_fraction(away - 0.05)
+    assert np.sqrt((errors[np.abs(away) < 1] ** 2).mean()) < 0.0095
+
+
 @SAMPLED
 @pytest.mark.parametrize("size", [(2, 0.04), (0.04, 2)])
 def test_a_strips_penumbra_is_a_ramp_along_its_length_and_stays_sharp_across_it(technique, size):

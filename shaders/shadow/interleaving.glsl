@@ -4,6 +4,7 @@
 #include "uniforms/frame.glsl"
 
 const float WIDEST_SHARED = 15.0;  // the radius in pixels past which no more neighbours take part
+const float LEAST_FILTERED = 3.0;  // the radius under which the filter has no more pixels than unknowns
 const float SHARED_PART = 0.47;    // of a radius: so many pixels in a row split the samples
 const vec2 USUAL_RADII = vec2(6.0);  // until a technique says what they are
 
@@ -13,7 +14,7 @@ vec2 shared_radii = USUAL_RADII;  // the penumbra's, in pixels across and up
 // steps were searched for to leave the least of their harmonics and products in what the filter passes.
 vec3 pixel_noise(ivec2 pixel) {
     const mat2x3 STEPS = mat2x3(0.2882, 0.4402, 0.3819, 0.4524, 0.7460, 0.6659);
-    bool is_filtered = max(shared_radii.x, shared_radii.y) >= 3.0;  // if not, noise would stay as grain
+    bool is_filtered = max(shared_radii.x, shared_radii.y) >= LEAST_FILTERED;  // if not, noise would stay as grain
     return fract(STEPS * vec2(pixel) * float(is_filtered) + phase.xyx + 0.5);
 }
 
