@@ -126,6 +126,16 @@ def test_a_vast_floor_does_not_shade_itself_under_a_lamp(lamp, metres):
         assert visibility(shot, "hard").min() == 1
 
 
+@pytest.mark.parametrize(("metres", "drop"), [(3000, 0.25), (30_000, 1.5)])
+def test_a_vast_floor_does_not_clip_the_casters_near_a_bulb(metres, drop):
+    """A plate covers x < 0 at this `drop` under the bulb, so the floor is lit where x > 0."""
+    objects = [box((0, -0.2, 0), (metres, 0.2, metres)), box((-5, 3 - drop, 0), (10, 0.001, 10))]
+    bulb = {"kind": "point", "position": (0, 3, 0), "radius": 0.002}
+    seen = visibility(make_shot(objects, bulb, looking_down(1, 0.5)))
+    assert seen[:, :150].max() == 0
+    assert seen[:, 170:].min() == 1
+
+
 @pytest.mark.parametrize("z", [-0.8, 0.3])
 @pytest.mark.parametrize(
     "light", [{"kind": "rect", "size": (0.8, 0.6)}, {"kind": "spot", "radius": 0.25}]

@@ -111,14 +111,7 @@ class LightFrame:
         last, technique = history.views.get(number, ()), self.plan.technique
         if self.plan.lighting.edge_on:
             self._blocks |= uniforms.edge_on_block(self.shot, number, technique.edge_on_triangles)
-        self._faces = faces = light_faces(
-            point or self.light,
-            self.light,
-            self.shot,
-            settings,
-            technique,
-            self.shot.clearance(number),
-        )
+        self._faces = faces = light_faces(self.shot, number, settings, technique, point)
         if history.sample and (last or not self.is_last):  # all samples have the first one's views
             self.views, self.reaches_receivers = tuple(last), bool(last)
         else:

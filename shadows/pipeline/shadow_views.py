@@ -54,18 +54,14 @@ def scene_fit_distance(shot: Shot, settings: Settings) -> float:
 
 
 def light_faces(
-    light: Light,
-    whole: Light,
-    shot: Shot,
-    settings: Settings,
-    technique: Technique,
-    clearance: float = math.inf,
+    shot: Shot, light: int, settings: Settings, technique: Technique, point: Light | None
 ) -> list[Face]:
-    """`light` is the `whole` one or a point of it."""
+    """They may look from one `point` of the light."""
+    whole, around = shot.lights_now[light], shot.surroundings(light)
     shadow, distance = settings.shadow, scene_fit_distance(shot, settings)
     region, faces = Region.seen_by(shot.camera, settings.aspect, distance), []
     for number in whole.faces_for(shot.camera):
-        projection = light.projection(shot.scene.hull, whole, number, clearance)
+        projection = (point or whole).projection(around, whole, number)
         window = projection.scene_window(region, settings.map_size)
         widest = max(projection.widest_penumbra, technique.filter_texels * window.texel)
         projection.widest_penumbra = widest

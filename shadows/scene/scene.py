@@ -22,6 +22,7 @@ from shadows.scene.fixtures import with_models_own
 from shadows.scene.ground import Ground
 from shadows.scene.instances import Actor, Batch, Group
 from shadows.scene.light import Light, each_of
+from shadows.scene.light.lamp import Surroundings
 from shadows.scene.model import Model
 from shadows.scene.posing import resting_points
 from shadows.scene.sky import Radiance, SkyImage
@@ -170,10 +171,13 @@ class Shot:
         """For each light, the corners of the large triangles that it sees edge-on."""
         return [self.scene.large_triangles.edge_on(light, self.eye) for light in self.lights_now]
 
-    def clearance(self, number: int) -> float:
-        """From a bulb to the nearest caster. Both are taken at rest, as a shade moves with it."""
-        light = self.lights[number]
-        return float(self.scene.vertices.query(light.place)[0]) if light.faces > 1 else math.inf
+    def surroundings(self, number: int) -> Surroundings:
+        """Of a light. It and the casters are taken at rest, as a bulb's shade moves with it."""
+        light, scene = self.lights[number], self.scene
+        if light.faces == 1 or not light.place:
+            return Surroundings(scene.hull)
+        subject = math.dist(light.place, scene.camera.target) + scene.camera.distance
+        return Surroundings(scene.hull, float(scene.vertices.query(light.place)[0]), subject)
 
     def clip_from_world(self, aspect: float) -> Array:
         return self.camera.clip_from_world(aspect, self.near)

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,14 @@ from shadows.scene.camera import Camera, Mount
 from shadows.scene.light_space import Projection
 from shadows.scene.transforms import Array
 from shadows.validation import Color, Table
+
+
+class Surroundings(NamedTuple):
+    """What a light's projections need to know of the scene."""
+
+    hull: Array  # convex, round all of it
+    clearance: float = math.inf  # from a bulb to the nearest caster, such as its shade
+    subject_distance: float = math.inf  # from a bulb to what the scene's own camera shows
 
 
 class Lamp(Table):
@@ -81,11 +89,8 @@ class Lamp(Table):
         """Unit vectors and distances, from points at `offsets` from the eye to its unit disc."""
 
     @abstractmethod
-    def projection(self, hull: Array, whole: "Lamp", face: int, clearance: float) -> Projection:
-        """How it sees a scene inside the convex `hull`. It may be a point of the `whole` light.
-
-        A bulb's `clearance` is its distance from the nearest caster, such as its shade.
-        """
+    def projection(self, around: Surroundings, whole: "Lamp", face: int) -> Projection:
+        """How it sees the scene. It may be a point of the `whole` light."""
 
     @abstractmethod
     def shading(self, eye: Array) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from shadows.scene import transforms
 from shadows.scene.camera import Aimed
-from shadows.scene.light.lamp import Lamp
+from shadows.scene.light.lamp import Lamp, Surroundings
 from shadows.scene.light.local import RECTANGLE, LocalLamp
 from shadows.scene.light.perspective import NEAR_FRACTION, Perspective
 from shadows.scene.light_space import Outline, Projection
@@ -65,13 +65,13 @@ class Rect(Aimed, LocalLamp):
     def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
         return self._toward(offsets, eye, square_from_disc(on_disc) @ self._halves())
 
-    def projection(self, hull: Array, whole: Lamp, face: int, clearance: float) -> Projection:
+    def projection(self, around: Surroundings, whole: Lamp, face: int) -> Projection:
         radius = math.hypot(*self.size) / 2
         across, up = (side / (2 * radius or 1) for side in self.size)
         return Perspective(
             self,
             transforms.look_along((0, 0, 0), self.forward),
-            hull,
+            around.hull,
             cone=math.tan(_REACH),
             least_near=NEAR_FRACTION * self.distance,
             radius=radius,

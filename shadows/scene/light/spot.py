@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from shadows.scene.camera import Aimed
-from shadows.scene.light.lamp import Lamp, light_axes
+from shadows.scene.light.lamp import Lamp, Surroundings, light_axes
 from shadows.scene.light.local import DISC, LocalLamp
 from shadows.scene.light.perspective import NEAR_FRACTION, Perspective
 from shadows.scene.light_space import Projection
@@ -42,11 +42,11 @@ class Spot(Aimed, LocalLamp):
     def toward(self, offsets: NDArray[Any], eye: Array, on_disc: Array) -> tuple[Array, Array]:
         return self._toward(offsets, eye, on_disc @ self.half_axes)
 
-    def projection(self, hull: Array, whole: Lamp, face: int, clearance: float) -> Projection:
+    def projection(self, around: Surroundings, whole: Lamp, face: int) -> Projection:
         return Perspective(
             self,
             light_axes(self.forward),
-            hull,
+            around.hull,
             cone=math.tan(math.radians(self.cone_degrees) / 2),
             least_near=NEAR_FRACTION * self.distance,
             radius=self.radius,

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 
 from shadows.scene import transforms
 from shadows.scene.camera import Point, swing
-from shadows.scene.light.lamp import Lamp, light_axes
+from shadows.scene.light.lamp import Lamp, Surroundings, light_axes
 from shadows.scene.light_space import (
     BORDER_TEXELS,
     MAX_MARGIN_FRACTION,
@@ -71,8 +71,8 @@ class Sun(Lamp):
         ways = on_disc @ self.half_axes - self.forward
         return ways / transforms.lengths(ways)[:, None], np.full(len(ways), 1e30)
 
-    def projection(self, hull: Array, whole: Lamp, face: int, clearance: float) -> Projection:
-        return _Orthographic(self, hull, (whole if isinstance(whole, Sun) else self).spread)
+    def projection(self, around: Surroundings, whole: Lamp, face: int) -> Projection:
+        return _Orthographic(self, around.hull, (whole if isinstance(whole, Sun) else self).spread)
 
     def shading(self, eye: Array) -> dict[str, Any]:
         x, y, z = forward = triple(self.forward)
