@@ -3,6 +3,8 @@
 import base64
 import re
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ import jinja2
 from PIL import Image
 
 from shadows.formats.capture import capture_bytes, encode
-from shadows.lab.comparison import Comparison
+from shadows.lab.comparison import Comparison, Entry
 from shadows.lab.crops import Crop
 from shadows.lab.equal_cost import verdict
 from shadows.lab.folder import INDEX, replace_report
@@ -20,6 +22,7 @@ from shadows.lab.tables import csv_bytes, paper_tables
 from shadows.pipeline.truth import HEAT_RANGE
 from shadows.scene.model import Pixels
 
+_THREADS = 4  # each holds a few pictures in floats
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("shadows.lab", "page"),
     autoescape=True,
@@ -33,21 +36,19 @@ def write_report(
     comparison: Comparison, folder: Path, crops: Sequence[Crop] = ()
 ) -> dict[str, Any]:
     """Returns the figures of results.json."""
-    rows, layers, files = [], [], {}
-    scenes = list(dict.fromkeys(entry.shot.scene.name for entry in comparison.entries))
-    for number, entry in enumerate(comparison.entries):
-        title = entry.title(len(scenes) > 1 and not comparison.differences)
-        stem = _stem(number, title)
-        image, errors = f"{stem}.png", f"{stem}-error.png"
-        heat = entry.truth.heat_map(entry.visibility)
-        files[image] = capture_bytes(folder / image, entry.picture, entry.shot, entry.settings)
-        files[errors] = encode(Image.fromarray(heat), "png")
-        rows.append({"image": image, "heat_map": errors, "title": title, **entry.figures()})
-        grey = (entry.visibility[entry.settings.image.light] * 255).round().astype("u1")
-        shown = {"picture": entry.picture, "visibility": grey, "error": heat}
-        layers.append({name: _data_url(pixels) for name, pixels in shown.items()})
+    entries = comparison.entries
+    scenes = list(dict.fromkeys(entry.shot.scene.name for entry in entries))
+    titles = [entry.title(len(scenes) > 1 and not comparison.differences) for entry in entries]
+    stems = [_stem(number, title) for number, title in enumerate(titles)]
+    rows = [
+        {"image": f"{stem}.png", "heat_map": f"{stem}-error.png", "title": title, **entry.figures()}
+        for entry, stem, title in zip(entries, stems, titles, strict=True)
+    ]
+    with ThreadPoolExecutor(_THREADS) as pool:  # the encoders let go of the interpreter
+        layers, images = zip(*pool.map(partial(_encoded, folder), entries, rows), strict=True)
+    files = {name: data for own in images for name, data in own.items()}
 
-    shot = comparison.entries[0].shot
+    shot = entries[0].shot
     results = {
         "verdict": verdict(rows) if any("chosen_for" in row for row in rows) else None,
         "renderer": comparison.renderer,
@@ -65,11 +66,24 @@ def write_report(
     page = _TEMPLATES.get_template(INDEX).render(
         results, layers=layers, plots=charts, heat_range=HEAT_RANGE, is_pair=comparison.is_pair
     )
-    files |= sheet_files(comparison, [row["title"] for row in rows], crops) | paper_tables(rows)
+    files |= sheet_files(comparison, titles, crops) | paper_tables(rows)
     files["results.csv"] = csv_bytes([row | _of_each_light(row) for row in rows])
     files[INDEX] = page.encode(errors="replace")
     replace_report(folder, files, results)
     return results
+
+
+def _encoded(
+    folder: Path, entry: Entry, row: Mapping[str, Any]
+) -> tuple[dict[str, str], dict[str, bytes]]:
+    """An entry's layers on the page, and its files."""
+    image, heat = row["image"], entry.truth.heat_map(entry.visibility)
+    grey = (entry.visibility[entry.settings.image.light] * 255).round().astype("u1")
+    shown = {"picture": entry.picture, "visibility": grey, "error": heat}
+    return {name: _data_url(pixels) for name, pixels in shown.items()}, {
+        image: capture_bytes(folder / image, entry.picture, entry.shot, entry.settings),
+        row["heat_map"]: encode(Image.fromarray(heat), "png"),
+    }
 
 
 def _stem(number: int, title: str) -> str:
