@@ -15,15 +15,20 @@ const float SEARCH_TAPS = 16.0, MOST_RAYS = 64.0;
 const float LEAST_RADIUS = 1.3;    // in texels; it hides those of the glass
 const float GROUP_RATIO = 1.2;     // between the rises of two groups, at least
 
-// How far above the receiver each pane is; 0 for one that is not. The texel of a pane that lies close
-// over a slanting receiver may be lower than the receiver itself, so all that close count as one rise.
+// Glass cannot give an opaque surface acne, so the bias and the normal offset are taken back. The texel of a
+// pane that lies close over a slanting receiver may be lower than the receiver itself, so the least rise grows.
+Receiver under_glass(Receiver r) {
+    float texel = texel_height(r.height);
+    r.bias -= bias_texels * texel + normal_offset_texels * length(vec3(r.slope, texel));
+    r.least_rise += 4.0 * min(length(r.slope), 4.0 * texel);
+    return r;
+}
+
+// How far above the receiver each pane is, and no less than the least rise; 0 for one that is not above it.
 vec4 rises_of(Receiver r, vec2 position, mat4 panes) {
     vec4 heights = heights_of(panes), rises = heights - r.height;
-    float texel = texel_height(r.height), close = r.least_rise + 4.0 * min(length(r.slope), 4.0 * texel);
-    // Glass cannot give an opaque surface acne, so the bias and the normal offset are taken back.
-    float lift = bias_texels * texel + normal_offset_texels * length(vec3(r.slope, texel));
-    float plane = r.bias - lift + dot(r.slope, pane_texel_centre(position) - r.position);
-    return max(rises, close) * step(r.faces_light ? max(plane, -close) : close, rises) * sign(heights);
+    float plane = r.bias + dot(r.slope, pane_texel_centre(position) - r.position);
+    return max(rises, r.least_rise) * step(r.faces_light ? max(plane, -r.least_rise) : r.least_rise, rises) * sign(heights);
 }
 
 // A new group goes in front, so the empty ones, which are 0, come last.
@@ -98,10 +103,10 @@ vec4 kernel(ivec2 pixel) {
     float level = level_at(pixel), part = view_weight(level, pixel);
     bool is_main = is_main_view(level);
     use_view_of_glass(pixel);
-    Receiver r = receiver_at(pixel);
+    Receiver r = under_glass(receiver_at(pixel));
     part = r.in_map && r.above_horizon > 0.0 ? part * (1.0 - fade(r)) : 0.0;
     vec2 uv = atlas_cell_uv(r.position, float(CELL));
-    shared_radii = USUAL_RADII;
+    begin_sharing(r.depth);
     vec2 noise = pixel_noise(pixel).xy, heading = direction(2.0 * PI * noise.x);
     vec3 groups = find_groups(r, part > 0.0 ? textureLod(glass_bounds, uv, 0.0).xy : vec2(0.0), heading);
 
@@ -115,6 +120,5 @@ vec4 kernel(ivec2 pixel) {
         sum += ray.a * vec4(ray.rgb, 1.0);
         heading = rotated(heading, GOLDEN_TURN);
     }
-    float nearness = with_shared_radii(r.depth > 0.0 ? 1.0 / r.depth : 0.0);
-    return vec4(part * (1.0 - sum.rgb / sum.a), is_main ? nearness : 0.0);
+    return vec4(part * (1.0 - sum.rgb / sum.a), is_main ? intBitsToFloat(filter_guide) : 0.0);
 }

@@ -6,8 +6,8 @@
 
 void use_view(int view) {
     view_index = view;
-    atlas_row = floor(mod(float(view) + 0.5, atlas_rows));
-    atlas_share = 1.0 / atlas_rows;
+    atlas_row = atlas_places[view].x;
+    atlas_share = atlas_places[view].y;
 #ifdef HAS_MAP_UNIFORMS
     load_map_uniforms();
 #endif

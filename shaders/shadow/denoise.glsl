@@ -10,10 +10,14 @@ const float MAX_BEND = 0.002;  // of the inverse depth
 const vec2 STIFFNESS = vec2(0.001, 0.0002);  // holds the slope and the bend at 0 where few pixels count
 const float PASSED_NOISE = 0.3;  // of what white noise would leave in the fit; the lattices cancel the rest
 
+float radius_of(vec4 texel) {
+    return radii_in(floatBitsToInt(texel[CHANNELS]))[AXIS];
+}
+
 vec4 kernel(ivec2 pixel) {
     vec2 uv = clamped_uv(pixel), stride = target_texel * vec2(1 - AXIS, AXIS);
     vec4 own = textureLod(noisy, uv, 0.0);
-    float nearness = own[CHANNELS], radius = shared_radius_in(nearness, AXIS), reach = WINDOW * (radius + 1.0);
+    float nearness = own[CHANNELS], radius = radius_of(own), reach = WINDOW * (radius + 1.0);
     if (radius < LEAST_FILTERED) return own;
     float unit = 1.0 / radius, fading = 1.0 / reach, slope = 0.0, i = 1.0, total = 1.0;
     vec2 is_open = vec2(1.0);  // forward and backward
@@ -27,7 +31,7 @@ vec4 kernel(ivec2 pixel) {
         if (i == 1.0) slope = abs(steps.x) < abs(steps.y) ? steps.x : steps.y;
         // A side ends at another surface, and at a pixel whose own penumbra is too sharp to reach here.
         is_open *= step(abs(steps - i * slope), vec2(MAX_BEND * nearness));
-        is_open *= step(i, vec2(shared_radius_in(a[CHANNELS], AXIS), shared_radius_in(b[CHANNELS], AXIS)));
+        is_open *= step(i, vec2(radius_of(a), radius_of(b)));
         float x = i * unit, falloff = 1.0 - i * i * fading * fading;
         vec2 weights = is_open * falloff * falloff;
         float even = weights.x + weights.y, odd = weights.x - weights.y;

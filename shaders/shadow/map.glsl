@@ -9,9 +9,10 @@ uniform sampler2D occluders, light_depth;
 uniform float half_bias;  // the setting
 #endif
 
-// Where a position lies in any per-view target that spans the map.
+// Where a position lies in any per-view target that spans the map. Its clamp is written so that neither
+// bound must be worked out and then held in a register.
 vec2 atlas_uv(vec2 position) {
-    return in_atlas(position * map_texel, 0.5 * map_texel);
+    return in_atlas(vec2(position.x, min(max(position.y + 0.5, 1.0), map_size) - 0.5) * map_texel, 0.0);
 }
 
 // Where `position` lies in an atlas of cells of `side`^2 texels.

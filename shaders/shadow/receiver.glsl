@@ -63,8 +63,9 @@ Receiver receiver_on(vec3 ray, float depth, vec3 normal, bool is_leaf) {
     r.above_horizon = fraction_before(r.outline, penumbra_scale * r.slope, r.faces_light ? 1.0 : -1.0);
     r.in_map = r.depth > 0.0 && projected.w > 0.0 && point.xy == clamp(point.xy, 0.0, map_size);
     r.least_rise = bias_texels * texel_height(r.height) + precision_bias(r.height);
-    // The rasteriser snaps vertices to 1/256 of a texel, which shifts a steep plane.
-    r.bias = r.least_rise + (abs(r.slope.x) + abs(r.slope.y)) / 64.0;
+    // The rasteriser snaps vertices to 1/256 of a texel, which shifts a steep plane. The sweep sums
+    // the two slopes too, and the same sum here would stay in a register until then.
+    r.bias = r.least_rise + abs(r.slope.x) / 64.0 + abs(r.slope.y) / 64.0;
     float facing = dot(normal, ray);
     vec3 along_ray = ray / (facing < 0.0 ? min(facing, -0.05) : max(facing, 0.05));
     for (int axis = 0; axis < 2; axis++) {

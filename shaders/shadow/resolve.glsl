@@ -77,19 +77,18 @@ Shadow resolved_shadow(Receiver r, ivec2 pixel, bool wanted) {
 
 vec4 kernel(ivec2 pixel) {
     Receiver r = receiver_at(pixel);
-    float nearness = r.depth > 0.0 ? 1.0 / r.depth : 0.0;
-    shared_radii = USUAL_RADII;  // a compute shader runs this for one view after another
+    begin_sharing(r.depth);
 #if CASCADED
     float level = level_at(pixel);
     Shadow result = resolved_shadow(r, pixel, is_served(level, pixel));
 #else
     Shadow result = resolved_shadow(r, pixel, true);
 #endif
-    shared_radii *= float(result.interleaved);
-    take_note(NOTE_SHARED, vec3(shared_radii, 0.0));
+    if (!result.interleaved) set_shared_radii(ivec2(0));
+    take_note(NOTE_SHARED, vec3(radii_in(filter_guide), 0.0));
 #if CASCADED
-    return view_result(level, pixel, result.visibility, with_shared_radii(nearness));
+    return view_result(level, pixel, result.visibility, intBitsToFloat(filter_guide));
 #else
-    return vec4(result.visibility, with_shared_radii(nearness), 0.0, 0.0);
+    return vec4(result.visibility, intBitsToFloat(filter_guide), 0.0, 0.0);
 #endif
 }

@@ -41,10 +41,8 @@ bool is_all_covered(ivec2 first, ivec2 last, vec2 depths) {
 vec4 kernel(ivec2 tile) {
     ivec2 first = tile * TILE, last = min(first + TILE, textureSize(gbuffer_depth, 0)) - 1;
     vec4 shape = fetch(tile_shapes, tile);
-    bool is_own = view_serves_tile(tile);
-#if WIDE_CONES
-    use_view(min(holder_at((first + last) / 2), view_index));
-#endif
+    int holder = holder_at((first + last) / 2);  // it answers for the finer views
+    bool is_own = view_index == holder || (view_index < holder && view_serves_tile(tile));
     Receiver centre = receiver_at((first + last) / 2);
     float extent = 0.0, lowest = centre.height, nearest = centre.distance;
     vec2 facing = vec2(1.0, 0.0);  // the least and the most of the light that is above the horizon

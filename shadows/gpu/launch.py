@@ -9,7 +9,7 @@ import moderngl
 from shadows.errors import InputError
 from shadows.gpu.blocks import Blocks, block
 from shadows.gpu.draw_list import BLENDS
-from shadows.gpu.passes import MASK_TILE, Blend, Draw, Pass, Tile, tile_count
+from shadows.gpu.passes import MASK_TILE, MOST_VIEWS, Blend, Draw, Pass, Tile, tile_count
 from shadows.gpu.profile import Profile
 from shadows.gpu.programs import cover_program
 from shadows.gpu.run import Run, Turn
@@ -25,7 +25,8 @@ def blocks_of(run: Run, turn: Turn) -> Blocks:
 
 @cache
 def _atlas_block(first_view: int, rows: int) -> Blocks:
-    return block("atlas", first_view=first_view, atlas_rows=rows)
+    places = [number for view in range(MOST_VIEWS) for number in (view % rows, 1 / rows, 0, 0)]
+    return block("atlas", first_view=first_view, atlas_rows=rows, atlas_places=places)
 
 
 class BoundPass:

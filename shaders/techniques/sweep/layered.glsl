@@ -31,7 +31,7 @@ float of_layer(vec3 each, int layer) {
 struct Walk {
     vec2 rim_point;
     float highest;  // the rise whose penumbra is as wide as the walk is long
-    float ceiling;  // under it, what the light sees belongs to this layer
+    vec2 cuts;
     bool is_upper, is_lowest;
     float overlap;  // above it, a surface counts even if it is also the top of the layer below
 };
@@ -41,10 +41,9 @@ Walk walk_of(Receiver r, Layers cone, int layer, vec2 rim_point) {
     float centre_rise = of_layer(cone.centre_rise, layer);
     // A middle layer with no edge is not walked, so the lowest follows a wall that climbs on into it.
     bool is_lowest = layer == LOWEST && cone.radii.y > 0.0;
-    float ceiling = layer == UPPER ? 1e30 : is_lowest ? cone.cuts.y : cone.cuts.x;
     // The blocker on the centre ray is followed a little way past the cut, or light would get through the seam.
     float overlap = layer == LOWEST ? -1e30 : centre_rise > 0.0 ? OVERLAP * centre_rise : 1e30;
-    return Walk(rim_point, radius / penumbra_scale, ceiling, layer == UPPER, is_lowest, overlap);
+    return Walk(rim_point, radius / penumbra_scale, cone.cuts, layer == UPPER, is_lowest, overlap);
 }
 
 // In texels, the fraction `t` of the walk.
@@ -66,7 +65,7 @@ Tap tap_at(Receiver r, Walk walk, float t) {
     vec4 stored = textureLod(layers, atlas_uv(centre), 0.0);
     vec3 rises = 1.0 - r.height - stored.rga;
     float seen = height_at(centre) - r.height, plane = dot(r.slope, centre - r.position);
-    bool is_seen = seen < walk.ceiling;
+    bool is_seen = walk.is_upper || seen < (walk.is_lowest ? walk.cuts.y : walk.cuts.x);  // it is this layer's
     float top = is_seen ? seen : walk.is_lowest ? rises.y : rises.x;
     // Beside an edge, a texel of the layers may take what the light sees for the next surface. It stays
     // one, or light would leak between the next surfaces on either side.

@@ -14,7 +14,8 @@ import { clipFromWorld, drawBlock, frameBlocks, viewBlocks } from "player/unifor
 /** @import {Uploaded} from "player/scene.js" */
 /** @import {Blocks} from "player/uniforms.js" */
 
-const ATLAS = Array.from({ length: 8 }, (_, view) => ({ first_view: view, atlas_rows: 1 }));
+const PLACES = Array(8).fill([0, 1, 0, 0]).flat();
+const ATLAS = Array.from({ length: 8 }, (_, view) => ({ first_view: view, atlas_rows: 1, atlas_places: PLACES }));
 const DRAWN_FROM_CLIP = rows([1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0.5, -0.5], [0, 0, 0, 1]); // see shadow/depth.glsl
 
 export class Frame {
