@@ -60,6 +60,14 @@ def test_other_things_keep_their_contacts(name, backend):
     assert truth.worst_patch(seen) < 0.15
 
 
+def test_thin_legs_keep_their_contacts_under_a_framed_window():
+    legs = box((-0.6, 0, 1), (0.03, 0.4, 0.01)) | {"row": {"count": 7, "step": (0.2, 0, -0.03)}}
+    camera = {"position": (0.3, 1, 2), "target": (0, 0, 1), "fov_degrees": 50}
+    shot = make_shot([FLOOR, *WALL, legs], WINDOW, camera)
+    truth, seen = traced_truth(shot, 256), visibility(shot)
+    assert truth.worst_patch(seen) < 0.15
+
+
 def tint_under_a_strip_of_glass(folder, light, height, technique="auto"):
     """The strip passes a fifth of the light, and spans x from 0.2 to 0.5."""
     (folder / "pane.mtl").write_text("newmtl a\nKd 1 1 1\nd 0.8\n")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shadows.scene.cascades import Receivers, fit_cascades
+from shadows.scene.cascades import MAX_RADIUS_FRACTION, Receivers, fit_cascades
 from shadows.scene.light import Light
 from shadows.scene.light_space import LightSpace, Projection, Region, Window
 from shadows.scene.scene import Shot
@@ -12,6 +12,7 @@ from shadows.settings import Settings
 from shadows.techniques.technique import Technique
 
 _AUTO_DISTANCE = 4.0  # times the distance from the scene's own camera to its target
+_WIDE_TANGENT = 0.75  # as in shadow/cascades/wide_cones.glsl
 
 
 class Face(NamedTuple):
@@ -66,6 +67,9 @@ def light_faces(
         widest = max(projection.widest_penumbra, technique.filter_texels * window.texel)
         projection.widest_penumbra = widest
         projection.least_texel = min(widest / technique.widest_texels, window.texel)
+        if whole.is_wide_angle and technique.splits_wide_cones:
+            held = min(technique.widest_texels, MAX_RADIUS_FRACTION * settings.map_size)
+            projection.split_texel = _WIDE_TANGENT / held
         fades = shadow.distance and projection.fades
         faces.append(Face(number, projection, window, shadow.distance if fades else math.inf))
     return faces

@@ -94,7 +94,8 @@ def fit_cascades(
     lows, highs = np.minimum.accumulate(samples[:2], 1), np.maximum.accumulate(samples[:2], 1)
     widths, middles = np.maximum(*(highs - lows)), (lows + highs) / 2
     move = min(_MOVE_TEXELS, coarse_cell(size) // 2)
-    for rung in _rungs(round(math.log2(windows[0].texel)), round(finest), count - 1):
+    widest = round(math.log2(windows[0].texel))
+    for rung in _rungs(widest, round(finest), count - 1, projection.split_texel):
         texel = math.exp2(rung)
         usable = texel * (size * (1 - 2 * BLEND_FRACTION) - move - 2)
         room = max(usable / (1 + 2 * _MARGIN_FRACTION), usable - 2 * projection.widest_penumbra)
@@ -159,9 +160,16 @@ def _nearer_width(samples: Array) -> float:
     return math.sqrt(12 * max(variances.tolist()))  # as for points spread evenly
 
 
-def _rungs(widest: int, finest: int, count: int) -> list[int]:
-    """Up to `count` powers of two for the texels below cascade 0's, down to the `finest`."""
+def _rungs(widest: int, finest: int, count: int, split_texel: float) -> list[int]:
+    """Up to `count` powers of two for the texels below cascade 0's, down to the `finest`.
+
+    One between those moves to where it just holds a split cone, as no finer one serves under that.
+    """
     octaves = widest - finest
     count = min(count, octaves)
     steps = (max(round(octaves * (n / count) ** _SPACING), n) for n in reversed(range(count)))
-    return [finest + step for step in steps]
+    rungs = [finest + step for step in steps]
+    if split_texel and count > 1 and finest < (split := math.ceil(math.log2(split_texel))) < widest:
+        nearest = min(rungs[:-1], key=lambda rung: (abs(rung - split), rung))
+        rungs[rungs.index(nearest)] = split
+    return rungs

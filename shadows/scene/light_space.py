@@ -127,6 +127,7 @@ class Projection(ABC):
     own_bounds: Box | None = None  # of the receivers that are its own, if other faces have the rest
     widest_penumbra: float  # the largest radius that anything in the scene could throw
     least_texel = 0.0  # of cascade 0, for a technique that would cut that off in a finer one
+    split_texel = 0.0  # the least that holds the lower part of a wide cone, if those are split
 
     def extra_margin(self, depth: float) -> float:
         """What a window needs beyond `widest_penumbra` and `bounds`, for receivers at a depth."""
