@@ -18,6 +18,7 @@ class Plane(NamedTuple):
     bounds: tuple[float, ...]  # of the whole scene: left, bottom, right and top
     widest_penumbra: float  # the largest radius that anything could throw
     least_texel: float  # in a finer map, the flood would not span that
+    split_texel: float = 0.0  # only a rectangle needs one
 
     def extra_margin(self, depth: float) -> float:
         return 0.0
