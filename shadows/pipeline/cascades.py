@@ -13,7 +13,8 @@ from shadows.gpu.executor import Executor
 from shadows.gpu.passes import MASK_TILE, Format, Pass, Target, reading, tile_count
 from shadows.gpu.run import Run
 from shadows.pipeline.lighting import Lighting
-from shadows.scene.cascades import BLEND_FRACTION, MAX_RADIUS_FRACTION, Receivers, coarse_cell
+from shadows.pipeline.shadow_views import held_texels
+from shadows.scene.cascades import BLEND_FRACTION, Receivers, coarse_cell
 from shadows.scene.transforms import Array
 from shadows.settings import Settings, schedule
 from shadows.techniques.flood import CELL_FLOOD, edge_cells, flood_passes
@@ -80,7 +81,7 @@ class Choice(NamedTuple):
         if lighting.shaped and cell % 8 == 0:  # a rectangle lights nearly half of all directions
             cell //= 4
         uniforms = {
-            "widest_texels": min(technique.widest_texels, MAX_RADIUS_FRACTION * size),
+            "widest_texels": held_texels(settings, technique),
             "filter_texels": technique.filter_texels,
             "blend_texels": BLEND_FRACTION * size,
         }

@@ -54,6 +54,11 @@ def scene_fit_distance(shot: Shot, settings: Settings) -> float:
     return given or _AUTO_DISTANCE * shot.scene.camera.distance
 
 
+def held_texels(settings: Settings, technique: Technique) -> float:
+    """The radius of the widest cone that a finer cascade keeps, and does not pass on."""
+    return min(technique.widest_texels, MAX_RADIUS_FRACTION * settings.map_size)
+
+
 def light_faces(
     shot: Shot, light: int, settings: Settings, technique: Technique, point: Light | None
 ) -> list[Face]:
@@ -68,8 +73,7 @@ def light_faces(
         projection.widest_penumbra = widest
         projection.least_texel = min(widest / technique.widest_texels, window.texel)
         if whole.is_wide_angle and technique.splits_wide_cones:
-            held = min(technique.widest_texels, MAX_RADIUS_FRACTION * settings.map_size)
-            projection.split_texel = _WIDE_TANGENT / held
+            projection.split_texel = _WIDE_TANGENT / held_texels(settings, technique)
         fades = shadow.distance and projection.fades
         faces.append(Face(number, projection, window, shadow.distance if fades else math.inf))
     return faces

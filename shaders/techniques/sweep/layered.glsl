@@ -31,7 +31,7 @@ float of_layer(vec3 each, int layer) {
 struct Walk {
     vec2 rim_point;
     float highest;  // the rise whose penumbra is as wide as the walk is long
-    vec2 cuts;
+    vec2 cuts;      // each tap picks the one over its layer, as holding that would take a register
     bool is_upper, is_lowest;
     float overlap;  // above it, a surface counts even if it is also the top of the layer below
 };

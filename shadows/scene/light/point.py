@@ -11,7 +11,7 @@ from shadows.scene import transforms
 from shadows.scene.camera import Camera, swing
 from shadows.scene.light.lamp import Lamp, Surroundings, light_axes
 from shadows.scene.light.local import SPHERE, LocalLamp
-from shadows.scene.light.perspective import Perspective
+from shadows.scene.light.perspective import NEAR_FRACTION, Perspective
 from shadows.scene.light_space import Outline, Projection
 from shadows.scene.transforms import Array, X, Y, triple
 
@@ -19,7 +19,6 @@ from shadows.scene.transforms import Array, X, Y, triple
 _MOST_STRETCH = math.sqrt(3)
 _AXES = (1 / _MOST_STRETCH, 0.0, 0.0, 1 / _MOST_STRETCH)
 _NEAR_FRACTION = 2e-4  # of the farthest thing that it lights
-_SERVED = 25.0  # times the subject's distance; its near plane is then a spot's that is aimed there
 _WIDE_ASPECT = 2.0  # such a picture's sides are as far out as a usual one's corners
 _SIDEWAYS_DEPTH = 0.15  # of its distance: a blocker of a large bulb may lie 81° off a face's axis
 _SIDES = [transforms.rotation(Y, degrees) for degrees in (0, 90, 180, 270)]
@@ -94,9 +93,10 @@ class Point(LocalLamp):
 
     def projection(self, around: Surroundings, whole: Lamp, face: int) -> Projection:
         hull, clearance, subject_distance = around
-        # It has no target to tell what its depths must serve, and a horizon would be too far.
         farthest = float(transforms.lengths(hull - self.position).max())
-        farthest = min(farthest, self.range or math.inf, _SERVED * subject_distance)
+        farthest = min(farthest, self.range or math.inf)
+        # A horizon would push its near planes out too far, so they stop where a spot's would.
+        least_near = min(_NEAR_FRACTION * farthest, NEAR_FRACTION * subject_distance)
         radius = _MOST_STRETCH * self.radius
         # The near planes make a cube inside the sphere, so that a model of the bulb hides nothing.
         near = self.radius / _MOST_STRETCH
@@ -107,7 +107,7 @@ class Point(LocalLamp):
             _FACES[face],
             hull,
             cone=1.05,
-            least_near=max(near, _NEAR_FRACTION * farthest, 1e-9),
+            least_near=max(near, least_near, 1e-9),
             radius=radius,
             whole_radius=radius,
             outline=Outline(_AXES, sphere_radius=self.radius),
