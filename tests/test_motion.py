@@ -139,6 +139,12 @@ def test_history_makes_every_sampled_technique_truer_at_rest(technique):
     assert known.penumbra_error(seen[-1]) < 0.9 * known.penumbra_error(seen[0])
 
 
+@pytest.mark.parametrize(("technique", "most"), [("jfa-sweep", 0.95), ("pcss", 0.9), ("smrt", 0.9)])
+def test_history_makes_a_smooth_penumbra_truer_too(technique, most):
+    known, seen = truth(BOXES, raytraced__samples=1024), frames([BOXES] * 10, technique)
+    assert known.penumbra_error(seen[-1]) < most * known.penumbra_error(seen[0])
+
+
 def test_a_walkers_shadow_leaves_no_trail_in_the_shaded_picture():
     first = make_shot([FLOOR, WALKER], SUN, CAMERA)
     shots = [first.at(number / 30) for number in range(8)]
