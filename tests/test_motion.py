@@ -40,7 +40,8 @@ CAMERA = {"position": (2, 3, 4), "target": (0, 0.7, 0)}
 WALKER = {"model": "builtin:walker", "animation": "walk", "orbit_radius": 1.2}
 WALKER |= {"spin_degrees_per_second": 45}
 SUN = {"direction": (0.6, -0.6, 0.3), "angular_diameter_degrees": 4}
-BOXES = make_shot([FLOOR, box((-1, 0, 0), (0.3, 2, 1.5))], SUN, CAMERA)
+BOX, BAR = box((-1, 0, 0), (0.3, 2, 1.5)), box((-1, 2, 0), (0.06, 0.06, 3))
+BOXES = make_shot([FLOOR, BOX], SUN, CAMERA)
 
 
 def frames(shots, technique="auto", view="visibility", **changes):
@@ -132,17 +133,25 @@ def test_a_moving_shadow_is_as_true_as_a_still(moving):
 
 
 @pytest.mark.parametrize("technique", ["jfa-sweep", "pcss", "smrt"])
-def test_history_makes_every_sampled_technique_truer_at_rest(technique):
-    """A thin bar's penumbra is noisy. The filter alone leaves little of a box's to blend away."""
-    shot = make_shot([FLOOR, box((-1, 2, 0), (0.06, 0.06, 3))], SUN, CAMERA)
+@pytest.mark.parametrize("caster", [BOX, BAR], ids=["box", "bar"])
+def test_history_makes_every_sampled_technique_truer_at_rest(technique, caster):
+    shot = make_shot([FLOOR, caster], SUN, CAMERA)
     known, seen = truth(shot, raytraced__samples=1024), frames([shot] * 10, technique)
     assert known.penumbra_error(seen[-1]) < 0.9 * known.penumbra_error(seen[0])
 
 
-@pytest.mark.parametrize(("technique", "most"), [("jfa-sweep", 0.95), ("pcss", 0.9), ("smrt", 0.9)])
-def test_history_makes_a_smooth_penumbra_truer_too(technique, most):
-    known, seen = truth(BOXES, raytraced__samples=1024), frames([BOXES] * 10, technique)
-    assert known.penumbra_error(seen[-1]) < most * known.penumbra_error(seen[0])
+def test_a_penumbra_at_rest_takes_only_a_tenth_of_each_frames_noise():
+    """A floor that reaches behind the camera is clipped, and so has the least exact motion."""
+    shot = make_shot([FLOOR, BAR], SUN, CAMERA)
+    settings = settings_for(shot, size=(960, 540), image__view="visibility")
+    with studio(shot, settings, moving=True) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, shot)
+        last = renderer.read_fractions()
+        assert renderer.advance(gpu_scene, shot, live=True)
+        new, now = renderer.executor.read("visibility")[::-1, :, 0], renderer.read_fractions()
+    is_noisy = np.abs(new - last) > 100 * ROUNDING
+    taken = (now - last)[is_noisy] / (new - last)[is_noisy]
+    assert np.quantile(taken, (0.2, 0.8)) == pytest.approx(0.1, abs=0.01)  # the rest are clamped
 
 
 def test_a_walkers_shadow_leaves_no_trail_in_the_shaded_picture():

@@ -5,9 +5,12 @@
 
 uniform sampler2D steadied;
 
+// Places in one pixel. Clipping and rounding give a surface that stands still a motion of up to 0.01 pixels.
+const float SUBPIXELS = 32.0;
+
 // Its value at `uv`, and its mean over 3x3 pixels there. `f` is how far that lies between two pixels.
 vec2 steadied_at(vec2 uv, out vec2 f) {
-    vec2 position = uv * vec2(target_size) - 0.5, first = floor(position);
+    vec2 position = round(SUBPIXELS * uv * vec2(target_size)) / SUBPIXELS - 0.5, first = floor(position);
     f = position - first;
     vec4 a = textureGather(steadied, first * target_texel);
     vec4 b = textureGather(steadied, (first + vec2(2.0, 0.0)) * target_texel);
