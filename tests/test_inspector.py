@@ -14,11 +14,12 @@ from shadows.settings import schedule
 SIZE, HALF_DEPTH, HEIGHT, DEGREES = (160, 90), 1.125, 8.0, 10
 RADIUS = HEIGHT * np.tan(np.radians(DEGREES / 2))
 SUN = {"direction": (0, -1, 0), "angular_diameter_degrees": DEGREES}
+FIVE_SPOKES = {"spokes": 5, "taps": 14, "density": 100, "layers": 1, "map_scale": 1}
 ROOF = box((-4, HEIGHT, 0), (8, 0.01, 16))  # its edge is over x = 0
 
 
-def inspected(technique, column, objects=(FLOOR, ROOF), **changes):
-    shot = make_shot(list(objects), SUN, looking_down(4, HALF_DEPTH))
+def inspected(technique, column, objects=(FLOOR, ROOF), sun=SUN, **changes):
+    shot = make_shot(list(objects), sun, looking_down(4, HALF_DEPTH))
     settings = settings_for(shot, technique, SIZE, shadow__map_size=512, **changes)
     with studio(shot, inspected_settings(settings)) as (renderer, gpu_scene):
         return inspect(renderer, gpu_scene, shot, (column, 45))
@@ -39,6 +40,14 @@ def test_the_belief_adds_up_to_the_pixel_and_hides_the_side_that_the_rays_do(tec
     )
     assert np.linalg.norm(true) > 0.5
     assert np.linalg.norm(true - believed) < 0.12
+
+
+@pytest.mark.parametrize(("radius_pixels", "pixels"), [(2.5, 1), (3.5, 9)])
+def test_a_pixel_is_shown_its_neighbours_spokes_only_if_they_are_gathered(radius_pixels, pixels):
+    degrees = DEGREES * radius_pixels / (40 * RADIUS)
+    sun = SUN | {"angular_diameter_degrees": degrees}
+    seen = inspected("jfa-sweep", 80, sun=sun, sweep__default=FIVE_SPOKES)
+    assert len(seen.believed.points) == pixels * 5 * 31
 
 
 @pytest.mark.parametrize("technique", ["jfa", "jfa-eye", "jfa-sweep"])

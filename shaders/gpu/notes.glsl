@@ -9,7 +9,7 @@ const float NOTE_TEST = 2.0;   // a point of the light: its position in the map,
 const float NOTE_SPOKE = 3.0;  // a spoke of the light: its end on the rim, and the number of spokes
 const float NOTE_BITS = 4.0;   // that spoke's hidden bits: the low 16, the high ones, and their layer
 const float NOTE_EDGE = 5.0;   // the light is open where dot(point, xy) < z
-const float NOTE_SHARED = 6.0; // the radii across and up of a penumbra whose pixels share samples
+const float NOTE_SHARED = 6.0; // whether the filter gathers the neighbours' samples, across and up
 
 #ifdef NOTES
 int notes_taken = 0, reads_taken = 0, wanted_note = -1;

@@ -24,13 +24,16 @@ vec2 radii_in(int guide) {
     return vec2(ivec2(guide, guide >> 4) & 15);
 }
 
+bvec2 filtered_axes() {
+    return greaterThanEqual(radii_in(filter_guide), vec2(LEAST_FILTERED));
+}
+
 // Three numbers from 0 to 1, each spread evenly over any block of pixels. They are rank-1 lattices, whose
 // steps were searched for to leave the least of their harmonics and products in what the filter passes.
 vec3 pixel_noise(ivec2 pixel) {
     const mat2x3 STEPS = mat2x3(0.2882, 0.4402, 0.3819, 0.4524, 0.7460, 0.6659);
     // Where no filter follows, noise would stay as grain.
-    bool is_filtered = any(greaterThanEqual(radii_in(filter_guide), vec2(LEAST_FILTERED)));
-    return fract(STEPS * vec2(pixel) * float(is_filtered) + phase.xyx + 0.5);
+    return fract(STEPS * vec2(pixel) * float(any(filtered_axes())) + phase.xyx + 0.5);
 }
 
 // How many pixels split the samples of a penumbra with these radii.

@@ -85,7 +85,7 @@ vec4 kernel(ivec2 pixel) {
     Shadow result = resolved_shadow(r, pixel, true);
 #endif
     if (!result.interleaved) set_shared_radii(ivec2(0));
-    take_note(NOTE_SHARED, vec3(radii_in(filter_guide), 0.0));
+    take_note(NOTE_SHARED, vec3(filtered_axes(), 0.0));
 #if CASCADED
     return view_result(level, pixel, result.visibility, intBitsToFloat(filter_guide));
 #else

@@ -231,7 +231,7 @@ def _shared_notes(frame: LightFrame, view: int, texel: Pixel, places: Array) -> 
         return np.asarray(notes[notes[:, 3] > 0])
 
     notes = notes_of(0, 0)
-    across, up, _ = _of_kind(notes, Note.SHARED).sum(axis=0) / 2  # as far as the filter reaches
+    across, up, _ = _of_kind(notes, Note.SHARED).sum(axis=0)
     sharers = [(x, y) for x, y in _NEIGHBOURS[1:] if abs(x) <= across and abs(y) <= up]
     return [notes, *(notes_of(*each) for each in sharers)]
 

@@ -10,7 +10,7 @@ from shadows.viewer import actions
 from shadows.viewer.captures import Captures
 from shadows.viewer.gui import ACCENT
 from shadows.viewer.light_widgets import light_fields
-from shadows.viewer.reach import pane_advice, reach_texels, widest_penumbra
+from shadows.viewer.reach import pane_advice, widest_penumbra
 from shadows.viewer.session import Session
 from shadows.viewer.widgets import Form, choice, table, wrapped
 
@@ -88,7 +88,7 @@ def _shadows(session: Session) -> None:
             form.field(f"{kind.options.section}.{name}")
         imgui.pop_id()
     form.text("steps", "flood.steps")
-    if (reach := reach_texels(form.settings)) and widest is not None:
+    if (reach := session.main.plan.technique.reach_texels) and widest is not None:
         where = "" if cascade is None else f" in cascade {cascade}"
         imgui.text_wrapped(f"reach {reach} texels, widest penumbra {widest:.0f}{where}")
     wrapped(pane_advice(session.main), ACCENT)
@@ -97,9 +97,10 @@ def _shadows(session: Session) -> None:
 
 
 def _maps(session: Session, form: Form) -> None:
-    if reach_texels(form.settings):
+    technique = session.main.plan.technique
+    if technique.reach_texels:
         form.choice("flood rule", "flood.rule", RULES)
-    for key, choices in session.main.plan.technique.choices.items():
+    for key, choices in technique.choices.items():
         form.choice(key.partition(".")[2], key, choices)
     form.choice("fit", "shadow.fit", FITS)
     if form.settings.fit == "receivers":
