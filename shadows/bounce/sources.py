@@ -1,5 +1,6 @@
 """All that the light in the shade depends on, beside the scene."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from shadows.scene.model import linear_triple
 from shadows.scene.scene import Shot
 from shadows.scene.transforms import triple
 from shadows.settings import Settings
+
+_Color = tuple[float, float, float]
 
 
 class Sources(NamedTuple):
@@ -41,8 +44,11 @@ def daylight_of(shot: Shot, settings: Settings) -> Daylight:
     zenith = linear_triple(sky.color) if sky else fog
     # A bulb's intensity says nothing of the ground, which may be at any distance.
     thrown = linear_triple(key.color, key.intensity * (key.faces == 1))
+    return _daylight(zenith, fog, thrown, linear_triple(look.ambient_color, look.ambient_level))
+
+
+@lru_cache(16)
+def _daylight(zenith: _Color, fog: _Color, thrown: _Color, tint: _Color) -> Daylight:
     above = np.dot((0.225, 0.275), (zenith, fog))
     below = np.multiply(0.12, fog) + np.multiply((0.045, 0.045, 0.025), thrown)
-    return Daylight(
-        triple(above), triple(below), linear_triple(look.ambient_color, look.ambient_level)
-    )
+    return Daylight(triple(above), triple(below), tint)

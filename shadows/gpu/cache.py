@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from shadows.gpu.passes import MOST_VIEWS, Pass
+from shadows.gpu.passes import MOST_VIEWS, Pass, Tile
 from shadows.gpu.run import Run, Turn
 from shadows.gpu.shaders import Program
 from shadows.gpu.targets import Copy
@@ -51,17 +51,15 @@ class Chain:
             return [Inputs((self.passes, run.views[view].epoch), None) for view in page]
         drawn = [run.draw_list(step) for step in self._draws] if run.draw_list else []
         uniforms = [value for name, value in run.uniforms.items() if name in self._uniforms]
-        each = []
+        own = [name for name in self._blocks if name in run.views[0].blocks]
+        blocks = [run.blocks.get(name) for name in self._blocks if name not in own]
+        common, each = (self.passes, self._programs, uniforms, blocks), []
         for view in page:
-            own, versions = run.views[view].blocks, [copy.versions[view] for copy in reads]
-            still: list[object] = [
-                self.passes,
-                self._programs,
-                uniforms,
-                *[whole for _, whole in versions],
-            ]
-            still += [own.get(name) or run.blocks.get(name) for name in self._blocks]
-            moving: list[object] = [versions]
+            still: list[object] = [common, *map(run.views[view].blocks.get, own)]
+            moving: list[object] = []
+            for copy in reads:
+                still.append(copy.versions[view][1])
+                moving.append(copy.versions[view])
             for draw_list in drawn:
                 still.append(draw_list.selected(view))
                 moving.append(draw_list.moment(view))
@@ -72,24 +70,20 @@ class Chain:
         self, run: Run, page: range, reads: Sequence[Copy], result: Copy, may_patch: bool
     ) -> dict[Turn, list[Inputs]]:
         """The turns that would bring a page's views up to date, and the inputs of each view."""
-        turns: list[tuple[Turn, list[Inputs]]] = []
+        turns: list[tuple[int, Tile | None, list[Inputs]]] = []  # each from its first view on
+        next_view = None  # that could join the last of them
         for view, inputs in zip(page, self.inputs(run, page, reads), strict=True):
             last, patch = result.made_from.get(view), None
-            if (result, view) in self.ran and last:
+            if last and (result, view) in self.ran:
                 if last == inputs:
                     continue
                 if may_patch and run.draw_list and last.still == inputs.still:
                     patch = run.draw_list(self.first).patch(view, self.first.size)
-            before = turns[-1][0] if turns else None
-            if (
-                before
-                and before.views.stop == view
-                and not (before.patch or patch or self.takes_turns)
-            ):
-                turns[-1] = Turn(range(before.views.start, view + 1)), [*turns[-1][1], inputs]
-            else:
-                turns.append((Turn(range(view, view + 1), patch), [inputs]))
-        return dict(turns)
+            if patch or view != next_view:
+                turns.append((view, patch, []))
+            turns[-1][2].append(inputs)
+            next_view = None if patch or self.takes_turns else view + 1
+        return {Turn(range(view, view + len(each)), patch): each for view, patch, each in turns}
 
 
 def note_writes(

@@ -77,7 +77,7 @@ class DrawList:
                 [cropped(self.matrices[views.start], low, high)]
             )
         scene.pose(self.time, self.origin, self.last_time)
-        gpu, blocks, bound = scene.gpu, blocks | self.block, None
+        gpu, blocks, bound, culling = scene.gpu, blocks | self.block, None, None
         uniforms |= {
             "time": self.time % WIND_PERIOD,
             "last_time": (self.last_time or 0) % WIND_PERIOD,
@@ -85,8 +85,9 @@ class DrawList:
         flags, blending = (moderngl.BLEND, BLENDS[how.blend]) if how.blend else (0, {})
         gpu.state.enable(flags, front_face="ccw", **blending)
         for drawable, selection in scene.select(visible, (self.viewer, views, bool(patch))):
-            if how.cull_back_faces:
-                gpu.state.enable(flags | drawable.culling[0], front_face=drawable.culling[1])
+            if how.cull_back_faces and drawable.culling != culling:
+                culling = drawable.culling
+                gpu.state.enable(flags | culling[0], front_face=culling[1])
             program, array = drawable.connect(step, selection)
             if program.blocks != bound:
                 gpu.uniforms.bind(blocks, bound := program.blocks)

@@ -94,8 +94,10 @@ class GpuScene:
         for group, drawables in self._groups.items():
             if rebased or group.clip or group.spinning:
                 last, now = self._poses.get(group), group.pose(time)
-                if not last or last.time != last_time:
-                    last = now if last_time == time else group.pose(last_time)
+                if last_time == time:
+                    last = now
+                elif not last or last.time != last_time:
+                    last = group.pose(last_time)
                 self._poses[group] = now
                 for drawable in drawables:
                     drawable.pose(now, last, np.array(origin))

@@ -1,10 +1,13 @@
 """The frame's draw lists. A pass's `Draw.subject` picks one."""
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import cache
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from shadows.gpu.blocks import PerView
 from shadows.gpu.draw_list import DrawList
 from shadows.gpu.passes import Draw, Pass
 from shadows.gpu.scene import GpuScene
@@ -17,54 +20,61 @@ from shadows.settings import Settings
 from shadows.techniques.inputs import CASTERS, GLASS, WIDE_PENUMBRAE, WIDE_TEXELS
 
 
+class Frusta(NamedTuple):
+    """Of the views that one call draws."""
+
+    matrices: Array  # each view's clip_from_world
+    blocks: PerView
+    pieces: NDArray[np.bool_]  # views × the scene's pieces: those that may lie inside
+
+
+@dataclass
 class Draws:
-    """Culls the scene for the camera and for shadow views, each when it is first asked for."""
+    """Culls the scene for the camera and for some shadow views, each when it is first asked for."""
 
-    def __init__(
-        self,
-        gpu_scene: GpuScene,
-        shot: Shot,
-        settings: Settings,
-        camera: Array,
-        reprojection: Array,
-        last_time: float | None,
-    ) -> None:
-        self._gpu_scene, self._shot, self._settings = gpu_scene, shot, settings
-        self._camera, self._reprojection, self._last_time = camera, reprojection, last_time
+    scene: GpuScene
+    shot: Shot
+    settings: Settings
+    camera: Array  # its clip_from_world
+    reprojection: Array
+    last_time: float | None
+    viewer: Hashable = None  # whose the views are
+    views: Sequence[ShadowView] = ()
+    _lists: dict[Hashable, DrawList] = field(default_factory=dict, init=False)
+    _frusta: dict[Hashable, Frusta] = field(default_factory=dict, init=False)
 
-    def of_views(self, viewer: Hashable, views: Sequence[ShadowView]) -> Callable[[Pass], DrawList]:
+    def of(self, step: Pass) -> DrawList:
         """A pass that each view has texels of its own in looks from the light, and any other from
         the camera: once, or once for each view.
         """
-        shot, settings, scene = self._shot, self._settings, self._gpu_scene
+        assert step.draw
+        key = step.draw.subject, step.is_of_one_view, len(self.views) if step.per_view else 1
+        if key not in self._lists:
+            self._lists[key] = self._list(*key)
+        return self._lists[key]
 
-        @cache
-        def listed(subject: str, from_light: bool, count: int) -> DrawList:
-            if from_light:
-                matrices, last_time = np.array([v.space.clip_from_world for v in views]), None
-                # A plug-in's own draw keeps the usual depth, 1 - height.
-                drawn = matrices if subject == Draw().subject else DRAWN_FROM_CLIP @ matrices
-                blocks = uniforms.draw_block(drawn, shot, settings)
-            else:
-                matrices, last_time = np.array([self._camera] * count), self._last_time
-                blocks = uniforms.draw_block(matrices, shot, settings, self._reprojection)
-            is_glass = None if settings.xbox.enabled else subject == GLASS  # the console clips it
-            merges = subject in (CASTERS, WIDE_PENUMBRAE)
-            ground = shot.scene.ground if subject == WIDE_PENUMBRAE else None
-            left_out = ground.batch if ground and ground.is_under(shot.eye) else None
-            wanted = scene.pieces_of(is_glass, from_light, merges, left_out)
-            visible = scene.culler.visible(matrices) & wanted
-            if subject == WIDE_PENUMBRAE:
-                visible[[view.widest_texels < WIDE_TEXELS for view in views]] = False
-            name = viewer, subject, from_light
-            return DrawList(
-                scene, name, matrices, visible, *blocks, shot.time, shot.origin, last_time
-            )
+    def _list(self, subject: str, from_light: bool, count: int) -> DrawList:
+        shot, scene = self.shot, self.scene
+        if (key := (from_light, count, subject == Draw().subject)) not in self._frusta:
+            self._frusta[key] = self._culled(*key)
+        matrices, blocks, pieces = self._frusta[key]
+        is_glass = None if self.settings.xbox.enabled else subject == GLASS  # the console clips it
+        merges = subject in (CASTERS, WIDE_PENUMBRAE)
+        ground = shot.scene.ground if subject == WIDE_PENUMBRAE else None
+        left_out = ground.batch if ground and ground.is_under(shot.eye) else None
+        visible = pieces & scene.pieces_of(is_glass, from_light, merges, left_out)
+        if subject == WIDE_PENUMBRAE:
+            visible[[view.widest_texels < WIDE_TEXELS for view in self.views]] = False
+        name, last_time = (self.viewer, subject, from_light), None if from_light else self.last_time
+        return DrawList(scene, name, matrices, visible, *blocks, shot.time, shot.origin, last_time)
 
-        def draw_list(step: Pass) -> DrawList:
-            assert step.draw
-            return listed(
-                step.draw.subject, step.is_of_one_view, len(views) if step.per_view else 1
-            )
-
-        return draw_list
+    def _culled(self, from_light: bool, count: int, is_plain: bool) -> Frusta:
+        if from_light:
+            matrices = np.array([view.space.clip_from_world for view in self.views])
+            # A plug-in's own draw keeps the usual depth, 1 - height.
+            drawn = matrices if is_plain else DRAWN_FROM_CLIP @ matrices
+            blocks = uniforms.draw_block(drawn, self.shot, self.settings)
+        else:
+            matrices = np.array([self.camera] * count)
+            blocks = uniforms.draw_block(matrices, self.shot, self.settings, self.reprojection)
+        return Frusta(matrices, blocks, self.scene.culler.visible(matrices))

@@ -1,7 +1,7 @@
 """What the passes of a frame are given: by the camera, and by each light with its views."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -73,7 +73,7 @@ class Frame:
         blocks |= uniforms.probes_block(self.ambience.probes, shot.eye)
         if plan.settings.shows("bounce"):
             own |= self.gpu_scene.probes.of(self.ambience.probes)
-        return Run(blocks, own, crops=self.crops, draw_list=self.draws.of_views(None, ()))
+        return Run(blocks, own, crops=self.crops, draw_list=self.draws.of)
 
     def history_block(self, light: int) -> dict[str, bytes]:
         movers, shot = self.gpu_scene.culler.moving_spheres, self.shot
@@ -186,7 +186,7 @@ class LightFrame:
             rows=rows,
             light=number,
             owner=frame.owner_of(number),
-            draw_list=frame.draws.of_views((number, purpose), views),
+            draw_list=replace(frame.draws, viewer=(number, purpose), views=views).of,
         )
 
     def _receivers(self, faces: Sequence[Face], late: bool) -> list[Receivers]:

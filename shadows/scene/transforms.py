@@ -16,6 +16,8 @@ X, Y, Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 # The planes of clip space that bound a view: its four sides, and its far end.
 FRUSTUM = np.array([(1, 0, 0, 1), (-1, 0, 0, 1), (0, 1, 0, 1), (0, -1, 0, 1), (0, 0, -1, 1)], float)
 _IDENTITY = np.eye(4)
+# A vector times this gives the nine numbers of the matrix that takes cross products with it.
+_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).transpose(0, 2, 1).reshape(3, 9)
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
@@ -83,12 +85,9 @@ def euler(degrees: tuple[float, float, float]) -> Array:
 def compose(offsets: Array, quaternions: Array, scales: Array) -> Array:
     """Translation × rotation × scale for each row. Quaternions are glTF's (x, y, z, w)."""
     q = unit(quaternions)
-    vector, w = q[:, :3], q[:, 3, None, None]
-    cross = np.zeros((len(q), 3, 3))
-    cross[:, (2, 0, 1), (1, 2, 0)] = vector
-    cross[:, (1, 2, 0), (2, 0, 1)] = -vector
+    cross, w = (q[:, :3] @ _CROSS).reshape(-1, 3, 3), q[:, 3, None, None]
     matrices = np.zeros((len(q), 4, 4))
-    matrices[:, :3, :3] = (np.eye(3) + 2 * w * cross + 2 * cross @ cross) * scales[:, None]
+    matrices[:, :3, :3] = (_IDENTITY[:3, :3] + 2 * (w * cross + cross @ cross)) * scales[:, None]
     matrices[:, :3, 3] = offsets
     matrices[:, 3, 3] = 1
     return matrices
