@@ -95,6 +95,24 @@ def test_each_of_three_panes_has_the_penumbra_of_its_own_height_and_they_multipl
     assert np.abs(seen - np.average(expected, 1, weights)).mean() < 0.005
 
 
+@pytest.mark.parametrize("degrees", [-40, 55])
+@pytest.mark.parametrize(
+    "light",
+    [
+        SUN,
+        {"kind": "spot", "position": (0, 3, 0), "target": (0, 0, 0), "radius": 0.2},
+        {"kind": "point", "position": (0, 3, 0), "radius": 0.2},
+        {"kind": "rect", "position": (0, 3, 0), "target": (0, 0, 0), "size": (0.4, 0.3)},
+    ],
+    ids=["sun", "spot", "bulb", "rectangle"],
+)
+def test_every_ray_crosses_a_slanting_pane_once(tmp_path, light, degrees):
+    slanting = pane(tmp_path, clear(RED), 2, 0) | {"rotation_degrees": (degrees, 0, 0)}
+    errors = np.abs(transmittance([slanting], light, shadow__map_size=2048) - RED)
+    # Steep glass that reaches a rectangle's plane is read from the coarsest cascade.
+    assert errors.mean() < (0.01 if "size" in light and degrees > 45 else 0.001)
+
+
 def test_a_frame_does_not_whiten_the_light_beside_it_and_what_is_above_is_not_tinted(tmp_path):
     frame = box((2, 3, 0), (4, 0.01, 4))
     seen = transmittance([pane(tmp_path, clear(RED), 3), frame])

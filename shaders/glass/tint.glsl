@@ -11,7 +11,7 @@
 
 uniform sampler2D glass_bounds;
 
-const float SEARCH_TAPS = 16.0, MOST_RAYS = 64.0;
+const float SEARCH_TAPS = 16.0, MOST_RAYS = 64.0, MOST_TAPS = 4.0;
 const float LEAST_RADIUS = 1.3;    // in texels; it hides those of the glass
 const float GROUP_RATIO = 1.2;     // between the rises of two groups, at least
 
@@ -51,34 +51,56 @@ vec3 find_groups(Receiver r, vec2 bounds, vec2 heading) {
     return bounds.x > 0.0 ? joined(joined(groups, bounds.x - r.height), bounds.y - r.height) : groups;
 }
 
-// Which of these rises lie nearer to the group's own than to any other's.
-bvec4 belong(vec4 rises, float own, vec3 groups) {
+// 1 for each of these rises that lies nearer to the group's own than to any other's.
+vec4 belong(vec4 rises, float own, vec3 groups) {
     vec4 gaps = abs(rises - own), least = min(abs(rises - groups.x), abs(rises - groups.y));
     if (groups.y == 0.0) least = gaps;
     if (groups.z > 0.0) least = min(least, abs(rises - groups.z));
-    return bvec4(step(gaps, least) * sign(rises));
+    return step(gaps, least) * sign(rises);
 }
 
-// What the ray toward this `point` of the light gets through the glass, and in alpha how much it counts.
+// Of the rises that are above 0, the nearest to this one; or itself, if there is none.
+float nearest_of(vec4 rises, float rise) {
+    vec4 gaps = mix(vec4(1e30), abs(rises - rise), greaterThan(rises, vec4(0.0)));
+    return largest(rises) > 0.0 ? largest(rises * step(gaps, vec4(smallest(gaps)))) : rise;
+}
+
+// Where the ray toward this `point` of the light is, when it has risen so far.
+vec2 ray_at(Receiver r, vec2 point, float rise) {
+    return r.position + point * length(vec2(penumbra_scale * rise, LEAST_RADIUS));
+}
+
+// What a group's panes pass of that ray, and in alpha the rise at which it meets them, or 0.
+// Each tap is made at the height that the last one found, until that holds. A slanting pane spans several
+// groups. All of them follow it to the same place, so just one counts it.
+vec4 crossing_of(Receiver r, vec2 point, float own, vec3 groups) {
+    vec4 crossing;
+    float taps = 0.0, rise, next = own;
+    do {
+        rise = next;
+        vec2 position = ray_at(r, point, rise);
+        mat4 panes = panes_at(position);
+        vec4 rises = rises_of(r, position, panes);
+        // From another group's height, only the pane that led there can lead back.
+        float reach = belong(vec4(rise), own, groups).x > 0.0 ? 1e30 : 0.5 * abs(rise - own);
+        vec4 chosen = belong(rises, own, groups) * step(abs(rises - rise), vec4(reach));
+        next = nearest_of(largest(chosen) > 0.0 ? chosen * rises : rises, rise);
+        crossing = vec4(product_of(panes, bvec4(chosen)), largest(chosen) * next);
+    } while (++taps < MOST_TAPS && penumbra_scale * abs(next - rise) > 0.5);
+    return crossing;
+}
+
+// What that ray gets through all the glass, and in alpha how much it counts.
 vec4 along_ray(Receiver r, vec2 point, vec3 groups) {
     vec4 ray = vec4(1.0);
     int group = 0;
     do {
-        float own = groups[group], rise = own;
-        vec2 position;
-        mat4 panes;
-        bvec4 chosen;
-        for (int i = 0; i < 2; i++) {  // a slanting pane is tapped again, at the height first found
-            position = r.position + point * length(vec2(penumbra_scale * rise, LEAST_RADIUS));
-            panes = panes_at(position);
-            vec4 rises = rises_of(r, position, panes);
-            chosen = belong(rises, own, groups);
-            rise = chosen.x ? rises.x : chosen.y ? rises.y : chosen.z ? rises.z : chosen.w ? rises.w : rise;
-        }
-        ray.rgb *= product_of(panes, chosen);
+        vec4 crossing = crossing_of(r, point, groups[group], groups);
+        ray.rgb *= crossing.rgb;
         // A window's frame has already been counted as visibility, and must not whiten its edge.
-        float frame = blocker_rise(r, position) / rise;
-        if (frame > 0.6 && frame < 2.5) ray.a = min(ray.a, any(chosen) ? 0.1 : 1e-3);
+        float rise = crossing.a > 0.0 ? crossing.a : groups[group];
+        float frame = blocker_rise(r, ray_at(r, point, rise)) / rise;
+        if (frame > 0.6 && frame < 2.5) ray.a = min(ray.a, crossing.a > 0.0 ? 0.1 : 1e-3);
     } while (++group < 3 && groups[min(group, 2)] > 0.0);
     bool is_above = penumbra_scale * dot(r.slope, point) <= (r.faces_light ? 1.0 : -1.0);
     return vec4(ray.rgb, is_above ? ray.a : 1e-4);
