@@ -164,6 +164,45 @@ def test_a_small_glowing_card_leaves_no_blotches(tmp_path, monkeypatch, has_embr
     assert indirect(shot, look__ambient_level=0)[..., 0] == pytest.approx(expected, rel=0.1)
 
 
+@pytest.mark.parametrize(
+    ("light", "lit_area"),
+    [
+        (
+            {"kind": "spot", "position": (0, 1, 0), "target": (0, 3, 0), "radius": 0.01}
+            | {"cone_degrees": 6, "inner_cone_degrees": 5.99},
+            np.pi * (2 * np.tan(np.radians(3))) ** 2,
+        ),
+        ({"kind": "point", "position": (0, 2.97, 0), "radius": 0.001}, 2 * np.pi),
+    ],
+    ids=["spot", "bulb"],
+)
+def test_a_lamps_small_bright_patch_leaves_no_blotches(light, lit_area):
+    """The ceiling gets as much light as `lit_area` would at the lamp's stated intensity."""
+    ceiling = box((0, 3, 0), (20, 0.1, 20))
+    light = light | {"color": (1, 1, 1), "intensity": 1}
+    shot = make_shot([FLOOR | BLACK, ceiling], light, looking_down(0.9, 1))
+    z, x = (np.mgrid[:54, :96] + 0.5 - [[[27]], [[48]]]) / 27
+    expected = 0.7 * lit_area * 3**2 / (np.pi * (x * x + z * z + 3**2) ** 2)
+    assert indirect(shot, look__ambient_level=0)[..., 0] == pytest.approx(expected, rel=0.1)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "light",
+    [
+        {"kind": "point", "position": (0, 0, 0), "radius": 0},
+        {"kind": "rect", "position": (0, 0, 0), "target": (1, 0, 0), "size": (9, 9)},
+        {"kind": "spot", "position": (0, 1, 0), "target": (0, 9, 0)},
+        {"kind": "spot", "position": (0, 1e6, 0), "target": (0, 0, 0), "cone_degrees": 1},
+    ],
+    ids=["on the floor", "through it", "turned away", "far off"],
+)
+def test_a_lamp_anywhere_gives_a_lone_floor_hardly_any_bounce(light):
+    """Every surface gets a twentieth of the mean light round it. The floor fills half of that."""
+    shot = make_shot([FLOOR], light | {"intensity": 1}, looking_down(2, 1))
+    assert indirect(shot, look__ambient_level=0).max() < 0.05 / 2
+
+
 def test_glass_tints_the_sky_and_the_sun_that_come_through_it(tmp_path):
     surface = {"baseColorFactor": (1, 0.5, 0, 1), "metallicFactor": 0}
     clear = {"KHR_materials_transmission": {"transmissionFactor": 1}}

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from shadows.bounce.exposure import exposure_for
+from shadows.bounce.hot_spots import Lit, lit_by
 from shadows.bounce.lattice import Focus, fitted
-from shadows.bounce.light import Points, direct, landings, on_disc
+from shadows.bounce.light import Points, direct, landings
 from shadows.bounce.sources import Sources
 from shadows.bounce.transfer import Transfer
 from shadows.scene.camera import Camera
@@ -41,7 +42,7 @@ class Probes:
 
     transfer: Transfer
     sources: Sources
-    direct: Mapping[Light, Floats]  # what each light gives the surfels
+    given: Mapping[Light, Lit]
     faces: Floats  # the light on each, and the share of it that is open to the sky
     smoothed: Floats  # as they are shown
 
@@ -94,13 +95,14 @@ class Solver:
         return Answer(probes, exposure_for(radiances, openness), openness)
 
     def _lit(self, transfer: Transfer, sources: Sources, start: Probes | None = None) -> Probes:
-        surfels, known = transfer.surfels, start.direct if start else {}
+        surfels, known = transfer.surfels, start.given if start else {}
         given = {
-            light: known[light] if light in known else _direct(transfer, light)
+            light: known[light] if light in known else lit_by(transfer, light, len(sources.lights))
             for light in sources.lights
         }
-        lamps = sum(given[light] for light in sources.lights)
+        lamps = sum(given[light].surfels for light in sources.lights)
         glow = transfer.glow if sources.glows else np.zeros((1, 3), np.float32)
+        glow = sum((given[light].faces for light in sources.lights), glow)
         own, albedos, glow = (
             np.insert(each, 3, 0, axis=1)
             for each in (surfels.albedos * lamps, surfels.albedos, glow)
@@ -148,10 +150,3 @@ def _seen(tracer: Tracer, camera: Camera, eye: Floats) -> tuple[Points, Floats]:
             break
         starts[backs] += 1.001 * ways[backs] * hits["tfar"][backs, None]
     return seen, ways[hits["geomID"] < 0]
-
-
-def _direct(transfer: Transfer, light: Light) -> Floats:
-    surfels = transfer.surfels
-    aims = on_disc(np.random.default_rng(0), len(surfels.points))
-    radii = 0.3 * transfer.lattice.cell_sizes(surfels.points).min(axis=1)
-    return direct(transfer.tracer, light, surfels, aims, radii)

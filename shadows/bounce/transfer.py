@@ -41,7 +41,7 @@ class Transfer:
         is_free &= ~is_hollow(tracer.walls, points, nodes, found, shut_in)
         is_free[0] |= not is_free.any()
         nodes, self.walls, self.shifts = nodes[is_free], walls[is_free], shifts[is_free]
-        self.count, self._points = len(nodes), points[is_free]
+        self.count, self.points = len(nodes), points[is_free]
         self.numbers = np.full(lattice.shape, -1)  # of each node's probe
         self.numbers[*nodes.T] = np.arange(self.count)
         bundles = self._bundles(sky[is_free])
@@ -60,7 +60,7 @@ class Transfer:
     @cached_property
     def glow(self) -> Floats:
         """What glowing surfaces send straight to each face."""
-        return glow_on(self.tracer, self._points, self.ways, AXES).reshape(-1, 3)
+        return glow_on(self.tracer, self.points, self.ways, AXES).reshape(-1, 3)
 
     @property
     def focus(self) -> tuple[float, float, float]:
@@ -79,7 +79,7 @@ class Transfer:
         rows, own = np.nonzero(numbers >= 0)
         probes = numbers[rows, own]
         weights = (1 - np.abs(places[rows] - corners[rows, own])).prod(axis=1) + 1e-3
-        weights *= in_sight(self.tracer.walls, at.points[rows], self._points[probes])
+        weights *= in_sight(self.tracer.walls, at.points[rows], self.points[probes])
         weights /= np.bincount(rows, weights)[rows] + 1e-12
         rows, probes, weights = (each[weights > 0] for each in (rows, probes, weights))
         normals = at.normals[rows]
@@ -107,7 +107,7 @@ class Transfer:
     def _bundles(self, sky: NDArray[Any]) -> NDArray[Any]:
         """How many each probe gets. Indoors, few rays find the small patches that are lit."""
         enclosed = np.maximum(1 - 3 * sky, 0) ** 2
-        needs = enclosed / self.lattice.cell_sizes(self._points).max(axis=1)
+        needs = enclosed / self.lattice.cell_sizes(self.points).max(axis=1)
         spare = needs * _SPARE_BUNDLES / max(needs.sum(), 1e-30)
         return np.asarray(1 + np.minimum(spare, enclosed * _MOST_BUNDLES).round(), int)
 
@@ -122,7 +122,7 @@ class Transfer:
             pair = np.array([padded[*(nodes + 1 + way * axis).T] for way in (-1, 1)])
             is_open = (pair >= 0).all(axis=0)
             for others in pair:
-                is_open &= in_sight(self.tracer.walls, self._points, self._points[others])
+                is_open &= in_sight(self.tracer.walls, self.points, self.points[others])
             columns = np.vstack([own, np.where(is_open, pair, own)])
             weights = np.repeat(np.array([0.5, 0.25, 0.25], np.float32), self.count)
             mixing = mixing @ scipy.sparse.csr_array((weights, (np.tile(own, 3), columns.ravel())))
@@ -131,7 +131,7 @@ class Transfer:
     def _trace(self, owners: NDArray[Any]) -> None:
         """Finds the `surfels`, and for each ray the number of its surfel or of its bit of sky."""
         tracer, each = self.tracer, -(-len(owners) // _SETS)
-        probes = np.resize(self._points[owners], (each, _SETS, 3)).transpose(1, 0, 2)
+        probes = np.resize(self.points[owners], (each, _SETS, 3)).transpose(1, 0, 2)
         rays = np.broadcast_arrays(probes[:, None], self.ways[:, :, None])
         starts, ways = (part.reshape(-1, 3) for part in rays)
         hits = tracer.casters.first_hits(starts, ways, np.full(len(starts), FAR))

@@ -39,9 +39,9 @@ def area_vectors(corners: Vectors) -> Vectors:
     return np.asarray(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2)
 
 
-def spiral_directions(count: int) -> Array:
-    """Unit vectors that are spread evenly, along Fibonacci's spiral."""
-    up = 1 - (2 * np.arange(count) + 1) / count
+def spiral_directions(count: int, lowest: float = -1.0) -> Array:
+    """Unit vectors that are spread evenly along Fibonacci's spiral, from y = 1 down to `lowest`."""
+    up = 1 - (1 - lowest) * (np.arange(count) + 0.5) / count
     turn, across = GOLDEN_ANGLE * np.arange(count), np.sqrt(1 - up**2)
     return np.column_stack([across * np.cos(turn), up, across * np.sin(turn)])
 

@@ -1,0 +1,98 @@
+"""The first bounce from the small, bright patches of a lamp that is narrow or close to a surface.
+
+Few of a probe's rays meet such a patch, which would leave blotches. So the lamp shoots a few
+photons, and each lights the probes from where it lands (Keller, "Instant Radiosity", 1997). They
+take over from the surfels where they land closer together than the probes stand.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shadows.bounce.light import Points, direct, on_disc
+from shadows.bounce.transfer import AXES, Transfer
+from shadows.scene.geometry import Floats
+from shadows.scene.light import Light
+from shadows.scene.transforms import Array, lengths, look_along, spiral_directions
+
+_PHOTONS, _ALL_PHOTONS = 128, 512  # at most, of one lamp and of all; many even each other out
+_AIMS = 8  # at the lamp, from where each lands
+
+
+class Lit(NamedTuple):
+    """What one light gives. Each part of it is counted in one of the two."""
+
+    surfels: Floats  # straight from the light
+    faces: Floats  # of the probes, from its hot spots
+
+
+def lit_by(transfer: Transfer, light: Light, lights: int) -> Lit:
+    """It is one of so many `lights`."""
+    surfels, rng = transfer.surfels, np.random.default_rng(0)
+    radii = 0.3 * transfer.lattice.cell_sizes(surfels.points).min(axis=1)
+    given = direct(transfer.tracer, light, surfels, on_disc(rng, len(radii)), radii)
+    if light.place is None or not light.shadows:  # its photons would not land where its light does
+        return Lit(given, np.zeros((1, 3), np.float32))
+    beam = _Beam(transfer, light, min(_PHOTONS, _ALL_PHOTONS // lights))
+    given *= 1 - beam.shares(surfels)[:, None]
+    return Lit(given, beam.light_on_faces(rng))
+
+
+class _Beam:
+    """A lamp's photons leave its centre, spread evenly over its cone."""
+
+    def __init__(self, transfer: Transfer, light: Light, photons: int) -> None:
+        self._transfer, self._tracer, self._light = transfer, transfer.tracer, light
+        shading = light.shading(self._tracer.origin)
+        self._centre = np.array(shading["light_place"][:3], np.float32)
+        self._radius = float(lengths(light.half_axes).max()) + 1e-6
+        least = shading.get("cone_cosines", (-1, 1))[0]
+        self._steradians = 2 * np.pi * (1 - least) / photons  # of each
+        self._ways = spiral_directions(photons, least)[:, [0, 2, 1]] * (1, 1, -1)
+        self._ways = self._ways @ look_along((0, 0, 0), shading["light_forward"])[:3, :3]
+
+    def shares(self, at: Points) -> Array:
+        """How much of the light on each point the photons stand for."""
+        cells = self._transfer.lattice.cell_sizes(at.points).prod(axis=1) ** (2 / 3)
+        shares = np.maximum(1 - (self._areas(at) / cells) ** 2, 0)
+        # Beside a large lamp, the light does not come from its centre.
+        shares *= (lengths(at.points - self._centre) / self._radius - 1).clip(0, 1)
+        hot = np.flatnonzero(shares)
+        shares[hot] *= self._passed(at.points[hot], self._centre).any(axis=1)
+        return np.asarray(shares)
+
+    def light_on_faces(self, rng: np.random.Generator) -> Floats:
+        starts = np.tile(self._centre, (len(self._ways), 1))
+        _, at = Points.met(self._tracer, starts, self._ways.astype(np.float32))
+        aiming = Points(*(each.repeat(_AIMS, axis=0) for each in at))
+        aims = on_disc(rng, len(aiming.points))
+        given = direct(self._tracer, self._light, aiming, aims, self._radius).reshape(-1, _AIMS, 3)
+        areas = self._areas(at)
+        powers = at.albedos * given.mean(axis=1) * (self.shares(at) * areas)[:, None]
+        hot = powers.any(axis=1)
+        return self._shining(Points(*(each[hot] for each in at)), areas[hot], powers[hot])
+
+    def _shining(self, at: Points, areas: Floats, powers: Array) -> Floats:
+        """Each photon shines as a disc of its own area, so it is never too bright close by."""
+        probes = self._transfer.points
+        ways = at.points - probes[:, None]  # probes × photons × 3
+        squares = np.einsum("pnk,pnk->pn", ways, ways)
+        ways /= np.sqrt(squares)[..., None] + 1e-20
+        gains = -np.einsum("pnk,nk->pn", ways, at.normals) / (np.pi * squares + areas)
+        own, photons = np.nonzero(gains > 0)
+        light = np.zeros_like(ways)
+        light[own, photons] = self._passed(probes[own], at.points[photons])
+        light *= gains[..., None] * powers.astype("f4")
+        cosines = np.maximum(AXES.astype("f4") @ ways.transpose(0, 2, 1), 0)
+        return np.asarray(cosines @ light).reshape(-1, 3)
+
+    def _areas(self, at: Points) -> Floats:
+        """That one photon would cover at each point."""
+        ways = self._centre - at.points
+        distances = lengths(ways)
+        heights = np.maximum(np.einsum("ij,ij->i", ways, at.normals), 1e-6 * distances + 1e-20)
+        return np.asarray(self._steradians * distances**2 * (distances / heights), np.float32)
+
+    def _passed(self, starts: Floats, ends: Floats) -> Floats:
+        distances = np.maximum(lengths(ways := ends - starts), 1e-20)
+        return self._tracer.passed(starts, ways / distances[:, None], np.float32(0.999) * distances)
