@@ -3,10 +3,21 @@
 import numpy as np
 import pytest
 from gltf_writer import leaf_card
-from helpers import FLOOR, OVERHEAD_SUN, box, looking_down, make_shot, picture, visibility
+from helpers import (
+    FLOOR,
+    OVERHEAD_SUN,
+    box,
+    looking_down,
+    make_shot,
+    picture,
+    settings_for,
+    visibility,
+)
 
 import shadows
+from shadows.pipeline.offline import studio
 from shadows.scene.model import linear
+from shadows.scene.transforms import unit
 
 pytestmark = pytest.mark.quick
 
@@ -90,3 +101,26 @@ def test_anti_aliasing_comes_nearer_to_a_supersampled_edge():
         for each in (True, False)
     )
     assert smoothed < 0.6 * jagged
+
+
+@pytest.mark.parametrize(
+    ("eye", "target"),
+    [((0, 2, 6), (0, 2, 0)), ((0, 3, 0), (0.1, 0, 0)), ((0.3, 1, 0), (0, 4, 0))],
+    ids=["from the side", "from inside", "toward the lamp"],
+)
+def test_a_narrow_spots_shaft_is_the_integral_along_each_ray(eye, target):
+    spot = {"kind": "spot", "position": (0, 4, 0), "target": (0, 0, 0), "cone_degrees": 12}
+    shot = make_shot([FLOOR], spot, {"position": eye, "target": target, "fov_degrees": 30})
+    with studio(shot, settings_for(shot, size=(256, 256), fog__density=0.05)) as (renderer, scene):
+        renderer.draw(scene, shot)
+        seen = renderer.executor.read("soft_light")[2::4, 2::4, 1].ravel()
+
+    rows, columns = np.mgrid[4:256:8, 4:256:8].reshape(2, -1)
+    rays = unit(shot.camera.rays(256 * rows + columns, (256, 256)))
+    metres = np.arange(0.002, 8, 0.004)
+    from_lamp = eye + rays[:, None] * metres[:, None] - (0, 4, 0)
+    distances = np.linalg.norm(from_lamp, axis=2)
+    inward = np.interp(-from_lamp[..., 1] / distances, np.cos(np.radians((6, 4.8))), (0, 1))
+    light = inward**2 * (3 - 2 * inward) * (from_lamp[..., 1] > -4) / (distances**2 / 16 + 0.05)
+    expected = (light * np.exp(-0.05 * metres)).sum(axis=1) * 0.05 * 0.004
+    assert np.abs(seen - expected).sum() < 0.08 * expected.sum()  # the blur takes 0.05
