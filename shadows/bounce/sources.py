@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shadows.bounce.light import Daylight
+from shadows.bounce.light import Daylight, Rgb
 from shadows.scene.light import Light
 from shadows.scene.model import linear_triple
 from shadows.scene.scene import Shot
 from shadows.scene.transforms import triple
 from shadows.settings import Settings
-
-_Color = tuple[float, float, float]
 
 
 class Sources(NamedTuple):
@@ -48,7 +46,7 @@ def daylight_of(shot: Shot, settings: Settings) -> Daylight:
 
 
 @lru_cache(16)
-def _daylight(zenith: _Color, fog: _Color, thrown: _Color, tint: _Color) -> Daylight:
+def _daylight(zenith: Rgb, fog: Rgb, thrown: Rgb, tint: Rgb) -> Daylight:
     above = np.dot((0.225, 0.275), (zenith, fog))
     below = np.multiply(0.12, fog) + np.multiply((0.045, 0.045, 0.025), thrown)
     return Daylight(triple(above), triple(below), tint)
