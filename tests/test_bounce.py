@@ -325,3 +325,37 @@ def test_probes_just_inside_a_wall_are_all_moved_out_of_its_nearer_side():
     walls = find_walls(tracer.walls, nodes, np.tile((0.5, 0.3, 0.3), (len(nodes), 1)))
     assert walls.is_free.all()
     assert (nodes + 0.5 * walls.shifts)[:, 0].max() < 1.8
+
+
+@pytest.mark.parametrize(("turn", "rise"), [(35, 0.3), (20, 0.25), (0, 0.3)])
+def test_the_light_along_a_long_step_has_no_edges(turn, rise):
+    def at(height, ahead):
+        return ahead * np.sin(np.radians(turn)), height, ahead * np.cos(np.radians(turn))
+
+    turned = {"rotation_degrees": turn}
+    steps = [box(at(0, -5 - 0.3 * n), (30, rise * (n + 1), 10)) | turned for n in range(6)]
+    camera = {"position": at(2, 5), "target": at(0.6, -0.5), "fov_degrees": 25}
+    shot = make_shot([FLOOR, *steps], {"direction": (0.2, -0.8, 0.3)}, camera)
+    light = indirect(shot, size=(384, 216), look__ambient_occlusion=False).sum(axis=2)
+    along = np.log(light[light.all(axis=1), ::2])
+    assert np.quantile(np.abs(np.diff(along, 2)), 0.999) < 0.015
+
+
+@pytest.mark.parametrize("wall_x", [-0.06, 0.06])
+def test_a_room_is_lit_the_same_whatever_shines_behind_its_thin_wall(wall_x):
+    def light(next_door):
+        lamps = [
+            {"kind": "point", "position": (x, 2, 0), "intensity": intensity}
+            for x, intensity in [(-1, 2), (1, next_door)]
+        ]
+        camera = INSIDE | {"position": (-0.6, 1.5, 1.7), "target": (-0.3, 1, -1)}
+        return indirect(make_shot([*room(), box((wall_x, 0, 0), (0.03, 3, 4))], lamps, camera))
+
+    assert light(4) == pytest.approx(light(0.01), rel=0.02)
+
+
+def test_no_probe_is_left_in_a_black_pocket_where_solids_overlap():
+    shot = load_scene("chapel").shot()
+    probes = Solver(shot.scene).answer(question_of(shot, settings_for(shot))).probes
+    light = probes.smoothed[..., :3].mean(axis=(1, 2))
+    assert light.min() > 0.03 * np.median(light)

@@ -1,4 +1,4 @@
-// Blends the eight probes round a point, of which only those that see it count.
+// Blends the eight probes round a point, of which only those that see it count, and those that they see.
 
 #include "bounce/ambient.glsl"
 #include "frame/packing.glsl"
@@ -7,6 +7,7 @@
 uniform sampler2D probe_nodes, probe_walls, probe_faces;  // see shadows/gpu/probes.py
 
 const float ROW = 128.0, WALL_RADIUS = 4.0;
+const vec2 WALL_TILE = 2.0 * WALL_RADIUS + vec2(1.0, 2.0);  // the map, and a row of links
 const float LIFT = 0.25, TOWARD_EYE = 0.3;  // in cells: off the surface, and out of its corners
 
 // The middle of a tile's first texel, and the size of a texel.
@@ -19,7 +20,7 @@ vec4 tile_in(sampler2D tiles, float number, vec2 side) {
 // 1 / the distance to the probe's wall; see shadows/bounce/walls.py. The map's squares are cut into
 // triangles along the octahedron's edges, which a bilinear filter would round off.
 float nearness_of_wall(float probe, vec3 way) {
-    vec4 tile = tile_in(probe_walls, probe, vec2(2.0 * WALL_RADIUS + 1.0));
+    vec4 tile = tile_in(probe_walls, probe, WALL_TILE);
     vec2 place = WALL_RADIUS * (pack_normal(way) / PACKED_ZERO - 1.0), outward = sign(place) * tile.zw;
     vec2 within = fract(0.9999 * abs(place));
     vec2 inner = tile.xy + WALL_RADIUS * tile.zw + floor(0.9999 * abs(place)) * outward;
@@ -36,6 +37,13 @@ float sees(float probe, vec3 cells_away) {
     float share = dot(abs(cells_away), vec3(1.0)) * nearness_of_wall(probe, cells_away + 1e-6);
     float gently = pow(clamp(share, 0.1, 1.8), 8.0);
     return probe > 0.0 ? 1.0 / (1.0 + 4.0 * gently + pow(1.3 * gently, 12.0)) : 1e-27;
+}
+
+// 1 for each of a cell's eight probes that is in sight of this one, which stands at that cell's `corner`.
+mat2x4 links_of(float probe, int corner) {
+    vec4 tile = tile_in(probe_walls, probe, WALL_TILE);
+    ivec4 bits = ivec4(textureLod(probe_walls, tile.xy + vec2(corner, WALL_TILE.y - 1.0) * tile.zw, 0.0).r);
+    return mat2x4((bits >> ivec4(0, 1, 2, 3)) & 1, (bits >> ivec4(4, 5, 6, 7)) & 1);
 }
 
 // How far a place in the lattice lies past a node, in cells as wide as those at the node.
@@ -70,6 +78,10 @@ void add_probe(inout Gathered sum, float probe, float weight, vec3 normal, vec3 
     }
 }
 
+struct Corner {
+    float probe, weight, sees;
+};
+
 Gathered blend_probes(vec3 offset, vec3 geometric, vec3 normal, vec3 mirrored) {
     vec3 away = (offset - lattice_focus) / lattice_scale, sizes = sqrt(1.0 + away * away);
     vec3 up = normalize(geometric * sizes), from_eye = lattice_density / lattice_scale * offset / sizes;
@@ -79,17 +91,26 @@ Gathered blend_probes(vec3 offset, vec3 geometric, vec3 normal, vec3 mirrored) {
     vec3 first = floor(place), within = place - first;
     vec3 past_low = cells_past(place, first), past_high = cells_past(place, first + 1.0);
     vec3 strides = vec3(lattice_shape.y * lattice_shape.z, lattice_shape.z, 1.0);
-    float first_number = dot(first, strides), lifted = dot(up, lift), total = 0.0;
-    Gathered sum = Gathered(vec3(0.0), vec3(0.0), vec3(0.0), 0.0);
+    float first_number = dot(first, strides), lifted = dot(up, lift), seeing = 0.0, total = 0.0;
+    Corner corners[8];
+    mat2x4 linked = mat2x4(0.0);  // for each, the weight of those that see both it and the point
     for (int i = 0; i < 8; i++) {
-        vec3 corner = vec3(i & 1, (i >> 1) & 1, i >> 2);
+        vec3 corner = vec3(i >> 2, (i >> 1) & 1, i & 1);
         float number = first_number + dot(corner, strides);
         vec4 probe = textureLod(probe_nodes, tile_in(probe_nodes, number, vec2(1.0)).xy, 0.0);
         vec3 near = 1.0 - abs(within - corner), cells_away = mix(past_low, past_high, corner);
         // A probe behind the surface may see round its edge, but knows little of the light on it.
         float in_front = 0.02 + smoothstep(-0.15, 0.2, lifted - dot(up, cells_away - probe.xyz));
-        float weight = (near.x * near.y * near.z + 1e-6) * in_front * sees(probe.w, cells_away - probe.xyz);
-        add_probe(sum, probe.w, weight, normal, mirrored);
+        corners[i] = Corner(probe.w, (near.x * near.y * near.z + 1e-6) * in_front, sees(probe.w, cells_away - probe.xyz));
+        linked += corners[i].weight * corners[i].sees * links_of(probe.w, i);
+        seeing += corners[i].weight * corners[i].sees;
+    }
+    // The maps are coarse. Beside a step or a column all eight may seem blind, and the least blind would rule
+    // alone, in a patch with hard edges. So a probe also counts if no wall parts it from those that do.
+    Gathered sum = Gathered(vec3(0.0), vec3(0.0), vec3(0.0), 0.0);
+    for (int i = 0; i < 8; i++) {
+        float weight = corners[i].weight * max(corners[i].sees, linked[i >> 2][i & 3] / seeing);
+        add_probe(sum, corners[i].probe, weight, normal, mirrored);
         total += weight;
     }
     return Gathered(sum.light / total, sum.mean / total, sum.gradient / total, sum.sky / total);

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from shadows.bounce.glow import glow_on
 from shadows.bounce.lattice import CORNERS, LIFT, Lattice
 from shadows.bounce.light import Points, landings
-from shadows.bounce.walls import find_walls, in_sight, is_hollow
+from shadows.bounce.walls import find_links, find_walls, in_sight, is_hollow, neighbours
+from shadows.scene.animation import Indices
 from shadows.scene.geometry import Floats, Mask
 from shadows.scene.tracer import FAR, Tracer
 from shadows.scene.transforms import lengths, spiral_directions, triple
@@ -38,10 +39,11 @@ class Transfer:
         sizes = lattice.cell_sizes(places := lattice.points(nodes))
         walls, shifts, is_free, sky, *_ = found = find_walls(tracer.walls, places, sizes)
         points = (places + shifts * sizes).astype(np.float32)
-        is_free &= ~is_hollow(tracer.walls, points, nodes, found, shut_in)
+        links = find_links(tracer.walls, points, around := neighbours(nodes), is_free)
+        is_free &= ~is_hollow(around, links, found, shut_in)
         is_free[0] |= not is_free.any()
         nodes, self.walls, self.shifts = nodes[is_free], walls[is_free], shifts[is_free]
-        self.count, self.points = len(nodes), points[is_free]
+        self.count, self.points, self.links = len(nodes), points[is_free], links[is_free]
         self.numbers = np.full(lattice.shape, -1)  # of each node's probe
         self.numbers[*nodes.T] = np.arange(self.count)
         bundles = self._bundles(sky[is_free])
@@ -49,7 +51,7 @@ class Transfer:
         means = scipy.sparse.csr_array(
             (1 / bundles[owners], (owners, np.arange(len(owners)))), dtype=np.float32
         )
-        self._means, self._smoothing = means, self._neighbours(nodes)
+        self._means, self._smoothing = means, _smoothing(neighbours(nodes), self.links)
 
         self.ways = _directions()
         cosines = np.maximum(self.ways @ AXES.T, 0).transpose(0, 2, 1)
@@ -111,23 +113,6 @@ class Transfer:
         spare = needs * _SPARE_BUNDLES / max(needs.sum(), 1e-30)
         return np.asarray(1 + np.minimum(spare, enclosed * _MOST_BUNDLES).round(), int)
 
-    def _neighbours(self, nodes: NDArray[Any]) -> "scipy.sparse.csr_array":
-        """The matrix that mixes each probe with its neighbours, which evens out their noise.
-
-        Two opposite ones count together and only if it sees both, so no slope of light is shifted.
-        """
-        padded, own = np.pad(self.numbers, 1, constant_values=-1), np.arange(self.count)
-        mixing = scipy.sparse.csr_array((np.ones(self.count, np.float32), (own, own)))
-        for axis in np.eye(3, dtype=int):
-            pair = np.array([padded[*(nodes + 1 + way * axis).T] for way in (-1, 1)])
-            is_open = (pair >= 0).all(axis=0)
-            for others in pair:
-                is_open &= in_sight(self.tracer.walls, self.points, self.points[others])
-            columns = np.vstack([own, np.where(is_open, pair, own)])
-            weights = np.repeat(np.array([0.5, 0.25, 0.25], np.float32), self.count)
-            mixing = mixing @ scipy.sparse.csr_array((weights, (np.tile(own, 3), columns.ravel())))
-        return mixing
-
     def _trace(self, owners: NDArray[Any]) -> None:
         """Finds the `surfels`, and for each ray the number of its surfel or of its bit of sky."""
         tracer, each = self.tracer, -(-len(owners) // _SETS)
@@ -174,6 +159,19 @@ class Transfer:
             ]
         stands = np.bincount(standing, minlength=len(points)) > 0
         return np.flatnonzero(stands), stands.cumsum()[standing] - 1
+
+
+def _smoothing(around: Indices, links: Mask) -> "scipy.sparse.csr_array":
+    """The matrix that mixes each probe with its neighbours, which evens out their noise.
+
+    Two opposite ones count together and only if it sees both, so no slope of light is shifted.
+    """
+    own, weights = around[:, 1, 1, 1], np.tile(np.array([0.25, 0.5, 0.25], "f4"), len(around))
+    mixing = scipy.sparse.eye_array(len(own), dtype=np.float32, format="csr")
+    for line in np.s_[:, :, 1, 1], np.s_[:, 1, :, 1], np.s_[:, 1, 1, :]:
+        columns = np.where(links[line].all(axis=1, keepdims=True), around[line], own[:, None])
+        mixing = mixing @ scipy.sparse.csr_array((weights, (own.repeat(3), columns.ravel())))
+    return scipy.sparse.csr_array(mixing)
 
 
 def _directions() -> Floats:

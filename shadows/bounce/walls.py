@@ -4,12 +4,13 @@ Lengths here are in the probe's own cell, so a cell that is long and thin counts
 """
 
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
+from numpy.lib.stride_tricks import sliding_window_view
 
+from shadows.scene.animation import Indices
 from shadows.scene.geometry import Floats, Mask
 from shadows.scene.tracer import FAR, Group
 from shadows.scene.transforms import Array, lengths, unit
@@ -114,21 +115,32 @@ def in_sight(walls: Group, starts: Floats, ends: Floats) -> Mask:
     return walls.is_open(starts, ways / distances[:, None], distances)
 
 
-def is_hollow(
-    walls: Group, points: Floats, nodes: NDArray[Any], found: Walls, shut_in: bool
-) -> Mask:
-    """Which probes are shut inside a double-sided solid.
+def neighbours(nodes: Indices) -> Indices:
+    """Nodes × 3 × 3 × 3: the numbers of the nodes round each, or -1. Its own is in the middle."""
+    numbers = np.full(nodes.max(axis=0) + 3, -1)
+    numbers[*nodes.T + 1] = np.arange(len(nodes))
+    return np.asarray(sliding_window_view(numbers, (3, 3, 3))[*nodes.T])
 
-    Alone, such a probe is like one in a room whose walls face outward. But from a room, a chain of
-    probes that see each other leads to the sky or to a window. A camera that is `shut_in`
-    may be inside such a solid, so then those with many probes are spared.
+
+def find_links(walls: Group, points: Floats, around: Indices, is_free: Mask) -> Mask:
+    """Which of its `neighbours` each probe sees. A buried one sees itself alone."""
+    links = (around >= 0) & is_free[around] & is_free[:, None, None, None]
+    links[:, 1, 1, 1] = False
+    links[links] = in_sight(walls, points[links.nonzero()[0]], points[around[links]])
+    links[:, 1, 1, 1] = True
+    return np.asarray(links)
+
+
+def is_hollow(around: Indices, links: Mask, found: Walls, shut_in: bool) -> Mask:
+    """Which probes are shut inside a double-sided solid, or in a pocket where solids overlap.
+
+    Alone, such a probe is like one in a room. But from a room, a chain of probes that see each
+    other leads to the sky or to a window. A camera that is `shut_in` may be inside such a solid,
+    so then those with many probes are spared.
     """
-    pairs = scipy.spatial.KDTree(nodes).query_pairs(1, output_type="ndarray")
-    pairs = pairs[found.is_free[pairs].all(axis=1) & found.is_shut[pairs].any(axis=1)]
-    links = pairs[in_sight(walls, *points[pairs.T])].T
-    graph = scipy.sparse.coo_array((np.ones(len(links[0])), links), (len(nodes),) * 2)
+    graph = scipy.sparse.coo_array((links[links], (links.nonzero()[0], around[links])))
     _, rooms = scipy.sparse.csgraph.connected_components(graph, directed=False)
     is_shut = np.bincount(rooms, ~found.is_shut) == 0
     is_inside = np.bincount(rooms, found.inside - _BURIED) > 0
-    is_spared = shut_in & (np.bincount(rooms) > _LEAST_ROOM * len(nodes))
-    return np.asarray((is_shut & is_inside & ~is_spared)[rooms])
+    is_pocket = np.bincount(rooms) <= _LEAST_ROOM * len(around)
+    return np.asarray((is_shut & (is_pocket | (is_inside & (not shut_in))))[rooms])

@@ -6,6 +6,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from shadows.bounce.lattice import CORNERS
 from shadows.bounce.solver import Probes
 from shadows.bounce.transfer import Transfer
 from shadows.gpu.context import Gpu
@@ -16,12 +17,19 @@ _KEPT = 2  # of each kind, for the sides of a split
 
 
 def lattice_texels(transfer: Transfer | None) -> tuple[NDArray[Any], NDArray[Any]]:
-    """For each node, its probe's shift and number, counted from 1; and the maps of walls."""
+    """For each node, its probe's shift and number, counted from 1; and the maps of walls.
+
+    A row under each map has a texel for each corner of a cell that the probe may stand at. Its
+    bits say which of that cell's corners the probe sees.
+    """
     if not transfer:
         return np.zeros((1, _ROW, 4)), np.zeros((1, 1, 1))
     numbers = transfer.numbers.ravel()
     nodes = np.c_[transfer.shifts[numbers], numbers + 1][:, None, None]
-    return _tiled(nodes), _tiled(np.insert(transfer.walls, 0, 0, axis=0)[..., None])
+    in_cells = transfer.links[:, *(1 + CORNERS - CORNERS[:, None]).transpose(2, 0, 1)]
+    tiles = np.pad(transfer.walls, [(1, 0), (0, 1), (0, 0)])
+    tiles[1:, -1, : len(CORNERS)] = np.packbits(in_cells, axis=2, bitorder="little")[..., 0]
+    return _tiled(nodes), _tiled(tiles[..., None])
 
 
 def face_texels(probes: Probes | None) -> NDArray[Any]:
