@@ -359,3 +359,17 @@ def test_no_probe_is_left_in_a_black_pocket_where_solids_overlap():
     probes = Solver(shot.scene).answer(question_of(shot, settings_for(shot))).probes
     light = probes.smoothed[..., :3].mean(axis=(1, 2))
     assert light.min() > 0.03 * np.median(light)
+
+
+def test_a_room_stays_as_bright_while_a_patch_of_sun_moves_over_its_floor():
+    hole = [box((x, 3, 0), (1.8, 0.05, 4.1)) for x in (-1.15, 1.15)]
+    hole += [box((0, 3, z), (0.5, 0.05, 1.8)) for z in (-1.15, 1.15)]
+    sun = {"direction": (0.3, -1, 0.1), "angular_diameter_degrees": 0.5}
+    shot = make_shot([*room(roof=False), *hole], sun, INSIDE)
+    solver, probes, means = Solver(shot.scene), None, []
+    for degrees in range(0, 24, 2):
+        turned = shot.with_lights_turned(degrees)
+        probes = solver.answer(question_of(turned, settings_for(shot)), probes).probes
+        is_inside = (np.abs(probes.transfer.points - (0, 1.5, 0)) < (1.9, 1.4, 1.9)).all(axis=1)
+        means.append(probes.smoothed[is_inside, :, :3].mean())
+    assert np.abs(np.diff(np.log(means))).mean() < 0.015

@@ -15,6 +15,7 @@ from shadows.bounce.light import Points
 from shadows.scene.geometry import Geometry, Mask
 from shadows.scene.transforms import Array, Vectors, lengths, triple
 
+AXES = np.concatenate([np.eye(3), -np.eye(3)])  # that a probe's six faces look along
 CORNERS = np.array(list(product((0, 1), repeat=3)))
 LIFT = 0.25  # of a cell: a point takes its light from so far off its surface
 

@@ -17,8 +17,15 @@ Rgb = tuple[float, float, float]
 _ROUNDING = 2.0**-16  # of a ray's length and of its start, by which a point is put off its surface
 
 
-class Points(NamedTuple):
+class Places(NamedTuple):
     """Points of surfaces, relative to a tracer's origin."""
+
+    points: Floats
+    normals: Floats
+
+
+class Points(NamedTuple):
+    """Such places, with their colours."""
 
     points: Floats
     normals: Floats  # on the side that the ray came from
@@ -69,7 +76,7 @@ def on_disc(rng: np.random.Generator, count: int) -> Array:
 
 
 def direct(
-    tracer: Tracer, light: Light, at: Points, aims: Array, nearest: Array | float = 0.0
+    tracer: Tracer, light: Light, at: Places | Points, aims: Array, nearest: Array | float = 0.0
 ) -> Floats:
     """What the light gives each point, by one ray to the place that it `aims` at on the unit disc.
 

@@ -1,8 +1,7 @@
 """What each probe sees. The rays are traced once, and any light can then be put through them.
 
-The rays' hits are merged into surfels, small patches that are lit as one. A surfel takes light from
-the lamps and from the probes round it, and a probe from the surfels that it sees. Going round that
-loop adds a bounce each time.
+The rays' hits are merged into surfels. A surfel takes light from the lamps and from the probes
+round it, and a probe from the surfels that it sees. Going round that loop adds a bounce each time.
 """
 
 from functools import cached_property
@@ -13,20 +12,18 @@ import scipy
 from numpy.typing import NDArray
 
 from shadows.bounce.glow import glow_on
-from shadows.bounce.lattice import CORNERS, LIFT, Lattice
+from shadows.bounce.lattice import AXES, CORNERS, LIFT, Lattice
 from shadows.bounce.light import Points, landings
+from shadows.bounce.surfels import Samples, merged
 from shadows.bounce.walls import find_links, find_walls, in_sight, is_hollow, neighbours
 from shadows.scene.animation import Indices
 from shadows.scene.geometry import Floats, Mask
 from shadows.scene.tracer import FAR, Tracer
 from shadows.scene.transforms import lengths, spiral_directions, triple
 
-AXES = np.concatenate([np.eye(3), -np.eye(3)])  # that a probe's six faces look along
-
 _RAYS = 128  # in a bundle. Each probe has one bundle, and those indoors share out the spare ones
 _SPARE_BUNDLES, _MOST_BUNDLES = 6000, 12
 _SETS = 61  # of directions. Neighbouring bundles take different ones, so their errors cancel
-_SURFELS = 2  # along a cell
 
 
 class Transfer:
@@ -122,10 +119,11 @@ class Transfer:
         hits = tracer.casters.first_hits(starts, ways, np.full(len(starts), FAR))
         met = np.flatnonzero(hits["geomID"] >= 0)
         points, normals = landings(starts, ways, hits, met)
-        firsts, members = self._merged(points, normals)
+        firsts, members = merged(tracer.walls, self.lattice, points, normals)
         self.surfels = Points(
             points[firsts], normals[firsts], *tracer.casters.colors(hits, met[firsts])
         )
+        self.samples = Samples.of(points, normals, firsts, members)
         self._sources = (len(firsts) + np.arange(_SETS * _RAYS)).repeat(each)
         self._sources[met] = members
         self._tinted, self._tints = met[:0], starts[:0]
@@ -133,32 +131,6 @@ class Transfer:
             tints = tracer.tints(starts, ways, hits["tfar"])
             self._tinted = np.flatnonzero(tints.min(axis=1) < 1)
             self._tints = tints[self._tinted]
-
-    def _merged(self, points: Floats, normals: Floats) -> tuple[Any, Any]:
-        """One hit to stand for each surfel, and the surfel of each hit.
-
-        Hits in one part of a cell that face one way are merged. But a floor may run on under a
-        wall. So where others face another way, a hit must also see the one that stands for it.
-        """
-        shape = _SURFELS * (np.array(self.lattice.shape) + 1)
-        places = (_SURFELS * (self.lattice.places(points) + 1)).astype(np.int32)
-        parts = np.ravel_multi_index(tuple(places.T), shape, mode="clip")
-        parts = (np.bincount(parts, minlength=1) > 0).cumsum()[parts] - 1
-        sides = (normals @ AXES.T.astype(np.float32)).argmax(axis=1)
-        keys, standing = 6 * parts + sides, np.zeros(len(points), int)
-        table = np.full(6 * (parts.max(initial=0) + 1), -1)
-        table[keys] = 0
-        is_mixed = (table.reshape(-1, 6) == 0).sum(axis=1) > 1
-        pending = np.arange(len(points))
-        for is_last in (False, False, False, True):
-            table[keys[pending]] = pending
-            standing[pending] = table[keys[pending]]
-            pending = pending[is_mixed[parts[pending]] & (not is_last)]
-            pending = pending[
-                ~in_sight(self.tracer.walls, points[pending], points[standing[pending]])
-            ]
-        stands = np.bincount(standing, minlength=len(points)) > 0
-        return np.flatnonzero(stands), stands.cumsum()[standing] - 1
 
 
 def _smoothing(around: Indices, links: Mask) -> "scipy.sparse.csr_array":
