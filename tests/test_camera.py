@@ -6,9 +6,12 @@ from gltf_writer import CARD, Gltf
 from helpers import FLOOR, ROOT, looking_down, make_shot, picture, settings_for
 
 import shadows
+from shadows.bounce.walls import in_sight
 from shadows.formats.capture import read_capture
 from shadows.formats.scenes import load_scene
 from shadows.scene.model import linear
+from shadows.scene.still import still_batches
+from shadows.scene.tracer import Tracer
 from shadows.settings import layered
 
 STRAY = ROOT / "tests/models/room-with-bulb-and-stray.glb"
@@ -63,6 +66,21 @@ def test_an_interior_opens_inside_whatever_strays_from_it():
     seen = shadows.render(STRAY, size=(96, 54), settings={"image.samples": 1})
     assert 110 < np.median(seen) < 200
     assert (seen > 250).mean() < 0.05
+
+
+def test_an_orbit_stays_inside_an_interior():
+    camera = load_scene(STRAY).camera
+    path = np.array([camera.orbited(yaw, 0).position for yaw in range(360)])
+    assert np.abs(path[:, ::2]).max() < 1.5  # the walls
+    assert camera.distance > 0.5
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "assets/scenes").iterdir()))
+def test_a_built_in_scene_can_be_orbited_without_passing_through_a_wall(name):
+    scene = load_scene(name)
+    walls = Tracer(still_batches(scene.batches), 0.0, np.zeros(3), 0.5).walls
+    path = np.array([scene.camera.orbited(yaw, 0).position for yaw in range(-45, 46)], "f4")
+    assert in_sight(walls, path[:-1], path[1:]).all()
 
 
 def test_other_models_are_seen_from_outside_and_lit():

@@ -70,7 +70,20 @@ def _camera_inside(scene: Scene, walls: Group, bounds: Array) -> Camera | None:
     if is_hidden.any() and _in_sight(walls, outside, subjects).mean() > _SHUT_IN:
         return None  # as in a box with no front
     cameras = [_looking_at(walls, eye, subjects, (low + high) / 2) for eye in eyes[is_room]]
-    return max(cameras, key=lambda pair: pair[0])[1]
+    return _with_room_to_orbit(walls, max(cameras, key=lambda pair: pair[0])[1])
+
+
+def _with_room_to_orbit(walls: Group, camera: Camera) -> Camera:
+    """The same view, with its target drawn in to where walls least hinder an orbit."""
+
+    def free_steps(candidate: Camera) -> int:
+        path = np.array([candidate.orbited(yaw, 0).position for yaw in range(0, 361, 10)], "f4")
+        is_open = _in_sight(walls, path[:-1], path[1:])
+        return sum(int(is_open[::way].cumprod().sum()) for way in (1, -1))
+
+    arm = np.subtract(camera.target, camera.position)
+    targets = (triple(camera.position + share * arm) for share in np.linspace(1, 0.3, 15))
+    return max((camera.model_copy(update={"target": each}) for each in targets), key=free_steps)
 
 
 def _looking_round(walls: Group, points: Floats) -> tuple[Floats, Array]:
@@ -92,9 +105,10 @@ def _some_triangles(walls: Group) -> tuple[Floats, Floats]:
     return corners.mean(axis=1), unit(area_vectors(corners)).astype(np.float32)
 
 
-def _in_sight(walls: Group, eye: Floats, points: Floats) -> Mask:
-    ways, distances = unit(points - eye).astype(np.float32), lengths(points - eye)
-    return walls.is_open(np.tile(eye, (len(ways), 1)), ways, distances * np.float32(0.99))
+def _in_sight(walls: Group, eyes: Floats, points: Floats) -> Mask:
+    """From one eye, or from one for each point."""
+    ways, distances = unit(points - eyes).astype(np.float32), lengths(points - eyes)
+    return walls.is_open(np.resize(eyes, ways.shape), ways, distances * np.float32(0.99))
 
 
 def _looking_at(walls: Group, eye: Floats, subjects: Floats, middle: Array) -> tuple[float, Camera]:
