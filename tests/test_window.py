@@ -236,3 +236,13 @@ def test_it_stops_flying_without_the_focus_and_rests_while_hidden(folder, monkey
         wait_for(lambda: path.stat().st_mtime_ns != hidden)
         wait_for(lambda: is_steady(position))
         wait_for(lambda: screen()[:300, 400:].std(axis=(0, 1)).min() > 3)
+
+
+def test_a_message_keeps_clear_of_the_tour(folder, monkeypatch):
+    def state():
+        return json.loads((folder / "state.json").read_text())
+
+    with window_of(monkeypatch, ROOT / "tests/watched_viewer.py", "cut-off", "--map-size", "128"):
+        xdotool("key", "Return", "n")  # the next scene tells of itself in a long line
+        wait_for(lambda: state()["scene"] == "deep" and state()["tour"])
+        wait_for(lambda: 250 < state()["news"][1] < state()["tour"][0])

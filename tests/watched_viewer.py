@@ -36,6 +36,8 @@ def present_and_tell(session, size, pointer):
         "inspected": session.inspector and session.inspector.seen and session.inspector.seen.pixel,
         "panel": span_of("panel"),
         "inspector": span_of("inspector"),
+        "news": span_of("news"),
+        "tour": span_of("tour"),
         "judged": bool(session.judge and session.judge.verdicts),
     }
     flags = ("magnifying", "paused", "shows_panel", "shows_help", "shows_markers")

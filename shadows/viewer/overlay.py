@@ -24,6 +24,7 @@ from shadows.viewer.tour import STOPS, Tour
 from shadows.viewer.widgets import tag, wrapped
 
 _MESSAGE_SECONDS = 8.0
+_TOUR_EMS, _NEWS_EMS = 24, 34  # the widths of their text
 _WHITE = imgui.ImVec4(1, 1, 1, 1)
 
 
@@ -61,7 +62,7 @@ def draw_overlay(
         _stop(tour.number)
     else:
         _hint(session)
-    _news(session, captures)
+    _news(session, captures, beside_tour=tour.number is not None)
     if session.mistakes:
         with _card("mistakes", (0.5, 0.5), (0.5, 0.5)):
             for text in session.mistakes.values():
@@ -157,7 +158,7 @@ def _hint(session: Session) -> None:
 
 
 def _stop(number: int) -> None:
-    stop, width = STOPS[number], 24 * imgui.get_font_size()
+    stop, width = STOPS[number], _TOUR_EMS * imgui.get_font_size()
     with _card("tour", (1, 1), (1, 1)):
         wrapped(f"{stop.title}   ({number + 1} of {len(STOPS)})", ACCENT, width)
         wrapped(stop.text, _WHITE, width)
@@ -175,18 +176,20 @@ def _inset(lesson: FloodLesson, gui: Gui) -> None:
         imgui.text(f"The flood: {caption}")
 
 
-def _news(session: Session, captures: Captures) -> None:
+def _news(session: Session, captures: Captures, beside_tour: bool) -> None:
     lines, message = [], session.message
     if message and monotonic() - message.since < _MESSAGE_SECONDS:
         lines.append((message.text, ALARM if message.is_error else _WHITE))
         if message.text.startswith((PASSES_NEWS, "flood.steps")):
             lines += _passes_news(session)
-    loading, width = session.loading, 34 * imgui.get_font_size()
+    loading, screen, em = session.loading, imgui.get_io().display_size, imgui.get_font_size()
+    room = screen.x - (2 + (_TOUR_EMS + 2) * beside_tour) * em
+    width = min(_NEWS_EMS * em, max(room, screen.x / 3))
     if captures.busy:
         lines.append(("Saving at full quality...", ACCENT))
         loading = loading or (captures.doing if captures.doing[1] < 1 else None)
     if lines or loading:
-        above_hint = 1 - 2.6 * imgui.get_font_size() / max(imgui.get_io().display_size.y, 1)
+        above_hint = 1 - 2.6 * em / max(screen.y, 1)
         with _card("news", (0, above_hint), (0, 1)):
             for text, color in lines:
                 wrapped(text, color, width)

@@ -23,6 +23,7 @@ def draw_panel(session: Session, captures: Captures) -> None:
     imgui.set_next_window_pos((em / 2, em / 2))
     imgui.set_next_window_size_constraints((width, 0), (width, screen.y - em))
     flags = imgui.WindowFlags_.no_title_bar | imgui.WindowFlags_.always_auto_resize
+    flags |= imgui.WindowFlags_.no_bring_to_front_on_focus  # or it would hide the help
     imgui.begin("panel", None, flags | imgui.WindowFlags_.no_move)
     imgui.push_item_width(-7 * em)
     _heading(session)
