@@ -1,5 +1,7 @@
 """Ambient light and its occlusion, shafts, emission, normal maps and the highlight."""
 
+from itertools import chain
+
 import numpy as np
 import pytest
 from gltf_writer import CARD, CARD_UV, Gltf
@@ -11,12 +13,15 @@ from helpers import (
     looking_down,
     make_shot,
     picture,
+    settings_for,
     visibility,
 )
 from PIL import Image
 
 from shadows.formats.scenes import load_scene
+from shadows.pipeline.offline import studio
 from shadows.scene.model import linear
+from shadows.scene.scene import quietly
 from shadows.settings import EFFECTS, schedule
 
 OFF = {f"look__{effect}": False for effect in EFFECTS}
@@ -61,6 +66,23 @@ def test_occlusion_darkens_the_foot_of_a_wall_and_not_open_floor():
     kept = (light(shot, look__ambient_occlusion=True) / light(shot)).mean(axis=(1, 2))
     assert kept[31:35].min() < 0.75
     assert kept[50:].min() > 0.99
+
+
+def test_a_stills_samples_smooth_the_bands_of_occlusion():
+    camera = {"position": (2, 1, 3), "target": (0, 0.4, 0), "fov_degrees": 25}
+    shot = make_shot([FLOOR, box((0, 0, 0), (30, 9, 0.1))], {"intensity": 0}, camera)
+    settings = settings_for(shot, "hard", (640, 480), image__samples=5, look__bounce=False)
+    with studio(shot, settings) as (renderer, gpu_scene):
+        frames = [  # it yields before each sample but the first
+            renderer.executor.read("soft_light")[..., 0].astype(float)
+            for _ in chain(renderer.samples(gpu_scene, shot, quietly, np.inf), [None])
+        ]
+
+    def banding(occlusion):  # a high difference leaves nothing of a smooth slope
+        return np.abs(np.diff(occlusion[68:95, 140:180], 4, axis=0)).mean()
+
+    assert len(frames) == 5
+    assert banding(np.mean(frames, axis=0)) < 0.75 * banding(frames[0])
 
 
 def test_shaded_fog_loses_the_suns_part_of_its_light():

@@ -6,6 +6,7 @@
 #include "frame/light.glsl"
 #include "frame/occlusion.glsl"
 #include "glass/maps.glsl"
+#include "uniforms/history.glsl"
 #include "uniforms/view.glsl"
 
 uniform sampler2D glass_stack, glass_front;
@@ -38,11 +39,11 @@ vec3 light_at(vec3 ray, float t) {
 
 vec4 kernel(ivec2 texel) {
     ivec2 pixel = 2 * texel;
-    // Each pixel of a 3x3 block takes other samples, which soft_blur.glsl gathers.
+    // Each pixel of a 3x3 block takes other samples, which soft_blur.glsl gathers. So does each blended frame.
     vec2 place = mod(vec2(texel) + 0.5, 3.0) - 0.5;
     float index = 3.0 * mod(place.x + place.y, 3.0) + mod(place.x + 2.0 * place.y, 3.0);
     float depth = gbuffer_at(gbuffer_depth, pixel).r;
-    vec2 jitter = (vec2(index, mod(4.0 * index, 9.0)) + 0.5) / 9.0;
+    vec2 jitter = fract((vec2(index, mod(4.0 * index, 9.0)) + 0.5) / 9.0 + float(accumulates) * phase);
     vec4 result = vec4(1.0, 0.0, 0.0, nearness_of(depth));
 #if AMBIENT_OCCLUSION
     if (depth > 0.0) result.x = unoccluded(pixel, depth, jitter);
