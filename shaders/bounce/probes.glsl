@@ -78,47 +78,63 @@ void add_probe(inout Gathered sum, float probe, float weight, vec3 normal, vec3 
     }
 }
 
-struct Corner {
-    float probe, weight, sees;
-};
+vec3 corner_at(int i) {
+    return vec3(i >> 2, (i >> 1) & 1, i & 1);
+}
 
-Gathered blend_probes(vec3 offset, vec3 geometric, vec3 normal, vec3 mirrored) {
+// The shift of a node's probe, and its number.
+vec4 probe_at(vec3 node) {
+    float number = (node.x * lattice_shape.y + node.y) * lattice_shape.z + node.z;
+    return textureLod(probe_nodes, tile_in(probe_nodes, number, vec2(1.0)).xy, 0.0);
+}
+
+// A constant would let the compiler unroll the loops, which doubles their registers.
+int corner_count() {
+    return has_probes ? 8 : 1;
+}
+
+// Of the eight probes round a point, whose cell begins at the node `first`. The maps of walls are coarse: beside
+// a step or a column all eight may seem blind, and the least blind would rule alone, in a patch with hard
+// edges. So those that see the point vote for all that they see.
+mat2x4 probe_weights(vec3 offset, vec3 geometric, out vec3 first) {
     vec3 away = (offset - lattice_focus) / lattice_scale, sizes = sqrt(1.0 + away * away);
     vec3 up = normalize(geometric * sizes), from_eye = lattice_density / lattice_scale * offset / sizes;
     vec3 lift = LIFT * up - from_eye * min(TOWARD_EYE / length(from_eye), 1.0);
     vec3 place = lattice_density * sign(away) * log(abs(away) + sizes) + lattice_start + lift;
     place = clamp(place, vec3(0.0), lattice_shape - 1.001);
-    vec3 first = floor(place), within = place - first;
-    vec3 past_low = cells_past(place, first), past_high = cells_past(place, first + 1.0);
-    vec3 strides = vec3(lattice_shape.y * lattice_shape.z, lattice_shape.z, 1.0);
-    float first_number = dot(first, strides), lifted = dot(up, lift), seeing = 0.0, total = 0.0;
-    Corner corners[8];
-    mat2x4 linked = mat2x4(0.0);  // for each, the weight of those that see both it and the point
-    for (int i = 0; i < 8; i++) {
-        vec3 corner = vec3(i >> 2, (i >> 1) & 1, i & 1);
-        float number = first_number + dot(corner, strides);
-        vec4 probe = textureLod(probe_nodes, tile_in(probe_nodes, number, vec2(1.0)).xy, 0.0);
-        vec3 near = 1.0 - abs(within - corner), cells_away = mix(past_low, past_high, corner);
+    first = floor(place);
+    vec3 within = place - first, past_low = cells_past(place, first), past_high = cells_past(place, first + 1.0);
+    float lifted = dot(up, lift), all_votes = 0.0;
+    mat2x4 weights = mat2x4(0.0), votes = mat2x4(0.0);
+    int i = 0;
+    do {
+        vec3 corner = corner_at(i), near = 1.0 - abs(within - corner);
+        vec4 probe = probe_at(first + corner);
+        vec3 cells_away = mix(past_low, past_high, corner) - probe.xyz;
         // A probe behind the surface may see round its edge, but knows little of the light on it.
-        float in_front = 0.02 + smoothstep(-0.15, 0.2, lifted - dot(up, cells_away - probe.xyz));
-        corners[i] = Corner(probe.w, (near.x * near.y * near.z + 1e-6) * in_front, sees(probe.w, cells_away - probe.xyz));
-        linked += corners[i].weight * corners[i].sees * links_of(probe.w, i);
-        seeing += corners[i].weight * corners[i].sees;
-    }
-    // The maps are coarse. Beside a step or a column all eight may seem blind, and the least blind would rule
-    // alone, in a patch with hard edges. So a probe also counts if no wall parts it from those that do.
+        float in_front = 0.02 + smoothstep(-0.15, 0.2, lifted - dot(up, cells_away));
+        float weight = (near.x * near.y * near.z + 1e-6) * in_front, vote = weight * sees(probe.w, cells_away);
+        weights[i >> 2][i & 3] = weight;
+        votes += vote * links_of(probe.w, i);
+        all_votes += vote;
+    } while (++i < corner_count());
+    return matrixCompMult(weights, votes / all_votes + 1e-20);
+}
+
+Gathered blend_probes(vec3 first, mat2x4 weights, vec3 normal, vec3 mirrored) {
     Gathered sum = Gathered(vec3(0.0), vec3(0.0), vec3(0.0), 0.0);
-    for (int i = 0; i < 8; i++) {
-        float weight = corners[i].weight * max(corners[i].sees, linked[i >> 2][i & 3] / seeing);
-        add_probe(sum, corners[i].probe, weight, normal, mirrored);
-        total += weight;
-    }
-    return Gathered(sum.light / total, sum.mean / total, sum.gradient / total, sum.sky / total);
+    weights /= dot(weights[0] + weights[1], vec4(1.0));
+    int i = 0;
+    do {
+        add_probe(sum, probe_at(first + corner_at(i)).w, weights[i >> 2][i & 3], normal, mirrored);
+    } while (++i < corner_count());
+    return sum;
 }
 
 Ambient ambient_at(vec3 offset, vec3 geometric, vec3 normal) {
-    vec3 mirrored = reflect(normalize(offset), normal);
-    Gathered found = blend_probes(offset, geometric, normal, mirrored);
+    vec3 first, mirrored = reflect(normalize(offset), normal);
+    mat2x4 weights = probe_weights(offset, geometric, first);
+    Gathered found = blend_probes(first, weights, normal, mirrored);
     vec3 gradient = found.gradient / (max(luminance(found.mean), length(found.gradient) / 0.8) + 1e-20);
     // In the open, the sky fills this share of a face that looks along the reflection.
     float sky = found.sky / max(0.5 + 0.5 * mirrored.y, 0.4);
