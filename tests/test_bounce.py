@@ -373,3 +373,18 @@ def test_a_room_stays_as_bright_while_a_patch_of_sun_moves_over_its_floor():
         is_inside = (np.abs(probes.transfer.points - (0, 1.5, 0)) < (1.9, 1.4, 1.9)).all(axis=1)
         means.append(probes.smoothed[is_inside, :, :3].mean())
     assert np.abs(np.diff(np.log(means))).mean() < 0.015
+
+
+def test_a_sealed_room_is_dark_in_a_town_that_leaves_it_few_probes():
+    rng = np.random.default_rng(0)
+    places = [(x, 0, z) for x, z in rng.uniform(-1000, 1000, (1500, 2)) if np.hypot(x, z) > 200]
+    town = [box(place, tuple(rng.uniform(2, 120, 3) * (1, 3, 1))) for place in places]
+    shot = make_shot([*room(), *town], {"intensity": 6}, INSIDE, sky=EVEN)
+    assert indirect(shot).mean() < 1e-3
+
+    # Nor does it get the probes of a camera that has come in from outside.
+    solver, settings = Solver(shot.scene), settings_for(shot)
+    outside = replace(shot, camera=shot.camera.zoomed(1.4))
+    last = solver.answer(question_of(outside, settings)).probes
+    points = solver.answer(question_of(shot, settings), last).probes.transfer.points
+    assert (np.abs(points - (0, 1.5, 0)) < (2, 1.5, 2)).all(axis=1).any()

@@ -20,7 +20,7 @@ from shadows.scene.light import Light
 from shadows.scene.scene import Scene, origin_near
 from shadows.scene.still import is_moving, still_batches
 from shadows.scene.tracer import FAR, Tracer
-from shadows.scene.transforms import unit
+from shadows.scene.transforms import triple, unit
 
 _VIEW = 48, 27  # rays from the camera, across and up
 _SETTLED = 0.01  # of their light, that one more bounce may still add to the probes
@@ -73,18 +73,19 @@ class Solver:
         openness = _openness(tracer, eye) if bounces else 1.0
         if bounces:
             focus = Focus.on(seen, camera.target - tracer.origin, camera.distance)
-            shut_in = openness == 0
             if (
                 last
                 and last.transfer.tracer is tracer
-                and (last.transfer.shut_in or not shut_in)
+                and not last.transfer.has_hollow_at(eye)
                 and last.transfer.lattice.serves(seen, focus)
             ):
                 probes = (
                     last if last.sources == sources else self._lit(last.transfer, sources, last)
                 )
             else:
-                probes = self._cold(self._transfer(tracer, focus, shut_in), sources)
+                if (transfer := self._transfer(tracer, focus, None)).has_hollow_at(eye):
+                    transfer = self._transfer(tracer, focus, triple(eye))
+                probes = self._cold(transfer, sources)
             ambient = (probes.transfer.gathering(seen) @ probes.faces)[:, :3]
         else:
             ambient = sources.daylight.along(seen.normals, self._sky)
@@ -122,11 +123,14 @@ class Solver:
     def _new_tracer(self, origin: tuple[float, float, float], leaf_threshold: float) -> Tracer:
         return Tracer(still_batches(self._batches), 0.0, np.array(origin), leaf_threshold)
 
-    def _new_transfer(self, tracer: Tracer, focus: Focus, shut_in: bool) -> Transfer:
+    def _new_transfer(
+        self, tracer: Tracer, focus: Focus, eye: tuple[float, float, float] | None
+    ) -> Transfer:
         moving = [piece_boxes(b)[is_moving(b)] for b in self._batches if is_moving(b).any()]
         boxes = np.concatenate([np.zeros((0, 7)), *moving])
         movers = np.array([boxes[:, :3] - boxes[:, 4:], boxes[:, :3] + boxes[:, 4:]])
-        return Transfer(tracer, *fitted(focus, tracer.geometries, movers - tracer.origin), shut_in)
+        lattice, needed = fitted(focus, tracer.geometries, movers - tracer.origin)
+        return Transfer(tracer, lattice, needed, np.array(eye, np.float32) if eye else None)
 
 
 def _openness(tracer: Tracer, eye: Floats) -> float:

@@ -29,15 +29,18 @@ _SETS = 61  # of directions. Neighbouring bundles take different ones, so their 
 class Transfer:
     """Probe n has the faces 6n to 6n + 5. Bundle n has the set of directions n % _SETS."""
 
-    def __init__(self, tracer: Tracer, lattice: Lattice, needed: Mask, shut_in: bool) -> None:
-        """The camera is `shut_in` if it sees no sky."""
-        self.lattice, self.tracer, self.shut_in = lattice, tracer, shut_in
+    def __init__(self, tracer: Tracer, lattice: Lattice, needed: Mask, eye: Floats | None) -> None:
+        """Hollows get no probes, but for any that the `eye` is in."""
+        self.lattice, self.tracer = lattice, tracer
         nodes = np.argwhere(needed)
         sizes = lattice.cell_sizes(places := lattice.points(nodes))
         walls, shifts, is_free, sky, *_ = found = find_walls(tracer.walls, places, sizes)
         points = (places + shifts * sizes).astype(np.float32)
         links = find_links(tracer.walls, points, around := neighbours(nodes), is_free)
-        is_free &= ~is_hollow(around, links, found, shut_in)
+        is_seen = np.zeros_like(is_free) if eye is None else in_sight(tracer.walls, points, eye)
+        is_dropped = is_free & is_hollow(around, links, found, is_seen)
+        self._in_hollows = points[is_dropped]
+        is_free &= ~is_dropped
         is_free[0] |= not is_free.any()
         nodes, self.walls, self.shifts = nodes[is_free], walls[is_free], shifts[is_free]
         self.count, self.points, self.links = len(nodes), points[is_free], links[is_free]
@@ -65,6 +68,11 @@ class Transfer:
     def focus(self) -> tuple[float, float, float]:
         """The lattice's, in the world."""
         return triple(self.tracer.origin + self.lattice.focus)
+
+    def has_hollow_at(self, eye: Floats) -> bool:
+        """Whether it is in a place whose probes were dropped, and does not just look into one."""
+        dropped = in_sight(self.tracer.walls, self._in_hollows, eye).sum()
+        return bool(dropped and dropped > in_sight(self.tracer.walls, self.points, eye).sum())
 
     def gathering(self, at: Points) -> "scipy.sparse.csr_array":
         """The matrix that gives the light at these points from the probes' faces."""

@@ -21,7 +21,7 @@ _TEXELS = 9  # along a side of the map, as in bounce/probes.glsl
 _BURIED = 0.25
 _CLEARANCE, _MOST_DEPTH = 0.2, 0.35  # that it keeps from a surface, and that it is dug out from
 _MOVES = 2
-_LEAST_ROOM = 0.02  # of all probes; the lattice crowds more into one that the camera is in
+_LEAST_ROOM = 0.02  # of all probes; a shut place with fewer is a pocket
 _NEIGHBOURS = [
     *permutations([np.s_[1:, :], np.s_[:-1, :]]),
     *permutations([np.s_[:, 1:], np.s_[:, :-1]]),
@@ -131,16 +131,17 @@ def find_links(walls: Group, points: Floats, around: Indices, is_free: Mask) -> 
     return np.asarray(links)
 
 
-def is_hollow(around: Indices, links: Mask, found: Walls, shut_in: bool) -> Mask:
+def is_hollow(around: Indices, links: Mask, found: Walls, is_seen: Mask) -> Mask:
     """Which probes are shut inside a double-sided solid, or in a pocket where solids overlap.
 
     Alone, such a probe is like one in a room. But from a room, a chain of probes that see each
-    other leads to the sky or to a window. A camera that is `shut_in` may be inside such a solid,
-    so then those with many probes are spared.
+    other leads to the sky or to a window. The camera may be in such a place, so one that holds a
+    probe that `is_seen` is spared.
     """
     graph = scipy.sparse.coo_array((links[links], (links.nonzero()[0], around[links])))
     _, rooms = scipy.sparse.csgraph.connected_components(graph, directed=False)
     is_shut = np.bincount(rooms, ~found.is_shut) == 0
     is_inside = np.bincount(rooms, found.inside - _BURIED) > 0
     is_pocket = np.bincount(rooms) <= _LEAST_ROOM * len(around)
-    return np.asarray((is_shut & (is_pocket | (is_inside & (not shut_in))))[rooms])
+    is_spared = np.bincount(rooms, is_seen) > 0
+    return np.asarray((is_shut & (is_pocket | is_inside) & ~is_spared)[rooms])
