@@ -17,7 +17,6 @@ from shadows.scene.light import Light
 from shadows.scene.transforms import Array, lengths, look_along, spiral_directions
 
 _PHOTONS, _ALL_PHOTONS = 128, 512  # at most, of one lamp and of all; many even each other out
-_EDGES = 1200  # surfels that are sampled closely, for all lights together
 _AIMS = 8  # at the lamp, from where each lands
 
 
@@ -30,15 +29,12 @@ class Lit(NamedTuple):
 
 def lit_by(transfer: Transfer, light: Light, lights: int) -> Lit:
     """It is one of so many `lights`."""
-    surfels, rng = transfer.surfels, np.random.default_rng(0)
-    radii = 0.3 * transfer.lattice.cell_sizes(surfels.points).min(axis=1)
-    given = direct(transfer.tracer, light, surfels, aims := on_disc(rng, len(radii)), radii)
-    edges = transfer.samples.on_edges(given, transfer.to_surfels, _EDGES // lights)
-    given[edges] = transfer.samples.light_on(edges, transfer.tracer, light, aims, radii)
+    rng = np.random.default_rng(0)
+    given = transfer.light_on_surfels(light, lights, rng)
     if light.place is None or not light.shadows:  # its photons would not land where its light does
         return Lit(given, np.zeros((1, 3), np.float32))
     beam = _Beam(transfer, light, min(_PHOTONS, _ALL_PHOTONS // lights))
-    given *= 1 - beam.shares(surfels)[:, None]
+    given *= 1 - beam.shares(transfer.surfels)[:, None]
     return Lit(given, beam.light_on_faces(rng))
 
 

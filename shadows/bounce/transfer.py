@@ -13,17 +13,19 @@ from numpy.typing import NDArray
 
 from shadows.bounce.glow import glow_on
 from shadows.bounce.lattice import AXES, CORNERS, LIFT, Lattice
-from shadows.bounce.light import Points, landings
+from shadows.bounce.light import Points, direct, landings, on_disc
 from shadows.bounce.surfels import Samples, merged
 from shadows.bounce.walls import find_links, find_walls, in_sight, is_hollow, neighbours
 from shadows.scene.animation import Indices
 from shadows.scene.geometry import Floats, Mask
+from shadows.scene.light import Light
 from shadows.scene.tracer import FAR, Tracer
 from shadows.scene.transforms import lengths, spiral_directions, triple
 
 _RAYS = 128  # in a bundle. Each probe has one bundle, and those indoors share out the spare ones
 _SPARE_BUNDLES, _MOST_BUNDLES = 6000, 12
 _SETS = 61  # of directions. Neighbouring bundles take different ones, so their errors cancel
+_EDGES = 1200  # surfels that are sampled closely, for all lights together
 
 
 class Transfer:
@@ -58,6 +60,7 @@ class Transfer:
         self._cosines = (cosines / cosines.sum(axis=2, keepdims=True)).astype(np.float32)
         self._trace(owners)
         self.to_surfels = self.gathering(self.surfels)
+        self._radii = 0.3 * lattice.cell_sizes(self.surfels.points).min(axis=1)  # of the surfels
 
     @cached_property
     def glow(self) -> Floats:
@@ -95,6 +98,14 @@ class Transfer:
         shape = len(at.points), 6 * self.count
         return scipy.sparse.csr_array((shares.ravel(), (rows.repeat(3), faces.ravel())), shape)
 
+    def light_on_surfels(self, light: Light, lights: int, rng: np.random.Generator) -> Floats:
+        """What one of so many `lights` gives each: by one ray, or at a shadow's edge by many."""
+        aims = on_disc(rng, len(self._radii))
+        given = direct(self.tracer, light, self.surfels, aims, self._radii)
+        edges = self._samples.on_edges(given, self.to_surfels, _EDGES // lights)
+        given[edges] = self._samples.light_on(edges, self.tracer, light, aims, self._radii)
+        return given
+
     def faces(self, leaving: Floats, sky: Floats) -> Floats:
         """What each face gets from surfels that send out this light, and the sky along `ways`.
 
@@ -131,7 +142,7 @@ class Transfer:
         self.surfels = Points(
             points[firsts], normals[firsts], *tracer.casters.colors(hits, met[firsts])
         )
-        self.samples = Samples.of(points, normals, firsts, members)
+        self._samples = Samples.of(points, normals, firsts, members)
         self._sources = (len(firsts) + np.arange(_SETS * _RAYS)).repeat(each)
         self._sources[met] = members
         self._tinted, self._tints = met[:0], starts[:0]
