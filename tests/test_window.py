@@ -58,6 +58,11 @@ def window_of(monkeypatch, *arguments):
             yield demo
 
 
+def state():
+    """What watched_viewer.py last wrote in the test's folder."""
+    return json.loads(Path("state.json").read_text())
+
+
 def screen(size=(800, 450)):
     return np.array(ImageGrab.grab((0, 0, *size), xdisplay=os.environ["DISPLAY"]))
 
@@ -186,9 +191,6 @@ def test_every_key_has_its_effect(folder, monkeypatch):
     rows = {binding.shown for binding in bindings(Mock(), Mock(), Mock())}
     assert {row for *_, row in PRESSES} == rows - {"P", "C", "F2"} | {""}  # those are pressed above
 
-    def state():
-        return json.loads((folder / "state.json").read_text())
-
     with window_of(monkeypatch, ROOT / "tests/watched_viewer.py", "cut-off", "--map-size", "128"):
         xdotool("mousemove", 700, 300, "click", 1)
         wait_for(lambda: state()["inspected"] == [700, 300])
@@ -239,9 +241,6 @@ def test_it_stops_flying_without_the_focus_and_rests_while_hidden(folder, monkey
 
 
 def test_a_message_keeps_clear_of_the_tour(folder, monkeypatch):
-    def state():
-        return json.loads((folder / "state.json").read_text())
-
     with window_of(monkeypatch, ROOT / "tests/watched_viewer.py", "cut-off", "--map-size", "128"):
         xdotool("key", "Return", "n")  # the next scene tells of itself in a long line
         wait_for(lambda: state()["scene"] == "deep" and state()["tour"])
