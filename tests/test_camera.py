@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from gltf_writer import CARD, Gltf
-from helpers import FLOOR, ROOT, looking_down, make_shot, picture, settings_for
+from helpers import FLOOR, ROOT, box, looking_down, make_shot, picture, settings_for
 
 import shadows
 from shadows.bounce.walls import in_sight
@@ -32,6 +32,24 @@ def test_exposure_leaves_daylight_alone_and_makes_up_most_of_what_is_beyond_it()
     assert floor_under(0.032, image__exposure=3).mean() == pytest.approx(3 * dim, rel=0.03)
     for off in ({"image__auto_exposure": False}, {"xbox__enabled": True}):
         assert floor_under(0.032, **off).mean() == pytest.approx(0.7 * 0.032, rel=0.05)
+
+
+@pytest.mark.parametrize("clear", [0.25, 0.75])
+def test_a_night_in_fog_is_brightened_only_until_the_fog_has_its_own_colour(clear):
+    dusk, night = (0.13, 0.19, 0.3), {"direction": (0, -1, 0), "intensity": 1e-5}
+    fog = {"fog__color": dusk, "fog__density": -np.log(clear) / 40, "look__light_shafts": False}
+    seen = picture(make_shot([FLOOR], night, looking_down(40, 1)), **BARE | fog)
+    assert seen.mean(axis=(0, 1)) / 255 == pytest.approx(dusk, abs=0.01)
+
+
+def test_a_thing_before_a_black_backdrop_is_not_burnt_out():
+    sun = {"direction": (0, -1, 0), "color": (1, 1, 1), "intensity": 0.4}
+    shot = make_shot([box((0, 0, 0), (1, 1, 1))], sun, looking_down(20, 2))
+    metered, plain = (
+        linear(picture(shot, **BARE, fog__color=(0, 0, 0), image__auto_exposure=on)[18, 32] / 255)
+        for on in (True, False)
+    )
+    assert metered == pytest.approx(plain, rel=0.08)
 
 
 def test_both_sides_of_a_split_have_the_exposure_of_the_left():

@@ -12,10 +12,15 @@ _POWER = 0.5  # of the mean; 1 would expose for a window, and 0 for the darkest 
 _MOST_GAIN = 256.0
 
 
-def exposure_for(radiances: Floats, openness: float) -> float:
-    """For a view of things that send out this light, from a place that sees this much sky."""
+def exposure_for(radiances: Floats, openness: float, painted: float) -> float:
+    """For a view of things that send out this light, from a place that sees this much sky.
+
+    The `painted` share of the view is sky and fog, in colours that were chosen as they should look.
+    The more they fill, the less it is brightened, or a night would turn to day from afar.
+    """
     if not radiances.any():
         return 1.0
     level = float(np.mean((radiances @ LUMINANCE) ** _POWER)) ** (1 / _POWER)
     bright = _BRIGHT_INDOORS + openness * (_BRIGHT - _BRIGHT_INDOORS)
-    return min(float((min(max(level, _DIM), bright) / level) ** (1 - _KEPT)), _MOST_GAIN)
+    gain = float((min(max(level, _DIM), bright) / level) ** (1 - _KEPT))
+    return min(gain, 1 / max(painted, 1 / _MOST_GAIN))

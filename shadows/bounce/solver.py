@@ -1,5 +1,6 @@
 """Lights the probes for a shot, and meters what its camera sees. It may run on any one thread."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,7 +21,7 @@ from shadows.scene.light import Light
 from shadows.scene.scene import Scene, origin_near
 from shadows.scene.still import is_moving, still_batches
 from shadows.scene.tracer import FAR, Tracer
-from shadows.scene.transforms import triple, unit
+from shadows.scene.transforms import lengths, triple, unit
 
 _VIEW = 48, 27  # rays from the camera, across and up
 _SETTLED = 0.01  # of their light, that one more bounce may still add to the probes
@@ -34,6 +35,7 @@ class Question(NamedTuple):
     camera: Camera
     sources: Sources
     bounces: bool  # if not, it only meters the flat ambient light
+    fog_density: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +68,7 @@ class Solver:
 
     def answer(self, question: Question, last: Probes | None = None) -> Answer:
         """With `last` probes, it keeps their lattice while that serves, and starts from them."""
-        camera, sources, bounces = question
+        camera, sources, bounces, fog_density = question
         tracer, probes = self._tracer(origin_near(camera.position), sources.leaf_threshold), None
         eye = (camera.position - tracer.origin).astype(np.float32)
         seen, skyward = _seen(tracer, camera, eye)
@@ -93,7 +95,9 @@ class Solver:
         light = ambient + sum(direct(tracer, each, seen, aims) for each in sources.lights)
         sky = sources.daylight.along(skyward if self._sky is not None else abs(skyward), self._sky)
         radiances = np.vstack([seen.albedos * light + sources.glows * seen.emissions, sky])
-        return Answer(probes, exposure_for(radiances, openness), openness)
+        clear = float(np.exp(-fog_density * lengths(seen.points - eye)).sum()) / math.prod(_VIEW)
+        painted = openness * (1 - clear) if self._sky is None else 0.0  # fog is dark indoors
+        return Answer(probes, exposure_for(radiances, openness, painted), openness)
 
     def _lit(self, transfer: Transfer, sources: Sources, start: Probes | None = None) -> Probes:
         surfels, known = transfer.surfels, start.given if start else {}

@@ -23,7 +23,8 @@ def ambient_pass(settings: Settings) -> Pass:
 
 
 def question_of(shot: Shot, settings: Settings) -> Question:
-    return Question(shot.camera, Sources.of(shot, settings), settings.shows("bounce"))
+    sources = Sources.of(shot, settings)
+    return Question(shot.camera, sources, settings.shows("bounce"), settings.fog.density)
 
 
 def ambience(
