@@ -6,7 +6,6 @@ from gltf_writer import CARD, Gltf
 from helpers import FLOOR, ROOT, box, looking_down, make_shot, picture, settings_for
 
 import shadows
-from shadows.bounce.walls import in_sight
 from shadows.formats.capture import read_capture
 from shadows.formats.scenes import load_scene
 from shadows.scene.model import linear
@@ -98,7 +97,7 @@ def test_a_built_in_scene_can_be_orbited_without_passing_through_a_wall(name):
     scene = load_scene(name)
     walls = Tracer(still_batches(scene.batches), 0.0, np.zeros(3), 0.5).walls
     path = np.array([scene.camera.orbited(yaw, 0).position for yaw in range(-45, 46)], "f4")
-    assert in_sight(walls, path[:-1], path[1:]).all()
+    assert walls.in_sight(path[:-1], path[1:]).all()
 
 
 def test_other_models_are_seen_from_outside_and_lit():

@@ -14,6 +14,7 @@ from shadows.bounce.light import Points, direct, on_disc
 from shadows.bounce.transfer import Transfer
 from shadows.scene.geometry import Floats
 from shadows.scene.light import Light
+from shadows.scene.tracer import rays_between
 from shadows.scene.transforms import Array, lengths, look_along, spiral_directions
 
 _PHOTONS, _ALL_PHOTONS = 128, 512  # at most, of one lamp and of all; many even each other out
@@ -94,5 +95,4 @@ class _Beam:
         return np.asarray(self._steradians * distances**2 * (distances / heights), np.float32)
 
     def _passed(self, starts: Floats, ends: Floats) -> Floats:
-        distances = np.maximum(lengths(ways := ends - starts), 1e-20)
-        return self._tracer.passed(starts, ways / distances[:, None], np.float32(0.999) * distances)
+        return self._tracer.passed(*rays_between(starts, ends, 0.999))

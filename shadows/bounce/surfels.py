@@ -7,7 +7,6 @@ import scipy
 
 from shadows.bounce.lattice import AXES, Lattice
 from shadows.bounce.light import Places, direct
-from shadows.bounce.walls import in_sight
 from shadows.scene.animation import Indices
 from shadows.scene.geometry import Floats
 from shadows.scene.light import Light
@@ -40,7 +39,7 @@ def merged(
         table[keys[pending]] = pending
         standing[pending] = table[keys[pending]]
         pending = pending[is_mixed[parts[pending]] & (not is_last)]
-        pending = pending[~in_sight(walls, points[pending], points[standing[pending]])]
+        pending = pending[~walls.in_sight(points[pending], points[standing[pending]])]
     stands = np.bincount(standing, minlength=len(points)) > 0
     return np.flatnonzero(stands), stands.cumsum()[standing] - 1
 

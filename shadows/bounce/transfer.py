@@ -15,7 +15,7 @@ from shadows.bounce.glow import glow_on
 from shadows.bounce.lattice import AXES, CORNERS, LIFT, Lattice
 from shadows.bounce.light import Points, direct, landings, on_disc
 from shadows.bounce.surfels import Samples, merged
-from shadows.bounce.walls import find_links, find_walls, in_sight, is_hollow, neighbours
+from shadows.bounce.walls import find_links, find_walls, is_hollow, neighbours
 from shadows.scene.animation import Indices
 from shadows.scene.geometry import Floats, Mask
 from shadows.scene.light import Light
@@ -39,7 +39,7 @@ class Transfer:
         walls, shifts, is_free, sky, *_ = found = find_walls(tracer.walls, places, sizes)
         points = (places + shifts * sizes).astype(np.float32)
         links = find_links(tracer.walls, points, around := neighbours(nodes), is_free)
-        is_seen = np.zeros_like(is_free) if eye is None else in_sight(tracer.walls, points, eye)
+        is_seen = np.zeros_like(is_free) if eye is None else tracer.walls.in_sight(points, eye)
         is_dropped = is_free & is_hollow(around, links, found, is_seen)
         self._in_hollows = points[is_dropped]
         is_free &= ~is_dropped
@@ -74,8 +74,8 @@ class Transfer:
 
     def has_hollow_at(self, eye: Floats) -> bool:
         """Whether it is in a place whose probes were dropped, and does not just look into one."""
-        dropped = in_sight(self.tracer.walls, self._in_hollows, eye).sum()
-        return bool(dropped and dropped > in_sight(self.tracer.walls, self.points, eye).sum())
+        dropped = self.tracer.walls.in_sight(self._in_hollows, eye).sum()
+        return bool(dropped and dropped > self.tracer.walls.in_sight(self.points, eye).sum())
 
     def gathering(self, at: Points) -> "scipy.sparse.csr_array":
         """The matrix that gives the light at these points from the probes' faces."""
@@ -89,7 +89,7 @@ class Transfer:
         rows, own = np.nonzero(numbers >= 0)
         probes = numbers[rows, own]
         weights = (1 - np.abs(places[rows] - corners[rows, own])).prod(axis=1) + 1e-3
-        weights *= in_sight(self.tracer.walls, at.points[rows], self.points[probes])
+        weights *= self.tracer.walls.in_sight(at.points[rows], self.points[probes])
         weights /= np.bincount(rows, weights)[rows] + 1e-12
         rows, probes, weights = (each[weights > 0] for each in (rows, probes, weights))
         normals = at.normals[rows]

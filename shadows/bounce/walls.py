@@ -108,13 +108,6 @@ def find_walls(walls: Group, nodes: Array, sizes: Array) -> Walls:
     return Walls(_widened(planes), shifts, is_free, (maps == 0).mean(axis=1), inside, is_shut)
 
 
-def in_sight(walls: Group, starts: Floats, ends: Floats) -> Mask:
-    """Whether no wall stands between them."""
-    ways = ends - starts
-    distances = np.maximum(lengths(ways), 1e-20).astype(np.float32)
-    return walls.is_open(starts, ways / distances[:, None], distances)
-
-
 def neighbours(nodes: Indices) -> Indices:
     """Nodes × 3 × 3 × 3: the numbers of the nodes round each, or -1. Its own is in the middle."""
     numbers = np.full(nodes.max(axis=0) + 3, -1)
@@ -126,7 +119,7 @@ def find_links(walls: Group, points: Floats, around: Indices, is_free: Mask) -> 
     """Which of its `neighbours` each probe sees. A buried one sees itself alone."""
     links = (around >= 0) & is_free[around] & is_free[:, None, None, None]
     links[:, 1, 1, 1] = False
-    links[links] = in_sight(walls, points[links.nonzero()[0]], points[around[links]])
+    links[links] = walls.in_sight(points[links.nonzero()[0]], points[around[links]])
     links[:, 1, 1, 1] = True
     return np.asarray(links)
 

@@ -6,18 +6,19 @@ from itertools import product
 import numpy as np
 
 from shadows.scene.camera import Camera
-from shadows.scene.geometry import Floats, Mask
+from shadows.scene.geometry import Floats
 from shadows.scene.light import each_of
 from shadows.scene.scene import Scene
 from shadows.scene.still import still_batches
 from shadows.scene.tracer import FAR, Group, Hits, Tracer
-from shadows.scene.transforms import Array, area_vectors, lengths, triple, unit
+from shadows.scene.transforms import Array, area_vectors, triple, unit
 
 _WAYS = unit(np.random.default_rng(0).normal(size=(96, 3))).astype(np.float32)
 _SAMPLES, _MOST_TRIANGLES = 300, 200_000
 _SHUT_IN = 0.1  # of the rays from a point get out, at most
 _HIDDEN = 0.6  # of an interior's triangles are shut in, at least
 _ROOMY = 0.12  # of the model's size, that most rays from a place for the eye get
+_SHORT_OF_IT = 0.99  # of the way to a point of a surface, or that surface would hide it
 _FOV_DEGREES = 62.0
 
 
@@ -67,7 +68,7 @@ def _camera_inside(scene: Scene, walls: Group, bounds: Array) -> Camera | None:
         return None
     subjects = centres[is_hidden] if is_hidden.any() else centres
     outside = np.array(scene.camera.position, "f4")
-    if is_hidden.any() and _in_sight(walls, outside, subjects).mean() > _SHUT_IN:
+    if is_hidden.any() and walls.in_sight(outside, subjects, _SHORT_OF_IT).mean() > _SHUT_IN:
         return None  # as in a box with no front
     cameras = [_looking_at(walls, eye, subjects, (low + high) / 2) for eye in eyes[is_room]]
     return _with_room_to_orbit(walls, max(cameras, key=lambda pair: pair[0])[1])
@@ -78,7 +79,7 @@ def _with_room_to_orbit(walls: Group, camera: Camera) -> Camera:
 
     def free_steps(candidate: Camera) -> int:
         path = np.array([candidate.orbited(yaw, 0).position for yaw in range(0, 361, 10)], "f4")
-        is_open = _in_sight(walls, path[:-1], path[1:])
+        is_open = walls.in_sight(path[:-1], path[1:])
         return sum(int(is_open[::way].cumprod().sum()) for way in (1, -1))
 
     arm = np.subtract(camera.target, camera.position)
@@ -105,15 +106,9 @@ def _some_triangles(walls: Group) -> tuple[Floats, Floats]:
     return corners.mean(axis=1), unit(area_vectors(corners)).astype(np.float32)
 
 
-def _in_sight(walls: Group, eyes: Floats, points: Floats) -> Mask:
-    """From one eye, or from one for each point."""
-    ways, distances = unit(points - eyes).astype(np.float32), lengths(points - eyes)
-    return walls.is_open(np.resize(eyes, ways.shape), ways, distances * np.float32(0.99))
-
-
 def _looking_at(walls: Group, eye: Floats, subjects: Floats, middle: Array) -> tuple[float, Camera]:
     """A camera at this eye, after a score for many subjects, and little sky or near wall."""
-    seen, ways = _in_sight(walls, eye, subjects), unit(subjects - eye)
+    seen, ways = walls.in_sight(eye, subjects, _SHORT_OF_IT), unit(subjects - eye)
     target = (subjects[seen].mean(axis=0) + middle) / 2 if seen.any() else middle
     target = np.add(target, (0, 0, -1e-3))  # so that it is not the eye
     in_view = ways @ unit(target - eye) > np.cos(np.radians(_FOV_DEGREES / 2))

@@ -14,12 +14,19 @@ from shadows.scene.bvh import Bvh
 from shadows.scene.geometry import Floats, Geometry, Mask
 from shadows.scene.instances import Batch
 from shadows.scene.scene import Scene
-from shadows.scene.transforms import Array, unit
+from shadows.scene.transforms import Array, lengths, unit
 
 Hits = dict[str, NDArray[Any]]  # Embree's: geomID, primID, tfar, u, v and the normal Ng
 
 FAR = np.float32(1e30)
 _ROUNDING = 2.0**-20  # of a coordinate: a few steps of Embree's floats
+
+
+def rays_between(starts: Floats, ends: Floats, part: float = 1.0) -> tuple[Floats, Floats, Floats]:
+    """Starts, ways and reaches, of rays that go this `part` of the way. Either may be one point."""
+    ways = (ends - starts).astype(np.float32)
+    distances = np.maximum(lengths(ways), 1e-20).astype(np.float32)
+    return np.resize(starts, ways.shape), ways / distances[:, None], np.float32(part) * distances
 
 
 def check_traceable(scene: Scene) -> None:
@@ -81,6 +88,10 @@ class Group:
         if self._tree and len(starts) and not self._is_clipped.any():
             return np.asarray(self._tree.run(starts, ways, reach.copy(), query="OCCLUDED") < 0)
         return np.asarray(self.first_hits(starts, ways, reach)["geomID"] < 0)
+
+    def in_sight(self, starts: Floats, ends: Floats, part: float = 1.0) -> Mask:
+        """Whether nothing stands on this `part` of the way between them."""
+        return self.is_open(*rays_between(starts, ends, part))
 
     def backs(self, hits: Hits, ways: Floats) -> Mask:
         """Whether each ray has met a side that a camera would cull."""
