@@ -138,10 +138,23 @@ def test_a_window_frames_wide_penumbra_is_cut_off_only_by_too_few_passes(session
     session.update(0.01)
     assert "none is cut off" in pane_advice(session.main)
     assert session.meters.cut_off_in(session.shot) is None
-    assert session.meters.widest_cascade == 0  # which alone holds the beam's penumbra
+    assert session.meters.widest_where == " in cascade 0"  # which alone holds the beam's penumbra
     session.change({"flood.steps": schedule(2)})
     session.update(0.01)
     assert "in cascade 0, are cut off" in pane_advice(session.main)
+
+
+def test_a_bulbs_widest_penumbra_is_said_to_be_on_a_face_if_it_is_in_no_cascade(session, folder):
+    (folder / "bulb.toml").write_text(
+        "camera = { position = [0, 3, 9], target = [0, 1, 0] }\n"
+        "light = { kind = 'point', position = [0, 1, 0], radius = 0.1 }\n"
+        "object = [{ model = 'builtin:floor' }, { model = 'builtin:box', position = [-1, 0, 0],"
+        " scale = [0.1, 0.8, 0.3] }]\n"
+    )
+    open_and_wait(session, folder / "bulb.toml")
+    session.change({"shadow.technique": "jfa-sweep"})
+    session.update(0.01)
+    assert session.meters.widest_where.startswith(" on face ")
 
 
 def test_the_advice_is_never_that_of_an_earlier_technique_or_scene(session):
@@ -151,7 +164,7 @@ def test_the_advice_is_never_that_of_an_earlier_technique_or_scene(session):
     session.change({"shadow.technique": "jfa-sweep", "flood.steps": schedule(1)})
     assert not pane_advice(session.main)
     session.update(0.01)
-    assert f"in cascade {session.meters.widest_cascade}" in pane_advice(session.main)
+    assert "penumbrae, in cascade" in pane_advice(session.main)
     widest = session.meters.widest_texels
     open_and_wait(session, "deep")
     assert session.meters.widest_texels < widest / 2

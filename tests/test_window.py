@@ -240,8 +240,14 @@ def test_it_stops_flying_without_the_focus_and_rests_while_hidden(folder, monkey
         wait_for(lambda: screen()[:300, 400:].std(axis=(0, 1)).min() > 3)
 
 
-def test_a_message_keeps_clear_of_the_tour(folder, monkeypatch):
+def test_a_message_and_the_inspector_keep_clear_of_the_tour(folder, monkeypatch):
     with window_of(monkeypatch, ROOT / "tests/watched_viewer.py", "cut-off", "--map-size", "128"):
         xdotool("key", "Return", "n")  # the next scene tells of itself in a long line
         wait_for(lambda: state()["scene"] == "deep" and state()["tour"])
         wait_for(lambda: 250 < state()["news"][1] < state()["tour"][0])
+        xdotool("key", *["Return"] * 6)  # to the stop that opens the inspector
+        wait_for(lambda: state()["inspected"])
+        for y, (upper, lower) in ((190, ("tour", "inspector")), (300, ("inspector", "tour"))):
+            xdotool("mousemove", 340, y, "click", 1)
+            wait_for(lambda y=y: (seen := state()["inspected"]) and abs(seen[1] - y) <= 1)
+            wait_for(lambda a=upper, b=lower: 0 < state()[a][2] < state()[a][3] < state()[b][2])

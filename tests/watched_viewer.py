@@ -15,9 +15,9 @@ present = loop.present
 
 
 def span_of(name):
-    """The left and the right of a box in the last frame."""
+    """The left, right, top and bottom of a box in the last frame."""
     box = imgui.internal.find_window_by_name(name)
-    return box and (box.pos.x, box.pos.x + box.size.x)
+    return box and (box.pos.x, box.pos.x + box.size.x, box.pos.y, box.pos.y + box.size.y)
 
 
 def present_and_tell(session, size, pointer):

@@ -40,7 +40,7 @@ class Meters:
         self.pass_ms: dict[str, float] = {}
         self.measured: Plan | None = None  # whose passes those are: the draft's, or the pane's
         self.widest_texels = 0.0  # as a radius in its own cascade, or in pixels for jfa-eye
-        self.widest_cascade: int | None = None  # None if there is only one map
+        self.widest_where = ""  # such as " in cascade 2"; nothing if there is only one map
         self.widest_place: Window | None = None  # None if the picture is not the camera's
         self.inset_place: Window | None = None  # for the inset of the flood, if not the widest
         self.columns = 0.0, 1.0  # of the picture that are on show, as fractions of its width
@@ -110,9 +110,10 @@ class Meters:
         grids = np.array([collect() for collect in probes])
         radii = _radii(grids, frame.plan)
         widest = np.unravel_index(radii.argmax(), radii.shape)
-        self.widest_texels, cascade = float(radii[widest]), int(widest[0])
-        self.widest_cascade = cascade if frame.plan.views > 1 else None
-        self.widest_place = frame.views[cascade].window.shifted(grids[widest][1:3].tolist())
+        self.widest_texels, view = float(radii[widest]), frame.views[int(widest[0])]
+        kind = "in cascade" if view.face.number == frame.views[0].face.number else "on face"
+        self.widest_where = f" {kind} {view.number}" if frame.plan.views > 1 else ""
+        self.widest_place = view.window.shifted(grids[widest][1:3].tolist())
         return grids
 
     def _place_label(self, renderer: Renderer, grids: NDArray[Any]) -> None:

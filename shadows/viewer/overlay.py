@@ -59,7 +59,7 @@ def draw_overlay(
         with _card("pane", (0.5, 0), (0.5, 0)):
             _name(session, session.main)
     if tour.number is not None:
-        _stop(tour.number)
+        _stop(tour.number, at_the_top=bool(session.inspector and _is_low(session.inspector)))
     else:
         _hint(session)
     _news(session, captures, beside_tour=tour.number is not None)
@@ -118,11 +118,16 @@ def _cut_offs(session: Session) -> None:
             tag(pointer.text, (x - 3 * em, y + 2.5 * em), color)
 
 
+def _is_low(inspector: Inspector) -> bool:
+    """Its card keeps to the half of the window that its spot is not in."""
+    return bool(inspector.spot and inspector.spot[1] < 0.5)
+
+
 def _inspector(inspector: Inspector, gui: Gui, shows_panel: bool) -> None:
-    """It keeps to the half of the window that its spot is not in, and clear of the panel."""
+    """It keeps clear of the panel."""
     if inspector.spot:
         _ring(inspector.spot, imgui.get_color_u32(ALARM))
-    x, y = 1 if shows_panel else 0.5, 1 if inspector.spot and inspector.spot[1] < 0.5 else 0
+    x, y = 1 if shows_panel else 0.5, int(_is_low(inspector))
     screen, em = imgui.get_io().display_size.x, imgui.get_font_size()
     room = max(screen - (PANEL_EMS * shows_panel + 3) * em, screen / 3)
     with _card("inspector", (x, 0.93 * y), (x, y)):
@@ -157,9 +162,10 @@ def _hint(session: Session) -> None:
         imgui.text("  ·  ".join([*hints, "Tab: panel", "H: keys"]))
 
 
-def _stop(number: int) -> None:
+def _stop(number: int, at_the_top: bool) -> None:
     stop, width = STOPS[number], _TOUR_EMS * imgui.get_font_size()
-    with _card("tour", (1, 1), (1, 1)):
+    corner = 1, int(not at_the_top)
+    with _card("tour", corner, corner):
         wrapped(f"{stop.title}   ({number + 1} of {len(STOPS)})", ACCENT, width)
         wrapped(stop.text, _WHITE, width)
         wrapped("Enter: next   ·   Shift+Enter: back   ·   Escape: leave", width=width)

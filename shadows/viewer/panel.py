@@ -80,7 +80,7 @@ def _xbox_box(form: Form) -> None:
 
 def _shadows(session: Session) -> None:
     form = Form(session.settings, session.change)
-    widest, cascade = widest_penumbra(session.main), session.meters.widest_cascade
+    widest, where = widest_penumbra(session.main), session.meters.widest_where
     _setup(form)
     kind = TECHNIQUES[form.settings.technique]
     if kind.file and kind.options:
@@ -90,7 +90,6 @@ def _shadows(session: Session) -> None:
         imgui.pop_id()
     form.text("steps", "flood.steps")
     if (reach := session.main.plan.technique.reach_texels) and widest is not None:
-        where = "" if cascade is None else f" in cascade {cascade}"
         imgui.text_wrapped(f"reach {reach} texels, widest penumbra {widest:.0f}{where}")
     wrapped(pane_advice(session.main), ACCENT)
     if _section("Shadows"):

@@ -15,7 +15,7 @@ def widest_penumbra(pane: Pane) -> float | None:
 
 def pane_advice(pane: Pane) -> str:
     """The advice for what the pane shows now, or nothing if that is not known."""
-    technique, cascade = pane.plan.technique, pane.meters.widest_cascade
+    technique, where = pane.plan.technique, pane.meters.widest_where
     if not technique.reach_texels:
         return f"No flood here, so passes change nothing. J switches to {CLASSIC}."
     if (widest := widest_penumbra(pane)) is None:
@@ -24,5 +24,4 @@ def pane_advice(pane: Pane) -> str:
         return "The flood spans every penumbra in view, so more passes change nothing."
     if technique.searches_beyond:
         return "A search finds the penumbrae that are wider than the flood, so none is cut off."
-    where = "" if cascade is None else f", in cascade {cascade},"
-    return f"The widest penumbrae{where} are cut off: add passes."
+    return f"The widest penumbrae{where and f',{where},'} are cut off: add passes."
