@@ -124,7 +124,9 @@ def walk(rng: np.random.Generator) -> Model:
     pieces = _doorways(rng, length, _EAVES + 1.3, np.array([-4.0, 0.0, 4.0]) - 1.3)
     wall, frames = (piece.at(1.3, 0, -depth - 0.2) for piece in pieces)
     roof = _tiles(rng, length + 0.5, depth + 0.9, 1.35).at(1.3, _EAVES + 0.16, 0.45)
-    ceiling = shapes.block(length, 0.04, depth).at(1.3, _EAVES + 0.1, -depth / 2 - 0.1)
+    # The loft is solid up to the roof's boards, so that no dark gap shows under the eaves.
+    loft = np.array([(-0.25, 0), (depth + 0.1, 0), (depth + 0.1, 1.255), (-0.25, 0.117)])
+    ceiling = upright(loft, length - 0.02).at(1.3, _EAVES + 0.1, 0, 90)
     limewashed = shapes.model(plastered(shapes.join([wall, ceiling]).tinted((1.12, 0.92, 0.54))))
     return Model([*stonework(*_arcade(rng), frames, roof).parts, *limewashed.parts])
 
