@@ -28,6 +28,11 @@ Fan fan_of(Receiver r, ivec2 pixel, float radius, float sharpest, uint triangles
     float own = clamp(min(wanted, MOST_SHARED * most) / sharers, LEAST_OWN * most, most);
     float own_taps = clamp(round(sqrt(density) * pow(min(radius, widest), 0.3)), 1.0, float(taps));
     vec3 noise = pixel_noise(pixel);
+#if SHAPED
+    // A strip's spokes lie almost on one line, so half will do, if they are turned to mirror no others.
+    vec2 aspect = outline_axes.xw / max(outline_axes.wx, 1e-20);
+    if (outline_is_square) own = min(own, most * max(sqrt(min(aspect.x, aspect.y)), 0.5)), noise.x = fract(noise.x + 0.25);
+#endif
     return Fan(noise.x, max(round(own), 1.0), noise.yz, 1.0 / own_taps, 0u, triangles);
 }
 
