@@ -168,6 +168,25 @@ def test_shafts_take_the_colour_of_the_glass(tmp_path, light):
     assert (tinted - dark) / (plain - dark) == pytest.approx(RED, abs=0.03)
 
 
+@pytest.mark.parametrize("most_texels", [4096, 1024, 512])  # one atlas, two, and four
+def test_glass_is_lit_once_across_the_seams_of_cascades(tmp_path, gpu, monkeypatch, most_texels):
+    monkeypatch.setattr(gpu, "max_texture_size", most_texels)
+    sheet = pane(tmp_path, blended(0.5), 0, x=0) | {"scale": 80}
+    roof = box((-20, 3, 0), (40, 0.1, 200))
+    camera = {"position": (0, 1.5, 0), "target": (0, 0, -6), "fov_degrees": 24}
+    shot = make_shot(
+        [sheet, roof, FLOOR | {"position": (0, -0.01, 0), "scale": 8, "color": (0, 0, 0)}],
+        SUN,
+        camera,
+    )
+    own = PLAIN | {"size": (160, 90)}
+    seen = linear(picture(shot, **own) / 255)[8:]
+    cascades = picture(shot, image__view="cascades", **own)[8:, -1]
+    assert len(np.unique(cascades, axis=0)) > 3
+    assert seen[:, -8:] == pytest.approx(0.5 * SUN["intensity"], abs=0.01)
+    assert seen[:, :8].max() < 0.003
+
+
 def test_the_console_clips_and_a_scene_with_no_glass_has_no_pass_for_it(tmp_path):
     for alpha, expected in ((0.4, 1), (0.6, 0)):
         seen = transmittance([pane(tmp_path, blended(alpha), 3)], xbox__enabled=True)

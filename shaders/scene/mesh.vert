@@ -17,8 +17,6 @@ in vec3 in_tint;
 in vec3 in_wind;  // strength, phase, and the mesh's height above its object's foot
 #if PER_VIEW
 in float in_view;  // an instance is drawn once for each view that sees it
-#else
-const float in_view = 0.0;
 #endif
 
 out vec3 offset;  // from the eye, along the world's axes
@@ -43,7 +41,9 @@ vec3 placed(vec3 position, mat4x3 world_from_mesh, float seconds) {
 }
 
 void main() {
+#if PER_VIEW
     use_view(int(first_view + in_view));
+#endif
     mat4x3 world_from_mesh = transpose(mat3x4(in_row0, in_row1, in_row2)) * skin(0);
     vec3 world = placed(in_position, world_from_mesh, time);
 #if MOTION

@@ -70,6 +70,7 @@ class DrawList:
         uniforms: dict[str, Any],
         blocks: Blocks,
     ) -> None:
+        views = views if step.is_of_one_view else range(1)  # the camera's
         scene, visible = self.scene, self.visible[views.start : views.stop]
         if patch:
             low, high = np.reshape(patch, (2, 2)).cumsum(axis=0) / step.size

@@ -113,7 +113,7 @@ class Pass:
     @cached_property
     def recipe(self) -> str:
         """The same for two draws whose programs are the same."""
-        return repr((self.shader, self.defines, self.per_view, self.in_atlas))
+        return repr((self.shader, self.defines, self.is_of_one_view, self.in_atlas))
 
     @property
     def inputs(self) -> dict[str, str]:

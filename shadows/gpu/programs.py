@@ -27,7 +27,8 @@ def kernel_program(step: Pass, backend: str) -> Recipe:
 
 def draw_program(step: Pass) -> Recipe:
     """Each batch adds defines of its own."""
-    return _defines(step), {"vertex": ("scene/mesh.vert",), **_fragment(step.shader)}
+    defines = _defines(step) | {"PER_VIEW": step.is_of_one_view}
+    return defines, {"vertex": ("scene/mesh.vert",), **_fragment(step.shader)}
 
 
 def cover_program(step: Pass) -> Recipe:

@@ -44,18 +44,18 @@ class Draws:
     _frusta: dict[Hashable, Frusta] = field(default_factory=dict, init=False)
 
     def of(self, step: Pass) -> DrawList:
-        """A pass that each view has texels of its own in looks from the light, and any other from
-        the camera: once, or once for each view.
+        """A pass in which each view has texels of its own looks from the light, and any other from
+        the camera.
         """
         assert step.draw
-        key = step.draw.subject, step.is_of_one_view, len(self.views) if step.per_view else 1
+        key = step.draw.subject, step.is_of_one_view
         if key not in self._lists:
             self._lists[key] = self._list(*key)
         return self._lists[key]
 
-    def _list(self, subject: str, from_light: bool, count: int) -> DrawList:
+    def _list(self, subject: str, from_light: bool) -> DrawList:
         shot, scene = self.shot, self.scene
-        if (key := (from_light, count, subject == Draw().subject)) not in self._frusta:
+        if (key := (from_light, subject == Draw().subject)) not in self._frusta:
             self._frusta[key] = self._culled(*key)
         matrices, blocks, pieces = self._frusta[key]
         is_glass = None if self.settings.xbox.enabled else subject == GLASS  # the console clips it
@@ -68,13 +68,13 @@ class Draws:
         name, last_time = (self.viewer, subject, from_light), None if from_light else self.last_time
         return DrawList(scene, name, matrices, visible, *blocks, shot.time, shot.origin, last_time)
 
-    def _culled(self, from_light: bool, count: int, is_plain: bool) -> Frusta:
+    def _culled(self, from_light: bool, is_plain: bool) -> Frusta:
         if from_light:
             matrices = np.array([view.space.clip_from_world for view in self.views])
             # A plug-in's own draw keeps the usual depth, 1 - height.
             drawn = matrices if is_plain else DRAWN_FROM_CLIP @ matrices
             blocks = uniforms.draw_block(drawn, self.shot, self.settings)
         else:
-            matrices = np.array([self.camera] * count)
+            matrices = np.array([self.camera])
             blocks = uniforms.draw_block(matrices, self.shot, self.settings, self.reprojection)
         return Frusta(matrices, blocks, self.scene.culler.visible(matrices))

@@ -42,7 +42,7 @@ export class Frame {
     uploaded.ambient.follow(shot.light);
     device.upload(frameBlocks(shot, size, projection));
     this.windows = [projection.sceneWindow];
-    this.#viewers[0] = drawBlock(shot, Array(plan.cascades).fill(clipFromWorld(shot, size[0] / size[1])));
+    this.#viewers[0] = drawBlock(shot, [clipFromWorld(shot, size[0] / size[1])]);
     if (!shadowsAlone) this.#runAll(plan.lists.camera);
     this.#runAll(plan.lists.receivers);
 
