@@ -2,6 +2,8 @@
 
 #include "frame/soft_light.glsl"
 
+const float FAINTEST_STEP = 1.0 / 512.0;  // of white. A sun in thin fog needs few steps, as finer ones would not show
+
 // How far along the ray it enters a spot's cone, and leaves it. Steps outside would leave a narrow one lumpy.
 vec2 stretch_in_cone(vec3 ray) {
     vec3 apex = light_place.xyz;
@@ -23,9 +25,11 @@ vec3 shafts(vec3 ray, float distance_metres, float jitter) {
     vec2 ends = cone_cosines.x > 0.0 ? stretch_in_cone(ray) : vec2(0.0, 1e30);
     float closest = dot(light_place.xyz, ray), first = clamp(max(closest - light_range, ends.x), 0.0, reach);
     reach = max(min(reach, min(closest + light_range, ends.y)) - first, 0.0);
+    float steps = float(SHAFT_STEPS), i = jitter;
+    if (is_sun) steps = clamp(ceil(reach * fog_density * exposure / FAINTEST_STEP), 2.0, steps);
     vec3 sum = vec3(0.0);
-    for (int i = 0; i < SHAFT_STEPS; i++) {
-        float u = (float(i) + jitter) / float(SHAFT_STEPS), t = first + reach * u * u;  // finer nearby
+    do {
+        float u = i / steps, t = first + reach * u * u;  // finer nearby
         vec3 to_light = toward_light(ray * t), lit = light_at(ray, t);
         // The lamp's own size keeps the fog beside it from burning out.
         float spread = 1.0 / (dot(to_light, to_light) / (target_distance * target_distance) + 0.05);
@@ -34,6 +38,6 @@ vec3 shafts(vec3 ray, float distance_metres, float jitter) {
         if (rect_gain > 0.0) spread *= max(-dot(normalize(to_light), light_forward), 0.0);
 #endif
         sum += (is_sun ? lit - 1.0 : lit * cone_falloff(to_light) * spread) * u * seen_from(t);
-    }
-    return sum * 2.0 * reach * fog_density / float(SHAFT_STEPS);
+    } while (++i < steps);
+    return sum * 2.0 * reach * fog_density / steps;
 }
