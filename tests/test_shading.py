@@ -124,3 +124,22 @@ def test_a_narrow_spots_shaft_is_the_integral_along_each_ray(eye, target):
     light = inward**2 * (3 - 2 * inward) * (from_lamp[..., 1] > -4) / (distances**2 / 16 + 0.05)
     expected = (light * np.exp(-0.05 * metres)).sum(axis=1) * 0.05 * 0.004
     assert np.abs(seen - expected).sum() < 0.08 * expected.sum()  # the blur takes 0.05
+
+
+@pytest.mark.parametrize("density", [1e-4, 0.003, 0.05])  # from the fewest steps to the most
+def test_a_bulbs_glow_is_the_integral_along_each_ray_however_thin_the_fog(density):
+    bulb = {"kind": "point", "position": (0, 2, 0), "radius": 0.01}
+    shot = make_shot([FLOOR], bulb, {"position": (0, 9, 0), "target": (0.1, 0, 0)})
+    own = {"size": (128, 128), "fog__density": density, "image__auto_exposure": False}
+    with studio(shot, settings_for(shot, **own, shadow__map_size=128)) as (renderer, scene):
+        renderer.draw(scene, shot)
+        seen = renderer.executor.read("soft_light")[2::4, 2::4, 1].ravel()
+
+    rows, columns = np.mgrid[4:128:8, 4:128:8].reshape(2, -1)
+    rays = unit(shot.camera.rays(128 * rows + columns, (128, 128)))
+    metres = np.arange(0.005, 11, 0.01)
+    from_lamp = rays[:, None] * metres[:, None] + (0, 7, 0)
+    light = (from_lamp[..., 1] > -2) / (from_lamp**2).sum(axis=2)
+    expected = (light * np.exp(-density * metres)).sum(axis=1) * density * 0.01
+    is_clear_of_it = light.max(axis=1) < 1
+    assert seen[is_clear_of_it] == pytest.approx(expected[is_clear_of_it], rel=0.03)

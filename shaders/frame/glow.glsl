@@ -10,10 +10,12 @@ vec3 shafts(vec3 ray, float distance_metres, float jitter) {
     float miss = sqrt(dot(aside, aside) + glow_radius * glow_radius + 1e-12);
     float first = atan(max(-closest, -light_range) / miss);
     float last = atan(min(distance_metres - closest, light_range) / miss);
-    for (int i = 0; i < SHAFT_STEPS; i++) {
-        float t = closest + miss * tan(mix(first, last, (float(i) + jitter) / float(SHAFT_STEPS)));
+    float unshaded = fog_density * max(last - first, 0.0) / miss;
+    float steps = steps_for(unshaded * lamps_part() * range_falloff(aside)), i = jitter;
+    do {
+        float t = closest + miss * tan(mix(first, last, i / steps));
         use_view(face_of(ray * t));
         sum += light_at(ray, t) * seen_from(t) * range_falloff(toward_light(ray * t));
-    }
-    return fog_density * sum * max(last - first, 0.0) / (miss * float(SHAFT_STEPS));
+    } while (++i < steps);
+    return unshaded * sum / steps;
 }

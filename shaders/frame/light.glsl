@@ -2,6 +2,8 @@
 
 #include "uniforms/light.glsl"
 
+const float SCATTERED = 0.25;  // of a lamp's light, by a fog that hides everything
+
 vec3 toward_light(vec3 offset) {
     return light_place.xyz - offset * light_place.w;
 }

@@ -6,7 +6,6 @@ uniform sampler2D visibility, soft_light, other_lights;
 uniform sampler2D absorbed, glass_stack, glass_light, tinted_shafts;  // see pipeline/glass.py
 
 const float SKYS_PART = 0.25;  // of the fog's light, unless the sky's is dimmed; it casts no shafts
-const float SCATTERED = 0.25;  // of a lamp's light, by a fog that hides everything
 
 // The blur of soft_blur.glsl's three numbers, from the four nearest texels that lie at this depth.
 vec3 upsampled(sampler2D half_size, ivec2 pixel, float depth) {

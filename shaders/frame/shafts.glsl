@@ -2,8 +2,6 @@
 
 #include "frame/soft_light.glsl"
 
-const float FAINTEST_STEP = 1.0 / 512.0;  // of white. A sun in thin fog needs few steps, as finer ones would not show
-
 // How far along the ray it enters a spot's cone, and leaves it. Steps outside would leave a narrow one lumpy.
 vec2 stretch_in_cone(vec3 ray) {
     vec3 apex = light_place.xyz;
@@ -16,6 +14,11 @@ vec2 stretch_in_cone(vec3 ray) {
     return a <= 0.0 ? ends : along > 0.0 ? vec2(ends.x, 1e30) : vec2(0.0, ends.y);
 }
 
+// The lamp's own size keeps the fog beside it from burning out.
+float spread_at(vec3 to_light) {
+    return range_falloff(to_light) / (dot(to_light, to_light) / (target_distance * target_distance) + 0.05);
+}
+
 // Plain fog is sunlit already, so for a sun this counts the shaded fog instead, and is negative.
 vec3 shafts(vec3 ray, float distance_metres, float jitter) {
     bool is_sun = light_place.w == 0.0;
@@ -25,15 +28,13 @@ vec3 shafts(vec3 ray, float distance_metres, float jitter) {
     vec2 ends = cone_cosines.x > 0.0 ? stretch_in_cone(ray) : vec2(0.0, 1e30);
     float closest = dot(light_place.xyz, ray), first = clamp(max(closest - light_range, ends.x), 0.0, reach);
     reach = max(min(reach, min(closest + light_range, ends.y)) - first, 0.0);
-    float steps = float(SHAFT_STEPS), i = jitter;
-    if (is_sun) steps = clamp(ceil(reach * fog_density * exposure / FAINTEST_STEP), 2.0, steps);
+    float brightest = is_sun ? 1.0 : lamps_part() * spread_at(toward_light(ray * clamp(closest, first, first + reach)));
+    float steps = steps_for(reach * fog_density * brightest), i = jitter;
     vec3 sum = vec3(0.0);
     do {
         float u = i / steps, t = first + reach * u * u;  // finer nearby
         vec3 to_light = toward_light(ray * t), lit = light_at(ray, t);
-        // The lamp's own size keeps the fog beside it from burning out.
-        float spread = 1.0 / (dot(to_light, to_light) / (target_distance * target_distance) + 0.05);
-        spread *= range_falloff(to_light);
+        float spread = spread_at(to_light);
 #if SHAPED
         if (rect_gain > 0.0) spread *= max(-dot(normalize(to_light), light_forward), 0.0);
 #endif

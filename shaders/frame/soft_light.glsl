@@ -11,12 +11,23 @@
 
 uniform sampler2D glass_stack, glass_front;
 
-const int SHAFT_STEPS = GLASS == 1 ? 32 : 16;
+const float MOST_STEPS = GLASS == 1 ? 32.0 : 16.0;
+const float FAINTEST_STEP = 1.0 / 512.0;  // of white; finer ones would not show
 
 vec4 before_the_eye = vec4(1.0);  // what the glass on the eye's ray passes, and its distance
 
 // How much fog along the eye's ray, weighted by how much of it reaches the eye, the light shines on.
 vec3 shafts(vec3 ray, float distance_metres, float jitter);
+
+// How many steps a ray needs, if the fog along it can add this much light.
+float steps_for(float light) {
+    return clamp(ceil(light * exposure / FAINTEST_STEP), 2.0, MOST_STEPS);
+}
+
+// The light that a lamp adds for each unit of `shafts`, in its strongest colour.
+float lamps_part() {
+    return SCATTERED * max(light_color.r, max(light_color.g, light_color.b));
+}
 
 // How much of the fog's light reaches the eye from this far.
 vec3 seen_from(float t) {
