@@ -18,6 +18,7 @@ from helpers import (
 )
 from PIL import Image
 
+import shadows
 from shadows.formats.scenes import load_scene
 from shadows.pipeline.offline import studio
 from shadows.scene.model import linear
@@ -144,3 +145,9 @@ def test_each_pass_changes_the_showcase(technique, counts):
         for count in counts
     ]
     assert (np.abs(np.diff(seen, axis=0)) > 0.05).mean(axis=(1, 2)).min() > 0.004
+
+
+def test_the_showcase_has_no_black_gap_under_its_eaves():
+    eaves = shadows.Camera(position=(-0.4, 3.2, 7.6), target=(-0.8, 3.72, -5.2), fov_degrees=5)
+    light = shadows.render(camera=eaves, technique="hard", view="indirect", size=(320, 100))
+    assert light.sum(axis=2).min() > 0.2 * np.median(light.sum(axis=2))

@@ -39,7 +39,7 @@ class Walls(NamedTuple):
     shifts: Array  # from its node
     is_free: Mask
     sky: Array  # the share of its rays that meet nothing
-    inside: Array  # and of its lines that have back faces at both ends, double-sided ones too
+    inside: Array  # and of those that meet a back face; a double-sided one only with one opposite
     is_shut: Mask  # none of its rays meets the sky or glass
 
 
@@ -89,7 +89,7 @@ def find_walls(walls: Group, nodes: Array, sizes: Array) -> Walls:
         planes[moved] = normals * (maps[moved] / np.where(facing, facing, 1))[..., None]
         backs = walls.back_faces(hits, steps).reshape(shape)
         culled = backs & walls.one_sided(hits).reshape(shape)
-        inside[moved] = (backs & backs[:, opposites]).mean(axis=1)
+        inside[moved] = (culled | (backs & backs[:, opposites])).mean(axis=1)
         is_free[moved] = (culled & culled[:, opposites]).mean(axis=1) <= _BURIED
         is_shut[moved] = is_opaque[hits["geomID"]].reshape(shape).all(axis=1)
         if move == _MOVES:
@@ -125,7 +125,7 @@ def find_links(walls: Group, points: Floats, around: Indices, is_free: Mask) -> 
 
 
 def is_hollow(around: Indices, links: Mask, found: Walls, is_seen: Mask) -> Mask:
-    """Which probes are shut inside a double-sided solid, or in a pocket where solids overlap.
+    """Which probes are shut inside a double-sided solid, or where solids overlap.
 
     Alone, such a probe is like one in a room. But from a room, a chain of probes that see each
     other leads to the sky or to a window. The camera may be in such a place, so one that holds a
