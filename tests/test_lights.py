@@ -143,7 +143,8 @@ def test_the_wall_that_a_strip_hangs_on_does_not_coarsen_its_shadows():
         objects, strip, {"position": (0, 4, 9), "target": (0, 0, 4), "fov_degrees": 25}
     )
     in_the_open = make_shot(objects[::2], strip, shot.camera.model_dump())
-    assert np.abs(visibility(shot) - visibility(in_the_open)).max() < 0.03
+    # The pixel at each of the box's feet shares no samples, and so has some noise of its own.
+    assert (np.abs(visibility(shot) - visibility(in_the_open)) > 0.01).sum() <= 2
     assert traced_truth(shot).penumbra_error(visibility(shot)) < 0.04
 
 

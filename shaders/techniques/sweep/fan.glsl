@@ -21,6 +21,12 @@ struct Fan {
     uint triangles;        // see edge_on.glsl
 };
 
+// A strip's spokes lie almost on one line, so about half will do. Each of its four sides gets as many.
+float most_on_rectangle(float most) {
+    vec2 aspects = outline_axes.xw / max(outline_axes.wx, 1e-20);
+    return 4.0 * ceil(0.25 * most * max(sqrt(min(aspects.x, aspects.y)), 0.5));
+}
+
 // A penumbra is no truer than the texels that it spans, so a narrow one gets fewer spokes and taps.
 Fan fan_of(Receiver r, ivec2 pixel, float radius, float sharpest, uint triangles) {
     float sharers = share_samples(r, sharpest), most = float(spokes), widest = r.is_leaf ? LEAF_RADIUS : map_size;
@@ -29,9 +35,10 @@ Fan fan_of(Receiver r, ivec2 pixel, float radius, float sharpest, uint triangles
     float own_taps = clamp(round(sqrt(density) * pow(min(radius, widest), 0.3)), 1.0, float(taps));
     vec3 noise = pixel_noise(pixel);
 #if SHAPED
-    // A strip's spokes lie almost on one line, so half will do, if they are turned to mirror no others.
-    vec2 aspect = outline_axes.xw / max(outline_axes.wx, 1e-20);
-    if (outline_is_square) own = min(own, most * max(sqrt(min(aspect.x, aspect.y)), 0.5)), noise.x = fract(noise.x + 0.25);
+    if (outline_is_square) {
+        own = min(own, most_on_rectangle(most));
+        noise.x = fract(noise.x + 0.25);  // so that no spoke is another's mirror image
+    }
 #endif
     return Fan(noise.x, max(round(own), 1.0), noise.yz, 1.0 / own_taps, 0u, triangles);
 }
