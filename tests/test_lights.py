@@ -144,7 +144,9 @@ def test_the_wall_that_a_strip_hangs_on_does_not_coarsen_its_shadows():
     )
     in_the_open = make_shot(objects[::2], strip, shot.camera.model_dump())
     # The pixel at each of the box's feet shares no samples, and so has some noise of its own.
-    assert (np.abs(visibility(shot) - visibility(in_the_open)) > 0.01).sum() <= 2
+    apart = np.abs(visibility(shot) - visibility(in_the_open))
+    assert (apart > 0.01).sum() <= 2
+    assert apart.max() < 0.05
     assert traced_truth(shot).penumbra_error(visibility(shot)) < 0.04
 
 

@@ -164,7 +164,8 @@ def test_the_advice_is_never_that_of_an_earlier_technique_or_scene(session):
     session.change({"shadow.technique": "jfa-sweep", "flood.steps": schedule(1)})
     assert not pane_advice(session.main)
     session.update(0.01)
-    assert "penumbrae, in cascade" in pane_advice(session.main)
+    assert session.meters.widest_where.startswith(" in cascade ")
+    assert f"penumbrae,{session.meters.widest_where}, are" in pane_advice(session.main)
     widest = session.meters.widest_texels
     open_and_wait(session, "deep")
     assert session.meters.widest_texels < widest / 2
