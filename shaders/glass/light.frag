@@ -56,7 +56,7 @@ void main() {
     if (views.x > views.y || covered == 0.0) discard;
 
     vec4 lit = weighted_shadow(views, level, geometric, pixel);
-    vec3 radiance = covered * direct_light(surface, offset) * lit.rgb / max(lit.a, 1e-6);
+    vec3 radiance = covered * direct_light(surface, offset) * lit.rgb;
     // The first light also brings the rest. The fog is taken as a backdrop, of which a pane hides a part.
     if (!has_other_lights) {
 #if BOUNCE
@@ -64,8 +64,8 @@ void main() {
 #else
         Ambient around = open_sky(surface.normal);
 #endif
-        radiance += covered * indirect_light(surface, around, offset) - (1.0 - passed) * horizon;
+        radiance += lit.a * (covered * indirect_light(surface, around, offset) - (1.0 - passed) * horizon);
     }
     radiance *= seen_through_others(pixel, depth, passed);
-    light = vec4(lit.a * fogged(radiance, vec3(0.0), length(offset)), 0.0);
+    light = vec4(fogged(radiance, vec3(0.0), length(offset)), 0.0);
 }

@@ -24,4 +24,5 @@ def pane_advice(pane: Pane) -> str:
         return "The flood spans every penumbra in view, so more passes change nothing."
     if technique.searches_beyond:
         return "A search finds the penumbrae that are wider than the flood, so none is cut off."
-    return f"The widest penumbrae{where and f',{where},'} are cut off: add passes."
+    aside = f",{where}," if where else ""
+    return f"The widest penumbrae{aside} are cut off: add passes."
