@@ -20,6 +20,7 @@ layout(std140) uniform MapUniforms {
     float map_size;          // in texels
     float map_texel;         // 1 / map_size
     float edge_texels;       // the setting flood.edge_texels
+    float pyramid_side;      // cells along the finest level of its min–max pyramid
     MapSpace map_spaces[8];
 };
 

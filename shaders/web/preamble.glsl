@@ -4,8 +4,6 @@ precision highp float;
 precision highp int;
 precision highp sampler2D;
 
-uniform int PYRAMID_SIDE;  // elsewhere a define; here one program serves every size of map
-
 vec4 gathered(sampler2D source, vec2 uv, ivec2 shift, int channel) {
     ivec2 size = textureSize(source, 0), first = ivec2(floor(uv * vec2(size) - 0.5)) + shift;
     ivec4 sides = clamp(ivec4(first, first + 1), ivec4(0), size.xyxy - 1);

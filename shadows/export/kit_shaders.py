@@ -64,7 +64,7 @@ _SAMPLERS = (
     *("cascade_flood", "cascade_level", "visibility", "blended"),
 )
 # `kernel` is a keyword of Metal.
-_RENAMED = {"kernel": "result_at", "gl_VertexID": "VERTEX_NUMBER", "PYRAMID_SIDE": "pyramid_side"}
+_RENAMED = {"kernel": "result_at", "gl_VertexID": "VERTEX_NUMBER"}
 
 
 def shaders(plan: Plan, cascaded: Plan) -> dict[str, str]:
@@ -100,8 +100,7 @@ def shaders(plan: Plan, cascaded: Plan) -> dict[str, str]:
 
 def _shader(files: list[str], step: Pass | None = None, constants: Changes | None = None) -> str:
     """Each sampler takes the name of the texture that it reads."""
-    defines = {k: v for k, v in (step.defines if step else {}).items() if k not in _RENAMED}
-    text, uniforms = bundle(files, defines, constants or {}, _STAND_INS)
+    text, uniforms = bundle(files, step.defines if step else {}, constants or {}, _STAND_INS)
     reads = {k: v.replace("seeds", "flood") for k, v in (step.reads if step else {}).items()}
     renamed = _RENAMED | {sampler: name for sampler, name in reads.items() if sampler in uniforms}
     words = re.compile(rf"//.*|\b({'|'.join(renamed)})\b")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from shadows.export.web_shaders import AS_UNIFORMS, web_source
+from shadows.export.web_shaders import web_source
 from shadows.gpu.passes import Blend, Format, Pass
 from shadows.gpu.profile import Profile
 from shadows.gpu.programs import cover_program, draw_program, kernel_program
@@ -60,9 +60,7 @@ class Library:
 
     def _described(self, step: Pass, halved: Collection[str]) -> dict[str, Any]:
         parts = [self._number(part, halved) for part in _parts(step)]
-        loose = {name: step.defines[name] for name in AS_UNIFORMS if name in step.defines}
-        defines = {name: value for name, value in step.defines.items() if name not in loose}
-        step = _WEBGL.adapted(replace(step, defines=defines, uniforms={**step.uniforms, **loose}))
+        step = _WEBGL.adapted(step)
         filled = None if step.fill is None else (step.fill, 0, 0, 0)
         targets = [
             {

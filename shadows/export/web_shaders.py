@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 
 from shadows.gpu.shaders import Source, assemble
 
-AS_UNIFORMS = ("PYRAMID_SIDE",)  # defines that the preamble declares as uniforms
-
 _PREAMBLE = "web/preamble.glsl"
 _INITIALISER = re.compile(r"\s*=\s*(?:\w+\s*\([^()]*\)|[^,;]+)")
 
@@ -22,8 +20,7 @@ def web_source(files: Sequence[str]) -> Source:
 
 def with_defines(source: Source, defines: Mapping[str, int]) -> Source:
     """As the player's device.js completes it."""
-    own = (f"#define {name} {int(n)}" for name, n in defines.items() if name not in AS_UNIFORMS)
-    lines = ["#version 300 es", *own]
+    lines = ["#version 300 es", *(f"#define {name} {int(n)}" for name, n in defines.items())]
     return Source(
         "\n".join([*lines, source.text]), source.origins[:1] * len(lines) + source.origins
     )

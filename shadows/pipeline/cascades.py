@@ -81,11 +81,12 @@ class Choice(NamedTuple):
         if lighting.shaped and cell % 8 == 0:  # a rectangle lights nearly half of all directions
             cell //= 4
         uniforms = {
+            "cascade_cell": cell,
             "widest_texels": held_texels(settings, technique),
             "filter_texels": technique.filter_texels,
             "blend_texels": BLEND_FRACTION * size,
         }
-        defines = {"CASCADE_CELL": cell, "FINER_CASCADES": finer, "FACES": faces}
+        defines = {"FINER_CASCADES": finer, "FACES": faces}
         if lighting.views(settings) == 1:
             return cls(uniforms, defines, {}, [])
 

@@ -20,6 +20,7 @@ from shadows.scene.model import linear_triple
 from shadows.scene.scene import Shot
 from shadows.scene.transforms import Array
 from shadows.settings import Settings
+from shadows.techniques.pyramid import pyramid_side
 
 _BODY_RADIANCE = 6.0  # at most: a light that is seen directly should keep a trace of its colour
 _CORNFLOWER_BLUE = (100 / 255, 149 / 255, 237 / 255)
@@ -200,6 +201,7 @@ def view_blocks(
         spaces,
         map_size=first.size,
         map_texel=1 / first.size,
+        pyramid_side=pyramid_side(first.size),
         edge_texels=settings.flood.edge_texels,
         outline_axes=first.outline.axes,
         outline_is_square=first.outline.is_square,

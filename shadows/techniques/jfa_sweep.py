@@ -9,7 +9,7 @@ from pydantic import Field
 from shadows.settings import FLOOD_VIEWS, LAYER_VIEWS, PRESETS, Changes, Options, Preset, Settings
 from shadows.techniques.flood import CELL_FLOOD, flood_passes, shown_steps, widest_followed
 from shadows.techniques.layers import layer_passes
-from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side
+from shadows.techniques.pyramid import PYRAMID, pyramid_passes
 from shadows.techniques.technique import Technique, visibility_passes
 from shadows.techniques.tiles import skipping_tiles
 from shadows.validation import Table
@@ -97,7 +97,6 @@ class JfaSweep(Technique):
             CELL=CELL,
             FLOOD=floods,
             LAYERED=layers == 2,
-            PYRAMID_SIDE=pyramid_side(settings),
         )
         seeds, *levels = pyramid_passes(settings, "seeds")
         seeds = replace(seeds, name="seeds")

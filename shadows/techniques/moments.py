@@ -5,7 +5,7 @@ from pydantic import Field
 from shadows.gpu.passes import Format, Pass, Target, reading, tile_count
 from shadows.settings import Options, Settings
 from shadows.techniques.inputs import MAP_READS
-from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side, using_pyramid
+from shadows.techniques.pyramid import PYRAMID, pyramid_passes, using_pyramid
 from shadows.techniques.technique import Technique, visibility_passes
 
 _FINE, _COARSE = 2, 16  # texels along a cell of each of the two tables
@@ -33,7 +33,7 @@ class Moments(Technique):
     def __init__(self, settings: Settings) -> None:
         (fine, rows), (coarse, _) = (tile_count(settings.map_extent, n) for n in (_FINE, _COARSE))
         size = fine + coarse + 2, rows + 1  # side by side, each after a row and a column to spare
-        layout = {"FINE": _FINE, "COARSE": _COARSE, "PYRAMID_SIDE": pyramid_side(settings)}
+        layout = {"FINE": _FINE, "COARSE": _COARSE}
         reads = MAP_READS | reading(PYRAMID)
         shader = "techniques/moments/write.glsl"
         passes = [Pass("moments", size, (_TABLES,), shader, defines=layout, reads=reads)]

@@ -9,7 +9,7 @@ from pydantic import Field, create_model
 
 from shadows.errors import InputError
 from shadows.settings import Options, Settings
-from shadows.techniques.pyramid import PYRAMID, pyramid_passes, pyramid_side
+from shadows.techniques.pyramid import PYRAMID, pyramid_passes
 from shadows.techniques.technique import Technique, visibility_passes
 from shadows.validation import Listed, validate
 
@@ -46,7 +46,6 @@ def shader_technique(path: Path, name: str, text: str) -> type[Technique]:
             if searches:
                 self.light_passes = pyramid_passes(settings)
                 first = first.also_reading(PYRAMID)
-                first = first.also_defining(PYRAMID_SIDE=pyramid_side(settings))
             self.camera_passes = [first, *rest]
 
     return ShaderFile

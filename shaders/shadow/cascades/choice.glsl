@@ -7,6 +7,7 @@
 #include "uniforms/view.glsl"
 
 uniform sampler2D cascade_flood;  // a very coarse one, over cascade 0
+uniform float cascade_cell;       // the side of its cells, in texels
 uniform float widest_texels;      // the radius up to which the technique follows a cone
 uniform float filter_texels;      // the radius that it reads whatever the cone
 uniform float blend_texels;
@@ -27,10 +28,10 @@ int face_of(vec3 offset) {
 
 #if FINER_CASCADES
 float cone_radius(vec3 point) {
-    const float SIDE = float(CASCADE_CELL);
-    Seed seed = unpack_seed(textureLod(cascade_flood, point.xy / (ceil(map_size / SIDE) * SIDE), 0.0));
+    float flooded = ceil((map_size - 0.5) / cascade_cell) * cascade_cell;
+    Seed seed = unpack_seed(textureLod(cascade_flood, point.xy / flooded, 0.0));
     float radius = min(penumbra_scale * (seed.height - point.z), widest_penumbra(point.xy, point.z));
-    return exists(seed) && gap_to(seed, SIDE, point.xy) < radius ? radius : 0.0;
+    return exists(seed) && gap_to(seed, cascade_cell, point.xy) < radius ? radius : 0.0;
 }
 
 // The finest cascade that holds a cone of this radius, in cascade 0's texels.

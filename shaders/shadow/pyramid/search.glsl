@@ -7,13 +7,13 @@ uniform sampler2D pyramid;
 const float PYRAMID_CELL = 8.0;
 
 float cells_across(float side) {
-    return round(PYRAMID_CELL * float(PYRAMID_SIDE) / side);
+    return round(PYRAMID_CELL * pyramid_side / side);
 }
 
 // The side of the finest cells of which four hold all that is within `radius` of any point.
 float cell_side(float radius) {
     float side = exp2(ceil(log2(max(2.0 * radius, PYRAMID_CELL))));
-    return round(min(side, 0.5 * PYRAMID_CELL * float(PYRAMID_SIDE)));
+    return round(min(side, 0.5 * PYRAMID_CELL * pyramid_side));
 }
 
 // The corner between those four cells, counted in cells.
@@ -21,10 +21,10 @@ vec2 corner_near(vec2 position, float side) {
     return clamp(round(position / side), 1.0, cells_across(side) - 1.0);
 }
 
-// Their greatest heights if `row` is 0, and their least if it is PYRAMID_SIDE.
+// Their greatest heights if `row` is 0, and their least if it is pyramid_side.
 vec4 cells_round(vec2 position, float side, float row) {
     vec2 corner = corner_near(position, side) + vec2(cells_across(side), row);
-    float size = 2.0 * float(PYRAMID_SIDE);
+    float size = 2.0 * pyramid_side;
     return gather(pyramid, corner + vec2(0.0, atlas_row * size), vec2(1.0, atlas_share) / size);
 }
 
@@ -59,7 +59,7 @@ bool in_umbra(Receiver r, float cone_radius, float extent) {
         vec4 y = max(abs(away.y + side * QUAD_Y) - 0.5 * side, 0.0);
         vec4 gaps = sqrt(x * x + y * y), outside = gaps - radius;
         vec4 closing = r.height + min(gaps + extent, cone_radius) * (penumbra_scale > 0.0 ? CLOSING_RISE / penumbra_scale : 0.0);
-        vec4 overhead = cells_round(corner, side, float(PYRAMID_SIDE)) - max(closing, least);
+        vec4 overhead = cells_round(corner, side, pyramid_side) - max(closing, least);
         // Without the &&, llvmpipe overwrites the answer of a pixel that has left the loop.
         is_covered = is_covered && smallest(max(overhead, outside)) > 0.0;
         corner.x += 2.0 * side;

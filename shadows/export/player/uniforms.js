@@ -73,6 +73,7 @@ export function viewBlocks(shot, size, windows, projection) {
       each: views.map(({ map }) => map),
       map_size: size,
       map_texel: 1 / size,
+      pyramid_side: 2 ** Math.ceil(Math.log2(Math.ceil(size / 8))),
       edge_texels: shot.scene.edgeTexels,
       outline_axes: [1, 0, 0, 1],
     },
