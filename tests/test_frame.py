@@ -57,7 +57,7 @@ def test_every_pass_declares_all_that_its_shader_reads(gpu, technique):
     for view in VIEWS if technique == "jfa-sweep" else ["shaded"]:
         with Renderer(gpu, settings_for(None, technique, image__view=view, **TINY)) as renderer:
             for step in renderer.plan.passes:
-                assert renderer.executor._inputs[step.name] == step.inputs, step.name
+                assert renderer.executor._variants[None].inputs[step.name] == step.inputs, step.name
 
 
 @pytest.mark.parametrize(

@@ -36,8 +36,8 @@ vec4 soft_light_at(ivec2 pixel, float depth) {
 // How fast the shadows of all these lights change here; see history/visibility.glsl.
 float shadow_speed(ivec2 pixel) {
     float speed = fetch(visibility, pixel).g;
-#if SEVERAL
-    if (has_other_lights) speed = max(speed, fetch(other_lights, pixel).a);
+#if SEVERAL && !ADDITIVE_CHANNELS
+    speed += fetch(other_lights, pixel).a;
 #endif
     return speed;
 }
@@ -52,8 +52,8 @@ vec3 all_lights(Surface s, ivec2 pixel, float depth, vec3 horizon, vec3 shafts) 
     radiance += fetch(glass_light, pixel).rgb;
 #endif
     radiance += shafts * (light_place.w == 0.0 ? (1.0 - SKYS_PART * min(ambient_tint, 1.0)) * horizon : SCATTERED * light_color);
-#if SEVERAL
-    if (has_other_lights) radiance += fetch(other_lights, pixel).rgb;
+#if SEVERAL && !ADDITIVE_CHANNELS
+    radiance += fetch(other_lights, pixel).rgb;
 #endif
     return radiance;
 }

@@ -57,8 +57,8 @@ void main() {
 
     vec4 lit = weighted_shadow(views, level, geometric, pixel);
     vec3 radiance = covered * direct_light(surface, offset) * lit.rgb;
-    // The first light also brings the rest. The fog is taken as a backdrop, of which a pane hides a part.
-    if (!has_other_lights) {
+    // The last light also brings the rest. The fog is taken as a backdrop, of which a pane hides a part.
+    if (!is_further_light) {
 #if BOUNCE
         Ambient around = ambient_at(offset, geometric, surface.normal);
 #else

@@ -18,7 +18,7 @@ layout(binding = 0) writeonly uniform uimage2D target_image;
 layout(binding = 0) writeonly uniform image2D target_image;
 #endif
 
-uniform int first_group;  // across the target; those to its left are cropped away
+uniform ivec2 first_group;  // those before it are cropped away
 uniform int view_count;
 
 void store(ivec2 texel) {
@@ -34,7 +34,7 @@ void store(ivec2 texel) {
 
 // Views that add up in one target take turns in one workgroup. Others have their own, along z.
 void main() {
-    ivec2 corner = (ivec2(gl_WorkGroupID.xy) + ivec2(first_group, 0)) * WORKGROUP;
+    ivec2 corner = (ivec2(gl_WorkGroupID.xy) + first_group) * WORKGROUP;
     ivec2 texel = corner + ivec2(gl_LocalInvocationID.xy);
     int view = int(gl_WorkGroupID.z);
     do {

@@ -11,6 +11,6 @@ layout(std140) uniform LightUniforms {
     vec3 rect_up;           // from its centre to its top
     float glow_radius;      // a bulb's own radius; 0 for any other light
     vec2 cone_cosines;      // where its light ends, and where it is whole
-    bool has_other_lights;  // whether any light was drawn before it
+    bool is_further_light;  // another one is drawn after it
     bool has_inner_cone;    // then it fades between those cosines as glTF has it
 };

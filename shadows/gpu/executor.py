@@ -4,11 +4,11 @@ It allocates their targets, skips a kept pass whose inputs are unchanged, ping-p
 lets a Job pause between two passes.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -30,6 +30,14 @@ from shadows.gpu.timers import PassTimer
 _PLAIN = Run()
 
 
+class _Compiled(NamedTuple):
+    """Of one list of passes, by the pass's name."""
+
+    kernels: dict[str, Program]
+    inputs: dict[str, dict[str, str]]
+    chains: dict[str, Chain]
+
+
 class Executor:
     """The targets and programs of one list of passes."""
 
@@ -37,9 +45,7 @@ class Executor:
         self.gpu, self.targets, self.readback = gpu, Targets(gpu, pool), Readback(gpu)
         self.profile, self.backend = Profile(), "fragment"
         self.after_run: Callable[[Pass, Run, range], None] | None = None  # is told the views too
-        self._kernels: dict[str, Program] = {}  # this and the next two are by the pass's name
-        self._inputs: dict[str, dict[str, str]] = {}
-        self._chains: dict[str, Chain] = {}
+        self._variants: dict[Hashable, _Compiled] = {}
         self._bound: dict[object, Any] = {}  # passes and chains, joined to their copies
         self._timer: PassTimer | None = None
 
@@ -50,21 +56,16 @@ class Executor:
         backend: str,
         shared: Collection[str] = (),
         rows: int = 1,
+        variants: Mapping[Any, Sequence[Pass]] | None = None,
     ) -> None:
-        """If a program is refused, nothing has changed. If memory runs out, load another list."""
-        kernels, inputs = {}, {}
-        written = {target.name for step in passes for target in step.targets if target.history}
-        for step in passes:
-            inputs[step.name] = step.inputs
-            if step.shader and not step.draw:
-                kernel = kernels[step.name] = self._compile(step, backend)
-                inputs[step.name] = _samplers(step, kernel, written)
-            written.update(target.name for target in step.targets)
-        self.profile, self.backend = profile, backend
-        self._kernels, self._inputs, self._bound = kernels, inputs, {}
-        chains = [Chain(members, kernels, inputs) for members in kept_chains(passes)]
-        self._chains = {step.name: chain for chain in chains for step in chain.passes}
-        self.targets.allocate(storage(passes), shared, rows)
+        """If a program is refused, nothing has changed. If memory runs out, load another list.
+
+        `variants` are the same passes at other sizes, which a run may ask for by their key.
+        """
+        lists = {None: passes, **(variants or {})}
+        self._variants = {key: self._compile_all(each, backend) for key, each in lists.items()}
+        self.profile, self.backend, self._bound = profile, backend, {}
+        self.targets.allocate({key: storage(each) for key, each in lists.items()}, shared, rows)
 
     def release(self) -> None:
         self.targets.allocate({})
@@ -72,13 +73,14 @@ class Executor:
 
     def invalidate(self) -> None:
         """Makes every pass run the next time that it is asked for."""
-        for chain in self._chains.values():
-            chain.ran.clear()
+        for variant in self._variants.values():
+            for chain in variant.chains.values():
+                chain.ran.clear()
 
     @property
     def is_stale(self) -> bool:
         """Whether a file of its shaders has changed since they were loaded."""
-        return bool(stale(self._kernels.values()))
+        return bool(stale(p for each in self._variants.values() for p in each.kernels.values()))
 
     @contextmanager
     def timing(self, wanted: bool = True) -> Iterator[PassTimer]:
@@ -96,7 +98,8 @@ class Executor:
 
     def run(self, steps: Sequence[Pass], run: Run = _PLAIN) -> None:
         """Runs some of the loaded passes. A kept one skips the views whose result it holds."""
-        for chain, members in groupby(steps, lambda step: self._chains.get(step.name)):
+        chains = self._variants[run.variant].chains
+        for chain, members in groupby(steps, lambda step: chains.get(step.name)):
             if chain:
                 self._run_kept(chain, list(members), run)
                 continue
@@ -121,7 +124,7 @@ class Executor:
     def read(self, name: str, run: Run = _PLAIN, view: int = 0) -> NDArray[Any]:
         """One view's part of a target as rows × columns × channels, bottom row first."""
         texels = self.readback.now(self.texture(name, run, view))
-        return _part(texels, self.targets.storage[name].size[1], view)
+        return _part(texels, self.targets.storage[run.variant][name].size[1], view)
 
     def probe(self, step: Pass, run: Run, view: int = 0) -> Callable[[], NDArray[Any]]:
         """Runs a kernel that is not in the list, for one view, on the targets as they stand.
@@ -132,10 +135,10 @@ class Executor:
         step = replace(step, targets=(target,), per_view=True, additive=False)
         step, scratch = self.profile.adapted(step), Targets(self.gpu)
         kernel, page = self._compile(step, "fragment"), view // run.rows
-        inputs = _samplers(step, kernel, set(self.targets.storage))
+        inputs = _samplers(step, kernel, set(self.targets.storage.get(run.variant, ())))
         reads = {sampler: self.targets.copy(n, run, page) for sampler, n in inputs.items()}
         try:
-            scratch.allocate(storage([step]), rows=run.rows)
+            scratch.allocate({None: storage([step])}, rows=run.rows)
             result = scratch.copy(target.name, Run(rows=run.rows))
             bound = BoundPass(step, kernel, self.profile, reads, [result], scratch, run.rows)
             bound.launch(run, turn := Turn(range(view, view + 1)), blocks_of(run, turn))
@@ -180,7 +183,8 @@ class Executor:
         return bound
 
     def _bind(self, step: Pass, run: Run, turn: Turn) -> BoundPass:
-        inputs, kernel = self._inputs[step.name], self._kernels.get(step.name)
+        variant = self._variants[run.variant]
+        inputs, kernel = variant.inputs[step.name], variant.kernels.get(step.name)
         reads = dict(zip(inputs, self._copies(inputs.values(), run, turn.views), strict=True))
         writes = self._copies([target.name for target in step.targets], run, turn.views)
         bound = BoundPass(step, kernel, self.profile, reads, writes, self.targets, run.rows)
@@ -193,6 +197,18 @@ class Executor:
     def _for_writing(self, name: str) -> Texture:
         note_writes([copy := self.targets.copy(name, _PLAIN)])
         return copy.texture
+
+    def _compile_all(self, passes: Sequence[Pass], backend: str) -> _Compiled:
+        kernels, inputs = {}, {}
+        written = {target.name for step in passes for target in step.targets if target.history}
+        for step in passes:
+            inputs[step.name] = step.inputs
+            if step.shader and not step.draw:
+                kernel = kernels[step.name] = self._compile(step, backend)
+                inputs[step.name] = _samplers(step, kernel, written)
+            written.update(target.name for target in step.targets)
+        chains = [Chain(members, kernels, inputs) for members in kept_chains(passes)]
+        return _Compiled(kernels, inputs, {s.name: chain for chain in chains for s in chain.passes})
 
     def _compile(self, step: Pass, backend: str) -> Program:
         defines, stages = kernel_program(step, backend)
@@ -212,7 +228,7 @@ def _pages(step: Pass, run: Run) -> list[range]:
 
 def _place(run: Run, views: range) -> tuple[object, ...]:
     """All that decides which copies a pass takes."""
-    return run.rows, run.owner, run.light, run.shares, views.start // run.rows
+    return run.variant, run.rows, run.owner, run.light, run.shares, views.start // run.rows
 
 
 def _part(texels: NDArray[Any], height: int, view: int) -> NDArray[Any]:

@@ -44,7 +44,7 @@ class BoundPass:
     ) -> None:
         self._step, self._kernel, self._profile, self.outputs = step, kernel, profile, outputs
         self._gpu, self._targets, self._inputs = targets.gpu, targets, inputs
-        self._is_cropped = not (step.is_of_one_view or step.kept)
+        self._is_cropped = not (step.is_of_one_view or (step.kept and step.fill is None))
         pairs = zip(outputs, step.targets, strict=True)
         self._ping_ponged = [copy for copy, each in pairs if each.name in step.reads.values()]
         (width, height), self._rows = step.size, rows if step.in_atlas else 1
@@ -54,7 +54,6 @@ class BoundPass:
         self._columns = [
             (x, 0, min(across, width - x), self._whole[3]) for x in range(0, width, across)
         ]
-        _, self._group_rows = tile_count(step.size, _WORKGROUP)
         across, up = tile_count(step.size, MASK_TILE)
         self._shape, self._viewport = (moderngl.TRIANGLE_STRIP, 4), self._whole
         if step.splats:
@@ -91,12 +90,13 @@ class BoundPass:
         if step.fill is not None and not (step.additive and views.start):
             gpu.driver.submit(framebuffer.clear, step.fill, viewport=self._part(views))
         if kernel.is_compute:
-            left, _, width, _ = crop or self._whole
-            first, last = left // _WORKGROUP, -(-(left + width) // _WORKGROUP)
+            left, bottom, width, height = crop or (0, 0, *step.size)
+            first = left // _WORKGROUP, bottom // _WORKGROUP
+            across, up = tile_count((left + width, bottom + height), _WORKGROUP)
             kernel.bind(uniforms | {"first_group": first, "view_count": len(views)})
             outputs[0].bind_to_image(0, read=step.additive, write=True)
             deep = 1 if step.additive else len(views)
-            gpu.driver.submit(kernel.handle.run, last - first, self._group_rows, deep)
+            gpu.driver.submit(kernel.handle.run, across - first[0], up - first[1], deep)
             gpu.driver.submit(gpu.context.memory_barrier)
             return
         kernel.bind(uniforms)

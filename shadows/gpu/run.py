@@ -24,10 +24,11 @@ class Run(NamedTuple):
     uniforms: Uniforms = _NONE  # those that the pass does not set itself
     views: Sequence[View] = (View(),)
     rows: int = 1  # views in each texture of an atlas; the others are on further pages
+    variant: Hashable = None  # of the list of passes; see Executor.load
     light: int = 0  # whose copy of the per-light targets it uses
     owner: Hashable = None  # who would like atlases of its own, to keep for the next frame
     shares: bool = True  # whether its atlases may be those of other executors
-    crops: Mapping[Size, Tile] = _NONE  # a kernel that is not kept need fill only this part
+    crops: Mapping[Size, Tile] = _NONE  # all that a kernel need run on, unless it is kept unfilled
     draw_list: Callable[[Pass], DrawList] | None = None
 
 

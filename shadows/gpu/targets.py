@@ -39,21 +39,28 @@ class Targets:
     """Each copy is made when it is first used."""
 
     def __init__(self, gpu: Gpu, pool: Pool | None = None) -> None:
-        self.storage: Mapping[str, Storage] = {}
+        self.storage: Mapping[Hashable, Mapping[str, Storage]] = {}  # of each variant
         self.gpu, self._pool = gpu, {} if pool is None else pool
         self._shared: Collection[str] = ()
         self._copies: dict[tuple[Any, ...], Copy] = {}
         self._framebuffers: dict[tuple[moderngl.Texture, ...], moderngl.Framebuffer] = {}
 
     def allocate(
-        self, storage: Mapping[str, Storage], shared: Collection[str] = (), rows: int = 1
+        self,
+        storage: Mapping[Hashable, Mapping[str, Storage]],
+        shared: Collection[str] = (),
+        rows: int = 1,
     ) -> None:
-        """Makes a first copy of each, unless it has one that fits. `shared` ones are the pool's."""
+        """Makes a first copy of each of the plain variant's, unless it has one that fits.
+
+        `shared` ones are the pool's. Variants have in common those that are stored alike.
+        """
         self.gpu.unbind()
         while self._framebuffers:
             self._framebuffers.popitem()[1].release()
         self.storage, self._shared, first = storage, shared, Run(rows=rows)
-        wanted = {self._key(name, first, 0) for name in storage}
+        names = storage.get(first.variant, ())
+        wanted = {self._key(name, first, 0) for name in names}
         for key in self._copies.keys() - wanted:
             copy = self._copies.pop(key)
             copy.holders -= 1
@@ -62,7 +69,7 @@ class Targets:
                     del self._pool[key]
                 for texture in copy.textures:
                     texture.release()
-        for name in storage:
+        for name in names:
             self.copy(name, first)
 
     def copy(self, name: str, run: Run, page: int = 0) -> Copy:
@@ -90,7 +97,7 @@ class Targets:
         return sum(copy.megabytes / copy.holders for copy in self._copies.values())
 
     def _key(self, name: str, run: Run, page: int) -> tuple[Any, ...]:
-        stored, is_shared = self.storage[name], name in self._shared
+        stored, is_shared = self.storage[run.variant][name], name in self._shared
         if stored.in_atlas:
             return stored, is_shared and run.shares, run.rows, run.owner, page
         whose = run.light if stored.target.history else run.owner

@@ -57,7 +57,8 @@ def frame_cost(plan: Plan, shot: Shot) -> FrameCost:
         runs += [(step, 1) for step in own.shade]
         views += count
     tiles = sum(count * (budget(step).tiles or 0) for step, count in runs)
-    return FrameCost(views, tiles, plan.megabytes_with(min(views, plan.views + plan.kept_views)))
+    kept = int(plan.kept_megabytes / plan.view_megabytes)
+    return FrameCost(views, tiles, plan.megabytes_with(min(views, plan.views + kept)))
 
 
 def as_json(plan: Plan) -> dict[str, Any]:

@@ -105,6 +105,7 @@ class Choice(NamedTuple):
             uniforms=uniforms,
             defines=defines,
             reads=reads | reading(GBUFFER_DEPTH),
+            fill=-1.0 if lighting.several else None,  # outside a lamp's crop
             kept=True,
         )
         tiles = Pass(

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from shadows.gpu.scene import GpuScene
-from shadows.pipeline.renderer import WHOLE, Renderer
+from shadows.pipeline.renderer import Renderer
 from shadows.pipeline.truth import heat_map, scoring_settings, weights_of
+from shadows.scene.camera import WHOLE
 from shadows.scene.model import Pixels
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings, changed, defaults

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from shadows.pipeline.light_frame import Frame, LightFrame
 from shadows.pipeline.lighting import drawing_order
+from shadows.pipeline.shading import OTHER_LIGHTS
 from shadows.techniques.inputs import ABSORBED, VISIBILITY
 
 Resolve = Callable[[LightFrame], None]
@@ -11,23 +12,23 @@ Resolve = Callable[[LightFrame], None]
 
 def draw_frame(frame: Frame, resolve: Resolve) -> list[LightFrame]:
     """Returns the lights that may reach into it. `resolve` runs the technique's camera passes."""
-    passes, technique = frame.plan.lists, frame.plan.technique
+    passes = frame.plan.lists
 
     # 1. The camera's list: the G-buffer, and motion vectors.
     frame.executor.run(passes.camera, frame.camera_run)
 
     # Each light's views are fitted to the pixels that it lights. They are plain values.
-    fitted: list[LightFrame] = []
-    for number in drawing_order(frame.shot, frame.plan.settings):
-        fitted.append(LightFrame(frame, number, any(each.reaches_receivers for each in fitted)))
-    lights = [light for light in fitted if light.reaches_receivers or light.is_last]
+    fitted = [LightFrame(frame, light) for light in drawing_order(frame.shot, frame.plan.settings)]
+    lights = [light for light in fitted if light.is_seen or light.is_last]
     frame.executor.gpu.uniforms.upload(block for light in lights for block in light.all_blocks())
 
     # 2. The shadow list, for each light. A per-view pass does all its views in one call.
+    if frame.plan.lighting.several:
+        frame.executor.clear(OTHER_LIGHTS.name, 0.0)
     for light in lights:
-        technique.restart()
+        light.plan.technique.restart()
         if light.casts:
-            light.run(*light.passes.maps)
+            light.draw_maps()
             if passes.technique:  # a picture of the light's map needs no visibility
                 resolve(light)
         else:
@@ -49,4 +50,4 @@ def shade(light: LightFrame) -> None:
         light.executor.clear(ABSORBED.name, 0.0)
     light.run(*passes.surfaces)
     light.run_in_fog(*passes.fog)
-    light.run(*passes.shade)
+    light.add_to_picture()

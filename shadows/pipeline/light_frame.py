@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from shadows.bounce.solver import Answer
 from shadows.errors import InputError
 from shadows.gpu.executor import Executor
-from shadows.gpu.passes import Pass, Size, Tile
+from shadows.gpu.passes import MASK_TILE, Pass, Size, Tile
 from shadows.gpu.run import Run, View
 from shadows.gpu.scene import GpuScene
 from shadows.pipeline import uniforms
 from shadows.pipeline.cascades import read_receivers
+from shadows.pipeline.crops import Crop, lit_crop, read_margin
 from shadows.pipeline.draws import Draws
 from shadows.pipeline.fog import fog_views
 from shadows.pipeline.history import History, Kind
@@ -25,6 +26,7 @@ from shadows.pipeline.shadow_views import (
     finer_cascades,
     fit_shadow_views,
     light_faces,
+    sufficient_size,
 )
 from shadows.scene.cascades import Receivers
 from shadows.scene.instances import WIND_PERIOD
@@ -45,10 +47,10 @@ class Frame:
     shot: Shot
     history: History
     ambience: Answer
-    crops: Mapping[Size, Tile]
+    shown: Crop
     tile_fraction: float
     focus: Window | None  # what a picture of the light's map shows, if no cascade
-    owner_of: Callable[[int], int | None]  # of a light's atlases; None if it takes turns in a set
+    owner_of: Callable[[int, Plan], int | None]  # of a light's atlases; None if it takes turns
     views_beside: Mapping[int, Sequence[ShadowView]] | None  # of the other side of a split
 
     @cached_property
@@ -73,7 +75,8 @@ class Frame:
         blocks |= uniforms.probes_block(self.ambience.probes, shot.eye)
         if plan.settings.shows("bounce"):
             own |= self.gpu_scene.probes.of(self.ambience.probes)
-        return Run(blocks, own, crops=self.crops, draw_list=self.draws.of)
+        crops = self.shown.tiles(plan.settings.surface_size, 1, 2)
+        return Run(blocks, own, crops=crops, draw_list=self.draws.of)
 
     def history_block(self, light: int) -> dict[str, bytes]:
         movers, shot = self.gpu_scene.culler.moving_spheres, self.shot
@@ -89,22 +92,20 @@ class LightFrame:
         self,
         frame: Frame,
         number: int,
-        has_other_lights: bool,
         point: Light | None = None,
         jitter_texels: tuple[float, float] = (0.0, 0.0),
     ) -> None:
         """Finds its receivers, and fits its views. They may look from one `point` of it."""
-        self._frame, self.number, self._has_other_lights = frame, number, has_other_lights
+        self._frame, self.number = frame, number
         self.executor, self.plan, self.shot = frame.executor, frame.plan, frame.shot
         settings, self.light = frame.plan.settings, frame.shot.lights_now[number]
         self.is_last = number == settings.image.light
-        self.passes = self.plan.lists.lights[self.light.faces > 1, self.is_last]
         frames = self.plan.blending.samples if frame.history.kind is Kind.SAMPLE else 1
         self.share = Share(frame.history.sample, frames, frame.history.jitter)
         self._history = history = History() if point else frame.history
         self._blocks = {
             **frame.camera_run.blocks,
-            **uniforms.light_block(self.light, self.shot.eye, has_other_lights),
+            **uniforms.light_block(self.light, self.shot.eye, not self.is_last),
             **({} if self.is_last else frame.history_block(number)),
         }
 
@@ -113,18 +114,41 @@ class LightFrame:
             self._blocks |= uniforms.edge_on_block(self.shot, number, technique.edge_on_triangles)
         self._faces = faces = light_faces(self.shot, number, settings, technique, point)
         if history.sample and (last or not self.is_last):  # all samples have the first one's views
-            self.views, self.reaches_receivers = tuple(last), bool(last)
+            self.views, self.is_seen = tuple(last), bool(last)
         else:
             receivers = self._receivers(faces, late=history.has_receivers(self.shot, number))
+            smaller = {} if self.is_last else self.plan.smaller
+            size = sufficient_size(faces, receivers, self.shot, settings, smaller, last)
             self.views = fit_shadow_views(
-                faces, receivers, settings, last, jitter_texels, frame.focus
+                faces, receivers, settings, last, jitter_texels, frame.focus, size
             )
-            self.reaches_receivers = not receivers or any(each.exist for each in receivers)
+            glows = self.light.place and settings.fog.density and settings.shows("light_shafts")
+            seen = (each.may_glow if glows else each.exist for each in receivers)
+            self.is_seen = not receivers or any(seen)
+        if self.views:
+            self.plan = self.plan.smaller.get(self.views[0].space.size, self.plan)
+        self.passes = self.plan.lists.lights[self.light.faces > 1, self.is_last]
         if not finer_cascades(self.views):
             self.passes = self.passes.without_cascades()
-        is_needed = self.reaches_receivers or not self.plan.lighting.several
+        is_needed = self.is_seen or not self.plan.lighting.several
         self.casts = (self.light.shadows and is_needed) or not settings.on_screen
         self.casts |= bool(technique.indirect_passes)  # the sky casts, even if this light does not
+
+    def draw_maps(self) -> None:
+        """And chooses each pixel's view. That is kept, so it does not heed what a split shows."""
+        crops = self._crops(read_margin(self.plan), None) if not self.is_last else {}
+        self.executor.run(self.passes.maps, self.own_run._replace(crops=crops))
+
+    def add_to_picture(self) -> None:
+        """It is cropped closely, as the passes before it are wrong near the edge of theirs."""
+        run = self.own_run
+        if not self.is_last:
+            run = run._replace(crops=self._crops(0, self._frame.shown))
+        self.executor.run(self.passes.shade, run)
+
+    def resolve(self) -> None:
+        """Runs the technique's camera passes."""
+        self.plan.technique.resolve(self)
 
     def run(self, *steps: Pass, **uniforms: Any) -> None:
         run = self.own_run
@@ -140,8 +164,8 @@ class LightFrame:
         self.executor.write(step, texels)
 
     def from_point(self, point: Light, jitter_texels: tuple[float, float]) -> "LightFrame":
-        light = LightFrame(self._frame, self.number, self._has_other_lights, point, jitter_texels)
-        light.run(*light.passes.maps)
+        light = LightFrame(self._frame, self.number, point, jitter_texels)
+        light.draw_maps()
         return light
 
     def probe(self, step: Pass) -> list[Callable[[], NDArray[Any]]]:
@@ -180,14 +204,25 @@ class LightFrame:
             View(map | place, (self._history.epoch(view.number), view.place, number, self.light))
             for view, map, place in zip(views, own_maps, own_places, strict=True)
         ]
-        return frame.camera_run._replace(
+        run = frame.camera_run
+        return run._replace(
+            crops=run.crops if self.is_last else self._crops(read_margin(self.plan), frame.shown),
             blocks=self._blocks | maps | places | regions,
             views=each,
             rows=rows,
+            variant=self.plan.variant,
             light=number,
-            owner=frame.owner_of(number),
+            owner=frame.owner_of(number, self.plan),
             draw_list=replace(frame.draws, viewer=(number, purpose), views=views).of,
         )
+
+    @cached_property
+    def _lit(self) -> Crop:
+        return lit_crop(self.plan, self.shot, self.number)
+
+    def _crops(self, margin: int, shown: Crop | None) -> dict[Size, Tile]:
+        crop = self._lit.grown(margin)
+        return crop.within(shown or crop).tiles(self.plan.settings.surface_size, 1, 2, MASK_TILE)
 
     def _receivers(self, faces: Sequence[Face], late: bool) -> list[Receivers]:
         """Of each face, read back from the GPU; none if the frame has no passes that find them."""

@@ -63,10 +63,8 @@ def drawing_order(shot: Shot, settings: Settings) -> list[int]:
     `image.light` comes last, so that the targets end with its maps and its visibility.
     """
     *others, shown = _taken(shot, settings)
-    if not others:
-        return [shown]
-    view, lights = shot.clip_from_world(settings.aspect), shot.lights_now
-    return [*(n for n in others if lights[n].intensity and lights[n].may_reach(view)), shown]
+    shining = (number for number in others if shot.lights_now[number].intensity)
+    return [*(number for number in shining if shot.lit_part(number, settings.aspect)), shown]
 
 
 def _taken(shot: Shot, settings: Settings) -> list[int]:

@@ -10,17 +10,23 @@ from shadows.pipeline.history import Blending, History, Kind
 from shadows.pipeline.lighting import ONE_ROUND_LIGHT, Lighting
 from shadows.pipeline.passes import Stage, frame_lists
 from shadows.pipeline.shading import PICTURE
-from shadows.settings import FLOOD_VIEWS, Settings
+from shadows.settings import FLOOD_VIEWS, Settings, changed
 from shadows.techniques import CLASSIC, TECHNIQUES
 from shadows.techniques.inputs import VISIBILITY
 from shadows.xbox.profile import XBOX_360, why_refused
+
+_SHRINKS, _LEAST_MAP = (2, 4), 128
 
 
 class Plan:
     """The executor, the timers and the EDRAM budget all read its one list of passes."""
 
     def __init__(
-        self, settings: Settings, lighting: Lighting = ONE_ROUND_LIGHT, moving: bool = False
+        self,
+        settings: Settings,
+        lighting: Lighting = ONE_ROUND_LIGHT,
+        moving: bool = False,
+        is_smaller: bool = False,
     ) -> None:
         """A `moving` plan also has the passes and targets of a history."""
         if settings.image.view != "shaded":  # which alone shows more than one light
@@ -38,6 +44,7 @@ class Plan:
         if settings.image.view in FLOOD_VIEWS and not kind.flood_unit_texels:
             kind = TECHNIQUES[CLASSIC]
         self.settings, self.technique = settings, kind(settings)
+        self._moving, self.variant = moving, settings.map_size if is_smaller else None
         edge_on = lighting.edge_on and self.technique.edge_on_triangles > 0
         self.lighting = lighting = lighting._replace(edge_on=edge_on)
         self.profile = XBOX_360 if settings.xbox.enabled else Profile()
@@ -49,6 +56,20 @@ class Plan:
         check_passes(self.passes, looping=self.lists.technique if kind.progressive else ())
         self._gathers = any(each.history for s in self.lists.technique for each in s.targets)
         self._atlases = [each for each in storage(self.passes).values() if each.in_atlas]
+
+    @cached_property
+    def smaller(self) -> dict[int, "Plan"]:
+        """The same with smaller maps, by their side, for further lights that need no more.
+
+        A truth keeps its maps whole, and so do the console and a single map of the scene.
+        """
+        settings, technique = self.settings, self.technique
+        may_shrink = technique.uses_maps and not (technique.progressive or settings.xbox.enabled)
+        if not (may_shrink and self.lighting.several and settings.fit == "receivers"):
+            return {}
+        sides = (settings.shadow.map_size // shrink for shrink in _SHRINKS)
+        shrunk = (changed(settings, {"shadow.map_size": n}) for n in sides if n >= _LEAST_MAP)
+        return {each.map_size: Plan(each, self.lighting, self._moving, True) for each in shrunk}
 
     def finish(self, history: History) -> list[Pass]:
         """The last list of such a frame. A sample that is not shown only joins the mean."""
@@ -66,7 +87,9 @@ class Plan:
 
     def views_of(self, faces: int) -> int:
         """The most views that a light with so many faces may have."""
-        return 1 if not self.settings.on_screen else faces if faces > 1 else self.settings.cascades
+        if not self.settings.on_screen:
+            return 1
+        return faces if faces > 1 or self.variant else self.settings.cascades
 
     def atlas_rows(self, faces: int, most_texels: int) -> int:
         """How many of those lie in one texture, whose side may have so many texels."""
@@ -123,15 +146,15 @@ class Plan:
         once = sum(each.megabytes for each in storage(self.passes).values())
         return once + (views - 1) * self.view_megabytes
 
-    @property
+    @cached_property
     def view_megabytes(self) -> float:
         return sum(each.megabytes for each in self._atlases)
 
     @cached_property
-    def kept_views(self) -> int:
-        """How many views of further lights may keep their maps. The rest take turns in one set."""
+    def kept_megabytes(self) -> float:
+        """In which further lights may keep their maps. The rest take turns in one set."""
         budget = min(self.settings.shadow.kept_megabytes, self.profile.megabytes - self.megabytes)
-        return int(max(budget, 0) / self.view_megabytes) if self.lighting.several else 0
+        return max(budget, 0) if self.lighting.several else 0
 
     def maps_ms(self, pass_ms: Mapping[str, float]) -> float:
         return sum(pass_ms.get(step.name, 0.0) for step in self.passes if step.stage == Stage.MAPS)

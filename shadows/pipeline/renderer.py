@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 from shadows.errors import InputError, UnavailableError
 from shadows.gpu.context import Gpu, Texture
 from shadows.gpu.executor import Executor
-from shadows.gpu.passes import Size, Tile, tile_count
 from shadows.gpu.run import Run
 from shadows.gpu.scene import GpuScene
 from shadows.gpu.targets import Pool
 from shadows.limits import MAX_IMAGE_PIXELS
-from shadows.pipeline import bloom
 from shadows.pipeline.ambient import ambience
+from shadows.pipeline.crops import shown_crop
 from shadows.pipeline.frame import Resolve, draw_frame, shade
 from shadows.pipeline.history import STEADIED, History, Kind, is_cut
 from shadows.pipeline.light_frame import Frame, LightFrame
@@ -27,16 +26,14 @@ from shadows.pipeline.lighting import ONE_ROUND_LIGHT, Lighting, drawing_order
 from shadows.pipeline.plan import Plan
 from shadows.pipeline.shading import PICTURE
 from shadows.pipeline.shadow_views import ShadowView
+from shadows.scene.camera import WHOLE
 from shadows.scene.light_space import Window
 from shadows.scene.scene import Progress, Shot, quietly
 from shadows.settings import Settings
 from shadows.techniques import TECHNIQUES
 from shadows.techniques.inputs import ABSORBED, INDIRECT, VISIBILITY
 
-WHOLE = 0.0, 1.0
-
 _JITTER_STEP = 0.754878  # of a pixel, from each moving frame to the next
-_CROP_MARGIN = 32  # pixels; the filters after a technique reach less far together
 _LOOKS_ALONE = {"fog", "look", "image", "split", "lab", "viewer"}  # sections that no shadow heeds
 
 
@@ -59,7 +56,7 @@ class Renderer:
         self.has_picture = False  # whether `complete` has written one
         self._lighting, self._faces = ONE_ROUND_LIGHT, 1
         self._views: dict[int, Sequence[ShadowView]] = {}  # none for a light that reaches nothing
-        self._kept: dict[int, int] = {}  # the lights that keep their maps, and how many each has
+        self._kept: dict[tuple[int, int], float] = {}  # MiB, by the light and its maps' side
         self._done, self._number = 0.0, 0  # of a still; and of the last frame, in its history
         self._next: Callable[..., History] | None = None  # once a frame is whole
         self.configure(settings)
@@ -148,7 +145,7 @@ class Renderer:
             technique.resolve(light)
             while technique.progress < 1:
                 if light.is_last and not light.share.number and monotonic() > due:
-                    light.run(*light.passes.maps)  # it may have drawn those of some point instead
+                    light.draw_maps()  # it may have drawn those of some point instead
                     shade(light)
                     light.run(*self.plan.lists.antialias)
                     self.has_picture, due = True, monotonic() + refresh_seconds
@@ -157,7 +154,7 @@ class Renderer:
                 lights = (order.index(light.number) + technique.progress) / len(order)
                 self._done = (light.share.number + lights) / count
                 progress(f"Refining {self.settings.technique}", self._done)
-            light.run(*light.passes.maps)
+            light.draw_maps()
 
         self.replan_for_lights(shot)
         order, count = drawing_order(shot, self.settings), self.plan.blending.samples
@@ -194,38 +191,25 @@ class Renderer:
             shot,
             history,
             ambience(gpu_scene, shot, self.settings, metered, kind),
-            crops=self._crops(),
+            shown=shown_crop(self.plan, self.columns),
             tile_fraction=self.tile_fraction,
             focus=self.focus,
             owner_of=partial(self._owner_of, shot),
             views_beside=self.beside._views if self.beside else None,
         )
         self._next, self._number = None, history.number
-        lights = draw_frame(frame, refine or self.plan.technique.resolve)
-        self._views = {each.number: each.views if each.reaches_receivers else () for each in lights}
+        lights = draw_frame(frame, refine or LightFrame.resolve)
+        self._views = {each.number: each.views if each.is_seen else () for each in lights}
         self.frame, self._next = lights[-1], partial(history.then, shot, self._views)
 
-    def _owner_of(self, shot: Shot, light: int) -> int | None:
+    def _owner_of(self, shot: Shot, light: int, plan: Plan) -> int | None:
         """The shown light has the first set of maps. Others get their own while there is room."""
-        views = self.plan.views_of(shot.lights[light].faces)
-        is_room = sum(self._kept.values()) + views <= self.plan.kept_views
+        key = light, plan.settings.map_size
+        megabytes = plan.views_of(shot.lights[light].faces) * plan.view_megabytes
+        is_room = sum(self._kept.values()) + megabytes <= self.plan.kept_megabytes
         if is_room and light != self.settings.image.light:
-            self._kept.setdefault(light, views)
-        return light if light in self._kept else None
-
-    def _crops(self) -> dict[Size, Tile]:
-        """The columns to draw, at the full and at half the size. A plug-in may read anywhere."""
-        technique, size = self.plan.technique, self.settings.surface_size
-        if self.columns == WHOLE or (technique.file and technique.file.suffix.lower() == ".py"):
-            return {}
-        margin, crops = _CROP_MARGIN + technique.reach_texels * technique.floods_screen, {}
-        if self.settings.shows("bloom"):
-            margin += round(bloom.REACH * size[1]) + 2 * bloom.cell_of(self.settings)
-        for pixels, (width, height) in ((1, size), (2, tile_count(size, 2))):
-            left = max(int(self.columns[0] * width) - margin // pixels, 0)
-            right = min(int(self.columns[1] * width) + margin // pixels, width)
-            crops[width, height] = left, 0, right - left, height
-        return crops
+            self._kept.setdefault(key, megabytes)
+        return light if key in self._kept else None
 
     def _load(self, plan: Plan) -> None:
         settings = plan.settings
@@ -233,8 +217,9 @@ class Renderer:
         plan.check_profile()
         backend = self.gpu.backend("fragment" if settings.xbox.enabled else settings.image.backend)
         rows = plan.atlas_rows(self._faces, self.gpu.max_texture_size)
+        shared, variants = plan.shared_targets, {n: each.passes for n, each in plan.smaller.items()}
         try:
-            self.executor.load(plan.passes, plan.profile, backend, plan.shared_targets, rows)
+            self.executor.load(plan.passes, plan.profile, backend, shared, rows, variants)
         except UnavailableError:  # out of memory, and the last targets are gone
             self.release()
             if last := vars(self).pop("plan", None):

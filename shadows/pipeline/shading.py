@@ -29,10 +29,10 @@ from shadows.techniques.layers import CUTS, LAYERS
 from shadows.techniques.technique import Technique
 
 PICTURE = Target("picture", Format.COLOR, smooth=True)
+OTHER_LIGHTS = Target("other_lights", Format.VECTOR4, history=True)  # their sum so far
 
 _LIT = Target("lit", Format.COLOR, smooth=True)
 _ACCUMULATED = Target("accumulated", Format.HALFVECTOR4, smooth=True, history=True)
-_OTHER_LIGHTS = Target("other_lights", Format.VECTOR4, history=True)  # their sum so far
 _SURFACE = reading(GBUFFER_ALBEDO, GBUFFER_NORMAL, GBUFFER_DEPTH)
 
 
@@ -56,12 +56,13 @@ def shading_passes(
     shown = effects(settings, lighting)
     shown["AMBIENT_OCCLUSION"] &= is_last
     reads = _SURFACE | seen | reading(*(blur.targets[0] for blur in in_fog[1::2]))
+    blends = not (is_last or settings.xbox.enabled)  # the console cannot, so it ping-pongs
     for is_read, targets in (
         (shown["SPECULAR"] or shown["AMBIENT_OCCLUSION"], [GBUFFER_MATERIAL]),
         (shown["EMISSION"], [GBUFFER_EMISSION]),
         (shown["BOUNCE"] and is_last, [AMBIENT, GBUFFER_GEOMETRIC_NORMAL]),
         (lighting.glass, [ABSORBED, glass.FRONT, glass.STACK, glass.LIGHT]),
-        (lighting.several, [_OTHER_LIGHTS]),  # it ping-pongs, as the console cannot blend
+        (lighting.several and not blends, [OTHER_LIGHTS]),
     ):
         reads |= reading(*targets) if is_read else {}
 
@@ -70,7 +71,7 @@ def shading_passes(
         return Pass(name, size, (target,), shader, defines={**shown, **defines}, reads=reads)
 
     if not is_last:
-        return [lit("add light", _OTHER_LIGHTS, "frame/add_light.glsl")]
+        return [replace(lit("add light", OTHER_LIGHTS, "frame/add_light.glsl"), additive=blends)]
     if settings.image.view == "indirect":
         view = _view_pass(settings, technique, lighting, seen)
         return [lit("indirect", INDIRECT, "bounce/indirect.glsl"), view]

@@ -1,10 +1,10 @@
 """Plans a light's shadow views. These are plain values: nothing here draws, or remembers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from shadows.scene.cascades import MAX_RADIUS_FRACTION, Receivers, fit_cascades
+from shadows.scene.cascades import MAX_RADIUS_FRACTION, Receivers, fit_cascades, pixels_across
 from shadows.scene.light import Light
 from shadows.scene.light_space import LightSpace, Projection, Region, Window
 from shadows.scene.scene import Shot
@@ -13,6 +13,8 @@ from shadows.techniques.technique import Technique
 
 _AUTO_DISTANCE = 4.0  # times the distance from the scene's own camera to its target
 _WIDE_TANGENT = 0.75  # as in shadow/cascades/wide_cones.glsl
+_TEXELS_PER_PIXEL = 2  # along a side, in a smaller map; with fewer, foliage would shade itself less
+_KEPT_SHORTFALL = 1.3  # the last frame's size stays until it is too small by this factor
 
 
 class Face(NamedTuple):
@@ -79,6 +81,25 @@ def light_faces(
     return faces
 
 
+def sufficient_size(
+    faces: Sequence[Face],
+    receivers: Sequence[Receivers],
+    shot: Shot,
+    settings: Settings,
+    smaller: Collection[int],
+    last: Sequence[ShadowView],
+) -> int | None:
+    """The least size, of the usual and any `smaller` ones, at which cascades would add nothing."""
+    if not smaller:
+        return None
+    pixel = 2 * float(shot.camera.half_extent(1)[1]) / settings.surface_size[1]
+    lit = ((face.projection, own) for face, own in zip(faces, receivers, strict=True) if own.exist)
+    needed = _TEXELS_PER_PIXEL * max((pixels_across(*each) for each in lit), default=0) / pixel
+    kept, sizes = last[0].space.size if last else math.inf, (*smaller, settings.map_size)
+    enough = (size for size in sizes if needed <= size * (_KEPT_SHORTFALL if size >= kept else 1))
+    return min(enough, default=None)
+
+
 def fit_shadow_views(
     faces: Sequence[Face],
     receivers: Sequence[Receivers],
@@ -86,18 +107,20 @@ def fit_shadow_views(
     last: Sequence[ShadowView] = (),
     jitter_texels: tuple[float, float] = (0.0, 0.0),
     focus: Window | None = None,
+    sufficient: int | None = None,
 ) -> tuple[ShadowView, ...]:
     """At least one view: the first face's cascades, widest first, and then the other faces.
 
     `receivers` are those of each face, if they are known. The `last` frame's views give the
     cascades their hysteresis. A picture of the light's map needs only the view that it shows, whose
-    window is `focus` if that is given.
+    window is `focus` if that is given. Maps of a `sufficient` size need no cascades.
     """
-    size, last = settings.map_size, last if settings.on_screen else ()
+    size = sufficient or settings.map_size
+    last = [view for view in last if view.space.size == size] if settings.on_screen else ()
     lit = [(face, own) for face, own in zip(faces, receivers, strict=False) if own.exist]
-    count, is_cube = settings.cascades, len(faces) > 1
-    if is_cube:  # its cascades take the room that its unlit faces leave in the atlas
-        count = min(count, 1 + len(faces) - len(lit))
+    count, is_face = settings.cascades, len(faces) > 1 or bool(sufficient)
+    if is_face:  # a cube's cascades take the room that its unlit faces leave in the atlas
+        count = 1 if sufficient else min(count, 1 + len(faces) - len(lit))
     placed: list[tuple[Face, Window]] = []
     for face, own in lit:
         windows = [face.scene_window]
@@ -105,10 +128,17 @@ def fit_shadow_views(
             kept = [view.window for view in last if view.face.number == face.number]
             most = 1 if placed else count
             windows = fit_cascades(
-                face.projection, own, size, most, face.fade_distance, kept, is_cube
+                face.projection,
+                own,
+                size,
+                most,
+                face.fade_distance,
+                kept,
+                is_face,
             )
         placed += [(face, window) for window in windows]
-    numbered = list(enumerate(placed or [(faces[0], faces[0].scene_window)]))
+    whole = faces[0].scene_window.resized(settings.map_size, size)  # if it lights only fog
+    numbered = list(enumerate(placed or [(faces[0], whole)]))
     if not settings.on_screen:
         number, (face, window) = numbered[min(settings.image.cascade, len(numbered) - 1)]
         numbered = [(number, (face, focus or window))]

@@ -117,9 +117,9 @@ def probes_block(probes: Probes | None, eye: Array) -> Blocks:
     )
 
 
-def light_block(light: Light, eye: Array, has_other_lights: bool) -> Blocks:
+def light_block(light: Light, eye: Array, is_further: bool) -> Blocks:
     color, own = linear_triple(light.color, light.intensity), _ANY_LIGHT | light.shading(eye)
-    return block("light", light_color=color, has_other_lights=has_other_lights, **own)
+    return block("light", light_color=color, is_further_light=is_further, **own)
 
 
 def edge_on_block(shot: Shot, light: int, most: int) -> Blocks:

@@ -32,6 +32,11 @@ def swing(vector: Array, yaw_degrees: float, pitch_degrees: float) -> Array:
     return np.array(np.multiply(heading, math.hypot(x, y, z)))
 
 
+Ball = tuple[Sequence[float], float]  # its centre and its radius
+Span = tuple[float, float]  # of the picture's width or height, as fractions
+WHOLE = 0.0, 1.0
+
+
 class Aimed(Table):
     """Something at a position that faces a target."""
 
@@ -77,6 +82,16 @@ class Camera(Aimed):
         half_height = math.tan(math.radians(self.fov_degrees) / 2)
         return np.array([aspect * half_height, half_height])
 
+    def part_showing(self, balls: Sequence[Ball], aspect: float) -> tuple[Span, Span] | None:
+        """The columns and the rows round the convex hull of some balls; None if it is not seen."""
+        centres, radii = zip(*balls, strict=True)
+        seen = transforms.apply(self.view_from_world, centres).tolist()
+        columns, rows = (
+            _span_of([(p[axis], -p[2], r) for p, r in zip(seen, radii, strict=True)], half)
+            for axis, half in enumerate(self.half_extent(aspect).tolist())
+        )
+        return (columns, rows) if columns[0] < columns[1] and rows[0] < rows[1] else None
+
     def rays(self, pixels: ArrayLike, size: Sequence[int], within: ArrayLike = 0.5) -> Array:
         """To one metre ahead, through pixels that are counted in rows from the bottom left."""
         places = np.stack(np.divmod(pixels, size[0])[::-1], axis=1) + within
@@ -105,3 +120,20 @@ class Camera(Aimed):
         """Looking round from where it stands."""
         gaze = swing(self.forward * self.distance, yaw_degrees, pitch_degrees)
         return self.model_copy(update={"target": triple(gaze + self.position)})
+
+
+def _span_of(circles: Sequence[tuple[float, float, float]], half_extent: float) -> Span:
+    """Of their convex hull. Each is how far it lies aside and ahead, and its radius."""
+    first, angles = math.atan2(*circles[0][:2]), list[float]()
+    for aside, ahead, radius in circles:
+        middle = math.remainder(math.atan2(aside, ahead) - first, math.tau)
+        away = math.hypot(aside, ahead)
+        spread = math.asin(radius / away) if radius < away else math.pi
+        angles += middle - spread, middle + spread
+    half = (max(angles) - min(angles)) / 2
+    if half >= math.pi / 2:  # it may lie all round the eye
+        return WHOLE
+    middle, edge = math.remainder(first + min(angles) + half, math.tau), math.atan(half_extent)
+    ends = (min(max(angle, -edge), edge) for angle in (middle - half, middle + half))
+    low, high = (0.5 + 0.5 * math.tan(angle) / half_extent for angle in ends)
+    return low, high

@@ -28,6 +28,7 @@ _SPACING = 1.5  # above 1, the finer cascades lie closer together, as they serve
 _KEPT_OCTAVES = 0.8  # the last frame's finest rung stays while the ideal one is this near to it
 _LATE_MARGIN = 1 / 12  # of the width of the last frame's receivers, on each side
 _FACE_RUNGS = 3  # in an octave; most faces have no finer cascade to make up for a loose fit
+_LIT_AIR = 1e29  # as in shadow/cascades/receiver_boxes.glsl
 _FLOAT_STEP = 2.0**-22  # of the scene's width: a finer texel would only show the rounding
 
 
@@ -42,6 +43,11 @@ class Receivers:
     @property
     def exist(self) -> bool:
         return self.box[0] <= self.box[2]
+
+    @property
+    def may_glow(self) -> bool:
+        """Whether any of the air in the light's range may be in sight."""
+        return self.box[0] < 2 * _LIT_AIR
 
     def grown(self) -> "Receivers":
         """With room for those that may come into view by the next frame."""
@@ -72,11 +78,7 @@ def fit_cascades(
     only in proportion to its part of the picture.
     """
     x, y = receivers.origin.tolist()
-    left, bottom, right, top = receivers.box
-    # With the origin, it holds the fog between the eye and the receivers too, for light shafts.
-    box = x + min(left, 0), y + min(bottom, 0), x + max(right, 0), y + max(top, 0)
-    box = _with_margins(projection, box, receivers.depth)
-    rungs = _FACE_RUNGS if is_face else 1
+    box, rungs = _round_blockers(projection, receivers), _FACE_RUNGS if is_face else 1
     windows = [_widest_window(projection, box, size, fade_distance, last, rungs)]
     pixels = receivers.samples[:, 2]
     order = pixels.argsort()[len(pixels) - np.count_nonzero(pixels) :]
@@ -107,6 +109,13 @@ def fit_cascades(
     return windows
 
 
+def pixels_across(projection: Projection, receivers: Receivers) -> float:
+    """The widest window's width, over that of the smallest pixel in the receivers' samples."""
+    pixels = receivers.samples[:, 2]
+    width = _width_for(projection, _round_blockers(projection, receivers))
+    return width / float(pixels.min(initial=math.inf, where=pixels > 0))
+
+
 def coarse_cell(size: int) -> int:
     """The side of one of cascade 0's cells, as an even number of texels."""
     return 2 * math.ceil(size / COARSE_CELLS / 2)
@@ -121,9 +130,7 @@ def _widest_window(
     rungs: int,
 ) -> Window:
     """The window that holds the box, on a ladder with so many `rungs` in an octave."""
-    margin, move = projection.widest_penumbra, coarse_cell(size)
-    left, bottom, right, top = box
-    width = max(right - left, top - bottom, margin / MAX_RADIUS_FRACTION)
+    (left, bottom, right, top), width, move = box, _width_for(projection, box), coarse_cell(size)
     needed = max(width / (size - 2 * BORDER_TEXELS - move), _finest_texel(projection))
     needed = max(needed, projection.least_texel)
     texel = math.exp2(math.ceil(rungs * math.log2(needed)) / rungs)
@@ -134,12 +141,20 @@ def _widest_window(
     return Window.snapped((left + right) / 2, (bottom + top) / 2, texel, fade_distance, move)
 
 
-def _with_margins(projection: Projection, box: Box, depth: float) -> Box:
-    """The box round every blocker of the receivers in `box`."""
+def _width_for(projection: Projection, box: Box) -> float:
+    left, bottom, right, top = box
+    return max(right - left, top - bottom, projection.widest_penumbra / MAX_RADIUS_FRACTION)
+
+
+def _round_blockers(projection: Projection, receivers: Receivers) -> Box:
+    """The box round every blocker of the receivers."""
+    (x, y), (left, bottom, right, top) = receivers.origin.tolist(), receivers.box
+    # With the origin, it holds the fog between the eye and the receivers too, for light shafts.
+    box = x + min(left, 0), y + min(bottom, 0), x + max(right, 0), y + max(top, 0)
     margin, bounds = projection.widest_penumbra, projection.bounds
     left, bottom = max(box[0] - margin, bounds[0]), max(box[1] - margin, bounds[1])
     right, top = min(box[2] + margin, bounds[2]), min(box[3] + margin, bounds[3])
-    extra = projection.extra_margin(depth)
+    extra = projection.extra_margin(receivers.depth)
     return left - extra, bottom - extra, right + extra, top + extra
 
 

@@ -65,6 +65,11 @@ class Window(NamedTuple):
         (left, bottom), (right, top) = self.corners(size - 2 * BORDER_TEXELS)
         return left <= box[0] and bottom <= box[1] and box[2] <= right and box[3] <= top
 
+    def resized(self, size: int, new_size: int) -> "Window":
+        """What shows the same in a map of another size."""
+        scale = (size - 2 * BORDER_TEXELS) / (new_size - 2 * BORDER_TEXELS)
+        return self._replace(texel=self.texel * scale)
+
     def shifted(self, texels: tuple[float, float]) -> "Window":
         x, y, texel, fade_distance = self
         return Window(x + texels[0] * texel, y + texels[1] * texel, texel, fade_distance)

@@ -15,7 +15,7 @@ from shadows.errors import InputError, unknown
 from shadows.limits import MAX_PLACED_MESHES, MAX_SCENE_TRIANGLES
 from shadows.scene import hulls
 from shadows.scene.animation import Clip
-from shadows.scene.camera import Camera
+from shadows.scene.camera import WHOLE, Camera, Span
 from shadows.scene.description import Object, SceneFile
 from shadows.scene.edge_on import LargeTriangles
 from shadows.scene.fixtures import with_models_own
@@ -181,6 +181,14 @@ class Shot:
 
     def clip_from_world(self, aspect: float) -> Array:
         return self.camera.clip_from_world(aspect, self.near)
+
+    def lit_part(self, light: int, aspect: float) -> tuple[Span, Span] | None:
+        """The columns and the rows of the picture that a light may light, if any."""
+        ground = self.scene.ground
+        balls = self.lights_now[light].bounds(
+            np.array([ground.low, ground.high]) if ground else None
+        )
+        return self.camera.part_showing(balls, aspect) if balls else (WHOLE, WHOLE)
 
     def at(self, time: float) -> "Shot":
         camera, mount = self.camera, self.camera.follows

@@ -12,7 +12,8 @@ from shadows.gpu.jobs import Job
 from shadows.gpu.scene import GpuScene
 from shadows.gpu.targets import Pool
 from shadows.pipeline.composite import Pointer
-from shadows.pipeline.renderer import WHOLE, Renderer
+from shadows.pipeline.renderer import Renderer
+from shadows.scene.camera import WHOLE
 from shadows.scene.scene import Shot, quietly
 from shadows.settings import Settings
 from shadows.viewer.meters import Meters

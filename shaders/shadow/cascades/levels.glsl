@@ -7,5 +7,5 @@ vec4 kernel(ivec2 pixel) {
     float depth = fetch(gbuffer_depth, pixel).r;
     vec3 offset = pixel_ray(pixel) * depth;
     vec2 levels = depth > 0.0 && needs_shadow(offset) ? levels_of(offset) : vec2(-1.0);
-    return vec4(levels.y, levels.x < levels.y ? floor(levels.x) : float(NO_HOLDER), 0.0, 0.0);
+    return vec4(levels.y, levels.x < levels.y ? float(NO_HOLDER) - floor(levels.x) : 0.0, 0.0, 0.0);
 }

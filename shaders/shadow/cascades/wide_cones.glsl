@@ -15,7 +15,7 @@ float wide_radius() {
 
 int holder_at(ivec2 pixel) {
 #if WIDE_CONES
-    return int(gbuffer_at(cascade_level, pixel).g);
+    return NO_HOLDER - int(gbuffer_at(cascade_level, pixel).g);  // so a cleared pixel has none
 #else
     return NO_HOLDER;
 #endif

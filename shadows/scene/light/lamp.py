@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from shadows.scene import transforms
-from shadows.scene.camera import Camera, Mount
+from shadows.scene.camera import Ball, Camera, Mount
 from shadows.scene.light_space import Projection
 from shadows.scene.transforms import Array
 from shadows.validation import Color, Table
@@ -46,9 +46,12 @@ class Lamp(Table):
         """Where it is; None if it is infinitely far away."""
         return None
 
-    def may_reach(self, clip_from_world: Array) -> bool:
-        """False only if it lights nothing between the four sides of this view."""
-        return True
+    def bounds(self, ground: Array | None) -> list[Ball]:
+        """Their convex hull holds all that it lights; none if its light goes on for ever.
+
+        `ground` is the lowest and the highest corner of the slab that the scene stands on.
+        """
+        return []
 
     def faces_for(self, camera: Camera) -> range:
         """Which of its projections a picture through this camera takes."""

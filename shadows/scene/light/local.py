@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from shadows.scene import transforms
-from shadows.scene.camera import Point
+from shadows.scene.camera import Ball, Point
 from shadows.scene.light.lamp import Lamp
 from shadows.scene.transforms import Array, triple
 from shadows.validation import Table
@@ -46,10 +46,8 @@ class LocalLamp(Lamp):
     def place(self) -> tuple[float, float, float]:
         return self.position
 
-    def may_reach(self, clip_from_world: Array) -> bool:
-        planes = transforms.FRUSTUM[:4] @ clip_from_world
-        inside = planes @ (*self.position, 1) / transforms.lengths(planes[:, :3])
-        return not self.range or bool(inside.min() > -self.range)
+    def bounds(self, ground: Array | None) -> list[Ball]:
+        return [(self.position, self.range)] if self.range else []
 
     def shading(self, eye: Array) -> dict[str, Any]:
         return {

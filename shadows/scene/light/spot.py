@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from shadows.scene.camera import Aimed
+from shadows.scene.camera import Aimed, Ball
 from shadows.scene.light.lamp import Lamp, Surroundings, light_axes
 from shadows.scene.light.local import DISC, LocalLamp
 from shadows.scene.light.perspective import NEAR_FRACTION, Perspective
 from shadows.scene.light_space import Projection
 from shadows.scene.transforms import Array, triple
+
+_ENDLESS = 1e12  # metres
 
 
 class Spot(Aimed, LocalLamp):
@@ -35,6 +37,18 @@ class Spot(Aimed, LocalLamp):
 
     def moved(self, matrix: Array) -> Self:
         return self._moved(matrix, radius=self.radius)
+
+    def bounds(self, ground: Array | None) -> list[Ball]:
+        """Its cone ends at its range, or where the last of its rays meets the ground."""
+        cone, forward = math.radians(self.cone_degrees) / 2, self.forward
+        length = self.range or _ENDLESS
+        tilt = math.atan2(math.hypot(*forward[::2]), -forward[1]) + cone  # from straight down
+        if ground is not None and self.shadows and tilt < math.pi / 2:
+            (left, _, back), (right, height, front) = (ground - self.position).tolist()
+            if 0 < -height * math.tan(tilt) < min(-left, right, -back, front):
+                length = min(length, -height / math.cos(tilt))
+        middle = forward * length * math.cos(cone) + self.position
+        return [(self.position, 0.0), (triple(middle), length * math.sin(cone))]
 
     def point(self, u: float, v: float, w: float = 0.5) -> Self:
         return self.shifted(np.array([u, v]) @ self.half_axes).model_copy(update={"radius": 0.0})
