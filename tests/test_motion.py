@@ -29,7 +29,7 @@ from shadows.lab.moving_costs import costs_of, moving_costs
 from shadows.pipeline import offline
 from shadows.pipeline.history import most_change
 from shadows.pipeline.offline import studio
-from shadows.scene.light import Sun
+from shadows.scene.light import Point, Sun
 from shadows.scene.posing import posed_vertices
 from shadows.settings import defaults
 from shadows.techniques import plugins
@@ -175,6 +175,32 @@ def test_nor_in_the_viewers_which_is_blended_with_the_last():
     left = (was < 0.3) & (minimum_filter(now, 3) == 1)  # an edge differs by its jitter
     assert left.sum() > 30
     assert np.median(wrong[left]) <= 3
+
+
+@pytest.mark.parametrize("mover", ["camera", "lamp"])
+def test_a_bulb_that_slides_over_the_floor_stays_bright_and_leaves_no_ghost(mover):
+    """The floor is striped, as the clamp to the new colours would hide a ghost on a plain one."""
+    stripes = [box((x / 6, 0, 0), (0.08, 0.01, 20)) | {"color": (0, 0, 0)} for x in range(-20, 20)]
+    own = {"size": SIZE, "shadow__map_size": 64, "fog__density": 0, **UNMETERED}
+
+    def live_and_still(intensity):
+        bulb = Point(position=(0, 1.5, 1.5), radius=0.04, range=0.5, intensity=intensity)
+        last = make_shot([FLOOR, *stripes], SUN, {"position": (0, 3, 5), "target": (0, 0, -2)})
+        last = last.lit_by([last.light, bulb])
+        first, *rest = (
+            replace(last, camera=last.camera.moved(shift, 0, 0))
+            if mover == "camera"
+            else last.with_light(1, bulb.model_copy(update={"position": (shift, 1.5, 1.5)}))
+            for shift in np.linspace(-1.2, 0, 7)
+        )
+        with studio(last, settings_for(last, "hard", **own), True) as (renderer, gpu_scene):
+            renderer.draw(gpu_scene, first)
+            assert all(renderer.advance(gpu_scene, shot, live=True) for shot in rest)
+            return np.int16([renderer.read_picture(), picture(last, "hard", **own)])
+
+    live, still = np.abs(live_and_still(1) - live_and_still(0.001)).max(axis=-1)
+    assert (live > 200).sum() >= 0.7 * (still > 200).sum() > 4
+    assert live[maximum_filter(still, 7) == 0].max() <= 10  # a ghost would be over 100
 
 
 @pytest.mark.parametrize("degrees", [-2.5, 1])

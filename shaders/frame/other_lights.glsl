@@ -1,6 +1,7 @@
 // The light that reaches the eye from the frame's light, and from those that were drawn before it.
 #include "frame/surface.glsl"
 #include "glass/optical_depth.glsl"
+#include "history/haste.glsl"
 
 uniform sampler2D visibility, soft_light, other_lights;
 uniform sampler2D absorbed, glass_stack, glass_light, tinted_shafts;  // see pipeline/glass.py
@@ -39,7 +40,7 @@ float shadow_speed(ivec2 pixel) {
 #if SEVERAL && !ADDITIVE_CHANNELS
     speed += fetch(other_lights, pixel).a;
 #endif
-    return speed;
+    return min(speed, MOST_SPEED);
 }
 
 vec3 all_lights(Surface s, ivec2 pixel, float depth, vec3 horizon, vec3 shafts) {

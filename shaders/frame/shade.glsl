@@ -39,9 +39,11 @@ vec4 kernel(ivec2 pixel) {
     radiance -= unlit * fogged(vec3(0.0), horizon, front > 0.0 ? front : length(offset));
 #endif
     radiance = max(radiance + all_lights(surface, pixel, depth, horizon, soft.rgb), 0.0);
-    vec4 body = nearest_body(ray, depth > 0.0 ? length(offset) : 1e30, horizon);
-    if (body.w > 0.0) radiance = mix(radiance, body.rgb, body.w > front ? through : vec3(1.0));
+    float behind = depth > 0.0 ? length(offset) : 1e30;
+    Body body = nearest_body(ray, behind, horizon);
+    if (body.distance > 0.0) radiance = mix(radiance, body.radiance, body.distance > front ? through : vec3(1.0));
     radiance *= exposure;
-    if (BLOOM == 1) return vec4(min(radiance, MOST_HALF), shadow_speed(pixel));
-    return with_alpha(tone_mapped(radiance, pixel), shadow_speed(pixel));
+    float speed = body.distance == 0.0 ? shadow_speed(pixel) : slides(body, ray, behind) ? SLIDING_BODY : STILL_BODY;
+    if (BLOOM == 1) return vec4(min(radiance, MOST_HALF), speed);
+    return with_alpha(tone_mapped(radiance, pixel), speed);
 }

@@ -2,9 +2,10 @@
 // A still is their plain mean. Colours are squared, which is near enough to linear light.
 
 #include "frame/gbuffer.glsl"
+#include "history/haste.glsl"
 #include "history/past.glsl"
 
-uniform sampler2D lit;  // its alpha is how fast the shadows on it change
+uniform sampler2D lit;
 uniform sampler2D accumulated;  // its alpha is the inverse depth of the nearest surface that has coloured it
 
 const float LEAST_WEIGHT = 0.1;   // of the new frame
@@ -31,6 +32,11 @@ vec4 history_at(vec2 uv) {
     return sum / (1.0 - (1.0 - inner.x) * (1.0 - inner.y));
 }
 
+// A lamp's body is in no G-buffer. It is taken to be far nearer than what it hides, so it leaves no ghost.
+float nearness_at(ivec2 pixel, float alpha) {
+    return min(nearness_of(fetch(gbuffer_depth, pixel).r) * (shows_body(alpha) ? 256.0 : 1.0), MOST_HALF);
+}
+
 vec4 kernel(ivec2 pixel) {
     vec4 now = texelFetch(lit, pixel, 0);
     vec3 old = texelFetch(accumulated, pixel, 0).rgb;
@@ -40,28 +46,29 @@ vec4 kernel(ivec2 pixel) {
     // A pixel moves with the nearest surface round it, or a thin line would lose its history to what
     // lies behind it, in each frame that misses it.
     ivec2 nearest = pixel;
-    float own = nearness_of(fetch(gbuffer_depth, pixel).r);
+    float own = nearness_at(pixel, now.a);
     nearness = own * NEARER;
     for (int i = 0; i < 9; i++) {
         ivec2 beside = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), target_size - 1);
-        vec3 there = texelFetch(lit, beside, 0).rgb;
-        least = min(least, TO_YCOCG * (there * there));
-        most = max(most, TO_YCOCG * (there * there));
-        float other = nearness_of(fetch(gbuffer_depth, beside).r);
+        vec4 there = texelFetch(lit, beside, 0);
+        least = min(least, TO_YCOCG * (there * there).rgb);
+        most = max(most, TO_YCOCG * (there * there).rgb);
+        float other = nearness_at(beside, there.a);
         if (other > nearness) nearest = beside, nearness = other;
     }
     Past past = past_of(nearest);
     past.uv += vec2(pixel - nearest) * target_texel;
     vec4 was = history_at(past.uv + jitter_step * target_texel);
     // What was nearer than anything that is close by now has moved away. The margin grows on a steep slope.
-    bool is_uncovered = was.a > UNCOVERING * nearness + (nearness - own);
+    // The cubic filter may have given it a negative weight.
+    bool is_uncovered = abs(was.a) > UNCOVERING * nearness + (nearness - own);
     // A smoothed outline colours the pixels beside it. If it slides over them, they count as its own,
     // or that colour would stay behind as a ghost.
     vec2 slide = (past.uv - past_of(pixel).uv) * vec2(target_size);
     if (length(slide) < 0.5) nearness = own;
     if (sample_weight == 0.0) {
         old = max(FROM_YCOCG * clamp(TO_YCOCG * was.rgb, least, most), 0.0);
-        weight = past.in_picture && !is_uncovered ? min(LEAST_WEIGHT + SHADOW_HASTE * now.a, 1.0) : 1.0;
+        weight = past.in_picture && !is_uncovered ? min(LEAST_WEIGHT + SHADOW_HASTE * speed_in(now.a), 1.0) : 1.0;
     }
 #endif
     return vec4(mix(old, now.rgb * now.rgb, weight), nearness);

@@ -19,5 +19,5 @@ layout(std140) uniform LookUniforms {
     vec3 light_from_below;
     vec2 fog_bounds;      // the scene's ceiling above the eye, and the distance to its far side
     float tile_fraction;  // an EDRAM tile's width over the whole width; 0 hides the borders
-    vec4 bodies[128];     // four to a lamp: centre and shape, the ways to its side and top, radiance
+    vec4 bodies[128];     // four to a lamp: centre and shape, the ways to its side and top, radiance and whether it has moved
 };

@@ -68,7 +68,9 @@ class Frame:
     def camera_run(self) -> Run:
         shot, plan, history = self.shot, self.plan, self.history
         blocks = uniforms.frame_block(shot, plan.settings, history, plan.turns(history))
-        blocks |= uniforms.look_block(shot, plan.settings, self.tile_fraction, self.ambience)
+        blocks |= uniforms.look_block(
+            shot, plan.settings, self.tile_fraction, self.ambience, history.last
+        )
         blocks |= self.history_block(plan.settings.image.light)
         clock = {"time": shot.time % WIND_PERIOD}  # for techniques that want it
         own = {**clock, **self.gpu_scene.skies}

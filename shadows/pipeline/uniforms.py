@@ -66,18 +66,20 @@ def frame_block(shot: Shot, settings: Settings, history: History, turns: int) ->
     )
 
 
-def look_block(shot: Shot, settings: Settings, tile_fraction: float, ambience: Answer) -> Blocks:
+def look_block(
+    shot: Shot, settings: Settings, tile_fraction: float, ambience: Answer, last: Shot | None = None
+) -> Blocks:
     fog, look, sky, eye = settings.fog, settings.look, shot.scene.file.sky, shot.eye
     centre, radius = shot.scene.sphere
     # The sky glows toward the first sun. The ground throws back that light, or else the first.
     key, daylight = key_light(shot), daylight_of(shot, settings)
     bodies: list[float] = []
-    for light in shot.lights_now:
+    for light, before in zip(shot.lights_now, (last or shot).lights_now, strict=True):
         if body := light.body(eye):
             bodies += [
                 *body,
                 *linear_triple(light.color, min(4 * light.intensity, _BODY_RADIANCE)),
-                0,
+                light != before,
             ]
     return block(
         "look",
