@@ -103,6 +103,15 @@ def test_a_lamps_maps_shrink_with_its_distance_and_need_no_new_program(gpu):
     assert len(set(programs)) == 1
 
 
+def test_a_lamp_that_lights_only_a_pane_close_by_keeps_its_maps_whole(tmp_path):
+    camera = {"position": (0, 21.5, 0.5), "target": (0, 20, 0)}
+    lamp = BULB | {"position": (0.5, 21, 0)}
+    shot = make_shot([FLOOR, pane(tmp_path, clear(RED), 20, 0)], [SUN, lamp], camera)
+    with offline.studio(shot, settings_for(shot, **FOGGY)) as (renderer, gpu_scene):
+        renderer.draw(gpu_scene, shot)
+        assert set(sides_of_maps(renderer, 1)) == {512}
+
+
 def test_a_lamps_maps_keep_their_size_while_the_camera_goes_to_and_fro():
     shot = make_shot(THINGS, [SUN, SPOT], CAMERA)
     settings = settings_for(shot, shadow__map_size=1024, **UNMETERED)

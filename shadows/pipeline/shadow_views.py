@@ -128,13 +128,7 @@ def fit_shadow_views(
             kept = [view.window for view in last if view.face.number == face.number]
             most = 1 if placed else count
             windows = fit_cascades(
-                face.projection,
-                own,
-                size,
-                most,
-                face.fade_distance,
-                kept,
-                is_face,
+                face.projection, own, size, most, face.fade_distance, kept, is_face
             )
         placed += [(face, window) for window in windows]
     whole = faces[0].scene_window.resized(settings.map_size, size)  # if it lights only fog

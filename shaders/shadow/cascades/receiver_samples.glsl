@@ -4,7 +4,7 @@
 
 #include "shadow/cascades/plane.glsl"
 
-uniform sampler2D receiver_boxes;
+uniform sampler2D receiver_boxes, glass_front;
 
 vec4 box_of(ivec2 block, ivec2 grid) {
     ivec2 tiles = ivec2(view_size(receiver_boxes)), span = (tiles + grid - 1) / grid;
@@ -23,5 +23,8 @@ vec4 kernel(ivec2 point) {
     if (point.y >= grid.y) return box_of(point - ivec2(0, grid.y), grid);
     ivec2 pixel = point * (gbuffer_size - 1) / (grid - 1);
     OnPlane p = on_plane(planes[view_index], vec2(pixel) + 0.5, gbuffer_at(gbuffer_depth, pixel).r);
+#if GLASS && SEVERAL  // a lamp that lights only glass needs maps to suit it
+    if (!p.is_receiver) p = on_plane(planes[view_index], vec2(pixel) + 0.5, gbuffer_at(glass_front, pixel).r);
+#endif
     return p.is_receiver ? vec4(p.position, p.pixel, p.depth) : vec4(0.0);
 }
