@@ -1,4 +1,4 @@
-"""Among several lights, each pays for its own part of the picture, and loses nothing by it."""
+"""Among several lights, each pays for its own part of the picture, and for maps that suit it."""
 
 from dataclasses import replace
 

@@ -26,7 +26,7 @@ class FlickerTest:
 
     def __init__(self, shot: Shot, settings: Settings, truth: Truth) -> None:
         size = width, height = settings.image.size
-        degrees = math.degrees(2 * shot.camera.half_extent(1.0)[1] / height) * _CAMERA_PIXELS
+        degrees = math.degrees(shot.camera.pixel_width(height)) * _CAMERA_PIXELS
         self._shots = [
             replace(
                 shot.with_lights_turned(_LIGHT_DEGREES * number),

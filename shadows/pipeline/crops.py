@@ -36,8 +36,10 @@ class Crop(NamedTuple):
     def tiles(self, size: Size, *cells: int) -> dict[Size, Tile]:
         """For `Run.crops`: its part of each target whose texels are cells of so many pixels."""
         left, bottom, right, top = inside = self.within(Crop(0, 0, *size))
+        if inside == (0, 0, *size):
+            return {}
         crops = {}
-        for cell in cells if inside != (0, 0, *size) else ():
+        for cell in cells:
             x, y, (end_x, end_y) = left // cell, bottom // cell, tile_count((right, top), cell)
             crops[tile_count(size, cell)] = x, y, max(end_x - x, 0), max(end_y - y, 0)
         return crops

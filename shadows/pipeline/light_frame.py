@@ -138,15 +138,12 @@ class LightFrame:
 
     def draw_maps(self) -> None:
         """And chooses each pixel's view. That is kept, so it does not heed what a split shows."""
-        crops = self._crops(read_margin(self.plan), None) if not self.is_last else {}
+        crops = self._crops(read_margin(self.plan), heeds_split=False)
         self.executor.run(self.passes.maps, self.own_run._replace(crops=crops))
 
     def add_to_picture(self) -> None:
         """It is cropped closely, as the passes before it are wrong near the edge of theirs."""
-        run = self.own_run
-        if not self.is_last:
-            run = run._replace(crops=self._crops(0, self._frame.shown))
-        self.executor.run(self.passes.shade, run)
+        self.executor.run(self.passes.shade, self.own_run._replace(crops=self._crops(0)))
 
     def resolve(self) -> None:
         """Runs the technique's camera passes."""
@@ -206,9 +203,8 @@ class LightFrame:
             View(map | place, (self._history.epoch(view.number), view.place, number, self.light))
             for view, map, place in zip(views, own_maps, own_places, strict=True)
         ]
-        run = frame.camera_run
-        return run._replace(
-            crops=run.crops if self.is_last else self._crops(read_margin(self.plan), frame.shown),
+        return frame.camera_run._replace(
+            crops=self._crops(read_margin(self.plan)),
             blocks=self._blocks | maps | places | regions,
             views=each,
             rows=rows,
@@ -222,9 +218,14 @@ class LightFrame:
     def _lit(self) -> Crop:
         return lit_crop(self.plan, self.shot, self.number)
 
-    def _crops(self, margin: int, shown: Crop | None) -> dict[Size, Tile]:
+    def _crops(self, margin: int, heeds_split: bool = True) -> Mapping[Size, Tile]:
+        """Round what it lights; but the last light shades the whole picture."""
+        if self.is_last:
+            return self._frame.camera_run.crops if heeds_split else {}
         crop = self._lit.grown(margin)
-        return crop.within(shown or crop).tiles(self.plan.settings.surface_size, 1, 2, MASK_TILE)
+        if heeds_split:
+            crop = crop.within(self._frame.shown)
+        return crop.tiles(self.plan.settings.surface_size, 1, 2, MASK_TILE)
 
     def _receivers(self, faces: Sequence[Face], late: bool) -> list[Receivers]:
         """Of each face, read back from the GPU; none if the frame has no passes that find them."""

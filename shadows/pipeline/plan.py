@@ -69,7 +69,10 @@ class Plan:
             return {}
         sides = (settings.shadow.map_size // shrink for shrink in _SHRINKS)
         shrunk = (changed(settings, {"shadow.map_size": n}) for n in sides if n >= _LEAST_MAP)
-        return {each.map_size: Plan(each, self.lighting, self._moving, True) for each in shrunk}
+        return {
+            each.map_size: Plan(each, self.lighting, self._moving, is_smaller=True)
+            for each in shrunk
+        }
 
     def finish(self, history: History) -> list[Pass]:
         """The last list of such a frame. A sample that is not shown only joins the mean."""

@@ -92,7 +92,7 @@ def sufficient_size(
     """The least size, of the usual and any `smaller` ones, at which cascades would add nothing."""
     if not smaller:
         return None
-    pixel = 2 * float(shot.camera.half_extent(1)[1]) / settings.surface_size[1]
+    pixel = shot.camera.pixel_width(settings.surface_size[1])
     lit = ((face.projection, own) for face, own in zip(faces, receivers, strict=True) if own.exist)
     needed = _TEXELS_PER_PIXEL * max((pixels_across(*each) for each in lit), default=0) / pixel
     kept, sizes = last[0].space.size if last else math.inf, (*smaller, settings.map_size)
@@ -118,9 +118,10 @@ def fit_shadow_views(
     size = sufficient or settings.map_size
     last = [view for view in last if view.space.size == size] if settings.on_screen else ()
     lit = [(face, own) for face, own in zip(faces, receivers, strict=False) if own.exist]
-    count, is_face = settings.cascades, len(faces) > 1 or bool(sufficient)
-    if is_face:  # a cube's cascades take the room that its unlit faces leave in the atlas
-        count = 1 if sufficient else min(count, 1 + len(faces) - len(lit))
+    count, is_cube = 1 if sufficient else settings.cascades, len(faces) > 1
+    if is_cube:  # its cascades take the room that its unlit faces leave in the atlas
+        count = min(count, 1 + len(faces) - len(lit))
+    is_face = is_cube or bool(sufficient)  # a map with no cascades is fitted as closely as a face
     placed: list[tuple[Face, Window]] = []
     for face, own in lit:
         windows = [face.scene_window]
@@ -131,8 +132,9 @@ def fit_shadow_views(
                 face.projection, own, size, most, face.fade_distance, kept, is_face
             )
         placed += [(face, window) for window in windows]
-    whole = faces[0].scene_window.resized(settings.map_size, size)  # if it lights only fog
-    numbered = list(enumerate(placed or [(faces[0], whole)]))
+    if not placed:  # it lights only fog, if that
+        placed = [(faces[0], faces[0].scene_window.resized(settings.map_size, size))]
+    numbered = list(enumerate(placed))
     if not settings.on_screen:
         number, (face, window) = numbered[min(settings.image.cascade, len(numbered) - 1)]
         numbered = [(number, (face, focus or window))]

@@ -52,7 +52,7 @@ def frame_block(shot: Shot, settings: Settings, history: History, turns: int) ->
     """The pattern of samples has made so many `turns`."""
     width, height = settings.surface_size
     half_width, half_height = shot.camera.half_extent(width / height).tolist()
-    pixel = 2 * half_height / height
+    pixel = shot.camera.pixel_width(height)
     left, bottom = -half_width - pixel * history.jitter[0], -half_height - pixel * history.jitter[1]
     view_from_pixel = np.array([(pixel, 0, left), (0, pixel, bottom), (0, 0, -1)])
     return block(

@@ -82,6 +82,10 @@ class Camera(Aimed):
         half_height = math.tan(math.radians(self.fov_degrees) / 2)
         return np.array([aspect * half_height, half_height])
 
+    def pixel_width(self, rows: int) -> float:
+        """Of a picture with so many rows, one metre ahead."""
+        return 2 * float(self.half_extent(1.0)[1]) / rows
+
     def part_showing(self, balls: Sequence[Ball], aspect: float) -> tuple[Span, Span] | None:
         """The columns and the rows round the convex hull of some balls; None if it is not seen."""
         centres, radii = zip(*balls, strict=True)
