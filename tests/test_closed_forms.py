@@ -170,6 +170,23 @@ def test_a_lampshades_penumbra_runs_on_up_a_wall(technique):
     assert np.abs(seen - expected).max() < 0.03
 
 
+@BOTH
+@pytest.mark.parametrize("middle", [(0.15, 0.1), (-0.1, 0.12), (0.05, -0.16)])
+def test_a_long_post_beside_a_bulb_has_no_seam_in_its_shadow(technique, middle):
+    """Its vertices are all far from the bulb. Its edges are upright, so a plan shows the answer."""
+    post = box((middle[0], 0, middle[1]), (0.06, 6, 0.06))
+    light = {"kind": "point", "position": (0, 2.5, 0), "radius": 0.1}
+    shot = make_shot([FLOOR, post], light, looking_down(40, 5))
+    seen = visibility(shot, technique, size=(100, 100), raytraced__samples=1024)
+    x, z = np.meshgrid(*[(np.arange(100) - 49.5) / 10] * 2)
+    corners = np.add(middle, 0.03 * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)]))
+    misses = [(x * b - z * a) / np.hypot(x - a, z - b) for a, b in corners]
+    hidden = np.ptp(disc_fraction(np.array(misses) / 0.1), axis=0)
+    is_behind = x * middle[0] + z * middle[1] > 0.2
+    assert hidden[is_behind].max() > 0.3
+    assert np.abs(seen - (1 - hidden))[is_behind].max() < 0.05
+
+
 def test_a_change_of_range_or_cone_may_change_any_shadow_at_once():
     bulb, spot = Point(position=(0, 2, 0), range=3), Spot(position=(0, 2, 0), target=(0, 0, 0))
     assert most_change(bulb, bulb.model_copy(update={"range": 4})) == 1

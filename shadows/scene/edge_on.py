@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from shadows.scene.clearance import largest
 from shadows.scene.instances import Batch
 from shadows.scene.light import Light
-from shadows.scene.posing import resting_points
-from shadows.scene.transforms import Array, area_vectors, lengths, unit
+from shadows.scene.transforms import Array, apply, area_vectors, lengths, unit
 
 _CANDIDATES = 2048
 _MOST_JOINED, _SHEETS = 20_000, 8  # triangles of a mesh that is searched for sheets, and its sheets
@@ -29,7 +29,8 @@ class LargeTriangles(NamedTuple):
 
     @classmethod
     def of(cls, batches: Sequence[Batch]) -> "LargeTriangles":
-        corners = _largest(np.concatenate([np.zeros((0, 3, 3)), *map(_largest_of, batches)]))
+        corners = np.concatenate([np.zeros((0, 3, 3)), *map(_largest_of, batches)])
+        corners = largest(corners, _CANDIDATES)
         normals = area_vectors(corners)
         return cls(corners, unit(normals), lengths(normals))
 
@@ -54,8 +55,8 @@ def _largest_of(batch: Batch) -> Array:
     if not still.any():
         return np.zeros((0, 3, 3))
     count = -(-_CANDIDATES // int(still.sum()))
-    local = _largest(_undivided(part.mesh.vertices["position"][part.mesh.triangles]), count)
-    return resting_points(batch, local.reshape(-1, 3), still).reshape(-1, 3, 3)
+    local = largest(_undivided(part.mesh.vertices["position"][part.mesh.triangles]), count)
+    return apply(batch.world_from_mesh[still], local.reshape(-1, 3)).reshape(-1, 3, 3)
 
 
 def _undivided(corners: Array) -> Array:
@@ -78,9 +79,3 @@ def _undivided(corners: Array) -> Array:
                 is_kept &= ~own
                 fans.append(fan)
     return np.concatenate([corners[is_kept], *fans])
-
-
-def _largest(corners: Array, count: int = _CANDIDATES) -> Array:
-    if len(corners) <= count:
-        return corners
-    return np.asarray(corners[np.argpartition(-lengths(area_vectors(corners)), count)[:count]])

@@ -51,15 +51,3 @@ def _without_one_stray(triangles: Array) -> Array:
 def _substance(triangles: Array) -> float:
     """Area and detail count alike."""
     return float(np.sqrt(2 * lengths(area_vectors(triangles)).sum() * len(triangles)))
-
-
-def room_round(triangles: Array, point: Array, most: float) -> float:
-    """From the point to the nearest triangle, or `most` if that is less."""
-    outside = np.maximum(triangles.min(axis=1) - point, point - triangles.max(axis=1))
-    if not len(near := triangles[outside.max(axis=1) < most]):
-        return most
-    from trimesh.triangles import closest_point  # slow to import
-
-    with np.errstate(all="ignore"):  # a triangle may have no area
-        nearest = closest_point(near, np.tile(point, (len(near), 1)))
-    return float(np.fmin.reduce(np.linalg.norm(nearest - point, axis=1), initial=most))

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shadows.scene.instances import Batch
-from shadows.scene.posing import resting_points
-from shadows.scene.transforms import Array
+from shadows.scene.transforms import Array, apply
 
 _BOX_TRIANGLES = 12
 
@@ -25,7 +24,7 @@ class Ground(NamedTuple):
             mesh = batch.part.mesh
             is_still = not (batch.group.moves or batch.part.skin)
             if is_still and mesh.material.is_opaque and batch.triangle_count <= _BOX_TRIANGLES:
-                points = resting_points(batch, mesh.vertices["position"]).reshape(-1, 3)
+                points = apply(batch.world_from_mesh, mesh.vertices["position"]).reshape(-1, 3)
                 low, high = points.min(axis=0), points.max(axis=0)
                 is_box = np.all(np.isclose(points, low) | np.isclose(points, high))
                 is_level = len(np.unique(points[np.isclose(points[:, 1], high[1])], axis=0)) == 4

@@ -174,6 +174,13 @@ class Batch:
         nodes = self.part.model_from_mesh(self.group.rest_pose)[self.nodes]
         return np.asarray(self.group.shapes[self.copies] @ nodes)
 
+    @property
+    def world_from_mesh(self) -> Array:
+        """Each instance's, at rest."""
+        matrices = self.rest_matrices
+        matrices[:, :3, 3] += self.group.places[self.copies]
+        return matrices
+
     def instances(self, local_from_model: Array, pose: Array, origin: Array) -> Records:
         """INSTANCE records. Positions are relative to `origin`, which float32 needs far out."""
         rows = (

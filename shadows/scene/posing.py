@@ -1,7 +1,5 @@
 """Places vertices on the CPU, as scene/mesh.vert does on the GPU."""
 
-from typing import Any
-
 import numpy as np
 
 from shadows.scene.instances import Batch
@@ -29,13 +27,6 @@ def posed_vertices(batch: Batch, time: float, origin: Array) -> Array:
         leafy = mesh.material.cutoff is not None
         world += strength[..., None] * _wind(above_foot, phase, time, leafy)
     return world
-
-
-def resting_points(batch: Batch, points: Array, chosen: Any = slice(None)) -> Array:
-    """Instances × points × 3: the mesh's points in the `chosen` instances, at rest."""
-    matrices = batch.rest_matrices[chosen]
-    places = matrices[:, :3, 3] + batch.group.places[batch.copies[chosen]]
-    return np.asarray(points @ matrices[:, :3, :3].transpose(0, 2, 1) + places[:, None])
 
 
 def _wind(above_foot: Array, phase: Array, time: float, leafy: bool) -> Array:

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy
 
 from shadows.errors import InputError, unknown
 from shadows.limits import MAX_PLACED_MESHES, MAX_SCENE_TRIANGLES
 from shadows.scene import hulls
 from shadows.scene.animation import Clip
 from shadows.scene.camera import WHOLE, Camera, Span
+from shadows.scene.clearance import Obstacles
 from shadows.scene.description import Object, SceneFile
 from shadows.scene.edge_on import LargeTriangles
 from shadows.scene.fixtures import with_models_own
@@ -24,7 +24,6 @@ from shadows.scene.instances import Actor, Batch, Group
 from shadows.scene.light import Light, each_of
 from shadows.scene.light.lamp import Surroundings
 from shadows.scene.model import Model
-from shadows.scene.posing import resting_points
 from shadows.scene.sky import Radiance, SkyImage
 from shadows.scene.transforms import Array, triple, unit
 
@@ -33,7 +32,7 @@ Progress = Callable[[str, float], None]  # what is being done, and the share tha
 _NEAR_FRACTION = 2e-6  # of the distance to the far side of the scene
 _ORIGIN_GRID = 256.0  # metres
 _FOG_DEPTH = 0.15  # density × distance, at which a framed scene still looks clear
-_SAMPLED_VERTICES = 400_000
+_NEAR_RADII = 8  # of a bulb; its maps have room for a further caster's penumbra in any case
 _CLEAR_DISTANCE = 75.0  # metres, at which the default density gets there
 
 
@@ -79,14 +78,9 @@ class Scene:
         return LargeTriangles.of(self.batches)
 
     @cached_property
-    def vertices(self) -> "scipy.spatial.KDTree":
-        """A sample of its casters', at rest."""
-        casters, points = [batch for batch in self.batches if batch.casts], [np.zeros((0, 3))]
-        for batch in casters:
-            positions = batch.part.mesh.vertices["position"]
-            stride = 1 + len(positions) * len(batch.copies) * len(casters) // _SAMPLED_VERTICES
-            points.append(resting_points(batch, positions[::stride]).reshape(-1, 3))
-        return scipy.spatial.KDTree(np.concatenate(points), balanced_tree=False)
+    def obstacles(self) -> Obstacles:
+        """Its casters, at rest."""
+        return Obstacles([(b.part.mesh, b.world_from_mesh) for b in self.batches if b.casts])
 
     @cached_property
     def levels(self) -> tuple[float, float]:
@@ -177,7 +171,9 @@ class Shot:
         if light.faces == 1 or not light.place:
             return Surroundings(scene.hull)
         subject = math.dist(light.place, scene.camera.target) + scene.camera.distance
-        return Surroundings(scene.hull, float(scene.vertices.query(light.place)[0]), subject)
+        ball = light.place, _NEAR_RADII * light.half_axes.max()
+        clearance, rim = scene.obstacles.to_surface(*ball), scene.obstacles.to_silhouette(*ball)
+        return Surroundings(scene.hull, clearance, rim, subject)
 
     def clip_from_world(self, aspect: float) -> Array:
         return self.camera.clip_from_world(aspect, self.near)

@@ -11,7 +11,8 @@ from shadows.formats.models import gltf_schema as schema
 from shadows.formats.models.gltf_file import GltfFile
 from shadows.limits import MAX_LIGHTS
 from shadows.scene.camera import Camera
-from shadows.scene.framing import room_round, triangles_of, without_strays
+from shadows.scene.clearance import Obstacles
+from shadows.scene.framing import without_strays
 from shadows.scene.light import Light, Point, Spot, Sun
 from shadows.scene.model import Model, srgb
 from shadows.scene.transforms import Array, triple, unit
@@ -39,7 +40,8 @@ def with_fixtures(model: Model, file: GltfFile, shown: list[int], visible: list[
     hull, pose, notes = without_strays(model, model.hull()), model.rig.pose(), list(model.notes)
     low, high = hull.min(axis=0), hull.max(axis=0)
     diagonal = math.dist(low, high) or 1.0
-    triangles, widest = triangles_of(model), _RADIUS_FRACTION * diagonal
+    widest = _RADIUS_FRACTION * diagonal
+    obstacles = Obstacles([(part.mesh, part.model_from_mesh(pose)) for part in model.parts])
     cameras: dict[str, Camera] = {}
     lights: list[tuple[float, Light]] = []
     for number, node in nodes.items():
@@ -63,7 +65,8 @@ def with_fixtures(model: Model, file: GltfFile, shown: list[int], visible: list[
             source = listed[node.extensions[_PUNCTUAL]["light"]]
             lux = source.intensity / (1 if source.type == "directional" else distance**2)
             # A bulb must not reach through the ceiling that it hangs from.
-            radius = max(0.8 * room_round(triangles, position, widest / 0.8), 0.02 * widest)
+            room = obstacles.to_surface(triple(position), widest / 0.8)
+            radius = min(max(0.8 * room, 0.02 * widest), widest)
             lights += [(lux, _light(source, aimed, forward, distance, radius))] * (lux > 0)
     if len(lights) > MAX_LIGHTS:
         notes.append(f"only the brightest {MAX_LIGHTS} of its {len(lights)} lights are used")

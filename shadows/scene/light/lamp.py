@@ -20,6 +20,7 @@ class Surroundings(NamedTuple):
 
     hull: Array  # convex, round all of it
     clearance: float = math.inf  # from a bulb to the nearest caster, such as its shade
+    rim_distance: float = math.inf  # to the nearest silhouette, such as that shade's rim
     subject_distance: float = math.inf  # from a bulb to what the scene's own camera shows
 
 

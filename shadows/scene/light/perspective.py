@@ -21,8 +21,7 @@ from shadows.scene.transforms import Array
 NEAR_FRACTION = 0.005  # the closest near plane, as a fraction of the distance to the target
 _NEAREST_BLOCKER = 0.15  # of the receivers' distance: windows have room for its penumbra,
 _MOST_MARGIN = 3.0  # up to this tangent
-_SHADE_DEPTH = 0.8  # along a face's axis, of a lampshade's distance
-_MOST_SHADE_MARGIN = 1.2  # beyond the edge of the face
+_WIDEST_FACE = math.atan(3.0)  # off its axis; a wider one has too few texels left for its own part
 
 
 class Perspective(Projection):
@@ -39,10 +38,13 @@ class Perspective(Projection):
         radius: float,
         whole_radius: float,
         outline: Outline = ROUND,
-        clearance: float = math.inf,
+        rim_distance: float = math.inf,
     ) -> None:
         """It lights tangents up to `cone` each way. `radius` is of a disc round its outline."""
-        self._radius, self._outline, self._clearance = radius, outline, clearance
+        self._radius, self._outline = radius, outline
+        # A rim this far past the edge of a bulb's face still shades that edge.
+        beyond = math.asin(min(outline.sphere_radius / max(rim_distance, 1e-30), 1))
+        self._rim_tangent = math.tan(min(math.pi / 4 + beyond, _WIDEST_FACE)) if beyond else 0.0
         self._light_from_world = axes @ transforms.translation(np.negative(light.position))
         points = transforms.apply(self._light_from_world, hull).T
         nearest, farthest = -float(points[2].max()), -float(points[2].min())
@@ -60,10 +62,7 @@ class Perspective(Projection):
         """A light that is large beside its receivers' distance has blockers far off to the side."""
         nearest = max(self._near, _NEAREST_BLOCKER * depth)
         wanted = min(self._radius * (1 / nearest - 1 / depth), _MOST_MARGIN)
-        for_shade = min(
-            self._radius / max(_SHADE_DEPTH * self._clearance, 1e-30), _MOST_SHADE_MARGIN
-        )
-        return max(wanted - self.widest_penumbra, 1 + for_shade - self._cone if for_shade else 0, 0)
+        return max(wanted - self.widest_penumbra, self._rim_tangent - self._cone, 0)
 
     def seen_from(self, eye: Array) -> tuple[Array, Array]:
         rows = self._light_from_world @ transforms.translation(eye)

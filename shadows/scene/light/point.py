@@ -92,7 +92,7 @@ class Point(LocalLamp):
         return range(first, first + self.faces)
 
     def projection(self, around: Surroundings, whole: Lamp, face: int) -> Projection:
-        hull, clearance, subject_distance = around
+        hull, clearance, rim_distance, subject_distance = around
         farthest = float(transforms.lengths(hull - self.position).max())
         farthest = min(farthest, self.range or math.inf)
         # A horizon would push its near planes out too far, so they stop where a spot's would.
@@ -111,7 +111,7 @@ class Point(LocalLamp):
             radius=radius,
             whole_radius=radius,
             outline=Outline(_AXES, sphere_radius=self.radius),
-            clearance=clearance,
+            rim_distance=rim_distance,
         )
         projection.own_bounds = -1.001, -1.001, 1.001, 1.001
         return projection
