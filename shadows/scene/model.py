@@ -233,6 +233,15 @@ class Part:
     def model_from_mesh(self, pose: Array) -> Array:
         return _UNMOVED if self.skin else pose.take(self.nodes, axis=0)
 
+    def casting_without(self, chosen: NDArray[np.bool_]) -> list["Part"]:
+        """The same triangles in one part or two, of which the `chosen` cast no shadow."""
+        if not chosen.any() or chosen.all():
+            return [replace(self, casts=False) if chosen.any() else self]
+        rest, own = (
+            replace(self.mesh, triangles=self.mesh.triangles[m]) for m in (~chosen, chosen)
+        )
+        return [replace(self, mesh=rest), replace(self, mesh=own, casts=False)]
+
     def is_mirrored(self, pose: Array) -> NDArray[np.bool_]:
         """For each of its nodes. A skin is mirrored if most of its joints are."""
         if not self.skin:

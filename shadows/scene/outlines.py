@@ -44,10 +44,7 @@ def with_outlines_marked(model: Model) -> Model:
             shell = _Faces(*(a[triangles] for a in faces[part]))
             gap = _WIDEST_INKED_GAP if _is_ink(mesh, triangles) else _WIDEST_GAP
             is_shell[triangles] = _is_lined(shell, lining, tree, gap)
-        for chosen, casts in ((~is_shell, True), (is_shell, False)):
-            if chosen.any():
-                kept = mesh if chosen.all() else replace(mesh, triangles=mesh.triangles[chosen])
-                parts.append(replace(part, mesh=kept, casts=casts))
+        parts += part.casting_without(is_shell)
     note = "an inside-out shell closely wraps it, so that is taken as a toon outline with no shadow"
     return replace(
         model, parts=parts, notes=[*model.notes, *[note] * any(not p.casts for p in parts)]

@@ -1,0 +1,128 @@
+"""Finds the bulbs, globes and lenses that shut a model's own lights in, and lets the light out.
+
+A glTF's lights throw no shadows where it is made, so its maker puts them inside opaque meshes.
+A shade or a cage leaves a way out, and keeps its shadow.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from shadows.scene import hulls
+from shadows.scene.animation import Indices
+from shadows.scene.bvh import Bvh
+from shadows.scene.geometry import Mask
+from shadows.scene.light import Light, Spot
+from shadows.scene.model import Mesh, Model
+from shadows.scene.transforms import Array, apply, spiral_directions, unit
+
+_REACH = 0.5  # metres from the light, or a quarter of a small model's diagonal
+_PLAIN_REACH = 0.2  # of that, for a bulb that does not glow: a larger one may be a cupboard
+_SHUT_FRACTION = 0.9  # of the light's rays; a bulb may be open at its neck
+_DARKEST_GLOW = 25  # in an emission map, of 255
+_WAYS = spiral_directions(256)
+
+
+class _Near(NamedTuple):
+    """The triangles round a light."""
+
+    corners: Array  # relative to it
+    glows: Mask
+    parts: Indices
+    copies: Indices  # which of the part's nodes
+    triangles: Indices
+
+
+def with_bulbs_marked(model: Model) -> Model:
+    """Each bulb becomes a part that does not cast."""
+    if not (lamps := [light for light in model.lights if light.place]):
+        return model
+    reach = min(_REACH, math.hypot(*np.ptp(model.hull(), axis=0)) / 4)
+    found = [np.zeros((3, 0), int)]
+    for lamp, pieces in zip(lamps, _surroundings(model, lamps, reach), strict=True):
+        if pieces:
+            near = _Near(*map(np.concatenate, zip(*pieces, strict=True)))
+            is_bulb = _bulb(lamp, near, reach)
+            found.append(np.array([near.parts, near.copies, near.triangles])[:, is_bulb])
+    owners, copies, triangles = np.hstack(found)
+    if not len(owners):
+        return model
+    parts = []
+    for number, part in enumerate(model.parts):
+        # Its other nodes keep their shadows: one cube may serve as a bulb and as the walls.
+        own, nodes = owners == number, np.array(part.nodes)
+        if len(others := np.delete(nodes, copies[own])):
+            parts.append(replace(part, nodes=others.tolist()))
+        if own.any():
+            is_bulb = np.isin(np.arange(len(part.mesh.triangles)), triangles[own])
+            lit = replace(part, nodes=nodes[np.unique(copies[own])].tolist())
+            parts += lit.casting_without(is_bulb)
+    note = "a mesh shuts one of its lights in, so that is taken as a bulb with no shadow"
+    return replace(model, parts=parts, notes=[*model.notes, note])
+
+
+def _surroundings(model: Model, lamps: Sequence[Light], reach: float) -> list[list[_Near]]:
+    """For each lamp, the opaque casters within `reach` of it, at rest."""
+    pose, places = model.rig.pose(), np.array([lamp.place for lamp in lamps])
+    each: list[list[_Near]] = [[] for _ in lamps]
+    for number, part in enumerate(model.parts):
+        mesh, matrices = part.mesh, part.model_from_mesh(pose)
+        if not (part.casts and mesh.material.is_opaque):
+            continue
+        boxes = apply(matrices, hulls.box(mesh.hull))[:, None]
+        gaps = np.maximum(boxes.min(axis=2) - places, places - boxes.max(axis=2)).max(axis=2)
+        for copy, lamp in np.argwhere(gaps <= reach):
+            points = apply(matrices[copy], mesh.vertices["position"]) - places[lamp]
+            outcodes = np.packbits(np.hstack([points > reach, points < -reach]), axis=1)[:, 0]
+            own = np.flatnonzero(np.bitwise_and.reduce(outcodes[mesh.triangles.T]) == 0)
+            names = np.full_like(own, number), np.full_like(own, copy), own
+            each[lamp].append(_Near(points[mesh.triangles[own]], _glows(mesh, own), *names))
+    return each
+
+
+def _glows(mesh: Mesh, triangles: Indices) -> Mask:
+    material = mesh.material
+    if not (any(material.emission) and material.emission_map):
+        return np.full(len(triangles), any(material.emission) or material.unlit)
+    pixels = material.emission_map.pixels
+    u, v = mesh.vertices["uv"][mesh.triangles[triangles]].mean(axis=1).T
+    rows, columns = (np.array([v, u]).T * pixels.shape[:2] % pixels.shape[:2]).astype(int).T
+    return np.asarray(pixels[rows, columns, :3].max(axis=1) > _DARKEST_GLOW)
+
+
+def _bulb(lamp: Light, near: _Near, reach: float) -> Mask:
+    """Peels layers off from within, such as a bulb and then its globe, until the light is out."""
+    ways, (corners, glows, parts, *_) = _WAYS, near
+    if isinstance(lamp, Spot):
+        aim = unit(np.subtract(lamp.target, lamp.position))
+        ways = np.vstack([aim, ways[ways @ aim > math.cos(math.radians(lamp.cone_degrees / 2))]])
+    nearest = np.maximum(corners.min(axis=1), -corners.max(axis=1)).max(axis=1)
+    farthest, found = np.abs(corners).max(axis=(1, 2)), np.zeros(len(corners), bool)
+    while len(left := np.flatnonzero(~found)):
+        hits, gaps = _first_hits(corners[left], ways, reach)
+        if len(hits) < _SHUT_FRACTION * len(ways):
+            break
+        hits = left[hits]
+        if glows[hits].any():
+            hits, gaps, may = hits[glows[hits]], gaps[glows[hits]], glows & (farthest < 2 * reach)
+        elif np.count_nonzero(gaps < _PLAIN_REACH * reach) == len(_WAYS):  # so never a spot's
+            may = farthest < 2 * _PLAIN_REACH * reach
+        else:
+            break
+        layer = may & ~found & np.isin(parts, parts[hits]) & (nearest < 1.2 * gaps.max())
+        if not layer.any():
+            break
+        found |= layer
+    return found
+
+
+def _first_hits(corners: Array, ways: Array, reach: float) -> tuple[Indices, Array]:
+    """The triangle and the distance, for each ray from the origin that meets one."""
+    points = corners.reshape(-1, 3).astype("f4")
+    tree = Bvh([(points, np.arange(len(points), dtype="i4").reshape(-1, 3))])
+    hits = tree.run(np.zeros_like(ways, "f4"), ways.astype("f4"), np.full(len(ways), reach, "f4"))
+    met = hits["primID"] >= 0
+    return hits["primID"][met], hits["tfar"][met]
