@@ -187,6 +187,19 @@ def test_a_long_post_beside_a_bulb_has_no_seam_in_its_shadow(technique, middle):
     assert np.abs(seen - (1 - hidden))[is_behind].max() < 0.05
 
 
+@BOTH
+@pytest.mark.parametrize("radius", [0, 0.004])
+def test_a_cap_just_under_a_small_bulb_throws_its_whole_shadow(technique, radius):
+    """It is 15 mm below the light and 30 mm square, so its edges fall 2 m out on the floor."""
+    cap = box((0, 1.984, 0), (0.03, 0.001, 0.03))
+    light = {"kind": "point", "position": (0, 2, 0), "radius": radius}
+    shot = make_shot([FLOOR | {"scale": 40}, cap], light, looking_down(6, 4))
+    seen = visibility(shot, technique, size=(80, 80))
+    out = np.abs(np.meshgrid(*[(np.arange(80) - 39.5) / 10] * 2)).max(axis=0)
+    assert seen[out < 1.2].max() < 0.01
+    assert seen[out > 3.1].min() > 0.99
+
+
 def test_a_change_of_range_or_cone_may_change_any_shadow_at_once():
     bulb, spot = Point(position=(0, 2, 0), range=3), Spot(position=(0, 2, 0), target=(0, 0, 0))
     assert most_change(bulb, bulb.model_copy(update={"range": 4})) == 1

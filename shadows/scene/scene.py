@@ -32,7 +32,8 @@ Progress = Callable[[str, float], None]  # what is being done, and the share tha
 _NEAR_FRACTION = 2e-6  # of the distance to the far side of the scene
 _ORIGIN_GRID = 256.0  # metres
 _FOG_DEPTH = 0.15  # density × distance, at which a framed scene still looks clear
-_NEAR_RADII = 8  # of a bulb; its maps have room for a further caster's penumbra in any case
+# A caster shapes a bulb's maps within so many radii, or this share of its subject's distance.
+_NEAR_RADII, _NEAR_SHARE = 8, 1 / 30
 _CLEAR_DISTANCE = 75.0  # metres, at which the default density gets there
 
 
@@ -171,7 +172,7 @@ class Shot:
         if light.faces == 1 or not light.place:
             return Surroundings(scene.hull)
         subject = math.dist(light.place, scene.camera.target) + scene.camera.distance
-        ball = light.place, _NEAR_RADII * light.half_axes.max()
+        ball = light.place, max(_NEAR_RADII * light.half_axes.max(), _NEAR_SHARE * subject)
         clearance, rim = scene.obstacles.to_surface(*ball), scene.obstacles.to_silhouette(*ball)
         return Surroundings(scene.hull, clearance, rim, subject)
 

@@ -19,6 +19,7 @@ from shadows.scene.transforms import Array, X, Y, triple
 _MOST_STRETCH = math.sqrt(3)
 _AXES = (1 / _MOST_STRETCH, 0.0, 0.0, 1 / _MOST_STRETCH)
 _NEAR_FRACTION = 2e-4  # of the farthest thing that it lights
+_CROWDED = 1 / 16  # of that, for a caster as close as a socket: depths lose four bits
 _WIDE_ASPECT = 2.0  # such a picture's sides are as far out as a usual one's corners
 _SIDEWAYS_DEPTH = 0.15  # of its distance: a blocker of a large bulb may lie 81° off a face's axis
 _SIDES = [transforms.rotation(Y, degrees) for degrees in (0, 90, 180, 270)]
@@ -101,7 +102,8 @@ class Point(LocalLamp):
         # The near planes make a cube inside the sphere, so that a model of the bulb hides nothing.
         near = self.radius / _MOST_STRETCH
         if clearance > self.radius:  # there is none, and they must not clip a caster to the side
-            near = min(near, _SIDEWAYS_DEPTH * clearance)
+            room = _SIDEWAYS_DEPTH * clearance
+            near, least_near = min(near, room), min(least_near, max(room, _CROWDED * least_near))
         projection = Perspective(
             self,
             _FACES[face],
