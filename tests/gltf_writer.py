@@ -51,6 +51,11 @@ class Gltf:
             primitive["material"] = self.add("materials", material)
         return self.add("meshes", {"primitives": [primitive]})
 
+    def solid(self, mesh, material=None, **attributes):
+        """A mesh of trimesh's, with flat faces."""
+        corners = np.array(mesh.triangles.reshape(-1, 3), "f4")
+        return self.mesh(corners, np.arange(len(corners), dtype="u4"), material, **attributes)
+
     def save(self, path):
         buffer = {"byteLength": len(self.data)}
         if path.suffix.lower() == ".gltf":

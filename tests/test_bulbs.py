@@ -16,18 +16,13 @@ UPRIGHT = trimesh.transformations.rotation_matrix(np.pi / 2, (1, 0, 0))
 SLAB = box((8, 0.1, 8)).apply_translation((0, -2.1, 0))  # under the floor
 
 
-def mesh_of(gltf, mesh, material, **attributes):
-    corners = np.array(mesh.triangles.reshape(-1, 3), "f4")
-    return gltf.mesh(corners, np.arange(len(corners), dtype="u4"), material, **attributes)
-
-
 def lamp(*pieces, kind="point"):
     """Meshes and materials, round a light at the origin."""
     light = {"type": kind} | ({"spot": {"outerConeAngle": 1.3}} if kind == "spot" else {})
     gltf = Gltf(extensions={"KHR_lights_punctual": {"lights": [light]}})
     gltf.add("nodes", {"rotation": DOWN, "extensions": {"KHR_lights_punctual": {"light": 0}}})
     for piece in (*pieces, (SLAB, PLAIN)):
-        gltf.add("nodes", {"mesh": mesh_of(gltf, *piece)})
+        gltf.add("nodes", {"mesh": gltf.solid(*piece)})
     return gltf
 
 
@@ -49,6 +44,7 @@ BULB = icosphere(2, 0.04)
 ENVELOPES = {
     "glowing bulb": [(BULB, GLOWING)],
     "plain bulb": [(BULB, PLAIN)],
+    "plain globe": [(icosphere(2, 0.15), PLAIN)],
     "off its middle": [(BULB.copy().apply_translation((0.01, 0.025, 0)), GLOWING)],
     "bulb in a globe": [(BULB, GLOWING), (icosphere(2, 0.25), GLOWING)],
     "tube": [(box((1.2, 0.04, 0.04)), GLOWING)],
@@ -66,10 +62,20 @@ def test_a_light_gets_out_of_its_own_bulb(tmp_path, name, technique):
     assert seen.min() > 0.99
 
 
-def test_a_spot_gets_through_its_glowing_lens_but_not_through_a_table(tmp_path):
-    disc = box((0.8, 0.01, 0.8)).apply_translation((0, -0.08, 0))
-    assert on_the_floor(lamp((disc, GLOWING), kind="spot"), tmp_path)[0].min() > 0.99
-    assert without_shadow(lamp((disc, PLAIN), kind="spot"), tmp_path) == 0
+@pytest.mark.parametrize("technique", ["auto", "raytraced"])
+@pytest.mark.parametrize(
+    ("material", "below", "passed"),
+    [(GLOWING, 0.08, 1), (GLOWING, 0.005, 1), (PLAIN, 0.005, 1), (PLAIN, 0.03, 1), (PLAIN, 0.1, 0)],
+)
+def test_a_spot_passes_its_lens_but_not_a_table(tmp_path, technique, material, below, passed):
+    plate = box((0.8, 0.01, 0.8)).apply_translation((0, -below, 0))
+    seen, _ = on_the_floor(lamp((plate, material), kind="spot"), tmp_path, technique)
+    assert np.abs(seen - passed).max() < 0.01
+
+
+def test_a_bulb_is_found_in_a_room_that_is_in_centimetres(tmp_path):
+    gltf = lamp((icosphere(2, 4), GLOWING), (box((600, 280, 600)), PLAIN))
+    assert without_shadow(gltf, tmp_path) == len(BULB.faces)
 
 
 @pytest.mark.parametrize("material", [PLAIN, GLOWING])
@@ -97,5 +103,5 @@ def test_only_the_panes_of_a_lantern_with_one_material_lose_their_shadow(tmp_pat
     is_pane = np.repeat(lantern.face_normals[:, 1] == 0, 3)
     uv = np.float32(np.where(is_pane[:, None], (0.9, 0.1), (0.1, 0.9)))
     material = GLOWING | {"emissiveTexture": glow}
-    gltf.add("nodes", {"mesh": mesh_of(gltf, lantern, material, TEXCOORD_0=uv)})
+    gltf.add("nodes", {"mesh": gltf.solid(lantern, material, TEXCOORD_0=uv)})
     assert without_shadow(gltf, tmp_path) == 8

@@ -37,8 +37,7 @@ BOTH = pytest.mark.parametrize("technique", ["auto", "raytraced"])
 def model_of(folder, mesh, material=None, normals=None, **placed):
     gltf = Gltf(nodes=[{"mesh": 0}])
     extra = {} if normals is None else {"NORMAL": np.array(normals, "f4")}
-    corners = np.array(mesh.vertices[mesh.faces].reshape(-1, 3), "f4")
-    gltf.mesh(corners, np.arange(len(corners), dtype="u4"), material or {}, **extra)
+    gltf.solid(mesh, material, **extra)
     return {"model": str(gltf.save(folder / f"{len(list(folder.iterdir()))}.glb")), **placed}
 
 

@@ -14,16 +14,19 @@ import numpy as np
 from shadows.scene import hulls
 from shadows.scene.animation import Indices
 from shadows.scene.bvh import Bvh
+from shadows.scene.framing import without_strays
 from shadows.scene.geometry import Mask
 from shadows.scene.light import Light, Spot
-from shadows.scene.model import Mesh, Model
-from shadows.scene.transforms import Array, apply, spiral_directions, unit
+from shadows.scene.model import Mesh, Model, Part
+from shadows.scene.transforms import Array, apply, spiral_directions, triple, unit
 
-_REACH = 0.5  # metres from the light, or a quarter of a small model's diagonal
-_PLAIN_REACH = 0.2  # of that, for a bulb that does not glow: a larger one may be a cupboard
+_REACH = 0.5  # metres from the light; less in a small model, and more in one that is not in metres
+_PLAIN_REACH = 0.25  # metres, for a bulb that does not glow: a larger one may be a cupboard
 _SHUT_FRACTION = 0.9  # of the light's rays; a bulb may be open at its neck
 _DARKEST_GLOW = 25  # in an emission map, of 255
 _WAYS = spiral_directions(256)
+_BULB_NOTE = "a mesh shuts one of its lights in, so that is taken as a bulb with no shadow"
+_LENS_NOTE = "a surface covers one of its spots, so the spot is moved in front of it"
 
 
 class _Near(NamedTuple):
@@ -36,20 +39,28 @@ class _Near(NamedTuple):
     triangles: Indices
 
 
-def with_bulbs_marked(model: Model) -> Model:
-    """Each bulb becomes a part that does not cast."""
+def with_lights_let_out(model: Model) -> Model:
+    """Each bulb becomes a part that does not cast, and each spot stands in front of its lens."""
     if not (lamps := [light for light in model.lights if light.place]):
         return model
-    reach = min(_REACH, math.hypot(*np.ptp(model.hull(), axis=0)) / 4)
-    found = [np.zeros((3, 0), int)]
+    diagonal = math.hypot(*np.ptp(without_strays(model, model.hull()), axis=0))
+    reach = min(max(_REACH, diagonal / 50), diagonal / 4)
+    found, moved = [np.zeros((3, 0), int)], {}
     for lamp, pieces in zip(lamps, _surroundings(model, lamps, reach), strict=True):
-        if pieces:
-            near = _Near(*map(np.concatenate, zip(*pieces, strict=True)))
-            is_bulb = _bulb(lamp, near, reach)
-            found.append(np.array([near.parts, near.copies, near.triangles])[:, is_bulb])
-    owners, copies, triangles = np.hstack(found)
-    if not len(owners):
-        return model
+        if not pieces:
+            continue
+        near = _Near(*map(np.concatenate, zip(*pieces, strict=True)))
+        if isinstance(lamp, Spot):
+            moved[id(lamp)] = _in_front_of_its_lens(lamp, near, reach)
+        else:
+            found.append(np.array([near.parts, near.copies, near.triangles])[:, _bulb(near, reach)])
+    lights = [moved.get(id(light), light) for light in model.lights]
+    marked = np.hstack(found)
+    notes = [_BULB_NOTE] * (marked.size > 0) + [_LENS_NOTE] * (lights != list(model.lights))
+    return replace(model, parts=_split(model, *marked), lights=lights, notes=[*model.notes, *notes])
+
+
+def _split(model: Model, owners: Indices, copies: Indices, triangles: Indices) -> list[Part]:
     parts = []
     for number, part in enumerate(model.parts):
         # Its other nodes keep their shadows: one cube may serve as a bulb and as the walls.
@@ -60,8 +71,7 @@ def with_bulbs_marked(model: Model) -> Model:
             is_bulb = np.isin(np.arange(len(part.mesh.triangles)), triangles[own])
             lit = replace(part, nodes=nodes[np.unique(copies[own])].tolist())
             parts += lit.casting_without(is_bulb)
-    note = "a mesh shuts one of its lights in, so that is taken as a bulb with no shadow"
-    return replace(model, parts=parts, notes=[*model.notes, note])
+    return parts
 
 
 def _surroundings(model: Model, lamps: Sequence[Light], reach: float) -> list[list[_Near]]:
@@ -93,23 +103,21 @@ def _glows(mesh: Mesh, triangles: Indices) -> Mask:
     return np.asarray(pixels[rows, columns, :3].max(axis=1) > _DARKEST_GLOW)
 
 
-def _bulb(lamp: Light, near: _Near, reach: float) -> Mask:
+def _bulb(near: _Near, reach: float) -> Mask:
     """Peels layers off from within, such as a bulb and then its globe, until the light is out."""
-    ways, (corners, glows, parts, *_) = _WAYS, near
-    if isinstance(lamp, Spot):
-        aim = unit(np.subtract(lamp.target, lamp.position))
-        ways = np.vstack([aim, ways[ways @ aim > math.cos(math.radians(lamp.cone_degrees / 2))]])
+    corners, glows, parts, *_ = near
     nearest = np.maximum(corners.min(axis=1), -corners.max(axis=1)).max(axis=1)
     farthest, found = np.abs(corners).max(axis=(1, 2)), np.zeros(len(corners), bool)
+    plain_reach = min(reach / 2, _PLAIN_REACH)
     while len(left := np.flatnonzero(~found)):
-        hits, gaps = _first_hits(corners[left], ways, reach)
-        if len(hits) < _SHUT_FRACTION * len(ways):
+        hits, gaps = _first_hits(corners[left], _WAYS, reach)
+        if len(hits) < _SHUT_FRACTION * len(_WAYS):
             break
         hits = left[hits]
         if glows[hits].any():
             hits, gaps, may = hits[glows[hits]], gaps[glows[hits]], glows & (farthest < 2 * reach)
-        elif np.count_nonzero(gaps < _PLAIN_REACH * reach) == len(_WAYS):  # so never a spot's
-            may = farthest < 2 * _PLAIN_REACH * reach
+        elif np.count_nonzero(gaps < plain_reach) == len(_WAYS):
+            may = farthest < 2 * plain_reach
         else:
             break
         layer = may & ~found & np.isin(parts, parts[hits]) & (nearest < 1.2 * gaps.max())
@@ -117,6 +125,20 @@ def _bulb(lamp: Light, near: _Near, reach: float) -> Mask:
             break
         found |= layer
     return found
+
+
+def _in_front_of_its_lens(spot: Spot, near: _Near, reach: float) -> Spot:
+    """It steps through what stops all of its beam: a lens, or the ceiling that it is sunk in."""
+    aim, gone = unit(np.subtract(spot.target, spot.position)), 0.0
+    beam = _WAYS[_WAYS @ aim > math.cos(math.radians(spot.cone_degrees / 4))]
+    while len(near.corners):
+        hits, gaps = _first_hits(near.corners - gone * aim, np.vstack([aim, beam]), reach)
+        if len(hits) <= len(beam) or gone + gaps[0] > (
+            reach if near.glows[hits[0]] else reach / 10
+        ):
+            break
+        gone += gaps[0] + reach / 500
+    return spot.model_copy(update={"position": triple(spot.position + gone * aim)})
 
 
 def _first_hits(corners: Array, ways: Array, reach: float) -> tuple[Indices, Array]:

@@ -1,8 +1,11 @@
 """Finds the main body of a model, so that one stray object does not decide how it is shown."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from shadows.scene import hulls
+from shadows.scene.domes import sky_parts
 from shadows.scene.model import Model
 from shadows.scene.transforms import Array, apply, area_vectors, lengths
 
@@ -26,9 +29,12 @@ def triangles_of(model: Model) -> Array:
 
 
 def without_strays(model: Model, hull: Array) -> Array:
-    """The model's `hull`; or if it has strays, the corners of a box round the rest."""
+    """The model's `hull`; or if it has strays or a sky, the corners of a box round the rest."""
     if any(part.skin for part in model.parts):  # whose vertices are not where they are drawn
         return hull
+    if sky := sky_parts(model):
+        model = replace(model, parts=[part for part in model.parts if part not in sky])
+        hull = model.hull()
     triangles = body = triangles_of(model)
     while len(kept := _without_one_stray(body)) < len(body):
         body = kept

@@ -18,7 +18,8 @@ from shadows.formats.models.ply_stl import read_ply, read_stl
 from shadows.formats.models.polygons import SPLATS
 from shadows.formats.models.three_mf import read_3mf
 from shadows.limits import MAX_MODEL_BYTES
-from shadows.scene.bulbs import with_bulbs_marked
+from shadows.scene.bulbs import with_lights_let_out
+from shadows.scene.domes import with_sky_marked
 from shadows.scene.model import Model
 from shadows.scene.outlines import with_outlines_marked
 
@@ -53,7 +54,7 @@ def read_model(path: Path) -> Model:
         raise InputError(f"{path}: {unknown('kind of model', suffix, READERS)}")
     with checked(path), noting_reads() as digests:
         model = READERS[suffix](read_bytes(path, MAX_MODEL_BYTES), path).checked()
-        model = with_bulbs_marked(with_outlines_marked(model))
+        model = with_lights_let_out(with_sky_marked(with_outlines_marked(model)))
     return replace(model, digests=digests)
 
 
