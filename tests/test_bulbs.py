@@ -73,8 +73,17 @@ def test_a_spot_passes_its_lens_but_not_a_table(tmp_path, technique, material, b
     assert np.abs(seen - passed).max() < 0.01
 
 
+def test_in_a_town_a_spot_stays_before_its_sign_and_a_screen_casts(tmp_path):
+    town = box((500, 1, 500)).apply_translation((0, -9, 0)), PLAIN
+    sign = box((3, 0.1, 3)).apply_translation((0, -0.8, 0)), GLOWING
+    for gltf in (lamp(town, sign, kind="spot"), lamp(town, sign, (box((4, 3, 4)), PLAIN))):
+        model = read_model(gltf.save(tmp_path / "town.glb"))
+        assert model.lights[0].position == (0, 0, 0)
+        assert all(part.casts for part in model.parts)
+
+
 def test_a_bulb_is_found_in_a_room_that_is_in_centimetres(tmp_path):
-    gltf = lamp((icosphere(2, 4), GLOWING), (box((600, 280, 600)), PLAIN))
+    gltf = lamp((icosphere(2, 2), GLOWING), (box((600, 280, 600)), PLAIN))
     assert without_shadow(gltf, tmp_path) == len(BULB.faces)
 
 

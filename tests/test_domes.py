@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from gltf_writer import Gltf
-from helpers import picture, visibility
+from helpers import visibility
 from trimesh.creation import box, icosphere
 from trimesh.util import concatenate
 
@@ -43,11 +43,11 @@ def test_what_is_under_a_sky_is_framed_and_lit_as_it_is_without(tmp_path, name, 
 
 
 def test_a_camera_outside_the_sky_looks_in(tmp_path):
-    shot = opened(tmp_path, [BALL], GLOWING).shot()
-    far = shot.camera.model_copy(update={"position": (0, 60, 30), "fov_degrees": 0.5})
-    shot = replace(shot, camera=far)
-    red, _, blue = picture(shot, fog__density=0)[90, 100, :3].astype(float)
-    assert blue < 1.2 * red
+    shots = [scene.shot() for scene in (opened(tmp_path), opened(tmp_path, [BALL], GLOWING))]
+    far = shots[0].camera.model_copy(update={"position": (0, 60, 30), "fov_degrees": 3})
+    expected, seen = (visibility(replace(shot, camera=far)) for shot in shots)
+    assert (expected < 0.5).mean() > 0.01
+    assert np.abs(seen - expected).mean() < 0.002
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,8 @@ from shadows.scene.light import Light, Spot
 from shadows.scene.model import Mesh, Model, Part
 from shadows.scene.transforms import Array, apply, spiral_directions, triple, unit
 
-_REACH = 0.5  # metres from the light; less in a small model, and more in one that is not in metres
-_PLAIN_REACH = 0.25  # metres, for a bulb that does not glow: a larger one may be a cupboard
+_REACH = 0.5  # metres from the light; less in a small model, and more for what glows in a large one
+_PLAIN_REACH = 0.25  # for a lens, and for a bulb that does not glow, which might be a cupboard
 _SHUT_FRACTION = 0.9  # of the light's rays; a bulb may be open at its neck
 _DARKEST_GLOW = 25  # in an emission map, of 255
 _WAYS = spiral_directions(256)
@@ -111,9 +111,9 @@ def _bulb(near: _Near, reach: float) -> Mask:
     plain_reach = min(reach / 2, _PLAIN_REACH)
     while len(left := np.flatnonzero(~found)):
         hits, gaps = _first_hits(corners[left], _WAYS, reach)
-        if len(hits) < _SHUT_FRACTION * len(_WAYS):
-            break
         hits = left[hits]
+        if np.count_nonzero(glows[hits] | (gaps < _REACH)) < _SHUT_FRACTION * len(_WAYS):
+            break
         if glows[hits].any():
             hits, gaps, may = hits[glows[hits]], gaps[glows[hits]], glows & (farthest < 2 * reach)
         elif np.count_nonzero(gaps < plain_reach) == len(_WAYS):
@@ -131,13 +131,12 @@ def _in_front_of_its_lens(spot: Spot, near: _Near, reach: float) -> Spot:
     """It steps through what stops all of its beam: a lens, or the ceiling that it is sunk in."""
     aim, gone = unit(np.subtract(spot.target, spot.position)), 0.0
     beam = _WAYS[_WAYS @ aim > math.cos(math.radians(spot.cone_degrees / 4))]
+    reach = min(reach / 2, _PLAIN_REACH)
     while len(near.corners):
-        hits, gaps = _first_hits(near.corners - gone * aim, np.vstack([aim, beam]), reach)
-        if len(hits) <= len(beam) or gone + gaps[0] > (
-            reach if near.glows[hits[0]] else reach / 10
-        ):
+        hits, gaps = _first_hits(near.corners - gone * aim, np.vstack([aim, beam]), 2 * reach)
+        if len(hits) <= len(beam) or gone + gaps[0] > (reach if near.glows[hits[0]] else reach / 5):
             break
-        gone += gaps[0] + reach / 500
+        gone += gaps[0] + reach / 250
     return spot.model_copy(update={"position": triple(spot.position + gone * aim)})
 
 

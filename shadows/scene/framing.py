@@ -30,11 +30,11 @@ def triangles_of(model: Model) -> Array:
 
 def without_strays(model: Model, hull: Array) -> Array:
     """The model's `hull`; or if it has strays or a sky, the corners of a box round the rest."""
-    if any(part.skin for part in model.parts):  # whose vertices are not where they are drawn
-        return hull
     if sky := sky_parts(model):
         model = replace(model, parts=[part for part in model.parts if part not in sky])
         hull = model.hull()
+    if any(part.skin for part in model.parts):  # whose vertices are not where they are drawn
+        return hull
     triangles = body = triangles_of(model)
     while len(kept := _without_one_stray(body)) < len(body):
         body = kept
