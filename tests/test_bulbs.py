@@ -114,3 +114,30 @@ def test_only_the_panes_of_a_lantern_with_one_material_lose_their_shadow(tmp_pat
     material = GLOWING | {"emissiveTexture": glow}
     gltf.add("nodes", {"mesh": gltf.solid(lantern, material, TEXCOORD_0=uv)})
     assert without_shadow(gltf, tmp_path) == 8
+
+
+CEILING = box((8, 0.2, 8)).apply_translation((0, 0.1, 0)), PLAIN
+WIDEST = 0.01 * np.linalg.norm((8, 2.35, 8))
+LENS = box((0.1, 0.01, 0.1)), GLOWING
+
+
+@pytest.mark.parametrize(
+    ("fitting", "radius"),
+    [
+        ([], WIDEST),
+        ([LENS], WIDEST),
+        ([(annulus(0.05, 0.06, 0.1, transform=UPRIGHT), PLAIN)], 0.04),
+    ],
+)
+def test_a_downlight_is_as_wide_as_its_trim_allows(tmp_path, fitting, radius):
+    (spot,) = read_model(lamp(CEILING, *fitting, kind="spot").save(tmp_path / "a.glb")).lights
+    assert spot.radius == pytest.approx(radius, rel=0.01)
+
+
+@pytest.mark.parametrize("degrees", [0, 2, 25, 50])
+def test_a_spot_that_is_tilted_in_a_ceiling_has_all_of_its_disc_below_it(tmp_path, degrees):
+    gltf, half_turn = lamp(CEILING, kind="spot"), np.radians(degrees - 90) / 2
+    gltf.document["nodes"][0]["rotation"] = [np.sin(half_turn), 0, 0, np.cos(half_turn)]
+    (spot,) = read_model(gltf.save(tmp_path / "a.glb")).lights
+    assert spot.position[1] + spot.radius * np.sin(np.radians(degrees)) < 1e-6
+    assert spot.radius > WIDEST / 8

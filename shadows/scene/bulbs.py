@@ -14,6 +14,7 @@ import numpy as np
 from shadows.scene import hulls
 from shadows.scene.animation import Indices
 from shadows.scene.bvh import Bvh
+from shadows.scene.clearance import fitted_radius
 from shadows.scene.framing import without_strays
 from shadows.scene.geometry import Mask
 from shadows.scene.light import Light, Spot
@@ -24,6 +25,8 @@ _REACH = 0.5  # metres from the light; less in a small model, and more for what 
 _PLAIN_REACH = 0.25  # for a lens, and for a bulb that does not glow, which might be a cupboard
 _SHUT_FRACTION = 0.9  # of the light's rays; a bulb may be open at its neck
 _DARKEST_GLOW = 25  # in an emission map, of 255
+_RISE = 1e-3  # off a spot's plane, of the rays that feel for room round it
+_STEP_OFF = 0.25  # of a spot's radius, from a surface that cuts through its disc
 _WAYS = spiral_directions(256)
 _BULB_NOTE = "a mesh shuts one of its lights in, so that is taken as a bulb with no shadow"
 _LENS_NOTE = "a surface covers one of its spots, so the spot is moved in front of it"
@@ -40,7 +43,7 @@ class _Near(NamedTuple):
 
 
 def with_lights_let_out(model: Model) -> Model:
-    """Each bulb becomes a part that does not cast, and each spot stands in front of its lens."""
+    """Each bulb becomes a part that does not cast, and each spot fits in front of its lens."""
     if not (lamps := [light for light in model.lights if light.place]):
         return model
     diagonal = math.hypot(*np.ptp(without_strays(model, model.hull()), axis=0))
@@ -56,7 +59,8 @@ def with_lights_let_out(model: Model) -> Model:
             found.append(np.array([near.parts, near.copies, near.triangles])[:, _bulb(near, reach)])
     lights = [moved.get(id(light), light) for light in model.lights]
     marked = np.hstack(found)
-    notes = [_BULB_NOTE] * (marked.size > 0) + [_LENS_NOTE] * (lights != list(model.lights))
+    has_moved = any(new.place != old.place for new, old in zip(lights, model.lights, strict=True))
+    notes = [_BULB_NOTE] * (marked.size > 0) + [_LENS_NOTE] * has_moved
     return replace(model, parts=_split(model, *marked), lights=lights, notes=[*model.notes, *notes])
 
 
@@ -137,7 +141,21 @@ def _in_front_of_its_lens(spot: Spot, near: _Near, reach: float) -> Spot:
         if len(hits) <= len(beam) or gone + gaps[0] > (reach if near.glows[hits[0]] else reach / 5):
             break
         gone += gaps[0] + reach / 250
-    return spot.model_copy(update={"position": triple(spot.position + gone * aim)})
+    step = _STEP_OFF * spot.radius
+    if _room(near.corners - gone * aim, aim, spot.radius) < step / 4:  # it is tilted, in a ceiling
+        gone += step
+    radius = fitted_radius(spot.radius, _room(near.corners - gone * aim, aim, spot.radius))
+    position = triple(spot.position + gone * aim)
+    return spot.model_copy(update={"position": position, "radius": radius})
+
+
+def _room(corners: Array, aim: Array, radius: float) -> float:
+    """Round a disc at the origin. What is behind it, as a downlight's ceiling is, takes none."""
+    if not len(corners):
+        return math.inf
+    ways = unit(_WAYS - np.minimum(_WAYS @ aim - _RISE, 0)[:, None] * aim)
+    _, gaps = _first_hits(corners - _RISE * radius * aim, ways, 2 * radius)
+    return float(gaps.min(initial=math.inf))
 
 
 def _first_hits(corners: Array, ways: Array, reach: float) -> tuple[Indices, Array]:

@@ -63,6 +63,11 @@ class Obstacles:
         return np.asarray(self._corners[is_near] - point)
 
 
+def fitted_radius(widest: float, room: float) -> float:
+    """Of a lamp that must not reach through its shade or its ceiling, which is `room` away."""
+    return min(max(0.8 * room, 0.02 * widest), widest)
+
+
 def largest(corners: Array, count: int) -> Array:
     if len(corners) <= count:
         return corners

@@ -11,7 +11,7 @@ from shadows.formats.models import gltf_schema as schema
 from shadows.formats.models.gltf_file import GltfFile
 from shadows.limits import MAX_LIGHTS
 from shadows.scene.camera import Camera
-from shadows.scene.clearance import Obstacles
+from shadows.scene.clearance import Obstacles, fitted_radius
 from shadows.scene.framing import without_strays
 from shadows.scene.light import Light, Point, Spot, Sun
 from shadows.scene.model import Model, srgb
@@ -64,9 +64,9 @@ def with_fixtures(model: Model, file: GltfFile, shown: list[int], visible: list[
         if _PUNCTUAL in node.extensions and number in visible:
             source = listed[node.extensions[_PUNCTUAL]["light"]]
             lux = source.intensity / (1 if source.type == "directional" else distance**2)
-            # A bulb must not reach through the ceiling that it hangs from.
-            room = obstacles.to_surface(triple(position), widest / 0.8)
-            radius = min(max(0.8 * room, 0.02 * widest), widest)
+            radius = widest  # a spot is fitted once it stands in front of its lens
+            if source.type == "point":
+                radius = fitted_radius(widest, obstacles.to_surface(triple(position), 2 * widest))
             lights += [(lux, _light(source, aimed, forward, distance, radius))] * (lux > 0)
     if len(lights) > MAX_LIGHTS:
         notes.append(f"only the brightest {MAX_LIGHTS} of its {len(lights)} lights are used")
