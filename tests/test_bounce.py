@@ -186,6 +186,18 @@ def test_a_lamps_small_bright_patch_leaves_no_blotches(light, lit_area):
     assert indirect(shot, look__ambient_level=0)[..., 0] == pytest.approx(expected, rel=0.1)
 
 
+@pytest.mark.parametrize("drop", [0.02, 0.05, 0.12])
+def test_a_bulb_on_a_ceiling_leaves_no_blotches(drop):
+    """Half of its light goes up. The patch that it lights sees between half of it and all."""
+    light = {"kind": "point", "position": (0, 3 - drop, 0), "color": (1, 1, 1), "intensity": 1}
+    shot = make_shot([FLOOR | BLACK, box((0, 3, 0), (20, 0.1, 20))], light, looking_down(0.9, 1))
+    z, x = (np.mgrid[:54, :96] + 0.5 - [[[27]], [[48]]]) / 27
+    whole = 0.7 * 2 * np.pi * 3**2 / (np.pi * (x * x + z * z + 3**2) ** 2)
+    shares = indirect(shot, look__ambient_level=0)[..., 0] / whole
+    assert shares == pytest.approx(shares.mean(), rel=0.15)  # a sizeless bulb strays by 0.12
+    assert 0.5 < shares.mean() < 1
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "light",

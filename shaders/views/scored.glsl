@@ -23,6 +23,8 @@ vec4 kernel(ivec2 pixel) {
     bool scored = depth > 0.0 && reaches(to_light) && dot(normal, offset) < 0.0;
     float cosine = dot(normal, normalize(to_light));
     scored = scored && cosine > -1e-4;
+    // Nor in a flat lamp's own plane, where rounding alone says whether it is in front.
+    scored = scored && abs(dot(light_forward, normalize(to_light))) > 1e-4;
     for (int i = 0; i < 4; i++) {
         ivec2 beside = pixel + ivec2(i == 0, i == 1) - ivec2(i == 2, i == 3);
         vec3 there = pixel_ray(beside) * fetch(gbuffer_depth, beside).r;

@@ -14,11 +14,12 @@ from shadows.bounce.light import Points, direct, on_disc
 from shadows.bounce.transfer import Transfer
 from shadows.scene.geometry import Floats
 from shadows.scene.light import Light
-from shadows.scene.tracer import rays_between
+from shadows.scene.tracer import rays_between, short_of
 from shadows.scene.transforms import Array, lengths, look_along, spiral_directions
 
 _PHOTONS, _ALL_PHOTONS = 128, 512  # at most, of one lamp and of all; many even each other out
 _AIMS = 8  # at the lamp, from where each lands
+_HEAD_START = 1e-3  # of a cell, to clear the ceiling that a lamp may lie flush with
 
 
 class Lit(NamedTuple):
@@ -46,7 +47,8 @@ class _Beam:
         self._transfer, self._tracer, self._light = transfer, transfer.tracer, light
         shading = light.shading(self._tracer.origin)
         self._centre = np.array(shading["light_place"][:3], np.float32)
-        self._radius = float(lengths(light.half_axes).max()) + 1e-6
+        # Close to a rectangle, light does not come from its centre. Round lamps shade as points.
+        self._radius = float(lengths(light.half_axes).max()) * ("rect_gain" in shading) + 1e-6
         least = shading.get("cone_cosines", (-1, 1))[0]
         self._steradians = 2 * np.pi * (1 - least) / photons  # of each
         self._ways = spiral_directions(photons, least)[:, [0, 2, 1]] * (1, 1, -1)
@@ -56,15 +58,15 @@ class _Beam:
         """How much of the light on each point the photons stand for."""
         cells = self._transfer.lattice.cell_sizes(at.points).prod(axis=1) ** (2 / 3)
         shares = np.maximum(1 - (self._areas(at) / cells) ** 2, 0)
-        # Beside a large lamp, the light does not come from its centre.
         shares *= (lengths(at.points - self._centre) / self._radius - 1).clip(0, 1)
         hot = np.flatnonzero(shares)
         shares[hot] *= self._passed(at.points[hot], self._centre).any(axis=1)
         return np.asarray(shares)
 
     def light_on_faces(self, rng: np.random.Generator) -> Floats:
-        starts = np.tile(self._centre, (len(self._ways), 1))
-        _, at = Points.met(self._tracer, starts, self._ways.astype(np.float32))
+        ways, cells = self._ways.astype("f4"), self._transfer.lattice.cell_sizes(self._centre)
+        starts = self._centre + ways * np.float32(_HEAD_START * cells.min())
+        _, at = Points.met(self._tracer, starts, ways)
         aiming = Points(*(each.repeat(_AIMS, axis=0) for each in at))
         aims = on_disc(rng, len(aiming.points))
         given = direct(self._tracer, self._light, aiming, aims, self._radius).reshape(-1, _AIMS, 3)
@@ -95,4 +97,4 @@ class _Beam:
         return np.asarray(self._steradians * distances**2 * (distances / heights), np.float32)
 
     def _passed(self, starts: Floats, ends: Floats) -> Floats:
-        return self._tracer.passed(*rays_between(starts, ends, 0.999))
+        return self._tracer.passed(*short_of(*rays_between(starts, ends)))

@@ -9,7 +9,7 @@ from shadows.scene.geometry import Floats, Mask
 from shadows.scene.light import Light
 from shadows.scene.model import linear
 from shadows.scene.sky import Radiance
-from shadows.scene.tracer import FAR, Hits, Tracer
+from shadows.scene.tracer import FAR, Hits, Tracer, short_of
 from shadows.scene.transforms import Array, lengths
 
 Rgb = tuple[float, float, float]
@@ -83,30 +83,32 @@ def direct(
     It is on the scale of frame/lighting.glsl. No lamp counts as being nearer than `nearest`.
     """
     ways, reach = light.toward(at.points, tracer.origin, aims)
-    shading = light.shading(tracer.origin)
-    gains = np.einsum("ij,ij->i", ways, at.normals).clip(0)
-    if light.place is not None:
-        gains *= _falloff(shading, at.points, ways, reach, nearest)
+    if light.place is None:
+        gains = np.einsum("ij,ij->i", ways, at.normals).clip(0)
+    else:
+        gains = _from_lamp(light.shading(tracer.origin), at, ways, reach, nearest)
     lit, result = np.flatnonzero(gains * light.intensity), np.zeros((len(gains), 3), np.float32)
     result[lit] = np.outer(gains[lit], linear(light.color) * light.intensity)
     if light.shadows:
-        rays = at.points[lit], ways[lit].astype("f4"), 0.999 * reach[lit].astype("f4")
+        rays = short_of(at.points[lit], ways[lit].astype("f4"), reach[lit].astype("f4"))
         result[lit] *= tracer.passed(*rays)
     return result
 
 
-def _falloff(
-    shading: dict[str, Any], points: Floats, ways: Array, reach: Array, nearest: Array | float
+def _from_lamp(
+    shading: dict[str, Any], at: Places | Points, ways: Array, reach: Array, nearest: Array | float
 ) -> Array:
     """As frame/light.glsl has it, but a rectangle is sampled rather than integrated."""
-    to_centre, forward = shading["light_place"][:3] - points, np.array(shading["light_forward"])
+    to_centre, forward = shading["light_place"][:3] - at.points, np.array(shading["light_forward"])
     distances = np.maximum(lengths(to_centre), 1e-6)
     gains = (1 - np.minimum(distances / shading["light_range"], 1) ** 4) ** 2
     if gain := shading.get("rect_gain"):
         area = 4 * np.linalg.norm(np.cross(shading["rect_across"], shading["rect_up"]))
+        gains *= np.einsum("ij,ij->i", ways, at.normals).clip(0)
         return np.asarray(
             gains * gain * area * (-ways @ forward).clip(0) / np.maximum(reach, nearest) ** 2
         )
+    gains *= (np.einsum("ij,ij->i", to_centre, at.normals) / distances).clip(0)
     if cosines := shading.get("cone_cosines"):
         t = np.interp(-to_centre @ forward / distances, cosines, (0, 1))
         gains *= t * t * (1 if shading["has_inner_cone"] else 3 - 2 * t)

@@ -20,6 +20,7 @@ Hits = dict[str, NDArray[Any]]  # Embree's: geomID, primID, tfar, u, v and the n
 
 FAR = np.float32(1e30)
 _ROUNDING = 2.0**-20  # of a coordinate: a few steps of Embree's floats
+_FLUSH = 2.0**-14  # the same, along a ray that grazes a surface
 
 
 def rays_between(starts: Floats, ends: Floats, part: float = 1.0) -> tuple[Floats, Floats, Floats]:
@@ -27,6 +28,11 @@ def rays_between(starts: Floats, ends: Floats, part: float = 1.0) -> tuple[Float
     ways = (ends - starts).astype(np.float32)
     distances = np.maximum(lengths(ways), 1e-20).astype(np.float32)
     return np.resize(starts, ways.shape), ways / distances[:, None], np.float32(part) * distances
+
+
+def short_of(starts: Floats, ways: Floats, reach: Floats) -> tuple[Floats, Floats, Floats]:
+    """These rays to a lamp, stopped before the ceiling or the wall that it may lie flush with."""
+    return starts, ways, np.maximum(reach - _FLUSH * (reach + lengths(starts)), 0).astype("f4")
 
 
 def check_traceable(scene: Scene) -> None:

@@ -11,7 +11,7 @@ from shadows.scene.animation import Indices
 from shadows.scene.geometry import Floats, Mask
 from shadows.scene.light import Light
 from shadows.scene.scene import Shot
-from shadows.scene.tracer import Tracer, check_traceable
+from shadows.scene.tracer import Tracer, check_traceable, short_of
 from shadows.scene.transforms import GOLDEN_ANGLE
 
 _BATCH_RAYS = 1 << 16  # between two chances to stop
@@ -129,6 +129,7 @@ class Tracing:
         on_disc = np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=1)
         starts = self._starts.take(pixels, axis=0)
         ways, reach = (a.astype("f4") for a in self._light.toward(starts, self._eye, on_disc))
+        starts, ways, reach = short_of(starts, ways, reach)
         climbs = np.einsum("ij,ij->i", ways, self._normals.take(pixels, axis=0))
         above, rays = np.flatnonzero(climbs > 0), Rays(starts, ways, reach, climbs > 0, climbs > 0)
         starts, ways, reach = (each.take(above, axis=0) for each in (starts, ways, reach))
