@@ -186,6 +186,28 @@ def test_a_lamps_small_bright_patch_leaves_no_blotches(light, lit_area):
     assert indirect(shot, look__ambient_level=0)[..., 0] == pytest.approx(expected, rel=0.1)
 
 
+@pytest.mark.parametrize("size", [(4, 0.05), (1, 1), (0.05, 2)])
+def test_a_cove_light_leaves_no_blotches(size):
+    """The truth is a sum over patches of the lamp, and then over patches of the ceiling."""
+
+    def received(points, patches, strengths, height):
+        squares = ((points[:, None] - patches) ** 2).sum(axis=2) + height**2
+        return height**2 / squares**2 @ strengths
+
+    def grid(width, depth, columns, rows):
+        cells = np.stack(np.meshgrid(np.arange(columns), np.arange(rows)), -1).reshape(-1, 2)
+        return ((cells + 0.5) / (columns, rows) - 0.5) * (width, depth)
+
+    lamp, ceiling, even = grid(*size, 30, 30), grid(8, 8, 80, 80), np.ones(900)
+    lit = received(ceiling, lamp, even, 0.2) / received(np.zeros((1, 2)), lamp, even, 0.2)
+    expected = received(grid(32 / 9, 2, 48, 27), ceiling, 0.7 * lit * 0.1**2 / np.pi, 3)
+    light = {"kind": "rect", "position": (0, 2.8, 0), "target": (0, 3, 0), "size": size}
+    light |= {"color": (1, 1, 1), "intensity": 1}
+    shot = make_shot([FLOOR | BLACK, box((0, 3, 0), (8, 0.1, 8))], light, looking_down(0.9, 1))
+    seen = indirect(shot, size=(48, 27), look__ambient_level=0)[..., 0]
+    assert seen.ravel() == pytest.approx(expected, rel=0.15)
+
+
 @pytest.mark.parametrize("drop", [0.02, 0.05, 0.12])
 def test_a_bulb_on_a_ceiling_leaves_no_blotches(drop):
     """Half of its light goes up. The patch that it lights sees between half of it and all."""

@@ -5,17 +5,19 @@ photons, and each lights the probes from where it lands (Keller, "Instant Radios
 take over from the surfels where they land closer together than the probes stand.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from shadows.bounce.lattice import AXES
-from shadows.bounce.light import Points, direct, on_disc
+from shadows.bounce.light import Places, Points, direct, on_disc
 from shadows.bounce.transfer import Transfer
 from shadows.scene.geometry import Floats
 from shadows.scene.light import Light
+from shadows.scene.light.rect import square_from_disc
 from shadows.scene.tracer import rays_between, short_of
-from shadows.scene.transforms import Array, lengths, look_along, spiral_directions
+from shadows.scene.transforms import GOLDEN_ANGLE, Array, lengths, look_along, spiral_directions
 
 _PHOTONS, _ALL_PHOTONS = 128, 512  # at most, of one lamp and of all; many even each other out
 _AIMS = 8  # at the lamp, from where each lands
@@ -32,46 +34,52 @@ class Lit(NamedTuple):
 def lit_by(transfer: Transfer, light: Light, lights: int) -> Lit:
     """It is one of so many `lights`."""
     rng = np.random.default_rng(0)
-    given = transfer.light_on_surfels(light, lights, rng)
     if light.place is None or not light.shadows:  # its photons would not land where its light does
+        given = transfer.light_on_surfels(partial(direct, transfer.tracer, light), lights, rng)
         return Lit(given, np.zeros((1, 3), np.float32))
     beam = _Beam(transfer, light, min(_PHOTONS, _ALL_PHOTONS // lights))
-    given *= 1 - beam.shares(transfer.surfels)[:, None]
-    return Lit(given, beam.light_on_faces(rng))
+    return Lit(transfer.light_on_surfels(beam.rest, lights, rng), beam.light_on_faces(rng))
 
 
 class _Beam:
-    """A lamp's photons leave its centre, spread evenly over its cone."""
+    """Photons, spread evenly over a lamp's cone.
+
+    They leave from all over a rectangle. A round lamp shades as a point, so they leave its centre.
+    """
 
     def __init__(self, transfer: Transfer, light: Light, photons: int) -> None:
         self._transfer, self._tracer, self._light = transfer, transfer.tracer, light
         shading = light.shading(self._tracer.origin)
         self._centre = np.array(shading["light_place"][:3], np.float32)
-        # Close to a rectangle, light does not come from its centre. Round lamps shade as points.
-        self._radius = float(lengths(light.half_axes).max()) * ("rect_gain" in shading) + 1e-6
+        self._halves = light.half_axes[:2] * ("rect_gain" in shading)
         least = shading.get("cone_cosines", (-1, 1))[0]
         self._steradians = 2 * np.pi * (1 - least) / photons  # of each
         self._ways = spiral_directions(photons, least)[:, [0, 2, 1]] * (1, 1, -1)
         self._ways = self._ways @ look_along((0, 0, 0), shading["light_forward"])[:3, :3]
 
-    def shares(self, at: Points) -> Array:
-        """How much of the light on each point the photons stand for."""
-        cells = self._transfer.lattice.cell_sizes(at.points).prod(axis=1) ** (2 / 3)
-        shares = np.maximum(1 - (self._areas(at) / cells) ** 2, 0)
-        shares *= (lengths(at.points - self._centre) / self._radius - 1).clip(0, 1)
+    def rest(self, at: Places | Points, aims: Array, nearest: Array) -> Floats:
+        """As `direct`, less what the photons stand for."""
+        given = direct(self._tracer, self._light, at, aims, nearest)
+        lit = np.flatnonzero(given.any(axis=1))
+        at, sources = Places(at.points[lit], at.normals[lit]), self._sources(aims[lit])
+        shares = self._shares(at, self._areas(at, sources))
         hot = np.flatnonzero(shares)
-        shares[hot] *= self._passed(at.points[hot], self._centre).any(axis=1)
-        return np.asarray(shares)
+        shares[hot] *= self._passed(at.points[hot], sources[hot]).any(axis=1)
+        given[lit] *= 1 - shares[:, None]
+        return given
 
     def light_on_faces(self, rng: np.random.Generator) -> Floats:
         ways, cells = self._ways.astype("f4"), self._transfer.lattice.cell_sizes(self._centre)
-        starts = self._centre + ways * np.float32(_HEAD_START * cells.min())
-        _, at = Points.met(self._tracer, starts, ways)
+        sources = self._sources(aims := _spread_on_disc(rng, len(ways)))
+        starts = sources + ways * np.float32(_HEAD_START * cells.min())
+        met, at = Points.met(self._tracer, starts, ways)
+        aims = aims[met].repeat(_AIMS, axis=0)
+        if not self._halves.any():  # a round lamp may be partly hidden from where one lands
+            aims = on_disc(rng, len(aims))
         aiming = Points(*(each.repeat(_AIMS, axis=0) for each in at))
-        aims = on_disc(rng, len(aiming.points))
-        given = direct(self._tracer, self._light, aiming, aims, self._radius).reshape(-1, _AIMS, 3)
-        areas = self._areas(at)
-        powers = at.albedos * given.mean(axis=1) * (self.shares(at) * areas)[:, None]
+        given = direct(self._tracer, self._light, aiming, aims).reshape(-1, _AIMS, 3).mean(axis=1)
+        areas = self._areas(at, sources[met])
+        powers = at.albedos * given * (self._shares(at, areas) * areas)[:, None]
         hot = powers.any(axis=1)
         return self._shining(Points(*(each[hot] for each in at)), areas[hot], powers[hot])
 
@@ -89,12 +97,27 @@ class _Beam:
         cosines = np.maximum(AXES.astype("f4") @ ways.transpose(0, 2, 1), 0)
         return np.asarray(cosines @ light).reshape(-1, 3)
 
-    def _areas(self, at: Points) -> Floats:
-        """That one photon would cover at each point."""
-        ways = self._centre - at.points
+    def _sources(self, aims: Array) -> Floats:
+        return np.asarray(self._centre + square_from_disc(aims) @ self._halves, np.float32)
+
+    def _areas(self, at: Places | Points, sources: Floats) -> Floats:
+        """That one photon from its source would cover at each point."""
+        ways = sources - at.points
         distances = lengths(ways)
         heights = np.maximum(np.einsum("ij,ij->i", ways, at.normals), 1e-6 * distances + 1e-20)
         return np.asarray(self._steradians * distances**2 * (distances / heights), np.float32)
 
+    def _shares(self, at: Places | Points, areas: Floats) -> Array:
+        """How much of the light on each point the photons stand for."""
+        cells = self._transfer.lattice.cell_sizes(at.points).prod(axis=1) ** (2 / 3)
+        return np.asarray(np.maximum(1 - (areas / cells) ** 2, 0))
+
     def _passed(self, starts: Floats, ends: Floats) -> Floats:
         return self._tracer.passed(*short_of(*rays_between(starts, ends)))
+
+
+def _spread_on_disc(rng: np.random.Generator, count: int) -> Array:
+    """The points of Vogel's spiral, in no order."""
+    index = rng.permutation(count)
+    turns = GOLDEN_ANGLE * index
+    return np.asarray(np.sqrt((index + 0.5) / count) * [np.cos(turns), np.sin(turns)]).T

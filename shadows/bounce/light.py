@@ -1,5 +1,6 @@
 """The light that reaches a point straight from a lamp or from the sky, found by rays."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +39,10 @@ class Points(NamedTuple):
         hits = tracer.casters.first_hits(starts, ways, np.full(len(starts), FAR))
         met = np.flatnonzero(found := hits["geomID"] >= 0)
         return found, cls(*landings(starts, ways, hits, met), *tracer.casters.colors(hits, met))
+
+
+# What `direct` is, once it has its tracer and its light.
+Shine = Callable[[Places | Points, Array, Array], Floats]
 
 
 def landings(starts: Floats, ways: Floats, hits: Hits, met: NDArray[Any]) -> tuple[Floats, Floats]:

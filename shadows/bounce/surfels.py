@@ -6,11 +6,10 @@ import numpy as np
 import scipy
 
 from shadows.bounce.lattice import AXES, Lattice
-from shadows.bounce.light import Places, direct
+from shadows.bounce.light import Places, Shine
 from shadows.scene.animation import Indices
 from shadows.scene.geometry import Floats
-from shadows.scene.light import Light
-from shadows.scene.tracer import Group, Tracer
+from shadows.scene.tracer import Group
 from shadows.scene.transforms import Array
 
 _SURFELS = 2  # along a cell
@@ -69,11 +68,9 @@ class Samples(NamedTuple):
         needs = self.counts * lit * dark / ((lit + dark) ** 2 + 1e-20)
         return np.argsort(-needs)[: min(most, np.count_nonzero(needs))]
 
-    def light_on(
-        self, surfels: Indices, tracer: Tracer, light: Light, aims: Array, nearest: Array
-    ) -> Floats:
-        """The mean of `direct` over each of these. The last two are as for one ray from all."""
+    def light_on(self, surfels: Indices, shine: Shine, aims: Array, nearest: Array) -> Floats:
+        """The mean of `shine` over each of these. The last two are as for one ray from all."""
         at = Places(self.points[surfels].reshape(-1, 3), self.normals[surfels].reshape(-1, 3))
         aims = aims[(_SAMPLES * surfels[:, None] + np.arange(_SAMPLES)).ravel() % len(aims)]
-        given = direct(tracer, light, at, aims, nearest[surfels].repeat(_SAMPLES))
+        given = shine(at, aims, nearest[surfels].repeat(_SAMPLES))
         return np.asarray(given.reshape(-1, _SAMPLES, 3).mean(axis=1))

@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 
 from shadows.bounce.glow import glow_on
 from shadows.bounce.lattice import AXES, CORNERS, LIFT, Lattice
-from shadows.bounce.light import Points, direct, landings, on_disc
+from shadows.bounce.light import Points, Shine, landings, on_disc
 from shadows.bounce.surfels import Samples, merged
 from shadows.bounce.walls import find_links, find_walls, is_hollow, neighbours
 from shadows.scene.animation import Indices
 from shadows.scene.geometry import Floats, Mask
-from shadows.scene.light import Light
 from shadows.scene.tracer import FAR, Tracer
 from shadows.scene.transforms import lengths, spiral_directions, triple
 
@@ -98,12 +97,12 @@ class Transfer:
         shape = len(at.points), 6 * self.count
         return scipy.sparse.csr_array((shares.ravel(), (rows.repeat(3), faces.ravel())), shape)
 
-    def light_on_surfels(self, light: Light, lights: int, rng: np.random.Generator) -> Floats:
+    def light_on_surfels(self, shine: Shine, lights: int, rng: np.random.Generator) -> Floats:
         """What one of so many `lights` gives each: by one ray, or at a shadow's edge by many."""
         aims = on_disc(rng, len(self._radii))
-        given = direct(self.tracer, light, self.surfels, aims, self._radii)
+        given = shine(self.surfels, aims, self._radii)
         edges = self._samples.on_edges(given, self.to_surfels, _EDGES // lights)
-        given[edges] = self._samples.light_on(edges, self.tracer, light, aims, self._radii)
+        given[edges] = self._samples.light_on(edges, shine, aims, self._radii)
         return given
 
     def faces(self, leaving: Floats, sky: Floats) -> Floats:
