@@ -171,6 +171,27 @@ def test_the_advice_is_never_that_of_an_earlier_technique_or_scene(session):
     assert session.meters.widest_texels < widest / 2
 
 
+def test_the_meter_finds_a_narrow_penumbra_under_a_lamp_indoors(gpu, folder):
+    """The wall brings the near plane so close that far wider penumbrae are possible."""
+    (folder / "room.toml").write_text(
+        """
+        object = [
+            { model = "builtin:floor" },
+            { model = "builtin:box", position = [0, 0, -5], scale = [1, 4, 1] },
+            { model = "builtin:box", position = [0, 0.5, 0], scale = [1, 0.001, 1] },
+        ]
+        light = { kind = "spot", position = [0, 3, 0], target = [0, 0, 0], radius = 0.03 }
+        camera = { position = [0.6, 0.3, 0.3], target = [0.6, 0, 0] }
+        """
+    )
+    options = {"shadow.cascades": 1, "shadow.map_size": 1024, "image.samples": 1}
+    session = Session(gpu, *Request("room.toml").load(), [(options, "test")], (160, 90))
+    settle(session)
+    tangent = session.meters.widest_texels * session.meters.widest_place.texel
+    session.release()
+    assert tangent == pytest.approx(0.03 * (1 / 2.5 - 1 / 3), rel=0.05)
+
+
 def test_a_draft_stands_in_while_things_move_and_then_the_full_picture_takes_over(session):
     session.update(0.01)
     assert session.main.shown.settings.image.size == (64, 36)

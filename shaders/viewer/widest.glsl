@@ -3,7 +3,8 @@
 
 #include "shadow/cascades/wide_cones.glsl"
 
-const int SPOKES = 12, TAPS = 12;
+// The taps crowd inward, as most penumbrae are far narrower than the search.
+const int SPOKES = 12, TAPS = 18;
 
 vec4 kernel(ivec2 probe) {
     ivec2 pixel = ivec2((vec2(probe) + 0.5) * target_texel / gbuffer_texel);
@@ -16,7 +17,7 @@ vec4 kernel(ivec2 probe) {
     for (int spoke = 0; spoke < spokes; spoke++) {
         vec2 heading = direction(2.0 * PI * float(spoke) / float(SPOKES));
         for (int tap = 1; tap <= TAPS; tap++) {
-            float fraction = float(tap) / float(TAPS), away = search * fraction * fraction;
+            float fraction = float(tap) / float(TAPS), away = search * fraction * fraction * fraction;
             float radius = penumbra_scale * blocker_rise(r, r.position + heading * away);
             if (radius > away) widest = max(widest, radius);
         }
