@@ -17,7 +17,14 @@ from shadows.scene.geometry import Floats
 from shadows.scene.light import Light
 from shadows.scene.light.rect import square_from_disc
 from shadows.scene.tracer import rays_between, short_of
-from shadows.scene.transforms import GOLDEN_ANGLE, Array, lengths, look_along, spiral_directions
+from shadows.scene.transforms import (
+    GOLDEN_ANGLE,
+    Array,
+    disc_points,
+    lengths,
+    look_along,
+    spiral_directions,
+)
 
 _PHOTONS, _ALL_PHOTONS = 128, 512  # at most, of one lamp and of all; many even each other out
 _AIMS = 8  # at the lamp, from where each lands
@@ -70,14 +77,17 @@ class _Beam:
 
     def light_on_faces(self, rng: np.random.Generator) -> Floats:
         ways, cells = self._ways.astype("f4"), self._transfer.lattice.cell_sizes(self._centre)
-        sources = self._sources(aims := _spread_on_disc(rng, len(ways)))
+        order = rng.permutation(len(ways))  # of Vogel's spiral, so that no way goes with a place
+        aims = disc_points((order + 0.5) / len(ways), GOLDEN_ANGLE * order)
+        sources = self._sources(aims)
         starts = sources + ways * np.float32(_HEAD_START * cells.min())
         met, at = Points.met(self._tracer, starts, ways)
-        aims = aims[met].repeat(_AIMS, axis=0)
-        if not self._halves.any():  # a round lamp may be partly hidden from where one lands
-            aims = on_disc(rng, len(aims))
-        aiming = Points(*(each.repeat(_AIMS, axis=0) for each in at))
-        given = direct(self._tracer, self._light, aiming, aims).reshape(-1, _AIMS, 3).mean(axis=1)
+        if self._halves.any():
+            given = direct(self._tracer, self._light, at, aims[met])
+        else:  # a round lamp may be partly hidden from where one lands
+            aiming = Points(*(each.repeat(_AIMS, axis=0) for each in at))
+            given = direct(self._tracer, self._light, aiming, on_disc(rng, len(aiming.points)))
+            given = given.reshape(-1, _AIMS, 3).mean(axis=1)
         areas = self._areas(at, sources[met])
         powers = at.albedos * given * (self._shares(at, areas) * areas)[:, None]
         hot = powers.any(axis=1)
@@ -114,10 +124,3 @@ class _Beam:
 
     def _passed(self, starts: Floats, ends: Floats) -> Floats:
         return self._tracer.passed(*short_of(*rays_between(starts, ends)))
-
-
-def _spread_on_disc(rng: np.random.Generator, count: int) -> Array:
-    """The points of Vogel's spiral, in no order."""
-    index = rng.permutation(count)
-    turns = GOLDEN_ANGLE * index
-    return np.asarray(np.sqrt((index + 0.5) / count) * [np.cos(turns), np.sin(turns)]).T

@@ -11,7 +11,7 @@ from shadows.scene.light import Light
 from shadows.scene.model import linear
 from shadows.scene.sky import Radiance
 from shadows.scene.tracer import FAR, Hits, Tracer, short_of
-from shadows.scene.transforms import Array, lengths
+from shadows.scene.transforms import Array, disc_points, lengths
 
 Rgb = tuple[float, float, float]
 
@@ -77,7 +77,7 @@ class Daylight(NamedTuple):
 
 def on_disc(rng: np.random.Generator, count: int) -> Array:
     area, turn = rng.random((2, count))
-    return np.asarray(np.sqrt(area) * [np.cos(2 * np.pi * turn), np.sin(2 * np.pi * turn)]).T
+    return disc_points(area, 2 * np.pi * turn)
 
 
 def direct(

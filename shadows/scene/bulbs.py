@@ -133,7 +133,7 @@ def _bulb(near: _Near, reach: float) -> Mask:
 
 def _in_front_of_its_lens(spot: Spot, near: _Near, reach: float) -> Spot:
     """It steps through what stops all of its beam: a lens, or the ceiling that it is sunk in."""
-    aim, gone = unit(np.subtract(spot.target, spot.position)), 0.0
+    aim, gone = spot.forward, 0.0
     beam = _WAYS[_WAYS @ aim > math.cos(math.radians(spot.cone_degrees / 4))]
     reach = min(reach / 2, _PLAIN_REACH)
     while len(near.corners):
@@ -142,10 +142,11 @@ def _in_front_of_its_lens(spot: Spot, near: _Near, reach: float) -> Spot:
             break
         gone += gaps[0] + reach / 250
     step = _STEP_OFF * spot.radius
-    if _room(near.corners - gone * aim, aim, spot.radius) < step / 4:  # it is tilted, in a ceiling
+    room = _room(near.corners - gone * aim, aim, spot.radius)
+    if room < step / 4:  # it is tilted, in a ceiling
         gone += step
-    radius = fitted_radius(spot.radius, _room(near.corners - gone * aim, aim, spot.radius))
-    position = triple(spot.position + gone * aim)
+        room = _room(near.corners - gone * aim, aim, spot.radius)
+    position, radius = triple(spot.position + gone * aim), fitted_radius(spot.radius, room)
     return spot.model_copy(update={"position": position, "radius": radius})
 
 

@@ -12,7 +12,7 @@ from shadows.scene.geometry import Floats, Mask
 from shadows.scene.light import Light
 from shadows.scene.scene import Shot
 from shadows.scene.tracer import Tracer, check_traceable, short_of
-from shadows.scene.transforms import GOLDEN_ANGLE
+from shadows.scene.transforms import GOLDEN_ANGLE, disc_points
 
 _BATCH_RAYS = 1 << 16  # between two chances to stop
 _FIRST_RAYS = 16  # rays that every pixel gets
@@ -124,9 +124,8 @@ class Tracing:
         np.add.at(self._cast, pixels, np.float32(1))
 
     def _rays(self, pixels: Indices, index: Indices) -> Rays:
-        radius = np.sqrt((index + self._shifts[pixels]) / self._samples)
         angle = index * GOLDEN_ANGLE % math.tau + math.tau * self._turns[pixels]
-        on_disc = np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=1)
+        on_disc = disc_points((index + self._shifts[pixels]) / self._samples, angle)
         starts = self._starts.take(pixels, axis=0)
         ways, reach = (a.astype("f4") for a in self._light.toward(starts, self._eye, on_disc))
         starts, ways, reach = short_of(starts, ways, reach)

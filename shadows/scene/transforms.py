@@ -39,6 +39,11 @@ def area_vectors(corners: Vectors) -> Vectors:
     return np.asarray(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2)
 
 
+def disc_points(areas: NDArray[Any], angles: NDArray[Any]) -> Array:
+    """Points of the unit disc, each with this share of its area nearer to the centre."""
+    return np.asarray(np.sqrt(areas)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
+
+
 def spiral_directions(count: int, lowest: float = -1.0) -> Array:
     """Unit vectors that are spread evenly along Fibonacci's spiral, from y = 1 down to `lowest`."""
     up = 1 - (1 - lowest) * (np.arange(count) + 0.5) / count

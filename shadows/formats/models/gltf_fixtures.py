@@ -41,7 +41,8 @@ def with_fixtures(model: Model, file: GltfFile, shown: list[int], visible: list[
     low, high = hull.min(axis=0), hull.max(axis=0)
     diagonal = math.dist(low, high) or 1.0
     widest = _RADIUS_FRACTION * diagonal
-    obstacles = Obstacles([(part.mesh, part.model_from_mesh(pose)) for part in model.parts])
+    has_bulbs = any(source.type == "point" for source in listed)  # they alone ask for obstacles
+    obstacles = Obstacles([(p.mesh, p.model_from_mesh(pose)) for p in model.parts if has_bulbs])
     cameras: dict[str, Camera] = {}
     lights: list[tuple[float, Light]] = []
     for number, node in nodes.items():
