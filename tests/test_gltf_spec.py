@@ -16,6 +16,7 @@ from shadows.scene.model import linear
 PLAIN = UNMETERED | {
     "size": (33, 33),
     "fog__density": 0,
+    "image__antialias": False,  # at this size FXAA takes a smooth ramp for edges
     "image__tone_map": False,
     "look__specular": False,
 }
