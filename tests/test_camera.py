@@ -6,6 +6,7 @@ from gltf_writer import CARD, Gltf
 from helpers import FLOOR, ROOT, box, looking_down, make_shot, picture, settings_for
 
 import shadows
+from shadows.bounce.exposure import exposure_for
 from shadows.formats.capture import read_capture
 from shadows.formats.scenes import load_scene
 from shadows.scene.model import linear
@@ -31,6 +32,24 @@ def test_exposure_leaves_daylight_alone_and_makes_up_most_of_what_is_beyond_it()
     assert floor_under(0.032, image__exposure=3).mean() == pytest.approx(3 * dim, rel=0.03)
     for off in ({"image__auto_exposure": False}, {"xbox__enabled": True}):
         assert floor_under(0.032, **off).mean() == pytest.approx(0.7 * 0.032, rel=0.05)
+
+
+@pytest.mark.parametrize("intensity", [11, 100, 1e5])
+@pytest.mark.parametrize("shaded", [0, 0.7])
+def test_no_strength_of_sun_burns_out_the_floor_beside_a_shadow(intensity, shaded):
+    sun = {"direction": (0, -1, 0), "color": (1, 1, 1), "intensity": intensity}
+    roof = box((2 * shaded * 16 / 9 - 16 / 9 - 2, 30, 0), (4, 0.1, 4))
+    shot = make_shot([FLOOR, roof], sun | {"angular_diameter_degrees": 0}, looking_down(4, 1))
+    halved = {"image__exposure": 0.5, "look__bloom": False, "shadow__map_size": 256}
+    seen = linear(picture(shot, **BARE | halved) / 255)
+    assert (seen < 0.1).mean() == pytest.approx(shaded, abs=0.03)
+    assert 1 < 2 * seen[:, -8:].mean() < 1.25
+
+
+def test_a_window_may_burn_out_so_that_the_room_is_seen():
+    room, outside = np.full((60, 3), 0.2), np.full((40, 3), 1.5)
+    assert exposure_for(np.vstack([room, outside]), room[:0], openness=0, painted=0) > 0.6
+    assert exposure_for(1e4 * room, room[:0], openness=0, painted=0) * 2000 <= 1.25
 
 
 @pytest.mark.parametrize("clear", [0.25, 0.75])

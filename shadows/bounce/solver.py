@@ -94,10 +94,10 @@ class Solver:
         aims = np.zeros((len(seen.points), 2))
         light = ambient + sum(direct(tracer, each, seen, aims) for each in sources.lights)
         sky = sources.daylight.along(skyward if self._sky is not None else abs(skyward), self._sky)
-        radiances = np.vstack([seen.albedos * light + sources.glows * seen.emissions, sky])
+        things = seen.albedos * light + sources.glows * seen.emissions
         clear = float(np.exp(-fog_density * lengths(seen.points - eye)).sum()) / math.prod(_VIEW)
         painted = openness * (1 - clear) if self._sky is None else 0.0  # fog is dark indoors
-        return Answer(probes, exposure_for(radiances, openness, painted), openness)
+        return Answer(probes, exposure_for(things, sky, openness, painted), openness)
 
     def _lit(self, transfer: Transfer, sources: Sources, start: Probes | None = None) -> Probes:
         surfels, known = transfer.surfels, start.given if start else {}
