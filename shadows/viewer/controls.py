@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from imgui_bundle import imgui
 
 from shadows.viewer import lights
+from shadows.viewer.boom import Boom
 from shadows.viewer.gui import Gui
 from shadows.viewer.keys import Binding
 from shadows.viewer.session import Session
@@ -54,6 +56,7 @@ class Controls:
             for name, way in binding.ways.items()
         }
         self._dragging, self._is_click = "", False
+        self._boom_in = lru_cache(1)(Boom)
         window.key_event_func = self._on_key
         window.unicode_char_entered_func = gui.io.add_input_characters_utf8
         window.mouse_position_event_func = self._on_move
@@ -136,7 +139,8 @@ class Controls:
         )
         match self._dragging:
             case "orbit":
-                session.adjust(camera=camera.orbited(-yaw, pitch))
+                boom = self._boom_in(session.shot.scene)
+                session.adjust(camera=boom.orbited(camera, -yaw, pitch))
             case "look":
                 session.adjust(camera=camera.turned(-yaw / 3, -pitch / 3))
             case "pan":  # so that the target stays under the pointer
