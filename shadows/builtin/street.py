@@ -66,6 +66,7 @@ def house(rng: np.random.Generator) -> Model:
                 pieces.append(weathered(rng, ashlar).at(*place))
     height, back = eaves * course, -depth / 2 - thickness
     pieces += [shapes.block(0.3, height, depth).at(x, 0, back) for x in (0.15 - half, half - 0.15)]
+    pieces.append(shapes.block(2 * half - 0.6, height, 0.3).at(0, 0, back - depth / 2 + 0.15))
     pieces.append(shapes.block(2 * half + 0.5, 0.3, depth + 0.9, 0.05).at(0, height, back + 0.2))
     pieces.append(shapes.block(2.3, 0.1, 0.45, 0.02).at(-2.5, 2 * course - 0.08, -0.08))
     pieces.append(shapes.block(2.2, 0.16, 0.9, 0.03).at(2.1, 0, 0.3))
