@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import trimesh
 from gltf_writer import CARD, Gltf
 from helpers import FLOOR, ROOT, box, looking_down, make_shot, picture, settings_for
 
@@ -132,3 +133,48 @@ def test_an_old_capture_opens_without_them():
         assert not (old.look.bounce or old.look.bloom or old.image.auto_exposure)
     new = settings_for()
     assert new.look.bounce and new.look.bloom and new.image.auto_exposure
+
+
+HUT = trimesh.creation.box((2, 1.5, 1)).apply_translation((7, 0.75, -3))
+PLANE = trimesh.Trimesh(
+    [(-40, 0, -40), (-40, 0, 40), (40, 0, 40), (40, 0, -40)], [(0, 1, 2), (0, 2, 3)]
+)
+GROUNDS = {
+    "plane": PLANE,
+    "grid": PLANE.subdivide().subdivide(),
+    "slab": trimesh.creation.box((80, 0.2, 60)).apply_translation((0, -0.1, 0)),
+    "disc": trimesh.creation.cylinder(30, segment=[(0, -0.2, 0), (0, 0, 0)]),
+}
+
+
+def staged(folder, meshes, up="y"):
+    """The object that shows them as one OBJ."""
+    mesh = trimesh.util.concatenate(meshes)
+    if up == "z":
+        mesh.vertices = mesh.vertices[:, [0, 2, 1]] * (1, -1, 1)
+    mesh.export(folder / "a.obj")
+    return load_scene(folder / "a.obj", up=up).file.object[0]
+
+
+@pytest.mark.parametrize("up", "yz")
+@pytest.mark.parametrize("name", GROUNDS)
+def test_what_stands_on_a_wide_ground_is_framed_and_not_the_ground(tmp_path, name, up):
+    shown = staged(tmp_path, [HUT, GROUNDS[name]], up)
+    assert shown.scale == pytest.approx([1.5] * 3)
+    lift = 0.002 - 1.5 * GROUNDS[name].bounds[0, 1]
+    assert shown.position == pytest.approx((-10.5, lift, 4.5), abs=1e-5)
+
+
+def test_a_table_a_hamlet_a_slope_a_hall_and_a_bare_ground_are_framed_whole(tmp_path):
+    slope = PLANE.subdivide().subdivide()
+    slope.vertices[:, 1] = slope.vertices[:, 0] / 50
+    leg, far_hut = (HUT.copy().apply_translation(by) for by in [(0, -1.6, 0), (-35, 0, 0)])
+    hall = trimesh.creation.box((80, 20, 30)).apply_translation((0, -10, 0))  # with a chimney
+    for meshes in (
+        [GROUNDS["slab"], leg],
+        [PLANE, HUT, far_hut],
+        [slope, HUT],
+        [hall, HUT],
+        [PLANE],
+    ):
+        assert staged(tmp_path, meshes).scale == pytest.approx([3 / 80] * 3)

@@ -13,7 +13,7 @@ from shadows.formats.skies import is_sky, with_its_sky
 from shadows.limits import MAX_INSTANCES
 from shadows.scene import transforms
 from shadows.scene.description import Object, SceneFile, Sky
-from shadows.scene.framing import without_strays
+from shadows.scene.framing import subject_on_ground, without_strays
 from shadows.scene.interior import shown_inside
 from shadows.scene.light import Sun
 from shadows.scene.model import Model
@@ -106,6 +106,8 @@ def _staged(path: Path, model: Model, up: str) -> tuple[SceneFile, Array]:
     hull, resting = (
         transforms.apply(turn, e) for e in (body, model.hull() if body is whole else body)
     )
+    if (subject := subject_on_ground(model, turn)) is not None:
+        hull = resting = subject
     low, high = hull.min(axis=0), hull.max(axis=0)
     scale = _STAGED_SIZE / (float((high - low).max()) or _STAGED_SIZE)
     lowest = resting[:, 1].min()  # the rest pose stands on its feet

@@ -1,4 +1,4 @@
-"""Finds the main body of a model, so that one stray object does not decide how it is shown."""
+"""Finds the main body of a model, so that no stray object or wide ground decides its framing."""
 
 from dataclasses import replace
 
@@ -12,16 +12,20 @@ from shadows.scene.transforms import Array, apply, area_vectors, lengths
 _MOST_TRIANGLES = 200_000  # that are looked at
 _GAP = 2.0  # times the body's size, past which something is far from it
 _SLIGHT = 0.1  # of the body's substance, under which something that is far is a stray
+_WIDE = 3.0  # times the size of what stands on it, past which a ground is not framed
+_THIN = 0.05  # of its width, that a ground is thick at most
+_BOX_TRIANGLES = 12
 
 
 def triangles_of(model: Model) -> Array:
-    """Triangles × corners × 3, at rest. A large model gives only a sample."""
+    """Triangles × corners × 3, at rest. A large model gives only a sample, and its plain boxes."""
     pose, parts = model.rig.pose(), model.parts
     stride = 1 + sum(len(p.mesh.triangles) * len(p.nodes) for p in parts) // _MOST_TRIANGLES
     each = []
     for part in parts:
         matrices, mesh = part.model_from_mesh(pose), part.mesh
-        chosen = np.arange(0, len(matrices) * len(mesh.triangles), stride)
+        count = len(matrices) * len(mesh.triangles)
+        chosen = np.arange(0, count, stride if count > _BOX_TRIANGLES else 1)
         nodes, triangles = np.divmod(chosen, len(mesh.triangles) or 1)
         corners = mesh.vertices["position"][mesh.triangles[triangles]]
         each.append(apply(matrices[nodes], corners))
@@ -30,15 +34,39 @@ def triangles_of(model: Model) -> Array:
 
 def without_strays(model: Model, hull: Array) -> Array:
     """The model's `hull`; or if it has strays or a sky, the corners of a box round the rest."""
-    if sky := sky_parts(model):
-        model = replace(model, parts=[part for part in model.parts if part not in sky])
-        hull = model.hull()
+    if (rest := _without_sky(model)) is not model:
+        model, hull = rest, rest.hull()
     if any(part.skin for part in model.parts):  # whose vertices are not where they are drawn
         return hull
     triangles = body = triangles_of(model)
     while len(kept := _without_one_stray(body)) < len(body):
         body = kept
     return hull if body is triangles else hulls.box(body.reshape(-1, 3))
+
+
+def subject_on_ground(model: Model, turn: Array) -> Array | None:
+    """If it has a wide, flat ground once it is turned upright: a box round what stands on that.
+
+    The box reaches down to the ground's underside. What moves may need all of its ground.
+    """
+    if model.clips or any(part.skin for part in model.parts):
+        return None
+    triangles = apply(turn, triangles_of(_without_sky(model)).reshape(-1, 3)).reshape(-1, 3, 3)
+    low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
+    size = float((high - low).max())
+    is_on_rim = (np.minimum(triangles - low, high - triangles)[..., ::2] <= size / 100).any(axis=2)
+    heights, rim = triangles[..., 1], triangles[is_on_rim, 1]
+    off_ground = np.minimum(np.abs(heights - low[1]), np.abs(heights - rim.max()))  # or off a slab
+    things = triangles[off_ground.max(axis=1) > 1e-6 * size].reshape(-1, 3)
+    is_ground = rim.max() < min(high[1], low[1] + _THIN * size)
+    if not (is_ground and len(things) and _WIDE * np.ptp(things, axis=0).max() < size):
+        return None
+    return hulls.box(np.vstack([things, (things[0, 0], low[1], things[0, 2])]))
+
+
+def _without_sky(model: Model) -> Model:
+    sky = sky_parts(model)
+    return replace(model, parts=[part for part in model.parts if part not in sky]) if sky else model
 
 
 def _without_one_stray(triangles: Array) -> Array:
