@@ -168,7 +168,7 @@ def test_what_stands_on_a_wide_ground_is_framed_and_not_the_ground(tmp_path, nam
 def test_a_table_a_hamlet_a_slope_a_hall_and_a_bare_ground_are_framed_whole(tmp_path):
     slope = PLANE.subdivide().subdivide()
     slope.vertices[:, 1] = slope.vertices[:, 0] / 50
-    leg, far_hut = (HUT.copy().apply_translation(by) for by in [(0, -1.6, 0), (-35, 0, 0)])
+    leg, far_hut = (HUT.copy().apply_translation(by) for by in [(0, -1.6, 0), (-44, 0, 0)])
     hall = trimesh.creation.box((80, 20, 30)).apply_translation((0, -10, 0))  # with a chimney
     for meshes in (
         [GROUNDS["slab"], leg],

@@ -12,7 +12,7 @@ from shadows.scene.transforms import Array, apply, area_vectors, lengths
 _MOST_TRIANGLES = 200_000  # that are looked at
 _GAP = 2.0  # times the body's size, past which something is far from it
 _SLIGHT = 0.1  # of the body's substance, under which something that is far is a stray
-_WIDE = 3.0  # times the size of what stands on it, past which a ground is not framed
+_WIDE = 2.0  # times the size of what stands on it, past which a ground is not framed
 _THIN = 0.05  # of its width, that a ground is thick at most
 _BOX_TRIANGLES = 12
 
