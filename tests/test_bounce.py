@@ -260,6 +260,21 @@ def test_chrome_indoors_mirrors_no_sky_and_the_fog_there_does_not_shine(tmp_path
     assert picture(shut, look__bounce=False, **own).min() > 30
 
 
+@pytest.mark.parametrize("shafts", [True, False])
+def test_the_suns_glow_in_fog_does_not_show_through_the_walls_of_a_lit_room(shafts):
+    bulb = {"kind": "point", "position": (-1, 2, 1.5), "intensity": 1}
+    own = {"size": (96, 54), "fog__density": 0.04, "look__light_shafts": shafts}
+    ahead, behind = (
+        picture(
+            make_shot(room(), [{"direction": way, "intensity": 9}, bulb], INSIDE, sky={}), **own
+        )
+        for way in [(-2, -0.3, 2.7), (2, -0.3, -2.7)]
+    )
+    assert 60 < ahead.mean() < 200
+    errors = np.abs(ahead - behind.astype(int))
+    assert errors.mean() < 0.3 and errors.max() <= 5  # the shafts' blur rounds the room's corners
+
+
 def test_what_moves_is_lit_and_darkens_the_floor_but_leaves_nothing_behind():
     mover = box((0, 0, 0), 0.8) | BLACK | {"orbit_radius": 1.5, "spin_degrees_per_second": 90}
     camera = {"position": (1.5, 3, 4), "target": (1.5, 0, 0.45)}

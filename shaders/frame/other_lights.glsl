@@ -6,7 +6,11 @@
 uniform sampler2D visibility, soft_light, other_lights;
 uniform sampler2D absorbed, glass_stack, glass_light, tinted_shafts;  // see pipeline/glass.py
 
-const float SKYS_PART = 0.25;  // of the fog's light, unless the sky's is dimmed; it casts no shafts
+// What fog still shines with in the sun's shadow: a part of the sky's light, and none of the sun's glow.
+vec3 shaded_fog(vec3 horizon) {
+    const float SKYS_PART = 0.25;
+    return SKYS_PART * min(ambient_tint, 1.0) * without_glow(horizon);
+}
 
 // The blur of soft_blur.glsl's three numbers, from the four nearest texels that lie at this depth.
 vec3 upsampled(sampler2D half_size, ivec2 pixel, float depth) {
@@ -52,7 +56,7 @@ vec3 all_lights(Surface s, ivec2 pixel, float depth, vec3 horizon, vec3 shafts) 
     radiance *= (1.0 - fetch(absorbed, pixel).rgb) * passed_by(fetch(glass_stack, pixel).rgb);
     radiance += fetch(glass_light, pixel).rgb;
 #endif
-    radiance += shafts * (light_place.w == 0.0 ? (1.0 - SKYS_PART * min(ambient_tint, 1.0)) * horizon : SCATTERED * light_color);
+    radiance += shafts * (light_place.w == 0.0 ? horizon - shaded_fog(horizon) : SCATTERED * light_color);
 #if SEVERAL && !ADDITIVE_CHANNELS
     radiance += fetch(other_lights, pixel).rgb;
 #endif

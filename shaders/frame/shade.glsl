@@ -7,13 +7,16 @@
 
 uniform sampler2D glass_front;
 
-// Plain fog shines as it would in the open. This is the share of that which it lacks indoors, where
-// both the eye and the surface are in the dark. A sun's shafts have taken the sun's part already.
-float fog_unlit(vec3 on_surface) {
+// Plain fog shines as it would in the open. This is the light that it lacks indoors, where both the eye and
+// the surface are in the dark. A sun's shafts have taken the sun's part already. Without them, the fog round
+// an eye indoors is taken to be in shadow, unless it is so deep that it must meet the sky.
+vec3 fog_unlit(vec3 on_surface, vec3 horizon, float distance_metres) {
     vec3 open = ambient(vec3(0.0, 1.0, 0.0)) * ambient_tint;
-    float lit = max(openness, min(4.0 * luminance(on_surface) / (luminance(open) + 1e-20), 1.0));
-    bool has_shafts = LIGHT_SHAFTS == 1 && luminance(sun_color) > 0.0;
-    return (1.0 - lit) * (has_shafts ? SKYS_PART * min(luminance(ambient_tint), 1.0) : 1.0);
+    float dark = 1.0 - clamp(4.0 * luminance(on_surface) / (luminance(open) + 1e-20), openness, 1.0);
+    float fog = 1.0 - exp(-fog_density * distance_metres), sunless = dark;
+    float indoors = (1.0 - openness) * (1.0 - smoothstep(0.25, 0.75, fog));
+    if (luminance(sun_color) > 0.0) sunless = LIGHT_SHAFTS == 1 ? 0.0 : max(dark, indoors);
+    return fog * (sunless * horizon + (dark - sunless) * shaded_fog(horizon));
 }
 
 vec4 kernel(ivec2 pixel) {
@@ -35,8 +38,7 @@ vec4 kernel(ivec2 pixel) {
     radiance = mix(horizon, radiance, through);
 #endif
 #if BOUNCE
-    float unlit = fog_unlit(front > 0.0 ? vec3(0.0) : around.color);
-    radiance -= unlit * fogged(vec3(0.0), horizon, front > 0.0 ? front : length(offset));
+    radiance -= fog_unlit(front > 0.0 ? vec3(0.0) : around.color, horizon, front > 0.0 ? front : length(offset));
 #endif
     radiance = max(radiance + all_lights(surface, pixel, depth, horizon, soft.rgb), 0.0);
     float behind = depth > 0.0 ? length(offset) : 1e30;

@@ -14,6 +14,10 @@ vec3 haze(vec3 ray) {
     return image_along(sky_levels, vec3(ray.x, max(ray.y, 0.0) + 0.05, ray.z), 3.0);
 }
 
+vec3 without_glow(vec3 horizon) {
+    return horizon;
+}
+
 vec3 sky(vec3 ray, vec3 horizon) {
     return image_along(sky_background, ray, 0.0);
 }
@@ -33,6 +37,10 @@ vec3 haze(vec3 ray) {
     sunward *= sunward;
     float glow = 0.16 * sunward + 0.3 * pow(sunward, 8.0);
     return fog_color + sun_color * glow * float(has_sky);
+}
+
+vec3 without_glow(vec3 horizon) {
+    return fog_color;
 }
 
 // Wisps from sines that bend each other's paths: no texture, and no integer hash.
