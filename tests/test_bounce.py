@@ -260,6 +260,17 @@ def test_chrome_indoors_mirrors_no_sky_and_the_fog_there_does_not_shine(tmp_path
     assert picture(shut, look__bounce=False, **own).min() > 30
 
 
+def test_more_suns_change_nothing_in_the_fog_of_a_shut_room():
+    bulb = {"kind": "point", "position": (-1, 2, 1.5), "intensity": 1}
+    key, fill = {"direction": (-2, -1, 3)}, {"direction": (1, -0.8, 1), "intensity": 1}
+    one, more = (
+        picture(make_shot(room(), lights, INSIDE, sky={}), size=(96, 54), fog__density=0.04)
+        for lights in ([bulb, key], [bulb, fill | NO_SUN, key, fill])
+    )
+    assert one.min() > 60
+    assert np.abs(one - more.astype(int)).max() <= 2
+
+
 @pytest.mark.parametrize("shafts", [True, False])
 def test_the_suns_glow_in_fog_does_not_show_through_the_walls_of_a_lit_room(shafts):
     bulb = {"kind": "point", "position": (-1, 2, 1.5), "intensity": 1}

@@ -12,6 +12,12 @@ vec3 shaded_fog(vec3 horizon) {
     return SKYS_PART * min(ambient_tint, 1.0) * without_glow(horizon);
 }
 
+// What this sun's shadow takes from it: a share of the rest, and any glow. The sum's order saves registers.
+vec3 sunlit_fog(vec3 horizon) {
+    float of_plain = fog_shares.x, of_glow = fog_shares.y;
+    return of_glow * horizon + ((of_plain - of_glow) * without_glow(horizon) - of_plain * shaded_fog(horizon));
+}
+
 // The blur of soft_blur.glsl's three numbers, from the four nearest texels that lie at this depth.
 vec3 upsampled(sampler2D half_size, ivec2 pixel, float depth) {
     vec2 first = floor(0.5 * vec2(pixel)), toward = 0.5 * vec2(pixel) - first;
@@ -56,7 +62,7 @@ vec3 all_lights(Surface s, ivec2 pixel, float depth, vec3 horizon, vec3 shafts) 
     radiance *= (1.0 - fetch(absorbed, pixel).rgb) * passed_by(fetch(glass_stack, pixel).rgb);
     radiance += fetch(glass_light, pixel).rgb;
 #endif
-    radiance += shafts * (light_place.w == 0.0 ? horizon - shaded_fog(horizon) : SCATTERED * light_color);
+    radiance += shafts * (light_place.w == 0.0 ? sunlit_fog(horizon) : SCATTERED * light_color);
 #if SEVERAL && !ADDITIVE_CHANNELS
     radiance += fetch(other_lights, pixel).rgb;
 #endif

@@ -13,4 +13,5 @@ layout(std140) uniform LightUniforms {
     vec2 cone_cosines;      // where its light ends, and where it is whole
     bool is_further_light;  // another one is drawn after it
     bool has_inner_cone;    // then it fades between those cosines as glTF has it
+    vec2 fog_shares;        // a sun's, among all suns: of the fog's plain light, and of its glow
 };

@@ -147,7 +147,7 @@ def _scene(
     blocks = uniforms.frame_block(shot, base, History(), 0)
     blocks |= uniforms.look_block(shot, base, 0, ambience)
     blocks |= uniforms.probes_block(ambience.probes, shot.eye)
-    blocks |= uniforms.light_block(shot.light, shot.eye, is_further=False)
+    blocks |= uniforms.light_block(shot, 0, is_further=False)
     usual = changed(base, {"shadow.technique": DEFAULT})
     record = record_of(path, shot, usual).model_dump(mode="json")
     record |= {"settings": flatten(record["settings"])}

@@ -107,7 +107,7 @@ class LightFrame:
         self._history = history = History() if point else frame.history
         self._blocks = {
             **frame.camera_run.blocks,
-            **uniforms.light_block(self.light, self.shot.eye, not self.is_last),
+            **uniforms.light_block(self.shot, number, not self.is_last),
             **({} if self.is_last else frame.history_block(number)),
         }
 

@@ -7,14 +7,13 @@ import numpy as np
 
 from shadows.bounce.lattice import Lattice
 from shadows.bounce.solver import Answer, Probes
-from shadows.bounce.sources import daylight_of, key_light
+from shadows.bounce.sources import daylight_of, fog_shares, key_light
 from shadows.gpu.blocks import Blocks, PerView, block, per_view_block
 from shadows.gpu.passes import MOST_VIEWS
 from shadows.pipeline.history import History, Kind, light_radius, most_change
 from shadows.pipeline.plan import Plan
 from shadows.pipeline.shadow_views import Face, ShadowView, finer_cascades
 from shadows.scene import transforms
-from shadows.scene.light import Light
 from shadows.scene.light_space import map_from_clip
 from shadows.scene.model import linear_triple
 from shadows.scene.scene import Shot
@@ -71,7 +70,7 @@ def look_block(
 ) -> Blocks:
     fog, look, sky, eye = settings.fog, settings.look, shot.scene.file.sky, shot.eye
     centre, radius = shot.scene.sphere
-    # The sky glows toward the first sun. The ground throws back that light, or else the first.
+    # The sky glows toward the key sun. The ground throws back that light, or else the first.
     key, daylight = key_light(shot), daylight_of(shot, settings)
     bodies: list[float] = []
     for light, before in zip(shot.lights_now, (last or shot).lights_now, strict=True):
@@ -119,9 +118,11 @@ def probes_block(probes: Probes | None, eye: Array) -> Blocks:
     )
 
 
-def light_block(light: Light, eye: Array, is_further: bool) -> Blocks:
-    color, own = linear_triple(light.color, light.intensity), _ANY_LIGHT | light.shading(eye)
-    return block("light", light_color=color, is_further_light=is_further, **own)
+def light_block(shot: Shot, number: int, is_further: bool) -> Blocks:
+    light = shot.lights_now[number]
+    color, own = linear_triple(light.color, light.intensity), _ANY_LIGHT | light.shading(shot.eye)
+    shares = fog_shares(shot, number)
+    return block("light", light_color=color, is_further_light=is_further, fog_shares=shares, **own)
 
 
 def edge_on_block(shot: Shot, light: int, most: int) -> Blocks:
