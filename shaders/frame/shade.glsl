@@ -13,7 +13,7 @@ uniform sampler2D glass_front;
 vec3 fog_unlit(vec3 on_surface, vec3 horizon, float distance_metres) {
     vec3 open = ambient(vec3(0.0, 1.0, 0.0)) * ambient_tint;
     float dark = 1.0 - clamp(4.0 * luminance(on_surface) / (luminance(open) + 1e-20), openness, 1.0);
-    float fog = 1.0 - exp(-fog_density * distance_metres), sunless = dark;
+    float fog = 1.0 - passed_by_fog(distance_metres), sunless = dark;
     float indoors = (1.0 - openness) * (1.0 - smoothstep(0.25, 0.75, fog));
     if (luminance(sun_color) > 0.0) sunless = LIGHT_SHAFTS == 1 ? 0.0 : max(dark, indoors);
     return fog * (sunless * horizon + (dark - sunless) * shaded_fog(horizon));

@@ -31,7 +31,7 @@ float lamps_part() {
 
 // How much of the fog's light reaches the eye from this far.
 vec3 seen_from(float t) {
-    return exp(-fog_density * t) * (GLASS == 1 && t > before_the_eye.w ? before_the_eye.rgb : vec3(1.0));
+    return passed_by_fog(t) * (GLASS == 1 && t > before_the_eye.w ? before_the_eye.rgb : vec3(1.0));
 }
 
 // What a point of the fog gets of the light's centre, by the view in use.

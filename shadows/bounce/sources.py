@@ -29,20 +29,14 @@ class Sources(NamedTuple):
 
 def key_light(shot: Shot) -> Light:
     """The first sun that shines, or else the first light."""
-    return shot.lights_now[next(iter(_sunshine(shot)), 0)]
+    return shot.lights_now[next(iter(shot.sunshine), 0)]
 
 
 def fog_shares(shot: Shot, number: int) -> tuple[float, float]:
     """How much of the fog's plain light, and of its glow, this light's shadow takes away."""
-    if number not in (suns := _sunshine(shot)):
+    if number not in (suns := shot.sunshine):
         return 0.0, 0.0
     return suns[number] / sum(suns.values()), float(number == min(suns))
-
-
-def _sunshine(shot: Shot) -> dict[int, float]:
-    """The strength of each sun that shines, by its number."""
-    suns = ((n, light) for n, light in enumerate(shot.lights) if light.place is None)
-    return {n: strength for n, sun in suns if (strength := sun.intensity * max(sun.color))}
 
 
 def daylight_of(shot: Shot, settings: Settings) -> Daylight:

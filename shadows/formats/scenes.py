@@ -13,7 +13,7 @@ from shadows.formats.skies import is_sky, with_its_sky
 from shadows.limits import MAX_INSTANCES
 from shadows.scene import transforms
 from shadows.scene.description import Object, SceneFile, Sky
-from shadows.scene.framing import subject_on_ground, without_strays
+from shadows.scene.framing import Body
 from shadows.scene.interior import shown_inside
 from shadows.scene.light import Sun
 from shadows.scene.model import Model
@@ -101,13 +101,15 @@ def _staged(path: Path, model: Model, up: str) -> tuple[SceneFile, Array]:
     """
     clip = next(iter(model.clips), None)
     turn = transforms.rotation(transforms.X, -90 * (up == "z"))
-    whole = model.hull(next(iter(model.clips.values()), None))
-    body = without_strays(model, whole)
-    hull, resting = (
-        transforms.apply(turn, e) for e in (body, model.hull() if body is whole else body)
-    )
-    if (subject := subject_on_ground(model, turn)) is not None:
+    body = Body(model)
+    if (subject := body.subject_on_ground(turn)) is not None:
         hull = resting = subject
+    else:
+        whole = model.hull(next(iter(model.clips.values()), None))
+        kept = body.without_strays(whole)
+        hull, resting = (
+            transforms.apply(turn, e) for e in (kept, model.hull() if kept is whole else kept)
+        )
     low, high = hull.min(axis=0), hull.max(axis=0)
     scale = _STAGED_SIZE / (float((high - low).max()) or _STAGED_SIZE)
     lowest = resting[:, 1].min()  # the rest pose stands on its feet

@@ -15,7 +15,7 @@ from shadows.scene import hulls
 from shadows.scene.animation import Indices
 from shadows.scene.bvh import Bvh
 from shadows.scene.clearance import fitted_radius
-from shadows.scene.framing import without_strays
+from shadows.scene.framing import Body
 from shadows.scene.geometry import Mask
 from shadows.scene.light import Light, Spot
 from shadows.scene.model import Mesh, Model, Part
@@ -46,7 +46,7 @@ def with_lights_let_out(model: Model) -> Model:
     """Each bulb becomes a part that does not cast, and each spot fits in front of its lens."""
     if not (lamps := [light for light in model.lights if light.place]):
         return model
-    diagonal = math.hypot(*np.ptp(without_strays(model, model.hull()), axis=0))
+    diagonal = math.hypot(*np.ptp(Body(model).without_strays(model.hull()), axis=0))
     reach = min(max(_REACH, diagonal / 50), diagonal / 4)
     found, moved = [np.zeros((3, 0), int)], {}
     for lamp, pieces in zip(lamps, _surroundings(model, lamps, reach), strict=True):

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from shadows.scene.geometry import Mask
+from shadows.scene.hulls import BOX_TRIANGLES
 from shadows.scene.model import Model, Part
 from shadows.scene.transforms import Array, apply, area_vectors
 
 _LEAST_WIDTH = 0.9  # of the whole model's, for each part of the sky
 _LEAST_HEADROOM = 10.0  # metres over all the rest, and its height again; a room has less
 _ROUNDNESS = 0.05  # of an ellipsoid's equation, by which a vertex may miss it
-_BOX_TRIANGLES = 12
 
 
 def with_sky_marked(model: Model) -> Model:
@@ -47,7 +47,7 @@ def _painted(shells: list[Part], boxes: dict[Part, Array]) -> list[Part]:
         return []
     floor = min(box[0, 1] for part, box in boxes.items() if part not in shells)
     sky = [part for part in shells if abs(boxes[part][1, 1] - floor) > room]
-    is_box = all(len(part.mesh.triangles) <= _BOX_TRIANGLES for part in sky)
+    is_box = all(len(part.mesh.triangles) <= BOX_TRIANGLES for part in sky)
     return [] if is_box and min(boxes[part][0, 1] for part in sky) > floor - room else sky
 
 

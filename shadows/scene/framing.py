@@ -1,6 +1,7 @@
 """Finds the main body of a model, so that no stray object or wide ground decides its framing."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +15,6 @@ _GAP = 2.0  # times the body's size, past which something is far from it
 _SLIGHT = 0.1  # of the body's substance, under which something that is far is a stray
 _WIDE = 2.0  # times the size of what stands on it, past which a ground is not framed
 _THIN = 0.05  # of its width, that a ground is thick at most
-_BOX_TRIANGLES = 12
 
 
 def triangles_of(model: Model) -> Array:
@@ -25,33 +25,51 @@ def triangles_of(model: Model) -> Array:
     for part in parts:
         matrices, mesh = part.model_from_mesh(pose), part.mesh
         count = len(matrices) * len(mesh.triangles)
-        chosen = np.arange(0, count, stride if count > _BOX_TRIANGLES else 1)
+        chosen = np.arange(0, count, stride if count > hulls.BOX_TRIANGLES else 1)
         nodes, triangles = np.divmod(chosen, len(mesh.triangles) or 1)
         corners = mesh.vertices["position"][mesh.triangles[triangles]]
         each.append(apply(matrices[nodes], corners))
     return np.concatenate(each)
 
 
-def without_strays(model: Model, hull: Array) -> Array:
-    """The model's `hull`; or if it has strays or a sky, the corners of a box round the rest."""
-    if (rest := _without_sky(model)) is not model:
-        model, hull = rest, rest.hull()
-    if any(part.skin for part in model.parts):  # whose vertices are not where they are drawn
-        return hull
-    triangles = body = triangles_of(model)
-    while len(kept := _without_one_stray(body)) < len(body):
-        body = kept
-    return hull if body is triangles else hulls.box(body.reshape(-1, 3))
+class Body:
+    """A model without its sky. Both ways to frame it look at one sample of its triangles."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._sky = model, sky_parts(model)
+        self._rest = replace(model, parts=[part for part in model.parts if part not in self._sky])
+
+    @cached_property
+    def _triangles(self) -> Array:
+        return triangles_of(self._rest)
+
+    def without_strays(self, hull: Array) -> Array:
+        """The model's `hull`; or if it has strays or a sky, the corners of a box round the rest."""
+        if self._sky:
+            hull = self._rest.hull()
+        if _is_skinned(self._rest):
+            return hull
+        body = self._triangles
+        while len(kept := _without_one_stray(body)) < len(body):
+            body = kept
+        return hull if body is self._triangles else hulls.box(body.reshape(-1, 3))
+
+    def subject_on_ground(self, turn: Array) -> Array | None:
+        """If it has a wide, flat ground once it is turned upright: a box round what stands on that.
+
+        The box reaches down to the ground's underside. What moves may need all of its ground.
+        """
+        if self._model.clips or _is_skinned(self._model):
+            return None
+        return _on_a_wide_ground(apply(turn, self._triangles.reshape(-1, 3)).reshape(-1, 3, 3))
 
 
-def subject_on_ground(model: Model, turn: Array) -> Array | None:
-    """If it has a wide, flat ground once it is turned upright: a box round what stands on that.
+def _is_skinned(model: Model) -> bool:
+    """Then its vertices are not where they are drawn."""
+    return any(part.skin for part in model.parts)
 
-    The box reaches down to the ground's underside. What moves may need all of its ground.
-    """
-    if model.clips or any(part.skin for part in model.parts):
-        return None
-    triangles = apply(turn, triangles_of(_without_sky(model)).reshape(-1, 3)).reshape(-1, 3, 3)
+
+def _on_a_wide_ground(triangles: Array) -> Array | None:
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
     size = float((high - low).max())
     is_on_rim = (np.minimum(triangles - low, high - triangles)[..., ::2] <= size / 100).any(axis=2)
@@ -62,11 +80,6 @@ def subject_on_ground(model: Model, turn: Array) -> Array | None:
     if not (is_ground and len(things) and _WIDE * np.ptp(things, axis=0).max() < size):
         return None
     return hulls.box(np.vstack([things, (things[0, 0], low[1], things[0, 2])]))
-
-
-def _without_sky(model: Model) -> Model:
-    sky = sky_parts(model)
-    return replace(model, parts=[part for part in model.parts if part not in sky]) if sky else model
 
 
 def _without_one_stray(triangles: Array) -> Array:

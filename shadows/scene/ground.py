@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shadows.scene.hulls import BOX_TRIANGLES
 from shadows.scene.instances import Batch
 from shadows.scene.transforms import Array, apply
-
-_BOX_TRIANGLES = 12
 
 
 class Ground(NamedTuple):
@@ -23,7 +22,7 @@ class Ground(NamedTuple):
         for batch in batches:
             mesh = batch.part.mesh
             is_still = not (batch.group.moves or batch.part.skin)
-            if is_still and mesh.material.is_opaque and batch.triangle_count <= _BOX_TRIANGLES:
+            if is_still and mesh.material.is_opaque and batch.triangle_count <= BOX_TRIANGLES:
                 points = apply(batch.world_from_mesh, mesh.vertices["position"]).reshape(-1, 3)
                 low, high = points.min(axis=0), points.max(axis=0)
                 is_box = np.all(np.isclose(points, low) | np.isclose(points, high))

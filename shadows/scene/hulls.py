@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from shadows.scene.transforms import Array, apply
 
+BOX_TRIANGLES = 12
 _MAX_EXACT = 20_000  # with more points than this, a box is cheaper and nearly as tight
 _MAX_KEPT = 512
 

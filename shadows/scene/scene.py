@@ -151,6 +151,12 @@ class Shot:
         return tuple(carried(light).at(self.time) for light in self.lights)
 
     @cached_property
+    def sunshine(self) -> Mapping[int, float]:
+        """The strength of each sun that shines, by its number."""
+        suns = ((n, light) for n, light in enumerate(self.lights) if light.place is None)
+        return {n: strength for n, sun in suns if (strength := sun.intensity * max(sun.color))}
+
+    @cached_property
     def near(self) -> float:
         """The camera's near plane: as close as floats allow in a scene of this size."""
         centre, radius = self.scene.sphere

@@ -54,7 +54,7 @@ class Boom:
         near = np.array([arcs(lengths, _NEAR, pitch) for pitch in _HEIGHTS])
         fits = (~is_clear(near)).sum(axis=0) <= 1
         # It slides neither through a wall nor out of a window, which few of these would pass.
-        slides = self._is_open(arcs(np.array([camera.distance]), _NEAR), arcs(lengths, _NEAR))
+        slides = self._is_open(arcs(np.array([camera.distance]), _NEAR), near[_HEIGHTS.index(0)])
         fits &= slides[:, len(_NEAR) // 2] & (slides.mean(axis=1) > 0.5)
         fitting = lengths[:-1][fits[:-1] & fits[1:]]
         has_way_round = len(fitting) and is_clear(arcs(lengths, _FAR)).any()

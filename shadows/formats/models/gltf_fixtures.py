@@ -12,7 +12,7 @@ from shadows.formats.models.gltf_file import GltfFile
 from shadows.limits import MAX_LIGHTS
 from shadows.scene.camera import Camera
 from shadows.scene.clearance import Obstacles, fitted_radius
-from shadows.scene.framing import without_strays
+from shadows.scene.framing import Body
 from shadows.scene.light import Light, Point, Spot, Sun
 from shadows.scene.model import Model, srgb
 from shadows.scene.transforms import Array, triple, unit
@@ -37,7 +37,11 @@ def with_fixtures(model: Model, file: GltfFile, shown: list[int], visible: list[
     if not (nodes and model.parts):
         return model
     listed = validate(schema.Lights, document.extensions.get(_PUNCTUAL, {}), file.path).lights
-    hull, pose, notes = without_strays(model, model.hull()), model.rig.pose(), list(model.notes)
+    hull, pose, notes = (
+        Body(model).without_strays(model.hull()),
+        model.rig.pose(),
+        list(model.notes),
+    )
     low, high = hull.min(axis=0), hull.max(axis=0)
     diagonal = math.dist(low, high) or 1.0
     widest = _RADIUS_FRACTION * diagonal
